@@ -1,0 +1,1 @@
+//! Internal to Abilium: gates, activation, casts and targeting.

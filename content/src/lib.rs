@@ -1,0 +1,1 @@
+//! Internal to Abilium: content files into definitions.

@@ -1,0 +1,101 @@
+use std::fmt;
+use std::hash::Hash;
+
+/// The id of a definition. A catalog turns names into ids and back.
+///
+/// An id is valid for every catalog that declares the same names; any other refuses it.
+pub trait Id: Copy + Eq + Ord + Hash + fmt::Debug + sealed::Sealed {
+    /// What this type of id names.
+    const KIND: Kind;
+
+    /// The position among the catalog's definitions of this kind, for the host's own tables.
+    fn index(self) -> usize;
+
+    #[doc(hidden)]
+    fn stamp(self) -> u32;
+
+    #[doc(hidden)]
+    fn from_parts(index: u16, stamp: u32) -> Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! ids {
+    ($($id:ident $kind:ident $noun:literal,)*) => {
+        /// A kind of definition.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $(#[doc = concat!("The ", $noun, " kind.")] $kind,)*
+        }
+
+        impl Kind {
+            pub(crate) const COUNT: usize = [$(Self::$kind),*].len();
+        }
+
+        impl fmt::Display for Kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self {
+                    $(Self::$kind => $noun,)*
+                })
+            }
+        }
+
+        $(
+            #[doc = concat!("Names one ", $noun, " of a catalog.")]
+            #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            pub struct $id {
+                index: u16,
+                stamp: u32,
+            }
+
+            impl sealed::Sealed for $id {}
+
+            impl Id for $id {
+                const KIND: Kind = Kind::$kind;
+
+                #[inline]
+                fn index(self) -> usize {
+                    self.index.into()
+                }
+
+                #[inline]
+                fn stamp(self) -> u32 {
+                    self.stamp
+                }
+
+                #[inline]
+                fn from_parts(index: u16, stamp: u32) -> Self {
+                    Self { index, stamp }
+                }
+            }
+
+            impl fmt::Debug for $id {
+                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                    write!(f, "{} #{}", $noun, self.index)
+                }
+            }
+        )*
+    };
+}
+
+ids! {
+    AttributeId Attribute "attribute",
+    TagId Tag "tag",
+    CurveId Curve "curve",
+    DamageTypeId DamageType "damage type",
+    EffectId Effect "effect",
+    AbilityId Ability "ability",
+    GroupId Group "cooldown group",
+    TemplateId Template "template",
+    ParameterId Parameter "parameter",
+    ProfileId Profile "state profile",
+    ExtensionId Extension "extension",
+}
+
+/// A hash of a name that ignores ASCII case. It is stored in saves, so it must never change.
+pub fn name_key(name: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(name.to_ascii_lowercase().as_bytes())
+}

@@ -1,0 +1,29 @@
+//! The vocabulary of Abilium: time, ids, formulas, definitions, the catalog, refusals and events.
+//!
+//! This crate is internal and changes without notice. Depend on `abilium` instead.
+
+pub mod catalog;
+pub mod formula;
+pub mod limits;
+
+mod event;
+mod handles;
+mod ids;
+mod meta;
+mod position;
+mod refusal;
+mod team;
+mod time;
+
+pub use catalog::Catalog;
+pub use event::{Ending, Event, EventKind, Happening, Lets, Removal};
+pub use handles::{CastId, InstanceId, RequestId, StableId};
+pub use ids::{
+    AbilityId, AttributeId, CurveId, DamageTypeId, EffectId, ExtensionId, GroupId, Id, Kind,
+    ParameterId, ProfileId, TagId, TemplateId, name_key,
+};
+pub use meta::Meta;
+pub use position::Position;
+pub use refusal::{About, Code, Refusal, Subject};
+pub use team::{Affects, Team};
+pub use time::Time;

@@ -1,0 +1,46 @@
+//! Every fixed capacity, in one place.
+
+/// Attributes in the vital domain.
+pub const VITALS: usize = 16;
+/// Attributes in the combat domain.
+pub const COMBAT: usize = 32;
+/// Attributes in the support domain.
+pub const SUPPORT: usize = 32;
+/// Distinct tags on one entity.
+pub const TAGS: usize = 32;
+/// Abilities granted to one entity.
+pub const GRANTS: usize = 16;
+/// Cooldown groups running on one entity.
+pub const GROUPS: usize = 8;
+/// Regeneration rules of one template.
+pub const REGEN_RULES: usize = 8;
+/// Persistent effect instances on one entity.
+pub const INSTANCES: usize = 16;
+/// Attributes of one entity that carry contributions.
+pub const MODIFIED_ATTRIBUTES: usize = 24;
+/// Modifiers of one effect.
+pub const MODIFIERS: usize = 16;
+/// Parameters of one activation or application.
+pub const PARAMETERS: usize = 64;
+/// Values that one instance or payload captures.
+pub const CAPTURES: usize = 32;
+/// Triggers of one effect.
+pub const TRIGGERS: usize = 4;
+/// `let` values of one effect.
+pub const LETS: usize = 8;
+/// Effects in one list of an ability or of a plan.
+pub const LISTED_EFFECTS: usize = 32;
+/// Recipients of one area, aura or target list.
+pub const RECIPIENTS: usize = 256;
+/// Typed states in one profile.
+pub const STATES: usize = 256;
+/// How far reactions set off further reactions.
+pub const CHAIN_DEPTH: u8 = 8;
+/// Reactions in one chain beyond its first ones.
+pub const CHAIN_LENGTH: u32 = 4096;
+/// Definitions of each kind.
+pub const DEFINITIONS: usize = 65_535;
+/// Bytes in a name.
+pub const NAME_BYTES: usize = 255;
+/// Levels of nesting in a formula, and of includes.
+pub const NESTING: usize = 64;

@@ -1,0 +1,38 @@
+use serde::{Deserialize, Serialize};
+
+/// A point in the host's own units. It can also serve as the host's hecs component.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Position([f32; 3]);
+
+impl Position {
+    /// Where an entity stands until it is placed.
+    pub const ORIGIN: Self = Self([0.0; 3]);
+
+    /// The point with these coordinates. The runtime treats the three axes alike.
+    pub const fn new(x: f32, y: f32, z: f32) -> Self {
+        Self([x, y, z])
+    }
+
+    /// The coordinates.
+    pub const fn to_array(self) -> [f32; 3] {
+        self.0
+    }
+
+    /// Whether no coordinate is NaN or infinite.
+    pub fn is_finite(self) -> bool {
+        self.0.iter().all(|coordinate| coordinate.is_finite())
+    }
+
+    /// The straight-line distance, the same on every platform.
+    #[inline]
+    pub fn distance(self, other: Self) -> f64 {
+        let [x, y, z] = [0, 1, 2].map(|axis| f64::from(self.0[axis]) - f64::from(other.0[axis]));
+        (x * x + y * y + z * z).sqrt()
+    }
+}
+
+impl From<[f32; 3]> for Position {
+    fn from(coordinates: [f32; 3]) -> Self {
+        Self(coordinates)
+    }
+}

@@ -1,0 +1,1 @@
+//! Internal to Abilium: attributes, tags, effects and timed work.

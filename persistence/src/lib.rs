@@ -1,0 +1,1 @@
+//! Internal to Abilium: snapshots, world saves and checkpoints.

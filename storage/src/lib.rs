@@ -1,0 +1,1 @@
+//! Internal to Abilium: fragments and the journal.
