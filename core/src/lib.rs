@@ -3,7 +3,11 @@
 //! This crate is internal and changes without notice. Depend on `abilium` instead.
 
 pub mod catalog;
+pub mod compile;
+pub mod definitions;
+pub mod diagnostic;
 pub mod formula;
+pub mod keys;
 pub mod limits;
 
 mod event;

@@ -1,0 +1,207 @@
+//! Gathers the files of a pack, and compiles what they define.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use abilium_core::compile::{Redirect, brief, compile};
+use abilium_core::definitions::Definitions;
+use abilium_core::diagnostic::{Diagnostic, Loaded};
+use abilium_core::limits;
+
+use crate::document::{self, Node};
+use crate::encoding::{self, NOT_UNICODE, UNREADABLE};
+use crate::files::{FILE_BYTES, Files, Hosted, too_large};
+use crate::places::{Place, Span};
+use crate::reader;
+use crate::report::Report;
+
+/// What diagnostics call content that is given as a string.
+pub(crate) const TEXT_NAME: &str = "<text>";
+
+/// The top-level keys that are about files and tools, not definitions.
+pub(crate) const FILE_KEYS: [&str; 4] = ["include", "tag_files", "curve_files", "scenarios"];
+
+/// Loads a TOML file, or a folder of them.
+pub fn load(path: &Path, files: &mut dyn Files) -> Result<Loaded, Vec<Diagnostic>> {
+    let mut pack = Pack::new(files);
+    pack.add_path(path, None, 0);
+    pack.finish()
+}
+
+/// Loads TOML that names no other file.
+pub fn load_text(text: &str) -> Result<Loaded, Vec<Diagnostic>> {
+    let mut no_files = Hosted(|_: &str| {
+        Err(io::Error::other("content given as a string cannot name files; load it from a path"))
+    });
+    let mut pack = Pack::new(&mut no_files);
+    if let Some((file, text)) = pack.open_text(text) {
+        pack.add_toml(file, &text, Path::new(""), 0);
+    }
+    pack.finish()
+}
+
+pub(crate) struct Pack<'f> {
+    files: &'f mut dyn Files,
+    /// Each file that has been read, with the key that it was read for.
+    seen: HashSet<(&'static str, PathBuf)>,
+    pub definitions: Definitions,
+    pub redirects: Vec<Redirect>,
+    pub places: Place,
+    pub report: Report,
+    /// Whether a file is missing or unreadable, so that undeclared names would be no news.
+    pub is_incomplete: bool,
+}
+
+impl<'f> Pack<'f> {
+    pub fn new(files: &'f mut dyn Files) -> Self {
+        Self {
+            files,
+            seen: HashSet::new(),
+            definitions: Definitions::new(),
+            redirects: Vec::new(),
+            places: Place::default(),
+            report: Report::default(),
+            is_incomplete: false,
+        }
+    }
+
+    fn add_path(&mut self, path: &Path, named_at: Option<Span>, depth: usize) {
+        match self.files.folder(path) {
+            None => self.add_file(path, named_at, depth),
+            Some(Ok(paths)) if paths.is_empty() => {
+                self.cannot_read(path, named_at, "it is a folder with no `.toml` file in it");
+            }
+            Some(Ok(paths)) => paths.iter().for_each(|path| self.add_file(path, named_at, depth)),
+            Some(Err(error)) => _ = self.cannot_read(path, named_at, error),
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, named_at: Option<Span>, depth: usize) {
+        if !self.seen.insert(("include", self.files.identity(path))) {
+            return;
+        }
+        if depth > limits::NESTING {
+            let rule = format!("includes may nest at most {} levels deep", limits::NESTING);
+            self.cannot_read(path, named_at, rule);
+        } else if let Some((file, text)) = self.open_toml(path, named_at) {
+            self.add_toml(file, &text, path.parent().unwrap_or(path), depth);
+        }
+    }
+
+    fn add_toml(&mut self, file: usize, text: &str, folder: &Path, depth: usize) {
+        let Some(root) = document::parse(file, text, &mut self.report) else {
+            self.is_incomplete = true;
+            return;
+        };
+        let entries = Node::root(file, &root).entries().unwrap_or_default();
+        for (path, span) in self.paths_under("include", &entries, folder) {
+            self.add_path(&path, Some(span), depth + 1);
+        }
+        // IMPORTS
+        reader::fill(
+            &mut self.definitions,
+            &entries,
+            &FILE_KEYS,
+            &mut self.places,
+            &mut self.report,
+        );
+    }
+
+    fn paths_under(&mut self, key: &str, entries: &[Node], folder: &Path) -> Vec<(PathBuf, Span)> {
+        let (mut names, mut place) = (Vec::<String>::new(), Place::default());
+        for &node in entries.iter().filter(|node| node.is_under(key)) {
+            reader::read_list(&mut names, node, &mut place, &mut self.report);
+        }
+        // Packs written on Windows must load everywhere.
+        let paths = names.iter().map(|name| folder.join(name.trim().replace('\\', "/")));
+        paths.zip(place.items.iter().map(|item| item.value)).collect()
+    }
+
+    pub fn open_text(&mut self, text: &str) -> Option<(usize, Arc<str>)> {
+        if text.len() > FILE_BYTES {
+            self.cannot_read(Path::new(TEXT_NAME), None, too_large());
+            return None;
+        }
+        Some(self.report.add_source(TEXT_NAME, encoding::normalise(text)))
+    }
+
+    pub fn open_toml(&mut self, path: &Path, named_at: Option<Span>) -> Option<(usize, Arc<str>)> {
+        let (file, text, is_damaged) = self.open(path, named_at)?;
+        let is_content = |line: &&str| is_damaged && !line.trim_start().starts_with('#');
+        let damaged =
+            text.lines().filter(is_content).find_map(|line| line.matches(UNREADABLE).next());
+        if let Some(letter) = damaged {
+            let start = letter.as_ptr().addr() - text.as_ptr().addr();
+            self.report.error(Span::new(file, start..start + letter.len()), NOT_UNICODE);
+            self.is_incomplete = true;
+            return None;
+        }
+        Some((file, text))
+    }
+
+    /// Reads a file as text, and says whether some of its bytes were not text.
+    fn open(&mut self, path: &Path, named_at: Option<Span>) -> Option<(usize, Arc<str>, bool)> {
+        let decoded = self.files.read(path).and_then(|bytes| match bytes.len() {
+            0..=FILE_BYTES => encoding::decode(&bytes).map_err(io::Error::other),
+            _ => Err(too_large()),
+        });
+        match decoded {
+            Ok(decoded) => {
+                let (file, text) = self.report.add_source(&path.to_string_lossy(), decoded.text);
+                Some((file, text, decoded.is_damaged))
+            }
+            Err(error) => {
+                let is_missing = error.kind() == io::ErrorKind::NotFound;
+                let meant = is_missing.then(|| self.nearest_file(path)).flatten();
+                self.cannot_read(path, named_at, error).suggestion = meant;
+                None
+            }
+        }
+    }
+
+    fn nearest_file(&mut self, path: &Path) -> Option<String> {
+        let (name, neighbours) = (path.file_name()?.to_str()?, self.files.neighbours(path));
+        let others = neighbours.iter().map(String::as_str).filter(|other| *other != name);
+        self.report.speller.nearest(name, others).map(str::to_owned)
+    }
+
+    fn cannot_read(
+        &mut self,
+        path: &Path,
+        named_at: Option<Span>,
+        why: impl std::fmt::Display,
+    ) -> &mut Diagnostic {
+        self.is_incomplete = true;
+        match named_at {
+            Some(span) => {
+                let name = brief(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
+                self.report.error(span, format!("cannot read `{name}`: {why}"))
+            }
+            None => {
+                self.report.file_error(&path.to_string_lossy(), format!("cannot be read: {why}"))
+            }
+        }
+    }
+
+    fn finish(self) -> Result<Loaded, Vec<Diagnostic>> {
+        let Self { definitions, redirects, places, mut report, is_incomplete, .. } = self;
+        if is_incomplete {
+            return Err(report.finish());
+        }
+        let compiled = compile(&definitions, &redirects);
+        compiled.problems.into_iter().for_each(|problem| report.add_problem(problem, &places));
+        let Some(catalog) = compiled.catalog.filter(|_| !report.has_errors()) else {
+            return Err(report.finish());
+        };
+        let (defined, spans): (Vec<_>, Vec<_>) = (compiled.declared.iter())
+            .filter_map(|(defined, at)| {
+                Some((*defined, places.find(at).filter(|it| !it.is_imported)?))
+            })
+            .map(|(defined, place)| (defined, Some(place.name)))
+            .unzip();
+        let authored = defined.into_iter().zip(report.origins(&spans)).collect();
+        Ok(Loaded { catalog, warnings: report.finish(), uses: compiled.uses, authored })
+    }
+}

@@ -1,0 +1,225 @@
+//! Curves, attributes, death and damage types.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Compiler;
+use super::formulas::{Context, Reach};
+use super::graph::{self, Edge};
+use super::inputs::Inputs;
+use super::lookup::{entries, items};
+use super::parser::INVALID;
+use super::problem::At;
+use crate::catalog::{Attribute, Bound, DamageType, Death, Domain};
+use crate::definitions::value::Literal;
+use crate::definitions::{self, Value};
+use crate::formula::{Curve, Formula, Input};
+use crate::keys::Keyword;
+use crate::{AttributeId, CurveId, DamageTypeId, Id, Subject, limits};
+
+impl<'d> Compiler<'d> {
+    pub(super) fn compile_curves(&mut self) {
+        self.catalog.curves = self.each(&self.definitions.curve.0, Self::curve);
+    }
+
+    fn curve(&mut self, _: CurveId, curve: &'d definitions::Curve, at: At<'d>) -> Arc<Curve> {
+        let mut points: Vec<(f64, f64)> = Vec::new();
+        for (&(x, y), at) in items(&curve.points, at.key("points")) {
+            match points.last() {
+                _ if !(x.is_finite() && y.is_finite()) => {
+                    self.error(at, "a curve's points must be finite");
+                }
+                Some((before, _)) if x <= *before => {
+                    self.error(at, format!("a curve's x must rise, but {x} follows {before}"));
+                }
+                _ => points.push((x, y)),
+            }
+        }
+        if curve.points.is_empty() {
+            self.error(at.key("points"), "a curve needs at least one point");
+        }
+        if points.is_empty() {
+            points.push((0.0, 1.0));
+        }
+        Arc::new(Curve { points: points.into() })
+    }
+
+    pub(super) fn compile_attributes(&mut self) {
+        let authored = &self.definitions.attribute.0;
+        self.attribute_reads = vec![Vec::new(); self.catalog.ids::<AttributeId>().len()];
+        self.catalog.attributes = self.each(authored, Self::attribute);
+        let capacities = [limits::VITALS, limits::COMBAT, limits::SUPPORT];
+        for (&(word, domain), limit) in Domain::WORDS.iter().zip(capacities) {
+            let extra = entries(authored, At::ROOT.key("attributes"))
+                .filter(|(_, attribute, _)| attribute.domain.unwrap_or_default() == domain)
+                .nth(limit);
+            if let Some((_, _, at)) = extra {
+                let rule = format!("the limit is {limit} in that `domain`");
+                self.error(at.name(), format!("one {word} attribute too many: {rule}"));
+            }
+        }
+    }
+
+    fn attribute(
+        &mut self,
+        id: AttributeId,
+        it: &'d definitions::Attribute,
+        at: At<'d>,
+    ) -> Attribute {
+        let min = self.bound(id, &it.min, f64::NEG_INFINITY, at.key("min"));
+        let max = self.bound(id, &it.max, f64::INFINITY, at.key("max"));
+        if let (Bound::Fixed(min), Bound::Fixed(max)) = (min, max)
+            && min > max
+        {
+            self.warn(at.key("max"), format!("`max` is below `min`, so the value is always {min}"));
+        }
+        let formula = it.formula.as_ref().map(|formula| {
+            let formula = self.formula(formula, Context::OWN, at.key("formula"));
+            self.follows(id, &formula, at.key("formula"));
+            formula
+        });
+        Attribute {
+            id,
+            domain: it.domain.unwrap_or_default(),
+            slot: 0,
+            default: self.constant_or(&it.default, 0.0, at.key("default")),
+            min,
+            max,
+            formula,
+            rank: 0,
+            dependents: 0,
+            modifiable: false,
+        }
+    }
+
+    fn bound(&mut self, id: AttributeId, value: &Option<Value>, none: f64, at: At<'d>) -> Bound {
+        let Some(value) = value else { return Bound::Fixed(none) };
+        let formula = match &value.0 {
+            // A whole name needs no quotes, whatever characters it holds.
+            Literal::Text(name) if self.catalog.find::<AttributeId>(name.trim()).is_some() => self
+                .find(name, at)
+                .map_or(INVALID, |other| Formula::Input(Input::Attribute(Subject::Target, other))),
+            Literal::Text(text) if text.trim().parse() == Ok(none) => Formula::Constant(none),
+            Literal::Float(number) if *number == none => Formula::Constant(none),
+            _ => self.formula(value, Context::OWN, at),
+        };
+        match formula {
+            Formula::Constant(number) => return Bound::Fixed(number),
+            Formula::Input(Input::Attribute(_, other)) => {
+                self.follows(id, &formula, at);
+                return Bound::Attribute(other);
+            }
+            _ if formula == INVALID => {}
+            _ => {
+                let rule =
+                    "a bound is a number or an attribute; put a formula in a derived attribute";
+                self.error(at, rule);
+            }
+        }
+        Bound::Attribute(id)
+    }
+
+    /// Notes that an attribute changes whenever those of its entity that `formula` reads do.
+    pub(super) fn follows(&mut self, id: AttributeId, formula: &Formula, at: At<'d>) {
+        for input in Inputs::of([formula]).list {
+            if let Input::Attribute(Subject::Target, read) = input {
+                self.attribute_reads[id.index()].push(Edge { on: read.index(), why: at });
+            }
+        }
+    }
+
+    pub(super) fn rank_attributes(&mut self) {
+        let reads = std::mem::take(&mut self.attribute_reads);
+        let sorted = graph::sort(&reads);
+        for cycle in &sorted.cycles {
+            let names = self.catalog.names_of::<AttributeId>();
+            let names: Vec<&str> =
+                graph::nodes(cycle).into_iter().map(|it| names.name(it)).collect();
+            let message =
+                format!("attributes depend on each other in a cycle: {}", graph::spell(&names));
+            self.error(cycle[0].why, message);
+        }
+        // More attributes than bits is an error that has been reported.
+        for (&index, rank) in sorted.order.iter().zip(0..u128::BITS as u8) {
+            self.catalog.attributes[index].rank = rank;
+            self.catalog.attributes_by_rank.push(self.catalog.attributes[index].id);
+            for read in &reads[index] {
+                self.catalog.attributes[read.on].dependents |= 1 << rank;
+            }
+        }
+    }
+
+    /// Puts the attributes that are written most often first in their domains.
+    pub(super) fn assign_slots(&mut self) {
+        let catalog = &self.catalog;
+        let regenerated = catalog.templates.iter().flat_map(|it| &it.regen).map(|it| it.attribute);
+        let upkeep =
+            catalog.effects.iter().filter_map(|it| it.persistent()).flat_map(|it| &it.upkeep);
+        let costs = catalog.abilities.iter().flat_map(|it| &it.costs).chain(upkeep);
+        let with_bounds = |id: AttributeId| {
+            let bounds = [catalog[id].min, catalog[id].max].into_iter();
+            let bounds =
+                bounds.filter_map(|it| if let Bound::Attribute(id) = it { Some(id) } else { None });
+            std::iter::once(id).chain(bounds)
+        };
+        let order = (catalog.death.iter().map(|death| death.health))
+            .chain(regenerated)
+            .chain(costs.map(|cost| cost.attribute))
+            .flat_map(with_bounds)
+            .chain(catalog.damage_types.iter().flat_map(|it| it.absorbed_by.iter().copied()))
+            .chain(catalog.ids());
+        let mut next = [0_u8; 3];
+        for id in super::lookup::distinct(order.collect()) {
+            let attribute = &mut self.catalog.attributes[id.index()];
+            let next = &mut next[attribute.domain as usize];
+            attribute.slot = *next;
+            *next = next.saturating_add(1);
+        }
+    }
+
+    pub(super) fn compile_death(&mut self) {
+        let Some(death) = &self.definitions.death else { return };
+        let at = At::ROOT.key("death");
+        let tag = self.find_optional(&death.tag, at.key("tag"));
+        let Some((name, at)) = self.required(&death.health, at.key("health")) else { return };
+        let Some(health) = self.writable(name, at) else { return };
+        if self.catalog[health].domain != Domain::Vital {
+            self.error(at, format!("the health attribute `{name}` must be in the vital domain"));
+        }
+        if self.catalog[health].min == Bound::Fixed(f64::NEG_INFINITY) {
+            self.error(at, format!("the health attribute `{name}` needs a `min` to die at"));
+        }
+        self.catalog.death = Some(Death { health, tag });
+    }
+
+    pub(super) fn is_health(&self, id: AttributeId) -> bool {
+        self.catalog.death.is_some_and(|death| death.health == id)
+    }
+
+    pub(super) fn compile_damage_types(&mut self) {
+        self.catalog.damage_types = self.each(&self.definitions.damage_type.0, Self::damage_type);
+    }
+
+    fn damage_type(
+        &mut self,
+        id: DamageTypeId,
+        it: &'d definitions::DamageType,
+        at: At<'d>,
+    ) -> DamageType {
+        let context = Context { locals: &["amount"], ..Context::of(Reach::Parties, true) };
+        let taken = it.taken.as_ref().map(|taken| self.formula(taken, context, at.key("taken")));
+        let source_inputs: Vec<Input> = Inputs::of(&taken).reading(Subject::Source).collect();
+        let what = "values of the source's are read";
+        self.at_most(source_inputs.len(), limits::CAPTURES, what, at.key("taken"));
+        let (mut absorbed_by, mut seen) = (Vec::new(), HashSet::new());
+        for (name, at) in items(&it.absorbed_by, at.key("absorbed_by")) {
+            match self.once(&mut seen, name, at).and_then(|()| self.writable(name, at)) {
+                Some(pool) if self.is_health(pool) => {
+                    self.error(at, "health takes what is left, so it cannot be in `absorbed_by`");
+                }
+                pool => absorbed_by.extend(pool),
+            }
+        }
+        DamageType { id, taken, source_inputs, absorbed_by }
+    }
+}

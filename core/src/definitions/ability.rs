@@ -1,0 +1,151 @@
+use super::Value;
+use crate::keys::{keywords, tables};
+use crate::{Affects, Meta};
+
+tables! {
+    /// Something that an entity can do.
+    Ability() {
+        /// Defaults for `param.X`. An activation may override them or add others.
+        parameter "parameters": map Value,
+        /// Amounts taken from the bases of the source's attributes.
+        cost "costs": map Value,
+        /// Seconds before it can be used again.
+        cooldown: one Value,
+        /// A cooldown shared with other abilities.
+        group: one Group,
+        /// Uses that are stored up, and return one at a time.
+        charges: one Charges,
+        /// Seconds between starting and committing.
+        cast: one Value,
+        /// Effects that repeat for a time after it commits.
+        channel: one Channel,
+        /// Up to 32 effects applied to the source.
+        on_self "self": list Listed,
+        /// Up to 32 effects applied to the target.
+        on_target "target": list Listed,
+        /// Comparisons that must hold, such as `target.Health < 30`. `==` and `!=` may end in `within 0.01`.
+        requires: list String,
+        /// Tags that the source must have or lack.
+        source_tags: one TagGate,
+        /// Tags that the target must have or lack.
+        target_tags: one TagGate,
+        /// Gaining one of these tags interrupts it, and holding one blocks its start.
+        interrupted_by: list String,
+        /// The greatest distance to the target.
+        range: one Value,
+        /// Whom it may reach. The default is `any`.
+        affects: one Affects,
+        /// Spreads the target effects around the target, a point or the source.
+        area: one Area,
+        /// Needs a target even if nothing else mentions one.
+        requires_target: one bool,
+        /// The source may be the target.
+        allow_self: one bool,
+        /// May be used during a cast or channel. It must have neither of its own.
+        usable_while_busy: one bool,
+        /// Activating it again removes its persistent self effects, free.
+        toggle: one bool,
+        /// With `host`, the commit hands the host a payload to land later, in place of the target effects.
+        deliver: one Delivery,
+        /// Raise it to stop saved casts of this ability from resuming. The default is 1.
+        save_version: one Value,
+        /// The host's targeting policies, by name.
+        policies: list String,
+        /// The host's conditions, by name.
+        conditions: list String,
+        /// The host's execution plan, by name.
+        plan: one String,
+        /// Former names, which old saves may hold.
+        renamed_from: list String,
+        /// The host's own data. It is never hashed or saved.
+        meta: one Meta,
+    }
+
+    /// An effect in one of an ability's lists. A plain name converts into one.
+    Listed(
+        /// The effect's name.
+        effect: String,
+    ) {
+        /// If the recipient resists it, the rest of the ability still happens.
+        optional: one bool,
+    }
+
+    /// A cooldown shared between abilities.
+    Group(
+        /// The group's name. It needs no declaration.
+        name: String,
+        /// The seconds for which this ability holds up the group.
+        cooldown: Value,
+    ) {
+        /// Whether the group starts at the `commit` (the default) or with the `cast`.
+        starts: one GroupStart,
+    }
+
+    /// Uses that are stored up.
+    Charges(
+        /// How many, from 1 to 255.
+        max: Value,
+        /// Seconds for one to return.
+        recovery: Value,
+    ) {}
+
+    /// Effects that repeat while the source stays busy.
+    Channel(
+        /// Seconds that it lasts.
+        duration: Value,
+        /// Seconds between pulses.
+        period: Value,
+    ) {
+        /// Instant effects applied to the source at each pulse.
+        on_self "self": list Listed,
+        /// Instant effects applied to the target at each pulse.
+        on_target "target": list Listed,
+    }
+
+    /// Tags that a party must have or lack.
+    TagGate() {
+        /// It must hold all of these.
+        required: list String,
+        /// It must hold none of these.
+        blocked: list String,
+    }
+
+    /// Those within a distance, nearest first.
+    Area(
+        /// How far it reaches.
+        radius: Value,
+    ) {
+        /// The most recipients, from 1 to 256 (the default).
+        max_targets: one Value,
+    }
+}
+
+keywords! {
+    /// When a cooldown group starts.
+    GroupStart {
+        /// When the ability commits.
+        Commit "commit",
+        /// When its cast starts.
+        Cast "cast",
+    }
+
+    /// Who applies an ability's target effects.
+    Delivery {
+        /// The runtime, as the ability commits.
+        Direct "direct",
+        /// The host, when its projectile lands.
+        Host "host",
+    }
+}
+
+impl From<&str> for Listed {
+    fn from(effect: &str) -> Self {
+        Self::new(effect)
+    }
+}
+
+impl From<String> for Listed {
+    fn from(effect: String) -> Self {
+        Self::new(effect)
+    }
+}

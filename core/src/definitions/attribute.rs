@@ -1,0 +1,56 @@
+use super::Value;
+use crate::Meta;
+use crate::catalog::Domain;
+use crate::keys::tables;
+
+tables! {
+    /// A number that entities have.
+    Attribute() {
+        /// The fragment that holds it: `vital` (the default, up to 16), `combat` or `support` (32 each).
+        domain: one Domain,
+        /// The base that an entity starts with. The default is 0.
+        default: one Value,
+        /// The lowest value: a number or another attribute's name.
+        min: one Value,
+        /// The highest value: a number or another attribute's name.
+        max: one Value,
+        /// Makes it derived and read-only. A bare name is the entity's own attribute.
+        formula: one Value,
+        /// The host's own data. It is never hashed or saved.
+        meta: one Meta,
+    }
+
+    /// A function that is linear between its points and flat beyond its ends. An array of points
+    /// converts into one.
+    Curve() {
+        /// Pairs of x and y, with x rising.
+        points: list (f64, f64),
+        /// The host's own data. It is never hashed or saved.
+        meta: one Meta,
+    }
+
+    /// What damage comes off, and when an entity dies.
+    Death(
+        /// A vital attribute with a `min`. An entity dies when it is at that minimum.
+        health: String,
+    ) {
+        /// The tag that the dead hold.
+        tag: one String,
+    }
+
+    /// A kind of damage.
+    DamageType() {
+        /// The damage that gets through: a formula of `amount`, `source.X` and `target.X`.
+        taken: one Value,
+        /// Attributes that are drained, in order, before health.
+        absorbed_by: list String,
+        /// The host's own data. It is never hashed or saved.
+        meta: one Meta,
+    }
+}
+
+impl<const N: usize> From<[(f64, f64); N]> for Curve {
+    fn from(points: [(f64, f64); N]) -> Self {
+        Self::new().points(points)
+    }
+}

@@ -1,0 +1,134 @@
+//! Read-only facts about definitions, for user interfaces and bots.
+
+use abilium_core::catalog::{Ability, Effect, Let, Listed, Template};
+use abilium_core::{AbilityId, Affects, EffectId, Id, ProfileId, Team, TemplateId};
+
+use super::{Catalog, Intent, intent};
+
+impl Catalog {
+    /// How an ability is used, or `None` for an id of another catalog.
+    pub fn ability_info(&self, ability: AbilityId) -> Option<AbilityInfo<'_>> {
+        self.inner
+            .owns(ability)
+            .then(|| AbilityInfo { catalog: self, ability: &self.inner[ability] })
+    }
+
+    /// What a template gives, or `None` for an id of another catalog.
+    pub fn template_info(&self, template: TemplateId) -> Option<TemplateInfo<'_>> {
+        self.inner.owns(template).then(|| TemplateInfo(&self.inner[template]))
+    }
+
+    /// The names of an effect's `let` values, in the order in which events report them.
+    pub fn let_names(&self, effect: EffectId) -> impl ExactSizeIterator<Item = &str> {
+        self.names_of_lets(effect, |effect| {
+            effect.instant().map(|it| &it.lets).or(effect.persistent().map(|it| &it.lets))
+        })
+    }
+
+    /// The names of the `let` values of a persistent effect's pulse, in the same order.
+    pub fn pulse_let_names(&self, effect: EffectId) -> impl ExactSizeIterator<Item = &str> {
+        self.names_of_lets(effect, |effect| Some(&effect.persistent()?.pulse.as_ref()?.lets))
+    }
+
+    fn names_of_lets(
+        &self,
+        effect: EffectId,
+        lets: fn(&Effect) -> Option<&Vec<Let>>,
+    ) -> impl ExactSizeIterator<Item = &str> {
+        let lets = self.inner.owns(effect).then(|| lets(&self.inner[effect])).flatten();
+        lets.map_or(&[][..], Vec::as_slice).iter().map(|it| it.name.as_str())
+    }
+}
+
+/// How an ability is used.
+#[derive(Clone, Copy, Debug)]
+pub struct AbilityInfo<'c> {
+    catalog: &'c Catalog,
+    ability: &'c Ability,
+}
+
+impl AbilityInfo<'_> {
+    /// Whether activating it with no target is refused.
+    pub fn needs_target(&self) -> bool {
+        self.ability.needs_target
+    }
+
+    /// Whether the source may be the target.
+    pub fn allows_self(&self) -> bool {
+        self.ability.allow_self
+    }
+
+    /// The greatest distance to the target.
+    pub fn range(&self) -> Option<f64> {
+        self.ability.range
+    }
+
+    /// Whom it may reach.
+    pub fn affects(&self) -> Affects {
+        self.ability.affects
+    }
+
+    /// The radius of its area, if it has one.
+    pub fn area_radius(&self) -> Option<f64> {
+        self.ability.area.map(|area| area.radius)
+    }
+
+    /// The most recipients of its area, if it has one.
+    pub fn max_targets(&self) -> Option<usize> {
+        self.ability.area.map(|area| area.max_targets.into())
+    }
+
+    /// The most charges, if it has charges.
+    pub fn max_charges(&self) -> Option<u32> {
+        self.ability.charges.map(|charges| charges.max.into())
+    }
+
+    /// Whether activating it again turns it off.
+    pub fn is_toggle(&self) -> bool {
+        self.ability.toggle
+    }
+
+    /// Whether its commit gives the host a payload to land.
+    pub fn is_host_delivered(&self) -> bool {
+        self.ability.payload.is_some()
+    }
+
+    /// Whether it may be used during a cast or channel.
+    pub fn is_usable_while_busy(&self) -> bool {
+        self.ability.usable_while_busy
+    }
+
+    /// Whether it can target the dead, because its target effects begin with one that revives.
+    pub fn revives(&self) -> bool {
+        let revives = |listed: &Listed| self.catalog.inner[listed.effect].revives();
+        self.ability.effects.on_target.first().is_some_and(revives)
+    }
+
+    /// Whether it seems to help or to harm its target. The first call looks over the whole catalog.
+    pub fn intent(&self) -> Intent {
+        let intents =
+            self.catalog.notes.intents.get_or_init(|| intent::of_all(&self.catalog.inner));
+        intents[self.ability.id.index()]
+    }
+}
+
+/// What an entity spawned from a template starts with.
+#[derive(Clone, Copy, Debug)]
+pub struct TemplateInfo<'c>(&'c Template);
+
+impl<'c> TemplateInfo<'c> {
+    /// The abilities in its `abilities`, in authored order.
+    pub fn abilities(&self) -> &'c [AbilityId] {
+        &self.0.abilities
+    }
+
+    /// Its team, or [`Team::NONE`].
+    pub fn team(&self) -> Team {
+        self.0.team
+    }
+
+    /// Its set of typed states.
+    pub fn profile(&self) -> Option<ProfileId> {
+        self.0.profile
+    }
+}
