@@ -2,9 +2,12 @@
 
 mod diagnostic;
 mod facts;
+mod gates;
 mod intent;
+mod outline;
 #[cfg(feature = "content")]
 mod scenario;
+mod summary;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -21,6 +24,7 @@ use abilium_core::{
 pub use diagnostic::{ContentError, Diagnostic};
 pub use facts::{AbilityInfo, TemplateInfo};
 pub use intent::Intent;
+pub use outline::Outline;
 #[cfg(feature = "content")]
 pub use scenario::Scenario;
 
@@ -50,9 +54,7 @@ pub struct Catalog {
 /// What tools ask about, and the runtime never does.
 struct Notes {
     warnings: Vec<Diagnostic>,
-    #[allow(dead_code)]
     uses: Vec<Use>,
-    #[allow(dead_code)]
     authored: Vec<(Defined, Option<Origin>)>,
     intents: OnceLock<Vec<Intent>>,
 }
@@ -109,6 +111,12 @@ impl Catalog {
         read: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
     ) -> Result<Self, ContentError> {
         Self::from_loaded(abilium_content::load(path.as_ref(), &mut abilium_content::Hosted(read)))
+    }
+
+    /// The JSON Schema (draft 7) of a content file, for editors.
+    #[cfg(feature = "schema")]
+    pub fn schema() -> String {
+        abilium_content::schema()
     }
 
     fn from_loaded(loaded: Result<Loaded, Vec<inner::Diagnostic>>) -> Result<Self, ContentError> {

@@ -5,4 +5,4 @@ mod catalog;
 pub use abilium_core::definitions;
 #[cfg(feature = "content")]
 pub use catalog::Scenario;
-pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, TemplateInfo};
+pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outline, TemplateInfo};

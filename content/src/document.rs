@@ -111,6 +111,8 @@ fn hint(before: &str, after: &str) -> &'static str {
         "; remove the invisible character (a byte order mark or a zero-width space)"
     } else if line.trim_start().starts_with("//") || line.trim_start().starts_with(';') {
         "; a comment starts with `#`"
+    } else if line.trim_start().starts_with("```") {
+        "; remove the Markdown fence"
     } else if line.as_bytes().windows(3).any(is_decimal_comma) {
         "; write decimals with a point, and no thousands separator"
     } else {

@@ -33,6 +33,9 @@ macro_rules! keywords {
     };
 }
 
+#[cfg(feature = "schema")]
+pub(crate) use {keywords, plain_tables};
+
 macro_rules! read_tables {
     ($($table:ty),*) => {$(
         impl Read for $table {

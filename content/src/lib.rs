@@ -7,6 +7,7 @@ mod document;
 mod encoding;
 mod fields;
 mod files;
+mod import;
 mod literal;
 mod pack;
 mod places;
@@ -14,8 +15,12 @@ mod reader;
 mod render;
 mod report;
 mod scenarios;
+#[cfg(feature = "schema")]
+mod schema;
 
 pub use files::{Disk, Files, Hosted};
 pub use pack::{load, load_text};
 pub use render::render;
 pub use scenarios::{Script, scripts, scripts_in_text};
+#[cfg(feature = "schema")]
+pub use schema::schema;

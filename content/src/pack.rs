@@ -78,14 +78,22 @@ impl<'f> Pack<'f> {
         }
     }
 
+    /// Whether this is the first time that `key` names the file.
+    pub fn is_new(&mut self, key: &'static str, path: &Path) -> bool {
+        self.seen.insert((key, self.files.identity(path)))
+    }
+
     fn add_file(&mut self, path: &Path, named_at: Option<Span>, depth: usize) {
-        if !self.seen.insert(("include", self.files.identity(path))) {
+        if !self.is_new("include", path) {
             return;
         }
         if depth > limits::NESTING {
             let rule = format!("includes may nest at most {} levels deep", limits::NESTING);
             self.cannot_read(path, named_at, rule);
         } else if let Some((file, text)) = self.open_toml(path, named_at) {
+            if text.trim().is_empty() {
+                self.report.warn(Span::new(file, 0..0), "this file is empty");
+            }
             self.add_toml(file, &text, path.parent().unwrap_or(path), depth);
         }
     }
@@ -99,7 +107,12 @@ impl<'f> Pack<'f> {
         for (path, span) in self.paths_under("include", &entries, folder) {
             self.add_path(&path, Some(span), depth + 1);
         }
-        // IMPORTS
+        for (path, span) in self.paths_under("tag_files", &entries, folder) {
+            self.import_tags(&path, span);
+        }
+        for (path, span) in self.paths_under("curve_files", &entries, folder) {
+            self.import_curves(&path, span);
+        }
         reader::fill(
             &mut self.definitions,
             &entries,
@@ -133,8 +146,7 @@ impl<'f> Pack<'f> {
         let damaged =
             text.lines().filter(is_content).find_map(|line| line.matches(UNREADABLE).next());
         if let Some(letter) = damaged {
-            let start = letter.as_ptr().addr() - text.as_ptr().addr();
-            self.report.error(Span::new(file, start..start + letter.len()), NOT_UNICODE);
+            self.report.error(Span::of(file, &text, letter), NOT_UNICODE);
             self.is_incomplete = true;
             return None;
         }
@@ -142,7 +154,7 @@ impl<'f> Pack<'f> {
     }
 
     /// Reads a file as text, and says whether some of its bytes were not text.
-    fn open(&mut self, path: &Path, named_at: Option<Span>) -> Option<(usize, Arc<str>, bool)> {
+    pub fn open(&mut self, path: &Path, named_at: Option<Span>) -> Option<(usize, Arc<str>, bool)> {
         let decoded = self.files.read(path).and_then(|bytes| match bytes.len() {
             0..=FILE_BYTES => encoding::decode(&bytes).map_err(io::Error::other),
             _ => Err(too_large()),
@@ -167,7 +179,7 @@ impl<'f> Pack<'f> {
         self.report.speller.nearest(name, others).map(str::to_owned)
     }
 
-    fn cannot_read(
+    pub fn cannot_read(
         &mut self,
         path: &Path,
         named_at: Option<Span>,

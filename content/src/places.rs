@@ -16,6 +16,12 @@ impl Span {
     pub fn new(file: usize, bytes: Range<usize>) -> Self {
         Self { file, start: bytes.start, end: bytes.end }
     }
+
+    /// Where `part`, a slice of the file's `text`, is.
+    pub fn of(file: usize, text: &str, part: &str) -> Self {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        Self::new(file, start..start + part.len())
+    }
 }
 
 /// A tree of the same shape as the definitions.
@@ -34,7 +40,6 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    #[allow(dead_code)]
     pub fn at(span: Span) -> Self {
         Self { name: span, value: span, ..Self::default() }
     }

@@ -42,6 +42,10 @@ impl Report {
         self.add(Some(span), None, message.into())
     }
 
+    pub fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.error(span, message).is_error = false;
+    }
+
     pub fn given_twice(&mut self, span: Span, first: Span, message: String) {
         self.add(Some(span), Some(first), message);
     }

@@ -1,0 +1,108 @@
+//! Tag lists in Unreal's configuration files.
+
+use std::collections::HashMap;
+
+use super::{Cell, Imported};
+use crate::places::Span;
+use crate::report::Report;
+
+pub(super) fn read(file: usize, text: &str, report: &mut Report) -> Option<Imported> {
+    let mut list = List::default();
+    for line in text.lines().map(|line| line.trim_matches(is_blank)) {
+        let cell = |part: &str| Cell { text: part.to_owned(), span: Span::of(file, text, part) };
+        if let Err(fault) = list.add_line(line, cell) {
+            report.error(Span::of(file, text, line), fault);
+        }
+    }
+    Some(list.finish())
+}
+
+/// Files that were joined together keep their byte order marks.
+fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || letter == '\u{FEFF}'
+}
+
+#[derive(Default)]
+struct List {
+    imported: Imported,
+    /// For each tag that a `-` line names, how many tags had been listed by then.
+    removed: HashMap<String, usize>,
+}
+
+impl List {
+    fn add_line(&mut self, line: &str, cell: impl Fn(&str) -> Cell) -> Result<(), &'static str> {
+        let rest = line.strip_prefix(['+', '-', '.', '!']).unwrap_or(line).trim_start();
+        let (key, value) = rest.split_once(['=', ':']).unwrap_or((rest, ""));
+        let key = key.split('[').next().unwrap_or(key).trim().to_ascii_lowercase();
+        let is_tag =
+            matches!(&*key, "gameplaytaglist" | "restrictedgameplaytaglist" | "gameplaytags");
+        match line.chars().next() {
+            Some('!') if is_tag => {
+                self.imported.tags.clear();
+                self.removed = HashMap::new();
+            }
+            Some(sign) if is_tag => {
+                let name = match key == "gameplaytags" {
+                    true => first_value(value).map(|(name, _)| name),
+                    false => member(value, "Tag"),
+                };
+                let name = name.ok_or("expected `(Tag=\"Name\")` after the `=`")?;
+                if sign == '-' {
+                    self.removed.insert(name.to_ascii_lowercase(), self.imported.tags.len());
+                } else if !name.is_empty() {
+                    self.imported.tags.push(cell(name));
+                }
+            }
+            Some('-' | '!') => {}
+            _ if key == "gameplaytagredirects" => {
+                let names = member(value, "OldTagName").zip(member(value, "NewTagName"));
+                let (old, new) =
+                    names.ok_or("expected `(OldTagName=\"A\",NewTagName=\"B\")` after the `=`")?;
+                if !old.is_empty() {
+                    self.imported.redirects.push((cell(old), cell(new)));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Imported {
+        let mut position = 0;
+        self.imported.tags.retain(|tag| {
+            position += 1;
+            self.removed.get(&tag.text.to_ascii_lowercase()).is_none_or(|listed| position > *listed)
+        });
+        self.imported
+    }
+}
+
+/// The value of one member of `(Name=Value,Name="Value")`.
+fn member<'t>(text: &'t str, wanted: &str) -> Option<&'t str> {
+    let mut rest = text.trim_start().strip_prefix('(')?;
+    loop {
+        let (name, after) = rest.split_once('=')?;
+        let (value, after) = first_value(after)?;
+        if name.trim().eq_ignore_ascii_case(wanted) {
+            return Some(value);
+        }
+        rest = after.trim_start().strip_prefix(',')?;
+    }
+}
+
+/// A value without its quotes, and what follows it.
+fn first_value(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start();
+    let Some(quote) = text.chars().next().filter(|letter| matches!(letter, '"' | '\'')) else {
+        let (value, rest) = text.split_at(text.find([',', ')', ';']).unwrap_or(text.len()));
+        // Curly quotes would otherwise become part of the name.
+        return Some((value.trim().trim_matches(['“', '”', '‘', '’']), rest));
+    };
+    let mut is_escaped = false;
+    let length = text[1..].find(|letter| {
+        let closes = letter == quote && !is_escaped;
+        is_escaped = letter == '\\' && !is_escaped;
+        closes
+    })?;
+    Some((text[1..length + 1].trim(), &text[length + 2..]))
+}

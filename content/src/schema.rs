@@ -1,0 +1,131 @@
+//! The JSON Schema of a content file, made from the same lists of keys that the loader reads.
+
+use abilium_core::catalog::Domain;
+use abilium_core::definitions::*;
+use abilium_core::keys::{Entries, Fields, Keyword, Table, Visitor};
+use abilium_core::{Affects, Meta};
+use serde_json::{Map, Value as Json, json};
+
+use crate::fields::{keywords, plain_tables};
+
+/// The schemas of the tables, by name.
+type Tables = Map<String, Json>;
+
+/// The JSON Schema (draft 7) of a content file.
+pub fn schema() -> String {
+    let mut tables = Tables::new();
+    let mut root = object::<Definitions>(&mut tables);
+    let paths = |about: &str| json!({ "type": "array", "items": { "type": "string" }, "description": about });
+    let keys = &mut root["properties"];
+    keys["include"] = paths("Other content files, relative to this one. Each is read once.");
+    keys["tag_files"] = paths("Unreal tag lists: `.ini`, or `.csv` with a `Tag` column.");
+    keys["curve_files"] =
+        paths("Unreal curve tables in CSV: a name, then a column for each level.");
+    keys["scenarios"] = json!({
+        "type": "object",
+        "additionalProperties": { "type": "string" },
+        "description": "Scripts for `abilium test`, by name. A game's loader ignores them.",
+    });
+    root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    root["title"] = "Abilium content".into();
+    root["definitions"] = tables.into();
+    format!("{root:#}")
+}
+
+trait Schema {
+    fn schema(tables: &mut Tables) -> Json;
+}
+
+struct Properties<'t> {
+    properties: Map<String, Json>,
+    tables: &'t mut Tables,
+}
+
+impl<T: Schema> Visitor<T> for Properties<'_> {
+    fn field(&mut self, key: &'static str, doc: &'static str, _: &mut T) {
+        let mut schema = T::schema(self.tables);
+        // Draft 7 ignores whatever is beside a reference.
+        if schema.get("$ref").is_some() {
+            schema = json!({ "allOf": [schema] });
+        }
+        schema["description"] = doc.trim().into();
+        self.properties.insert(key.to_owned(), schema);
+    }
+}
+
+fn object<T: Table + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Json {
+    let mut visitor = Properties { properties: Map::new(), tables };
+    T::blank().visit(&mut visitor);
+    let mut schema = json!({ "type": "object", "properties": visitor.properties, "additionalProperties": false });
+    if !T::REQUIRED.is_empty() {
+        schema["required"] = T::REQUIRED.into();
+    }
+    schema
+}
+
+fn reference<T: Table + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Json {
+    if !tables.contains_key(T::NAME) {
+        // Entered first, because an effect holds an effect as its pulse.
+        tables.insert(T::NAME.to_owned(), Json::Null);
+        let schema = object::<T>(tables);
+        tables.insert(T::NAME.to_owned(), schema);
+    }
+    json!({ "$ref": format!("#/definitions/{}", T::NAME) })
+}
+
+macro_rules! schemas {
+    (|$tables:ident| $($type:ty => $schema:expr,)*) => {$(
+        impl Schema for $type {
+            fn schema(#[allow(unused_variables)] $tables: &mut Tables) -> Json {
+                $schema
+            }
+        }
+    )*};
+}
+
+macro_rules! table_schemas {
+    ($($table:ty),*) => { schemas!(|tables| $($table => reference::<Self>(tables),)*); };
+}
+
+macro_rules! keyword_schemas {
+    ($($keyword:ty),*) => { schemas!(|tables| $($keyword => words::<Self>(),)*); };
+}
+
+fn words<K: Keyword>() -> Json {
+    json!({ "enum": K::WORDS.iter().map(|(word, _)| *word).collect::<Vec<_>>() })
+}
+
+plain_tables!(table_schemas);
+keywords!(keyword_schemas);
+
+schemas! { |tables|
+    String => json!({ "type": "string" }),
+    bool => json!({ "type": "boolean" }),
+    Meta => json!({}),
+    // Editors turn `inf` into null, which JSON has no number for.
+    Value => json!({ "type": ["number", "string", "boolean", "null"] }),
+    (f64, f64) => json!({ "type": "array", "items": { "type": "number" }, "minItems": 2, "maxItems": 2 }),
+    Tag => json!({ "anyOf": [String::schema(tables), reference::<Self>(tables)] }),
+    Listed => json!({ "anyOf": [String::schema(tables), reference::<Self>(tables)] }),
+    Pulse => json!({ "anyOf": [String::schema(tables), reference::<Effect>(tables)] }),
+    Curve => json!({ "anyOf": [Vec::<(f64, f64)>::schema(tables), reference::<Self>(tables)] }),
+    NewAttribute => json!({ "anyOf": [Value::schema(tables), reference::<Self>(tables)] }),
+}
+
+impl<T: Schema> Schema for Option<T> {
+    fn schema(tables: &mut Tables) -> Json {
+        T::schema(tables)
+    }
+}
+
+impl<T: Schema> Schema for Vec<T> {
+    fn schema(tables: &mut Tables) -> Json {
+        json!({ "type": "array", "items": T::schema(tables) })
+    }
+}
+
+impl<T: Schema> Schema for Entries<T> {
+    fn schema(tables: &mut Tables) -> Json {
+        json!({ "type": "object", "additionalProperties": T::schema(tables) })
+    }
+}

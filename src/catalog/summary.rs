@@ -1,0 +1,185 @@
+//! Writes one line about an ability.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use abilium_core::catalog::{Ability, EffectLists, Listed};
+use abilium_core::formula::{Binary, Comparison, Curve, Formula, Input, Unary};
+use abilium_core::{Affects, Catalog, CurveId};
+
+pub(super) struct Summaries<'c> {
+    catalog: &'c Catalog,
+    /// A compiled formula holds its curve, not the curve's id.
+    curves: HashMap<*const Curve, CurveId>,
+}
+
+/// How tightly a written formula holds together.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Comparison,
+    Sum,
+    Product,
+    Whole,
+}
+
+impl<'c> Summaries<'c> {
+    pub fn new(catalog: &'c Catalog) -> Self {
+        Self {
+            catalog,
+            curves: catalog.curves.iter().map(Arc::as_ptr).zip(catalog.ids()).collect(),
+        }
+    }
+
+    pub fn of(&self, ability: &Ability) -> String {
+        let costs = ability.costs.iter().map(|cost| {
+            format!("{} {}", self.amount(&cost.amount), self.catalog.name(cost.attribute))
+        });
+        let parts = (list("costs", costs).into_iter())
+            .chain(self.timing(ability))
+            .chain(reach(ability))
+            .chain(self.effects("", &ability.effects))
+            .chain(ability.channel.iter().flat_map(|it| self.effects("each pulse ", &it.effects)));
+        parts.collect::<Vec<_>>().join("; ")
+    }
+
+    fn timing(&self, ability: &Ability) -> impl Iterator<Item = String> {
+        let seconds = |formula| format!("{} s", self.amount(formula));
+        let parts = [
+            (ability.cast.is_none() && ability.channel.is_none()).then(|| "instant".to_owned()),
+            ability.toggle.then(|| "toggle".to_owned()),
+            ability.cast.as_ref().map(|cast| format!("cast {}", seconds(cast))),
+            ability.channel.as_ref().map(|it| {
+                format!("channel {}, pulsing every {}", seconds(&it.duration), seconds(&it.period))
+            }),
+            ability.cooldown.as_ref().map(|cooldown| format!("cooldown {}", seconds(cooldown))),
+            ability
+                .group
+                .as_ref()
+                .map(|it| format!("group {} {}", self.catalog.name(it.id), seconds(&it.cooldown))),
+            ability.charges.map(|it| format!("charges {}, {} each", it.max, it.recovery)),
+        ];
+        parts.into_iter().flatten()
+    }
+
+    fn effects(&self, when: &str, lists: &EffectLists) -> impl Iterator<Item = String> + use<> {
+        let name = |it: &Listed| {
+            format!(
+                "{}{}",
+                self.catalog.name(it.effect),
+                if it.optional { " (optional)" } else { "" }
+            )
+        };
+        let on_self = list(&format!("{when}on self:"), lists.on_self.iter().map(name));
+        on_self
+            .into_iter()
+            .chain(list(&format!("{when}on target:"), lists.on_target.iter().map(name)))
+    }
+
+    fn amount(&self, formula: &Formula) -> String {
+        self.at_least(Binding::Whole, formula)
+    }
+
+    fn at_least(&self, needed: Binding, formula: &Formula) -> String {
+        let (text, binding) = self.formula(formula);
+        if binding < needed { format!("({text})") } else { text }
+    }
+
+    fn formula(&self, formula: &Formula) -> (String, Binding) {
+        let call = |name: &str, arguments: &[Formula]| {
+            let arguments: Vec<String> = arguments.iter().map(|it| self.formula(it).0).collect();
+            format!("{name}({})", arguments.join(", "))
+        };
+        let text = match formula {
+            Formula::Chain(first, rest) => return self.chain(first, rest),
+            Formula::Constant(value) => value.to_string(),
+            Formula::Input(input) => self.input(*input),
+            Formula::Local(index) => format!("let {index}"),
+            Formula::Unary(Unary::Negate, x) => format!("-{}", self.amount(x)),
+            Formula::Unary(function, x) => call(&lower_case(function), std::slice::from_ref(x)),
+            Formula::Curve(curve, x) => {
+                let name =
+                    self.curves.get(&Arc::as_ptr(curve)).map_or("", |id| self.catalog.name(*id));
+                format!("curve({name}, {})", self.formula(x).0)
+            }
+            Formula::Random(ends) => call("random", &ends[..]),
+            Formula::If(parts) => call("if", &parts[..]),
+        };
+        (text, Binding::Whole)
+    }
+
+    fn chain(&self, first: &Formula, rest: &[(Binary, Formula)]) -> (String, Binding) {
+        let (mut text, mut binding) = self.formula(first);
+        // What opens in front of the text, innermost first.
+        let mut openings = Vec::new();
+        for (operation, operand) in rest {
+            let (sign, own, right) = match operation {
+                Binary::Add => ("+", Binding::Sum, Binding::Product),
+                Binary::Subtract => ("-", Binding::Sum, Binding::Product),
+                Binary::Multiply => ("*", Binding::Product, Binding::Whole),
+                Binary::Divide => ("/", Binding::Product, Binding::Whole),
+                Binary::Compare(comparison) => {
+                    (sign(*comparison), Binding::Comparison, Binding::Sum)
+                }
+                Binary::Min | Binary::Max => {
+                    openings.push(if *operation == Binary::Min { "min(" } else { "max(" });
+                    text += &format!(", {})", self.formula(operand).0);
+                    binding = Binding::Whole;
+                    continue;
+                }
+            };
+            if binding < own || binding == Binding::Comparison {
+                openings.push("(");
+                text.push(')');
+            }
+            text += &format!(" {sign} {}", self.at_least(right, operand));
+            binding = own;
+        }
+        (openings.into_iter().rev().chain([text.as_str()]).collect(), binding)
+    }
+
+    fn input(&self, input: Input) -> String {
+        let catalog = self.catalog;
+        match input {
+            Input::Attribute(party, id) => format!("{}.{}", lower_case(party), catalog.name(id)),
+            Input::Has(party, query) => {
+                format!("has({}, {})", lower_case(party), catalog.name(query.tag))
+            }
+            Input::Stacks(party, id) => {
+                format!("stacks({}, {})", lower_case(party), catalog.name(id))
+            }
+            Input::Parameter(id) => format!("param.{}", catalog.name(id)),
+            Input::OuterLet(index) => format!("let {index}"),
+        }
+    }
+}
+
+fn reach(ability: &Ability) -> impl Iterator<Item = String> {
+    let parts = [
+        ability.range.map(|range| format!("range {range}")),
+        ability.area.map(|area| format!("up to {} within {}", area.max_targets, area.radius)),
+        (ability.affects != Affects::Any).then(|| format!("{} only", lower_case(ability.affects))),
+        ability.payload.as_ref().map(|_| "delivered by the host".to_owned()),
+    ];
+    parts.into_iter().flatten()
+}
+
+fn list(label: &str, items: impl Iterator<Item = String>) -> Option<String> {
+    let items: Vec<String> = items.collect();
+    (!items.is_empty()).then(|| format!("{label} {}", items.join(", ")))
+}
+
+/// The variants that this is used for are named as content spells them.
+fn lower_case(variant: impl std::fmt::Debug) -> String {
+    format!("{variant:?}").to_ascii_lowercase()
+}
+
+fn sign(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Less => "<",
+        Comparison::AtMost => "<=",
+        Comparison::Greater => ">",
+        Comparison::AtLeast => ">=",
+        Comparison::Equal => "==",
+        Comparison::Unequal => "!=",
+    }
+}
