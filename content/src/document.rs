@@ -1,8 +1,12 @@
 //! The TOML syntax of one file.
 
+use std::ops::Range;
+
 use abilium_core::compile::brief;
+use abilium_core::limits;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use crate::places::{Place, Span};
 use crate::report::Report;
@@ -73,6 +77,11 @@ impl<'n> Node<'n> {
 
 /// Parses a file. Gives nothing if its syntax is so wrong that what it holds is in doubt.
 pub(crate) fn parse<'t>(file: usize, text: &'t str, report: &mut Report) -> Option<DeValue<'t>> {
+    if let Some(bytes) = too_deep(text) {
+        let rule = format!("tables and lists may nest at most {} levels deep", limits::NESTING);
+        report.error(Span::new(file, bytes), rule);
+        return None;
+    }
     let (table, errors) = DeTable::parse_recoverable(text);
     let mut errors: Vec<_> =
         errors.iter().map(|it| (it.span().unwrap_or(0..0), it.message())).collect();
@@ -96,6 +105,31 @@ pub(crate) fn parse<'t>(file: usize, text: &'t str, report: &mut Report) -> Opti
         }
     }
     is_sound.then(|| DeValue::Table(table.into_inner()))
+}
+
+/// Where the nesting passes the limit, if it does.
+///
+/// The parser limits brackets and dotted keys separately, and together they can overflow the stack.
+fn too_deep(text: &str) -> Option<Range<usize>> {
+    // The depth inside each open bracket.
+    let mut open: Vec<usize> = Vec::new();
+    let mut depth = 0;
+    for token in toml_parser::Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::Dot => depth += 1,
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => {
+                depth += 1;
+                open.push(depth);
+            }
+            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => _ = open.pop(),
+            TokenKind::Comma | TokenKind::Newline => depth = open.last().copied().unwrap_or(0),
+            _ => {}
+        }
+        if open.last().is_some_and(|depth| *depth > limits::NESTING) {
+            return Some(token.span().start()..token.span().end());
+        }
+    }
+    None
 }
 
 /// Names the likely cause of a syntax error, given the text before it and the rest of its line.

@@ -95,7 +95,7 @@ impl Read for Meta {
     }
 }
 
-/// The TOML parser limits how deep this goes.
+/// How deep this goes was checked before the file was parsed.
 fn meta(node: Node, report: &mut Report) -> Option<Meta> {
     let value = match node.value {
         DeValue::String(text) => Some(Meta::Text(text.to_string())),

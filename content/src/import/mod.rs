@@ -35,29 +35,30 @@ struct Imported {
 
 impl Pack<'_> {
     pub fn import_tags(&mut self, path: &Path, named_at: Span) {
+        if !self.is_new("tag_files", path) {
+            return;
+        }
         if has_extension(path, "ini") {
-            self.import("tag_files", path, named_at, ini::read);
+            self.import(path, named_at, ini::read);
         } else if has_extension(path, "csv") || has_extension(path, "tsv") {
-            self.import("tag_files", path, named_at, tag_table::read);
+            self.import(path, named_at, tag_table::read);
         } else {
             self.cannot_read(path, Some(named_at), "a tag file is `.ini` or `.csv`");
         }
     }
 
     pub fn import_curves(&mut self, path: &Path, named_at: Span) {
-        self.import("curve_files", path, named_at, curves::read);
+        if self.is_new("curve_files", path) {
+            self.import(path, named_at, curves::read);
+        }
     }
 
     fn import(
         &mut self,
-        key: &'static str,
         path: &Path,
         named_at: Span,
         read: fn(usize, &str, &mut Report) -> Option<Imported>,
     ) {
-        if !self.is_new(key, path) {
-            return;
-        }
         let Some((file, text, _)) = self.open(path, Some(named_at)) else { return };
         let Some(imported) = read(file, &text, &mut self.report) else {
             self.is_incomplete = true;

@@ -21,13 +21,15 @@ mod problem;
 mod profiles;
 mod reactions;
 mod scanner;
+mod speller;
 mod tags;
 mod templates;
 mod values;
 
 use std::collections::HashMap;
 
-pub use problem::{At, Problem, Speller, Step, brief};
+pub use problem::{At, Problem, Step, brief};
+pub use speller::Speller;
 
 use crate::definitions::Definitions;
 use crate::{Catalog, Id, Kind};

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::catalog::Names;
-
 /// One step from a table or a list to something inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step<'d> {
@@ -117,39 +115,4 @@ pub fn brief(text: &str) -> String {
         }
     }
     shown
-}
-
-/// Finds nearest names, within a fixed amount of work so that many errors among many names do not
-/// take quadratic time.
-#[derive(Debug)]
-pub struct Speller {
-    effort_left: usize,
-}
-
-impl Default for Speller {
-    fn default() -> Self {
-        Self { effort_left: 100_000_000 }
-    }
-}
-
-impl Speller {
-    /// The candidate that `name` is a slip for, or whose last dotted part it is.
-    pub fn nearest<'a>(
-        &mut self,
-        name: &str,
-        candidates: impl Iterator<Item = &'a str>,
-    ) -> Option<&'a str> {
-        let mut by_last_part = None;
-        let affordable = candidates.take_while(|candidate| {
-            let last_part = candidate.rsplit('.').next().unwrap_or(candidate);
-            if by_last_part.is_none() && last_part.eq_ignore_ascii_case(name) {
-                by_last_part = Some(*candidate);
-            }
-            let effort = (name.len().min(255) + 4) * (candidate.len() + 4);
-            self.effort_left = self.effort_left.saturating_sub(effort);
-            self.effort_left > 0
-        });
-        let nearest = Names::nearest(name, affordable);
-        by_last_part.or(nearest).filter(|_| self.effort_left > 0)
-    }
 }

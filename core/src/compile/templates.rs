@@ -27,6 +27,14 @@ fn fragment_of(domain: Domain) -> Option<Fragment> {
     }
 }
 
+/// The attributes that an effect's pulse and upkeep write.
+fn written_later(effect: &Effect) -> impl Iterator<Item = AttributeId> {
+    effect.persistent().into_iter().flat_map(|it| {
+        let pulsed = it.pulse.iter().flat_map(|pulse| &pulse.modifiers).map(|it| it.attribute);
+        pulsed.chain(it.upkeep.iter().map(|cost| cost.attribute))
+    })
+}
+
 impl<'d> Compiler<'d> {
     pub(super) fn compile_templates(&mut self) {
         let mut needs = HashMap::new();
@@ -185,7 +193,8 @@ impl<'d> Compiler<'d> {
             Input::Attribute(_, attribute) => Some(*attribute),
             _ => None,
         });
-        let attributes = read.chain(modifiers.iter().map(|it| it.attribute));
+        let attributes =
+            read.chain(modifiers.iter().map(|it| it.attribute)).chain(written_later(effect));
         let parts = [Fragment::Tags, Fragment::Abilities, Fragment::Effects].into_iter().zip(used);
         let fragments = (parts.filter_map(|(fragment, is_used)| is_used.then_some(fragment)))
             .chain(attributes.filter_map(|id| fragment_of(self.catalog[id].domain)));
@@ -200,7 +209,9 @@ impl<'d> Compiler<'d> {
         for &id in &template.effects {
             let is_first = applied.insert(id);
             // An effect that is itself over a limit has been reported, and may be huge.
-            if let Some(effect) = self.catalog[id].persistent() {
+            if let Some(effect) = self.catalog[id].instant() {
+                tags.extend(effect.add_tags.iter().take(limits::TAGS));
+            } else if let Some(effect) = self.catalog[id].persistent() {
                 instances += usize::from(is_first || effect.stacking.is_none());
                 tags.extend(effect.grant_tags.iter().take(limits::TAGS));
                 abilities.extend(effect.grant_abilities.iter().take(limits::GRANTS));
