@@ -1,12 +1,14 @@
 use std::fmt;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// An entity's identity across saves, streaming and rewinds.
 ///
 /// It breaks ties, seeds the entity's random stream and identifies an effect's source. Ids that the
 /// host gives and ids that the runtime draws come from separate ranges.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct StableId(u64);
 
 impl StableId {

@@ -1,7 +1,9 @@
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// A point in the host's own units. It can also serve as the host's hecs component.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Position([f32; 3]);
 
 impl Position {

@@ -1,1 +1,33 @@
-//! Internal to Abilium: fragments and the journal.
+//! Fragments and the journal: the only code that knows Abilium's memory layout.
+//!
+//! This crate is internal and changes without notice. Depend on `abilium` instead.
+//!
+//! A [`Store`] lends out [`RowMut`]s, which behave like `Cell`s: they are `Copy`, reads copy values
+//! out, and no reference into a fragment ever escapes. So a transaction can hold any number of rows,
+//! the same one twice included. Writes go through a [`Writer`], which can undo them.
+
+#![allow(unsafe_code, reason = "rows are raw pointers into hecs columns")]
+
+pub mod field;
+
+mod fragments;
+mod grants;
+mod grid;
+mod instances;
+mod journal;
+mod lifecycle;
+mod population;
+mod row;
+mod spill;
+mod store;
+mod tags;
+mod values;
+
+pub use fragments::{Cast, Flags, FragmentSet, Instance, NO_ABILITY};
+pub use grid::{Capsule, Found, Resident};
+pub use journal::{Journal, Mark, Writer};
+pub use lifecycle::{Shape, Spawner};
+pub use population::{Departure, Population};
+pub use row::{Row, RowMut};
+pub use spill::{Segment, SpillKey};
+pub use store::{Chunk, Rows, Store};

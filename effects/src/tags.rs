@@ -1,0 +1,112 @@
+//! Counted tags: the loose ones, those that active instances grant, and the death tag.
+
+use abilium_core::catalog::TagQuery;
+use abilium_core::{About, Code, EventKind, Id, Refusal, TagId, limits};
+use abilium_storage::{Flags, FragmentSet, Row, RowMut};
+use arrayvec::ArrayVec;
+
+use crate::transaction::Note;
+use crate::{Rules, Transaction};
+
+#[inline]
+fn death_tag(rules: &Rules, row: Row<'_>) -> Option<TagId> {
+    if row.is(Flags::DEAD) { rules.death?.tag } else { None }
+}
+
+/// Whether the entity holds the tag, or one below it, other than through an instance.
+#[inline]
+pub(crate) fn holds_of_its_own(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
+    row.loose_tags().any(|tag| query.matches(tag.into()))
+        || death_tag(rules, row).is_some_and(|tag| query.matches(tag.index()))
+}
+
+/// Whether the entity holds the tag or one below it.
+#[inline]
+pub fn holds(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
+    holds_of_its_own(rules, row, query)
+        || row.is(Flags::GRANTS_TAGS) && rules.active(row).any(|(_, effect)| query.matches_any(&effect.grant_tags))
+}
+
+/// The first of `queries` that the entity holds, with its position.
+#[inline]
+pub fn first_held(rules: &Rules, row: Row<'_>, queries: &[TagQuery]) -> Option<(usize, TagId)> {
+    let position = queries.iter().position(|query| holds(rules, row, *query))?;
+    Some((position, queries[position].tag))
+}
+
+/// A tag's exact count, without the tags below it.
+pub fn count(rules: &Rules, row: Row<'_>, tag: TagId) -> u32 {
+    let granted = rules.active(row).filter(|(_, effect)| effect.grant_tags.contains(&tag)).count();
+    u32::from(row.loose_count(tag)) + granted as u32 + u32::from(death_tag(rules, row) == Some(tag))
+}
+
+/// Every tag that the entity holds, in id order.
+pub fn held(rules: &Rules, row: Row<'_>) -> Vec<TagId> {
+    let granted = rules.active(row).flat_map(|(_, effect)| effect.grant_tags.iter().copied());
+    let mut tags: Vec<TagId> =
+        row.loose_tags().map(|tag| rules.id(tag)).chain(granted).chain(death_tag(rules, row)).collect();
+    tags.sort_unstable();
+    tags.dedup();
+    tags
+}
+
+/// Refuses if the loose tags and those of all instances, paused ones included, are too many.
+pub fn check_capacity(rules: &Rules, row: Row<'_>) -> Result<(), Refusal> {
+    let granted = || rules.instances(row).flat_map(|(_, effect)| &effect.grant_tags);
+    if row.loose_tags().len() + granted().count() <= limits::TAGS {
+        return Ok(());
+    }
+    let mut distinct: ArrayVec<u16, { limits::TAGS }> = row.loose_tags().collect();
+    for tag in granted() {
+        let index = tag.index() as u16;
+        if !distinct.contains(&index) && distinct.try_push(index).is_err() {
+            return Err(refusal(Code::TagCapacity, *tag));
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn refusal(code: Code, tag: TagId) -> Refusal {
+    Refusal::from(code).about(About::Tag(tag))
+}
+
+impl<'s> Transaction<'s> {
+    /// Adds one loose count.
+    pub fn add_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Refusal> {
+        let count = loose_count(row, tag)?;
+        if count == u16::MAX || (count == 0 && row.loose_tags().len() == limits::TAGS) {
+            return Err(refusal(Code::TagCapacity, tag));
+        }
+        self.watch_tag(row, tag);
+        self.write.set_loose_count(row, tag, count + 1);
+        if count == 0 {
+            check_capacity(self.rules, *row).map_err(|refusal| refusal.about(About::Tag(tag)))?;
+            self.follow_tags(row, 0);
+        }
+        Ok(())
+    }
+
+    /// Takes one loose count.
+    pub fn remove_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Refusal> {
+        let count = loose_count(row, tag)?.checked_sub(1).ok_or_else(|| refusal(Code::TagNotHeld, tag))?;
+        self.watch_tag(row, tag);
+        self.write.set_loose_count(row, tag, count);
+        if count == 0 {
+            self.follow_tags(row, 0);
+        }
+        Ok(())
+    }
+
+    /// Notes a tag's count before it changes, if the host wants to hear of it.
+    #[inline]
+    pub(crate) fn watch_tag(&mut self, row: RowMut<'s>, tag: TagId) {
+        if self.subscriptions.wants(EventKind::TagChanged) {
+            self.note(row, Note::WasCount(tag, count(self.rules, *row, tag)));
+        }
+    }
+}
+
+fn loose_count(row: RowMut<'_>, tag: TagId) -> Result<u16, Refusal> {
+    if row.carries(FragmentSet::TAGS) { Ok(row.loose_count(tag)) } else { Err(refusal(Code::MissingFragment, tag)) }
+}

@@ -1,0 +1,150 @@
+//! The timed phase: regeneration, pulses and expiries, over chunks of the deadline column.
+//!
+//! Each chunk has a worker with its own journal and outbox, and touches no other chunk's entities.
+//! What the workers leave behind is merged by time and stable id, so neither the number of threads
+//! nor hecs' row order can show.
+
+mod entity;
+mod gather;
+pub(crate) mod quick;
+mod worker;
+
+use abilium_core::{StableId, Time};
+use abilium_storage::Store;
+pub use entity::next_deadline;
+use hecs::Entity;
+use worker::Worker;
+
+use crate::reactions::Pending;
+use crate::{Stage, Transaction, Workspace};
+
+/// Rows in a chunk: enough to outweigh handing it to a thread, and few enough to share out evenly.
+const CHUNK: usize = 2048;
+
+/// Where parallel work runs.
+#[derive(Clone, Default)]
+pub enum Threads {
+    /// On rayon's current pool, or on this thread without the `parallel` feature.
+    #[default]
+    Ambient,
+    /// On this thread alone.
+    One,
+    #[cfg(feature = "parallel")]
+    Pool(std::sync::Arc<rayon::ThreadPool>),
+}
+
+impl Threads {
+    /// Calls `work` for each pair, in any order.
+    pub fn for_each<A: Send, B: Send>(&self, a: &mut [A], b: &mut [B], work: impl Fn(&mut A, &mut B) + Sync) {
+        #[cfg(feature = "parallel")]
+        if a.len() > 1 {
+            use rayon::prelude::*;
+            let mut spread = || a.par_iter_mut().zip(&mut *b).for_each(|(a, b)| work(a, b));
+            match self {
+                Self::Ambient => return spread(),
+                Self::Pool(pool) => return pool.install(spread),
+                Self::One => {}
+            }
+        }
+        a.iter_mut().zip(b).for_each(|(a, b)| work(a, b));
+    }
+}
+
+/// The workers, kept between steps so that a steady frame allocates nothing for them.
+#[derive(Default)]
+pub struct TimedPhase {
+    workers: Vec<Worker>,
+    /// Sort keys, each with a worker and a position in its output.
+    order: Vec<((i64, u64), u32, u32)>,
+}
+
+impl TimedPhase {
+    /// Does all timed work up to `stage.now`, at most `budget` instants for each entity, and then
+    /// the reactions that it sets off. Appends the entities whose cast is due to `casts`.
+    pub fn run(
+        &mut self,
+        stage: Stage<'_>,
+        store: &mut Store<'_>,
+        workspace: &mut Workspace,
+        (threads, budget): (&Threads, u32),
+        casts: &mut Vec<Entity>,
+    ) {
+        let used = self.work(stage, store, threads, budget);
+        self.merge_events(used, workspace);
+        self.merge_reactions(used, &mut Transaction::new(stage, Some(store), workspace), stage.now);
+        for worker in &mut self.workers[..used] {
+            casts.append(&mut worker.casts);
+            worker.clear();
+        }
+    }
+
+    /// Returns how many workers took part.
+    fn work(&mut self, stage: Stage<'_>, store: &mut Store<'_>, threads: &Threads, budget: u32) -> usize {
+        /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
+        const FEW: usize = 8;
+
+        if stage.rules.reads_sources {
+            let (rows, mut chunks) = (&**store, store.chunks_to_read(CHUNK));
+            let workers = self.workers_for(chunks.len());
+            threads.for_each(&mut chunks, workers, |chunk, worker| worker.gather(stage, rows, chunk));
+        }
+        let mut chunks = store.chunks(CHUNK);
+        let workers = self.workers_for(chunks.len());
+        let quiet = (chunks.iter_mut().zip(&mut *workers))
+            .position(|(chunk, worker)| !worker.run_if_at_most(FEW, stage, chunk, budget))
+            .unwrap_or(chunks.len());
+        threads.for_each(&mut chunks[quiet..], &mut workers[quiet..], |chunk, worker| {
+            worker.run_if_at_most(CHUNK, stage, chunk, budget);
+        });
+        chunks.len()
+    }
+
+    fn workers_for(&mut self, chunks: usize) -> &mut [Worker] {
+        if self.workers.len() < chunks {
+            self.workers.resize_with(chunks, Worker::default);
+        }
+        &mut self.workers[..chunks]
+    }
+
+    /// Events go by time, then entity id.
+    fn merge_events(&mut self, used: usize, workspace: &mut Workspace) {
+        self.order.clear();
+        for (worker, number) in self.workers[..used].iter().zip(0..) {
+            let events = worker.workspace.outbox.events.iter().zip(&worker.event_owners).zip(0..);
+            self.order.extend(events.map(|((event, id), position)| ((event.time.ticks(), id.to_bits()), number, position)));
+        }
+        self.order.sort_unstable();
+        let event = |&(_, worker, position): &(_, u32, u32)| {
+            self.workers[worker as usize].workspace.outbox.events[position as usize]
+        };
+        workspace.outbox.events.extend(self.order.iter().map(event));
+    }
+
+    /// Reactions go by entity id, then time. Each instant starts a chain.
+    fn merge_reactions(&mut self, used: usize, tx: &mut Transaction<'_>, now: Time) {
+        self.order.clear();
+        for (worker, number) in self.workers[..used].iter().zip(0..) {
+            let id = |batch: &worker::Batch| -> StableId { batch.owner };
+            self.order.extend(worker.batches.iter().zip(0..).map(|(batch, position)| ((0, id(batch).to_bits()), number, position)));
+        }
+        self.order.sort_unstable();
+        for (&(_, worker, position), chain) in self.order.iter().zip(0..) {
+            let worker = &self.workers[worker as usize];
+            let (batch, queue) = (&worker.batches[position as usize], &worker.workspace.outbox.reactions);
+            (tx.now, tx.link.chain) = (batch.time, chain);
+            for pending in &queue.pending[batch.reactions.clone()] {
+                match *pending {
+                    Pending::Reaction(reaction) => tx.outbox.reactions.adopt(queue, reaction, chain),
+                    Pending::Incident(id, incident) => {
+                        if let Some(row) = tx.find(id) {
+                            tx.set_off(row, incident);
+                            tx.write.commit();
+                        }
+                    }
+                }
+            }
+        }
+        tx.now = now;
+        tx.run_reactions();
+    }
+}

@@ -1,0 +1,93 @@
+//! Giving an entity its fragments, and taking them away.
+
+use abilium_core::catalog::{Domain, Template};
+use abilium_core::{Catalog, Id, StableId, Time};
+use bytemuck::Zeroable;
+use hecs::{Entity, EntityBuilder, World};
+
+use crate::fragments::{
+    Abilities, Changes, Combat, Deadline, Effects, Instances, Regen, Spill, Support, Tags, Vitals,
+    for_each_fragment,
+};
+use crate::population::{Population, Watch};
+
+/// The optional fragments that a template's entities carry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    combat: bool,
+    support: bool,
+    regen: bool,
+    tags: bool,
+    effects: bool,
+    abilities: bool,
+    spill: bool,
+}
+
+impl Shape {
+    pub fn of(catalog: &Catalog, template: &Template) -> Self {
+        let declared = |domain| catalog.attributes.iter().any(|attribute| attribute.domain == domain);
+        let fragments = template.fragments;
+        Self {
+            combat: fragments.combat && declared(Domain::Combat),
+            support: fragments.support && declared(Domain::Support),
+            regen: !template.regen.is_empty(),
+            tags: fragments.tags,
+            effects: fragments.effects,
+            abilities: fragments.abilities,
+            spill: fragments.effects || fragments.abilities || template.profile.is_some(),
+        }
+    }
+}
+
+/// Attaches and detaches fragments, reusing one buffer.
+#[derive(Default)]
+pub struct Spawner {
+    builder: EntityBuilder,
+}
+
+impl Spawner {
+    /// Gives an entity blank fragments, all marked as changed. It must exist and have none yet.
+    pub fn attach(
+        &mut self,
+        world: &mut World,
+        population: &Population,
+        entity: Entity,
+        (id, template, shape): (StableId, &Template, Shape),
+    ) {
+        let mut vitals = Vitals::zeroed();
+        (vitals.id, vitals.template, vitals.team) = (id, template.id.index() as u16, template.team);
+        let builder = &mut self.builder;
+        builder.add(vitals).add(Deadline { due: Time::FOREVER }).add(Changes(u64::MAX));
+        builder.add(population.watch(entity, id));
+        add_if(builder, shape.combat, Combat::zeroed);
+        add_if(builder, shape.support, Support::zeroed);
+        add_if(builder, shape.regen, Regen::zeroed);
+        add_if(builder, shape.tags, Tags::zeroed);
+        add_if(builder, shape.effects, Effects::zeroed);
+        add_if(builder, shape.effects, Instances::zeroed);
+        add_if(builder, shape.abilities, Abilities::zeroed);
+        add_if(builder, shape.spill, Spill::default);
+        world.insert(entity, builder.build()).expect("the caller checked that the entity exists");
+    }
+
+    /// Whether any runtime is attached to the entity.
+    pub fn is_attached(world: &World, entity: Entity) -> bool {
+        world.satisfies::<&Watch>(entity)
+    }
+
+    /// Takes all fragments off an entity, and leaves the host's components.
+    pub fn detach(world: &mut World, entity: Entity) {
+        // An error only says that the entity did not have that one.
+        let _ = world.remove::<(Watch, Changes)>(entity);
+        let _ = world.remove_one::<Spill>(entity);
+        for_each_fragment!(F => {
+            let _ = world.remove_one::<F>(entity);
+        });
+    }
+}
+
+fn add_if<T: hecs::Component>(builder: &mut EntityBuilder, wanted: bool, make: fn() -> T) {
+    if wanted {
+        builder.add(make());
+    }
+}

@@ -1,0 +1,165 @@
+//! The indexes over a runtime's entities, and how they learn of despawns by the host.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use abilium_core::{CastId, StableId};
+use hecs::{Archetype, Entity, World};
+use rustc_hash::FxHashMap;
+
+use crate::grid::{Capsule, Found, Grid, Resident};
+use crate::{Cast, Row};
+
+/// A running cast's serial and ability in one word; zero for none.
+#[derive(Clone, Copy)]
+pub(crate) struct RunningCast(pub u64);
+
+impl RunningCast {
+    pub const NONE: Self = Self(0);
+
+    pub fn of(cast: &Cast) -> Self {
+        Self(u64::from(cast.serial) << 16 | u64::from(cast.ability))
+    }
+}
+
+/// An entity that has left the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Departure {
+    pub id: StableId,
+    pub entity: Entity,
+    /// The cast or channel that it had running, with its ability's index.
+    pub cast: Option<(CastId, u16)>,
+}
+
+#[derive(Default)]
+struct Mailbox(Mutex<Vec<Departure>>);
+
+impl Mailbox {
+    fn open(&self) -> MutexGuard<'_, Vec<Departure>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A component that posts its entity's departure when hecs drops it.
+pub(crate) struct Watch {
+    pub entity: Entity,
+    pub cast: RunningCast,
+    id: StableId,
+    mailbox: Arc<Mailbox>,
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let word = self.cast.0;
+        let cast = (word != 0).then_some((CastId::from_bits(word >> 16), word as u16));
+        self.mailbox.open().push(Departure { id: self.id, entity: self.entity, cast });
+    }
+}
+
+/// Who a runtime's entities are and where they stand.
+pub struct Population {
+    by_id: FxHashMap<StableId, Entity>,
+    grid: Grid,
+    mailbox: Arc<Mailbox>,
+    tracks_changes: bool,
+}
+
+impl Population {
+    /// `cell_size` is the edge of a cell of the spatial index: positive and finite.
+    pub fn new(cell_size: f64) -> Self {
+        Self {
+            by_id: FxHashMap::default(),
+            grid: Grid::new(cell_size),
+            mailbox: Arc::default(),
+            tracks_changes: false,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_id.is_empty()
+    }
+
+    /// The handle last known for an id. It is stale if the host has despawned it since the last reaping.
+    #[inline]
+    pub fn entity(&self, id: StableId) -> Option<Entity> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// Adds an entity to the indexes.
+    pub fn admit(&mut self, row: Row<'_>) {
+        self.by_id.insert(row.id(), row.entity());
+        self.grid.insert(Resident::of(row));
+    }
+
+    /// Brings the spatial index up to date with a committed position or team.
+    pub fn reindex(&mut self, row: Row<'_>) {
+        self.grid.update(Resident::of(row));
+    }
+
+    /// What the spatial index holds for an entity.
+    pub fn resident(&self, entity: Entity) -> Option<Resident> {
+        self.grid.resident(entity)
+    }
+
+    /// Drops the entities that have left the world from the indexes, and appends them in id order.
+    pub fn reap(&mut self, departures: &mut Vec<Departure>) {
+        let start = departures.len();
+        for departure in self.mailbox.open().drain(..) {
+            // An entity whose attachment was refused was never admitted.
+            if self.by_id.get(&departure.id) == Some(&departure.entity) {
+                self.by_id.remove(&departure.id);
+                self.grid.remove(departure.entity);
+                departures.push(departure);
+            }
+        }
+        departures[start..].sort_unstable_by_key(|departure| departure.id);
+    }
+
+    /// Whether `world` holds all of these entities and none of another runtime's. Reap first.
+    pub fn inhabits(&self, world: &World) -> bool {
+        let mut count = 0;
+        for archetype in world.archetypes().filter(|archetype| archetype.has::<Watch>()) {
+            if !archetype.is_empty() && !self.lives_in(archetype) {
+                return false;
+            }
+            count += archetype.len() as usize;
+        }
+        count == self.len()
+    }
+
+    /// Fills `found` with up to `limit` of those inside `shape` that `accept` takes: nearest to its
+    /// start first, ties by id.
+    pub fn search<A: smallvec::Array<Item = Found>>(
+        &self,
+        shape: Capsule,
+        limit: usize,
+        found: &mut smallvec::SmallVec<A>,
+        accept: impl FnMut(&Resident) -> bool,
+    ) {
+        self.grid.search(shape, limit, found, accept);
+    }
+
+    /// From now on, every write records which line of its entity it changed.
+    pub fn track_changes(&mut self) {
+        self.tracks_changes = true;
+    }
+
+    pub(crate) fn tracks_changes(&self) -> bool {
+        self.tracks_changes
+    }
+
+    /// Whether the archetype holds entities of this runtime. A world holds one runtime's at most.
+    pub(crate) fn lives_in(&self, archetype: &Archetype) -> bool {
+        !archetype.is_empty()
+            && archetype
+                .get::<&Watch>()
+                .is_some_and(|watches| Arc::ptr_eq(&watches[0].mailbox, &self.mailbox))
+    }
+
+    pub(crate) fn watch(&self, entity: Entity, id: StableId) -> Watch {
+        Watch { entity, cast: RunningCast::NONE, id, mailbox: self.mailbox.clone() }
+    }
+}

@@ -1,0 +1,214 @@
+//! Finding rows in a borrowed world: by handle, or in chunks for parallel work.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, Range};
+use std::ptr::null_mut;
+
+use abilium_core::{StableId, Time};
+use hecs::{Archetype, Component, Entity, ViewBorrow, World};
+use smallvec::SmallVec;
+
+use crate::FragmentSet;
+use crate::fragments::{COLUMNS, Deadline, Fragment, for_each_fragment};
+use crate::population::{Population, Watch};
+use crate::row::{Row, RowMut, Table};
+
+/// One runtime's entities in a world, for reading.
+pub struct Rows<'w> {
+    watches: ViewBorrow<'w, &'static Watch>,
+    /// In the order of their addresses.
+    tables: Vec<Table>,
+}
+
+// SAFETY: `Rows` only reads. Writing takes a `RowMut`, which cannot leave its thread, and the runtime
+// never writes while it has lent the rows out.
+unsafe impl Sync for Rows<'_> {}
+// SAFETY: as above.
+unsafe impl Send for Rows<'_> {}
+// SAFETY: a table is only reached through `Rows` or a `Chunk`, which keep to the rule above.
+unsafe impl Sync for Table {}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Read,
+    Write,
+}
+
+fn column<T: Component>(archetype: &Archetype, access: Access) -> *mut T {
+    let first = match access {
+        Access::Read => archetype.get::<&T>().map(|column| column.as_ptr().cast_mut()),
+        Access::Write => archetype.get::<&mut T>().map(|mut column| column.as_mut_ptr()),
+    };
+    first.unwrap_or(null_mut())
+}
+
+impl<'w> Rows<'w> {
+    /// Costs a few lookups for each archetype that holds entities.
+    pub fn new(world: &'w World, population: &Population) -> Self {
+        Self::with_access(world, population, Access::Read)
+    }
+
+    fn with_access(world: &'w World, population: &Population, access: Access) -> Self {
+        let mut tables = Vec::new();
+        for archetype in world.archetypes().filter(|archetype| population.lives_in(archetype)) {
+            let mut columns = [null_mut(); COLUMNS];
+            for_each_fragment!(F => { columns[F::COLUMN] = column::<F>(archetype, access).cast() });
+            let tracked = access == Access::Write && population.tracks_changes();
+            tables.push(Table {
+                columns,
+                present: FragmentSet::of_columns(&columns),
+                watches: column(archetype, access),
+                spills: column(archetype, access),
+                changes: if tracked { column(archetype, access) } else { null_mut() },
+                len: archetype.len() as usize,
+            });
+        }
+        tables.sort_unstable_by_key(|table| table.watches);
+        Self { watches: world.view(), tables }
+    }
+
+    /// The row of a live entity of this runtime.
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Option<Row<'_>> {
+        // hecs keeps locations to itself, but a component's address gives both table and index.
+        let address = std::ptr::from_ref(self.watches.get(entity)?).addr();
+        let table = match self.tables.as_slice() {
+            [only] => only,
+            tables => {
+                let after = tables.partition_point(|table| table.watches.addr() <= address);
+                tables.get(after.wrapping_sub(1))?
+            }
+        };
+        let index = address.wrapping_sub(table.watches.addr()) / size_of::<Watch>();
+        (index < table.len).then_some(Row { table, index })
+    }
+
+    /// The row of the live entity with this stable id.
+    #[inline]
+    pub fn find(&self, population: &Population, id: StableId) -> Option<Row<'_>> {
+        self.get(population.entity(id)?)
+    }
+
+    pub fn len(&self) -> usize {
+        self.tables.iter().map(|table| table.len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tables.is_empty()
+    }
+
+    /// Every row, in no reproducible order.
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+        self.tables.iter().flat_map(|table| (0..table.len).map(move |index| Row { table, index }))
+    }
+
+    /// Every row in runs of at most `size`, which threads can read side by side.
+    pub fn runs(&self, size: usize) -> impl Iterator<Item = impl Iterator<Item = Row<'_>> + Send> {
+        self.ranges(size).map(|(table, range)| range.map(move |index| Row { table, index }))
+    }
+
+    fn ranges(&self, size: usize) -> impl Iterator<Item = (&Table, Range<usize>)> {
+        self.tables.iter().flat_map(move |table| {
+            (0..table.len).step_by(size).map(move |start| (table, start..table.len.min(start + size)))
+        })
+    }
+}
+
+/// One runtime's entities in a world, for reading and writing.
+pub struct Store<'w> {
+    rows: Rows<'w>,
+    exclusive: PhantomData<(&'w mut World, *mut ())>,
+}
+
+impl<'w> Deref for Store<'w> {
+    type Target = Rows<'w>;
+
+    fn deref(&self) -> &Rows<'w> {
+        &self.rows
+    }
+}
+
+impl<'w> Store<'w> {
+    pub fn new(world: &'w mut World, population: &Population) -> Self {
+        Self { rows: Rows::with_access(world, population, Access::Write), exclusive: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&self, entity: Entity) -> Option<RowMut<'_>> {
+        self.rows.get(entity).map(|row| RowMut(row, PhantomData))
+    }
+
+    #[inline]
+    pub fn find_mut(&self, population: &Population, id: StableId) -> Option<RowMut<'_>> {
+        self.get_mut(population.entity(id)?)
+    }
+
+    /// Splits the rows into disjoint chunks of at most `size`, which threads can write side by side.
+    pub fn chunks(&mut self, size: usize) -> SmallVec<[Chunk<'_>; 4]> {
+        let mut chunks = SmallVec::with_capacity(self.len() / size + self.tables.len());
+        chunks.extend(self.rows.ranges(size).map(|(table, range)| Chunk { table, range }));
+        chunks
+    }
+
+    /// The same chunks for reading only, so that they may look across to other rows.
+    pub fn chunks_to_read(&self, size: usize) -> Vec<impl Deref<Target = Chunk<'_>> + Send> {
+        self.rows.ranges(size).map(|(table, range)| ReadOnly(Chunk { table, range })).collect()
+    }
+}
+
+struct ReadOnly<'s>(Chunk<'s>);
+
+impl<'s> Deref for ReadOnly<'s> {
+    type Target = Chunk<'s>;
+
+    fn deref(&self) -> &Chunk<'s> {
+        &self.0
+    }
+}
+
+/// A run of rows that one thread has to itself.
+pub struct Chunk<'s> {
+    table: &'s Table,
+    range: Range<usize>,
+}
+
+impl Chunk<'_> {
+    /// Deadlines that are tested together, so that the test vectorises.
+    const BLOCK: usize = 16;
+
+    /// Writes the offsets of the rows whose deadline has come to the front of `due`, which must be as
+    /// long as the chunk, and returns how many there are.
+    pub fn collect_due(&self, now: Time, due: &mut [u16]) -> usize {
+        let column = self.table.columns[Deadline::COLUMN].cast::<i64>();
+        // SAFETY: the range is within the column, and nothing writes to it during this call.
+        let deadlines =
+            unsafe { std::slice::from_raw_parts(column.add(self.range.start), self.range.len()) };
+        // Negative when due. A subtraction vectorises on baseline x86-64, and a comparison does not.
+        let slack = |deadline: &i64| deadline.wrapping_sub(now.ticks() + 1);
+        let mut count = 0;
+        for (block, start) in deadlines.chunks(Self::BLOCK).zip((0..).step_by(Self::BLOCK)) {
+            if block.iter().fold(0, |any, deadline| any | slack(deadline)) >= 0 {
+                continue;
+            }
+            for (deadline, offset) in block.iter().zip(start..) {
+                due[count] = offset;
+                count += usize::from(slack(deadline) < 0);
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    pub fn row(&self, offset: u16) -> Row<'_> {
+        let index = self.range.start + usize::from(offset);
+        assert!(index < self.range.end);
+        Row { table: self.table, index }
+    }
+
+    /// A way to get at this chunk's rows for writing, on this thread.
+    #[inline(always)]
+    pub fn writable<'c>(&'c mut self) -> impl Fn(u16) -> RowMut<'c> + Copy {
+        let chunk: &'c Self = self;
+        move |offset| RowMut(chunk.row(offset), PhantomData)
+    }
+}
