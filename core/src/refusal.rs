@@ -78,6 +78,8 @@ codes! {
     RestoreFailed = 49 "restore_failed" "The snapshot does not fit the entity or the content.",
     NotResettable = 50 "not_resettable" "The entity is one-shot, so it is never reset.",
     ExtensionPanicked = 51 "extension_panicked" "One of the host's extensions panicked.",
+    UnknownProvider = 52 "unknown_provider" "No target provider is registered under that name.",
+    UnknownTicket = 53 "unknown_ticket" "There is no such ticket, or it has been evicted or forgotten.",
 }
 
 impl Code {

@@ -198,7 +198,7 @@ impl<'a, 's: 'a> Cause<'a, 's> {
     }
 
     /// The parameters that a new instance would keep.
-    pub(crate) fn parameters(&self) -> &'a Parameters {
+    pub fn parameters(&self) -> &'a Parameters {
         if let Memory::Given { parameters, .. } = self.memory { parameters } else { &[] }
     }
 

@@ -52,15 +52,23 @@ impl<'s> Transaction<'s> {
         outcome.map_err(|refusal| refusal.in_effect(effect.id))
     }
 
-    /// Applies an instant effect whose magnitudes were worked out earlier.
+    /// Where the magnitudes of the next effect to be sampled will be.
+    #[inline(always)]
+    pub fn next_sample(&self) -> Sampled {
+        Sampled(self.samples.len())
+    }
+
+    /// Applies an instant effect whose magnitudes were worked out earlier, and moves `next` past them.
     #[inline(always)]
     pub fn apply_sampled(
         &mut self,
         row: RowMut<'s>,
         (effect, instant): (&'s Effect, &'s Instant),
         cause: &Cause<'_, 's>,
-        sampled: Sampled,
+        next: &mut Sampled,
     ) -> Result<(), Refusal> {
+        let sampled = *next;
+        next.0 += self.rules.traits(effect.id).samples;
         let outcome = self.admit(row, effect).and_then(|()| self.land(row, instant, cause, sampled));
         outcome.map_err(|refusal| refusal.in_effect(effect.id))
     }
@@ -106,8 +114,8 @@ impl<'s> Transaction<'s> {
     /// Works out all of an instant effect's magnitudes from the present state.
     #[inline(always)]
     pub fn sample(&mut self, row: RowMut<'s>, effect: &Instant, cause: &Cause<'_, 's>) -> Result<Sampled, Refusal> {
-        let start = Sampled(self.samples.len());
-        if !self.rules.traits(effect.id).is_constant {
+        let start = self.next_sample();
+        if self.rules.traits(effect.id).samples > 0 {
             self.sample_formulas(row, effect, cause)?;
         }
         Ok(start)

@@ -31,7 +31,6 @@ pub use inputs::{Cause, Frozen, Inputs, Memory, Parameters};
 pub use instant::Sampled;
 pub use outbox::{Outbox, Subscriptions};
 pub use persistent::duration_from;
-pub use reactions::react;
 pub use rules::Rules;
 pub use timed::{Threads, TimedPhase, next_deadline};
 pub use transaction::{Stage, Transaction, Workspace};

@@ -27,10 +27,3 @@ pub struct Outbox {
     pub events: Vec<Event>,
     pub(crate) reactions: Queue,
 }
-
-impl Outbox {
-    #[inline(always)]
-    pub fn has_reactions(&self) -> bool {
-        !self.reactions.pending.is_empty()
-    }
-}

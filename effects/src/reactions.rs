@@ -5,13 +5,13 @@ use abilium_core::{
     AbilityId, Affects, Code, EffectId, EventKind, Happening, ParameterId, Position, Refusal,
     StableId, Subject, limits,
 };
-use abilium_storage::{Flags, RowMut, Store};
+use abilium_storage::{Flags, RowMut};
 use arrayvec::ArrayVec;
 use hecs::Entity;
 
 use crate::recipients::{self, Chooser, Picked};
 use crate::triggers::Incident;
-use crate::{Cause, Frozen, Memory, Stage, Transaction, Workspace};
+use crate::{Cause, Frozen, Memory, Transaction};
 
 /// A place in a chain: all that follows from one transaction or instant.
 #[derive(Clone, Copy)]
@@ -146,13 +146,8 @@ impl Queue {
     }
 }
 
-/// Runs the reactions that have been set off, and all that follow from them, first in, first out.
-pub fn react<'s>(stage: Stage<'s>, store: &'s Store<'s>, workspace: &'s mut Workspace) {
-    Transaction::new(stage, Some(store), workspace).run_reactions();
-}
-
 impl<'s> Transaction<'s> {
-    /// As [`react`], between two changes.
+    /// Runs the reactions that have been set off, and all that follow from them, first in, first out.
     pub fn run_reactions(&mut self) {
         let mut next = 0;
         while let Some(&Pending::Reaction(reaction)) = self.outbox.reactions.pending.get(next) {

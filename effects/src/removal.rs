@@ -2,20 +2,21 @@
 
 use abilium_core::catalog::{Persistent, TagQuery};
 use abilium_core::{EventKind, Happening, Removal};
-use abilium_storage::field::STACKS;
-use abilium_storage::field::INSTANCE;
+use abilium_storage::field::{INSTANCE, INSTANCE_DUE, STACKS};
 use abilium_storage::{Flags, RowMut};
 
 use crate::Transaction;
 use crate::context::Context;
+use crate::transaction::Note;
 
 impl<'s> Transaction<'s> {
     #[inline(always)]
     pub(crate) fn cleanse(&mut self, row: RowMut<'s>, queries: &[TagQuery]) {
         if !queries.is_empty() {
-            self.remove_where(row, Removal::Cleansed, |_, effect| {
+            let count = self.remove_where(row, Removal::Cleansed, |_, effect| {
                 queries.iter().any(|query| query.matches_any(&effect.tags))
             });
+            self.note(row, Note::Cleansed(count));
         }
     }
 
@@ -73,7 +74,7 @@ impl<'s> Transaction<'s> {
         let rules = self.rules;
         let (mut ended, mut thinned) = (0, 0);
         for slot in 0..row.instance_count() {
-            if row.get(abilium_storage::field::INSTANCE_DUE.at(slot)) > self.now {
+            if row.get(INSTANCE_DUE.at(slot)) > self.now {
                 continue;
             }
             let (instance, context) = (row.instance(slot), Context::of(rules, *row, slot));

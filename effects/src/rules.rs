@@ -27,8 +27,8 @@ pub(crate) struct Traits {
     pub layout: Layout,
     /// Whether any `dealt_damage` trigger could react to its damage.
     pub damage_is_watched: bool,
-    /// Whether it, or its pulse, has no magnitude to work out.
-    pub is_constant: bool,
+    /// How many numbers sampling it, or its pulse, works out.
+    pub samples: usize,
     /// Whether it, or its pulse, does nothing but damage.
     pub is_damage_alone: bool,
     pub plain_pulse: Option<PlainPulse>,
@@ -154,7 +154,7 @@ fn traits_of(catalog: &Catalog, effect: &Effect, watched: Option<&[bool]>) -> Tr
                 modifies: 0,
                 layout: Layout::default(),
                 damage_is_watched: is_watched(instant),
-                is_constant: is_constant(catalog, instant),
+                samples: samples_of(catalog, instant),
                 is_damage_alone: is_damage_alone(instant),
                 plain_pulse: None,
             };
@@ -172,16 +172,16 @@ fn traits_of(catalog: &Catalog, effect: &Effect, watched: Option<&[bool]>) -> Tr
         modifies: ranks.fold(0, |ranks, rank| ranks | 1 << rank),
         layout: Layout::of(persistent),
         damage_is_watched,
-        is_constant: persistent.pulse.as_ref().is_none_or(|pulse| is_constant(catalog, pulse)),
+        samples: persistent.pulse.as_ref().map_or(0, |pulse| samples_of(catalog, pulse)),
         is_damage_alone: persistent.pulse.as_ref().is_none_or(is_damage_alone),
         plain_pulse: PlainPulse::of(persistent).filter(|_| !damage_is_watched),
     }
 }
 
-fn is_constant(catalog: &Catalog, instant: &Instant) -> bool {
-    instant.lets.is_empty()
-        && magnitudes(instant).all(|formula| finite_constant(formula).is_some())
-        && instant.damage_type.is_none_or(|damage_type| catalog[damage_type].source_inputs.is_empty())
+fn samples_of(catalog: &Catalog, instant: &Instant) -> usize {
+    instant.lets.len()
+        + magnitudes(instant).filter(|formula| finite_constant(formula).is_none()).count()
+        + instant.damage_type.map_or(0, |damage_type| catalog[damage_type].source_inputs.len())
 }
 
 pub(crate) fn is_damage_alone(instant: &Instant) -> bool {

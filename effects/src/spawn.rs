@@ -4,7 +4,7 @@ use abilium_core::Refusal;
 use abilium_storage::RowMut;
 use abilium_storage::field::{RANDOM, REGEN_DUE};
 
-use crate::{Cause, Subscriptions, Transaction, random};
+use crate::{Cause, Transaction, random};
 
 impl<'s> Transaction<'s> {
     /// Gives an entity with no tags, grants or instances what its template says.
@@ -20,7 +20,7 @@ impl<'s> Transaction<'s> {
             self.write.set_value(row, attribute, given.map_or(attribute.default, |(_, base)| *base));
         }
         // Starting values are not changes, so they are not reported.
-        let subscriptions = std::mem::replace(&mut self.subscriptions, Subscriptions::default());
+        let subscriptions = std::mem::take(&mut self.subscriptions);
         self.refresh_all(row);
         let started = (template.tags.iter().try_for_each(|tag| self.add_tag(row, *tag)))
             .and_then(|()| template.abilities.iter().try_for_each(|ability| self.grant(row, *ability)));

@@ -40,6 +40,8 @@ pub(crate) enum Note {
     Unsound(AttributeId),
     /// The cast may have been interrupted, or have lost its grant.
     CastShaken,
+    /// This many instances were cleansed.
+    Cleansed(usize),
     /// What an attribute, a tag or a grant was before it changed.
     WasValue(AttributeId, f64),
     WasCount(TagId, u32),
@@ -171,6 +173,18 @@ impl<'s> Transaction<'s> {
             debug_assert_eq!(what.kind(), kind);
             self.outbox.events.push(Event::new(self.now, row.entity(), what));
         }
+    }
+
+    /// How many instances this transaction has cleansed.
+    #[inline]
+    pub fn cleansed(&self) -> usize {
+        self.notes.iter().map(|(_, note)| if let Note::Cleansed(count) = note { *count } else { 0 }).sum()
+    }
+
+    /// Whether committed changes have set off reactions that have yet to run.
+    #[inline(always)]
+    pub fn has_reactions(&self) -> bool {
+        !self.outbox.reactions.pending.is_empty()
     }
 
     /// The handle of the entity with this id, if it exists.

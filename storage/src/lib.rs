@@ -26,7 +26,7 @@ mod values;
 pub use fragments::{Cast, Flags, FragmentSet, Instance, NO_ABILITY};
 pub use grid::{Capsule, Found, Resident};
 pub use journal::{Journal, Mark, Writer};
-pub use lifecycle::{Shape, Spawner};
+pub use lifecycle::{Newcomer, Shape, Spawner};
 pub use population::{Departure, Population};
 pub use row::{Row, RowMut};
 pub use spill::{Segment, SpillKey};

@@ -1,7 +1,7 @@
 //! Giving an entity its fragments, and taking them away.
 
 use abilium_core::catalog::{Domain, Template};
-use abilium_core::{Catalog, Id, StableId, Time};
+use abilium_core::{Catalog, Id, Position, StableId, Team, TemplateId, Time};
 use bytemuck::Zeroable;
 use hecs::{Entity, EntityBuilder, World};
 
@@ -39,6 +39,16 @@ impl Shape {
     }
 }
 
+/// What an entity is before its template or a save fills it in.
+#[derive(Clone, Copy, Debug)]
+pub struct Newcomer {
+    pub id: StableId,
+    pub template: TemplateId,
+    pub shape: Shape,
+    pub team: Team,
+    pub position: Position,
+}
+
 /// Attaches and detaches fragments, reusing one buffer.
 #[derive(Default)]
 pub struct Spawner {
@@ -52,10 +62,12 @@ impl Spawner {
         world: &mut World,
         population: &Population,
         entity: Entity,
-        (id, template, shape): (StableId, &Template, Shape),
+        newcomer: &Newcomer,
     ) {
+        let Newcomer { id, template, shape, team, position } = *newcomer;
         let mut vitals = Vitals::zeroed();
-        (vitals.id, vitals.template, vitals.team) = (id, template.id.index() as u16, template.team);
+        (vitals.id, vitals.template) = (id, template.index() as u16);
+        (vitals.team, vitals.position) = (team, position);
         let builder = &mut self.builder;
         builder.add(vitals).add(Deadline { due: Time::FOREVER }).add(Changes(u64::MAX));
         builder.add(population.watch(entity, id));

@@ -138,6 +138,13 @@ impl<'w> Store<'w> {
         self.rows.get(entity).map(|row| RowMut(row, PhantomData))
     }
 
+    /// Lets one of this store's rows be written.
+    #[inline(always)]
+    pub fn writable<'s>(&'s self, row: Row<'s>) -> RowMut<'s> {
+        assert!(self.rows.tables.as_ptr_range().contains(&std::ptr::from_ref(row.table)));
+        RowMut(row, PhantomData)
+    }
+
     #[inline]
     pub fn find_mut(&self, population: &Population, id: StableId) -> Option<RowMut<'_>> {
         self.get_mut(population.entity(id)?)

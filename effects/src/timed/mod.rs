@@ -9,7 +9,7 @@ mod gather;
 pub(crate) mod quick;
 mod worker;
 
-use abilium_core::{StableId, Time};
+use abilium_core::Time;
 use abilium_storage::Store;
 pub use entity::next_deadline;
 use hecs::Entity;
@@ -124,8 +124,7 @@ impl TimedPhase {
     fn merge_reactions(&mut self, used: usize, tx: &mut Transaction<'_>, now: Time) {
         self.order.clear();
         for (worker, number) in self.workers[..used].iter().zip(0..) {
-            let id = |batch: &worker::Batch| -> StableId { batch.owner };
-            self.order.extend(worker.batches.iter().zip(0..).map(|(batch, position)| ((0, id(batch).to_bits()), number, position)));
+            self.order.extend(worker.batches.iter().zip(0..).map(|(batch, position)| ((0, batch.owner.to_bits()), number, position)));
         }
         self.order.sort_unstable();
         for (&(_, worker, position), chain) in self.order.iter().zip(0..) {

@@ -1,0 +1,124 @@
+//! What the host asks for, and what it gets back.
+
+use abilium_core::{AbilityId, CastId, InstanceId, ParameterId, Position};
+use hecs::Entity;
+use smallvec::SmallVec;
+
+use crate::ParameterList;
+
+/// An ability to use, with its target and parameters. An [`AbilityId`] converts into one.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Activation {
+    pub(crate) ability: AbilityId,
+    pub(crate) target: Option<Entity>,
+    pub(crate) point: Option<Position>,
+    pub(crate) listed: Option<Box<[Entity]>>,
+    pub(crate) parameters: ParameterList,
+}
+
+impl Activation {
+    /// The ability, with no target and its default parameters.
+    #[inline]
+    pub fn of(ability: AbilityId) -> Self {
+        Self { ability, target: None, point: None, listed: None, parameters: ParameterList::default() }
+    }
+
+    /// Aims at an entity. An ability that has no use for a target ignores it.
+    #[inline]
+    pub fn on(mut self, target: Entity) -> Self {
+        self.target = Some(target);
+        self
+    }
+
+    /// Aims at a point: the centre of an area that has no target, and the origin of the effects.
+    pub fn at(mut self, point: Position) -> Self {
+        self.point = Some(point);
+        self
+    }
+
+    /// Chooses the recipients of the target effects, in place of the ability's area.
+    ///
+    /// Those that are stale, repeated or not eligible are left out. The rest are capped at the area's
+    /// `max_targets`, or at 256 without an area. If a target is needed and none is given, it is the
+    /// first of these that exists.
+    pub fn on_each(mut self, targets: impl IntoIterator<Item = Entity>) -> Self {
+        self.listed = Some(targets.into_iter().collect());
+        self
+    }
+
+    /// Overrides or adds a parameter.
+    pub fn with(mut self, parameter: ParameterId, value: f64) -> Self {
+        self.parameters.set(parameter, value);
+        self
+    }
+
+    /// The ability.
+    pub fn ability(&self) -> AbilityId {
+        self.ability
+    }
+
+    /// The entity that is aimed at.
+    pub fn target(&self) -> Option<Entity> {
+        self.target
+    }
+}
+
+impl From<AbilityId> for Activation {
+    #[inline]
+    fn from(ability: AbilityId) -> Self {
+        Self::of(ability)
+    }
+}
+
+/// How far an activation has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// It has committed and is over.
+    Done,
+    /// Its cast has begun. Nothing has been paid yet.
+    Casting(CastId),
+    /// It has committed and its channel has begun.
+    Channeling(CastId),
+    /// It was a toggle that was on, and is now off.
+    ToggledOff,
+}
+
+/// What an activation did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub(crate) progress: Progress,
+    pub(crate) instances: SmallVec<[(Entity, InstanceId); 2]>,
+    pub(crate) cleansed: usize,
+}
+
+impl Outcome {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { progress: Progress::Done, instances: SmallVec::new(), cleansed: 0 }
+    }
+
+    /// How far it has got.
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// The cast or channel that it began.
+    pub fn cast(&self) -> Option<CastId> {
+        match self.progress {
+            Progress::Casting(cast) | Progress::Channeling(cast) => Some(cast),
+            Progress::Done | Progress::ToggledOff => None,
+        }
+    }
+
+    /// The instances that it made or joined, with their holders: the source's first, in authored order.
+    pub fn instances(&self) -> &[(Entity, InstanceId)] {
+        &self.instances
+    }
+
+    /// How many instances its effects cleansed.
+    pub fn cleansed(&self) -> usize {
+        self.cleansed
+    }
+}

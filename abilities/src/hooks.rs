@@ -1,0 +1,40 @@
+//! How the gates reach the host's extensions.
+
+use abilium_core::{AbilityId, CastId, ExtensionId, ParameterId, Position, Refusal};
+use abilium_effects::Parameters;
+use hecs::Entity;
+
+use crate::{Gates, Plan};
+
+/// The activation or channel pulse that an extension is asked about.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Attempt<'a> {
+    /// The ability.
+    pub ability: AbilityId,
+    /// Who is using it.
+    pub source: Entity,
+    /// Its target, which exists.
+    pub target: Option<Entity>,
+    /// The point that it is aimed at.
+    pub point: Option<Position>,
+    /// The cast or channel, if that has already begun.
+    pub cast: Option<CastId>,
+    /// The number of the channel's pulse, from 1; `None` for the activation itself.
+    pub pulse: Option<u32>,
+    pub(crate) parameters: &'a Parameters,
+}
+
+impl Attempt<'_> {
+    /// A parameter's value: the activation's, or else the ability's default.
+    pub fn parameter(&self, name: ParameterId) -> Option<f64> {
+        self.parameters.iter().find(|(other, _)| *other == name).map(|(_, value)| *value)
+    }
+}
+
+/// Calls the host's extensions. None of them is called once a transaction has begun to write.
+pub trait Hooks: Sync {
+    fn policy(&self, id: ExtensionId, gates: &Gates<'_>, attempt: &Attempt<'_>) -> Result<(), Refusal>;
+    fn condition(&self, id: ExtensionId, gates: &Gates<'_>, attempt: &Attempt<'_>) -> Result<(), Refusal>;
+    fn plan(&self, id: ExtensionId, gates: &Gates<'_>, attempt: &Attempt<'_>) -> Result<Plan, Refusal>;
+}

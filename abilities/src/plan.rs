@@ -1,0 +1,86 @@
+//! Effects that the host chooses at the moment of an activation or a channel's pulse.
+
+use abilium_core::catalog::{EffectLists, Listed};
+use abilium_core::{Code, EffectId, ParameterId, Refusal, Subject, limits};
+use abilium_effects::Rules;
+use smallvec::SmallVec;
+
+use crate::ParameterList;
+use crate::aim::{self, Aim};
+
+type List = SmallVec<[Listed; 4]>;
+
+/// Effects to add to an ability's own, or to use in their place.
+///
+/// Each list may come to 32 effects, the ability's own included. For a channel's pulse they must be
+/// instant. Target effects need an ability that has a target or an area, and that the host does not deliver.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Plan {
+    replaces: bool,
+    pub(crate) on_self: List,
+    pub(crate) on_target: List,
+    pub(crate) parameters: ParameterList,
+}
+
+impl Plan {
+    /// A plan whose effects follow the ability's own.
+    pub fn append() -> Self {
+        Self::default()
+    }
+
+    /// A plan whose effects are the only ones.
+    pub fn replace() -> Self {
+        Self { replaces: true, ..Self::default() }
+    }
+
+    /// Adds an effect on the source.
+    pub fn on_self(mut self, effect: EffectId) -> Self {
+        self.on_self.push(Listed { effect, optional: false });
+        self
+    }
+
+    /// Adds an effect on the target, or on each of those in the area.
+    pub fn on_target(mut self, effect: EffectId) -> Self {
+        self.on_target.push(Listed { effect, optional: false });
+        self
+    }
+
+    /// Overrides or adds a parameter, for all of the effects.
+    pub fn with(mut self, parameter: ParameterId, value: f64) -> Self {
+        self.parameters.set(parameter, value);
+        self
+    }
+
+    /// Validates the plan, and makes its lists the complete ones.
+    pub(crate) fn complete(&mut self, rules: &Rules, aim: &Aim<'_>, own: &EffectLists, is_pulse: bool) -> Result<(), Refusal> {
+        let fails = |reason| Refusal::from(Code::PlanFailed).because(reason);
+        self.parameters.checked(rules).map_err(|_| fails("its parameters are not valid"))?;
+        let has_recipients = aim.target().is_some() || aim.ability.area.is_some() || !matches!(aim.listed, aim::Listed::None);
+        if !self.on_target.is_empty() && !has_recipients {
+            return Err(fails("it has target effects, and the ability has no target"));
+        }
+        if !is_pulse && aim.ability.payload.is_some() && (self.replaces || !self.on_target.is_empty()) {
+            return Err(fails("it changes target effects that the host delivers"));
+        }
+        let lists = [(Subject::Source, &mut self.on_self, &own.on_self), (Subject::Target, &mut self.on_target, &own.on_target)];
+        for (subject, list, own) in lists {
+            for (position, listed) in list.iter().enumerate() {
+                if !rules.owns(listed.effect) {
+                    return Err(fails("it names an effect of another catalog").of(subject).at(position));
+                }
+                if is_pulse && rules[listed.effect].instant().is_none() {
+                    return Err(fails("a pulse takes instant effects only").of(subject).at(position).in_effect(listed.effect));
+                }
+            }
+            if !self.replaces {
+                list.insert_from_slice(0, own);
+            }
+            if list.len() > limits::LISTED_EFFECTS {
+                let refusal = fails("it has too many effects").of(subject);
+                return Err(refusal.comparing(list.len() as f64, limits::LISTED_EFFECTS as f64));
+            }
+        }
+        Ok(())
+    }
+}
