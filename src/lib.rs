@@ -1,8 +1,44 @@
-//! Abilium.
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
 
+mod application;
+mod builder;
+mod casts;
 mod catalog;
+mod edit;
+mod events;
+mod extension;
+mod hash;
+mod queue;
+mod runtime;
+mod spawn;
+mod step;
+mod view;
 
+pub use abilium_abilities::{Activation, Attempt, Impact, Outcome, Payload, Plan, Progress};
+pub use abilium_core::catalog::{Domain, UnknownName};
 pub use abilium_core::definitions;
+pub use abilium_core::{
+    AbilityId, About, Affects, AttributeId, CastId, Code, CurveId, DamageTypeId, EffectId, Ending,
+    Event, EventKind, ExtensionId, GroupId, Happening, Id, InstanceId, Kind, Lets, Meta,
+    ParameterId, Position, ProfileId, Refusal, Removal, RequestId, StableId, Subject, TagId, Team,
+    TemplateId, Time,
+};
+pub use application::{Application, Damage};
+pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
 pub use catalog::Scenario;
 pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outline, TemplateInfo};
+pub use edit::{Edit, Preview};
+pub use extension::{Condition, Planner, StaticPlan, TargetProvider};
+pub use hecs;
+pub use queue::{Command, Commands, Queue, Ticket};
+#[cfg(feature = "parallel")]
+pub use rayon;
+pub use runtime::Runtime;
+pub use spawn::Spawn;
+pub use step::Phase;
+pub use view::{
+    ActiveEffect, Activity, AttributeReport, Casting, Charges, Contribution, EntityView, Grant,
+    Inspection, Operation, Search, View,
+};

@@ -21,7 +21,13 @@ impl Activation {
     /// The ability, with no target and its default parameters.
     #[inline]
     pub fn of(ability: AbilityId) -> Self {
-        Self { ability, target: None, point: None, listed: None, parameters: ParameterList::default() }
+        Self {
+            ability,
+            target: None,
+            point: None,
+            listed: None,
+            parameters: ParameterList::default(),
+        }
     }
 
     /// Aims at an entity. An ability that has no use for a target ignores it.

@@ -41,7 +41,12 @@ pub struct Aim<'a> {
 impl<'a> Aim<'a> {
     /// Refuses a stale source, and whatever in the activation is not valid in itself.
     #[inline(always)]
-    pub fn new(rules: &'a Rules, rows: &'a Rows<'a>, source: Entity, activation: &'a Activation) -> Result<Self, Refusal> {
+    pub fn new(
+        rules: &'a Rules,
+        rows: &'a Rows<'a>,
+        source: Entity,
+        activation: &'a Activation,
+    ) -> Result<Self, Refusal> {
         let target = activation.target.map(|target| rows.get(target));
         let source = rows.get(source).ok_or(Code::InvalidEntity)?;
         if !rules.owns(activation.ability) {
@@ -53,7 +58,13 @@ impl<'a> Aim<'a> {
         let ability = &rules[activation.ability];
         let listed = activation.listed.as_deref();
         let target = match target {
-            Some(_) if !(ability.needs_target || ability.area.is_some() || ability.payload.is_some()) => Target::None,
+            Some(_)
+                if !(ability.needs_target
+                    || ability.area.is_some()
+                    || ability.payload.is_some()) =>
+            {
+                Target::None
+            }
             Some(row) => row.map_or(Target::Gone, Target::Found),
             None if ability.needs_target => {
                 let first = listed.into_iter().flatten().find_map(|entity| rows.get(*entity));
@@ -62,7 +73,14 @@ impl<'a> Aim<'a> {
             None => Target::None,
         };
         let (point, overrides) = (activation.point, activation.parameters.checked(rules)?);
-        Ok(Self { ability, source, target, point, listed: listed.map_or(Listed::None, Listed::Handles), overrides })
+        Ok(Self {
+            ability,
+            source,
+            target,
+            point,
+            listed: listed.map_or(Listed::None, Listed::Handles),
+            overrides,
+        })
     }
 
     /// The target, once the gates have passed it.
@@ -119,7 +137,11 @@ impl StoredAim {
         if header != 0 {
             words.push(header);
             words.extend(self.point.into_iter().flat_map(position_words));
-            words.extend(self.parameters.iter().flat_map(|(name, value)| [name.index() as u64, value.to_bits()]));
+            words.extend(
+                self.parameters
+                    .iter()
+                    .flat_map(|(name, value)| [name.index() as u64, value.to_bits()]),
+            );
             words.extend(self.listed.iter().flatten().map(|id| id.to_bits()));
         }
         words
@@ -134,12 +156,19 @@ impl StoredAim {
         let mut next = || words.next().unwrap_or_default();
         let header = next();
         let point = (header & Self::HAS_POINT != 0).then(|| position_from([next(), next()]));
-        let parameters = (0..header as u16).map(|_| (rules.id(next() as u16), f64::from_bits(next()))).collect();
-        let listed = (header & Self::HAS_LIST != 0).then(|| words.map(StableId::from_bits).collect());
+        let parameters =
+            (0..header as u16).map(|_| (rules.id(next() as u16), f64::from_bits(next()))).collect();
+        let listed =
+            (header & Self::HAS_LIST != 0).then(|| words.map(StableId::from_bits).collect());
         Self { point, parameters, listed }
     }
 
-    pub(crate) fn aim<'a>(&'a self, ability: &'a Ability, source: Row<'a>, target: Target<'a>) -> Aim<'a> {
+    pub(crate) fn aim<'a>(
+        &'a self,
+        ability: &'a Ability,
+        source: Row<'a>,
+        target: Target<'a>,
+    ) -> Aim<'a> {
         let listed = self.listed.as_deref().map_or(Listed::None, Listed::Ids);
         Aim { ability, source, target, point: self.point, listed, overrides: &self.parameters }
     }

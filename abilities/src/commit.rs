@@ -35,9 +35,15 @@ pub(crate) struct Cleared<'a, 's> {
 impl<'s> Activator<'_, 's> {
     /// Starts an ability. With `skips_cast` it commits at once, as a preview needs.
     #[inline(always)]
-    pub fn activate(&mut self, tx: &mut Transaction<'s>, aim: &Aim<'s>, skips_cast: bool) -> Result<Outcome, Refusal> {
+    pub fn activate(
+        &mut self,
+        tx: &mut Transaction<'s>,
+        aim: &Aim<'_>,
+        skips_cast: bool,
+    ) -> Result<Outcome, Refusal> {
         let mut outcome = Outcome::new();
-        let rows = (self.store.writable(aim.source), aim.target().map(|row| self.store.writable(row)));
+        let rows =
+            (self.store.writable(aim.source), aim.target().map(|row| self.store.writable(row)));
         self.proceed(tx, aim, rows, Moment::Start, skips_cast, &mut outcome)?;
         Ok(outcome)
     }
@@ -63,12 +69,21 @@ impl<'s> Activator<'_, 's> {
         let parameters = merge(&ability.parameters, aim.overrides, &mut merged)?;
         gates.pass(aim, slot, parameters, moment, &mut amounts)?;
         let plan;
-        let mut cleared = Cleared { aim, source, target, cause: cause_of(aim, source, parameters), moment, plan: None };
+        let mut cleared = Cleared {
+            aim,
+            source,
+            target,
+            cause: cause_of(aim, source, parameters),
+            moment,
+            plan: None,
+        };
         if ability.plan.is_some() {
             plan = gates.plan(aim, parameters, moment, &ability.effects)?;
             cleared.plan = plan.as_ref();
         }
-        if let Some(formula) = ability.cast.as_ref().filter(|_| moment == Moment::Start && !skips_cast) {
+        if let Some(formula) =
+            ability.cast.as_ref().filter(|_| moment == Moment::Start && !skips_cast)
+        {
             let time = cleared.span(tx, formula)?;
             if time > Time::ZERO {
                 outcome.progress = Progress::Casting(self.begin_cast(tx, &cleared, time)?);
@@ -90,14 +105,26 @@ impl<'s> Activator<'_, 's> {
     ) -> Result<(), Refusal> {
         let Cleared { aim: &Aim { ability, .. }, source, target, moment, .. } = *cleared;
         // Everything is worked out first, so that a cost cannot change a magnitude.
-        let cooldown = ability.cooldown.as_ref().map(|formula| cleared.span(tx, formula)).transpose()?;
-        let group = ability.group.as_ref().filter(|group| moment == Moment::Start || !group.starts_with_cast);
-        let group = group.map(|group| cleared.span(tx, &group.cooldown).map(|time| (group.id, time))).transpose()?;
-        let channel = ability.channel.as_ref().map(|channel| cleared.channel_timing(tx, channel)).transpose()?;
+        let cooldown =
+            ability.cooldown.as_ref().map(|formula| cleared.span(tx, formula)).transpose()?;
+        let group = ability
+            .group
+            .as_ref()
+            .filter(|group| moment == Moment::Start || !group.starts_with_cast);
+        let group = group
+            .map(|group| cleared.span(tx, &group.cooldown).map(|time| (group.id, time)))
+            .transpose()?;
+        let channel = ability
+            .channel
+            .as_ref()
+            .map(|channel| cleared.channel_timing(tx, channel))
+            .transpose()?;
         if let Some(inputs) = &ability.payload {
             *self.payload = Some(Payload::capture(tx.rules, cleared, inputs)?);
         }
-        tx.emit(EventKind::Activated, *source, |_| Happening::activated(ability.id, target.map(|row| row.entity())));
+        tx.emit(EventKind::Activated, *source, |_| {
+            Happening::activated(ability.id, target.map(|row| row.entity()))
+        });
         self.deliver(tx, cleared, &ability.effects, outcome, |tx| {
             tx.set_off_activated(source, target);
             if let Some(time) = cooldown {
@@ -117,7 +144,9 @@ impl<'s> Activator<'_, 's> {
             Ok(())
         })?;
         match channel {
-            Some(timing) => outcome.progress = Progress::Channeling(self.begin_channel(tx, cleared, timing)),
+            Some(timing) => {
+                outcome.progress = Progress::Channeling(self.begin_channel(tx, cleared, timing))
+            }
             None if moment != Moment::Start => tx.end_cast(source, Ending::Completed),
             None => {}
         }
@@ -138,12 +167,21 @@ impl<'s> Activator<'_, 's> {
         let (on_self, on_target, cause) = match cleared.plan {
             None => (&own.on_self[..], &own.on_target[..], &cleared.cause),
             Some(plan) => {
-                let parameters = merge(cleared.cause.parameters(), plan.parameters.checked(tx.rules)?, &mut merged)?;
-                (&plan.on_self[..], &plan.on_target[..], &*planned_cause.insert(cause_of(aim, cleared.source, parameters)))
+                let parameters = merge(
+                    cleared.cause.parameters(),
+                    plan.parameters.checked(tx.rules)?,
+                    &mut merged,
+                )?;
+                (
+                    &plan.on_self[..],
+                    &plan.on_target[..],
+                    &*planned_cause.insert(cause_of(aim, cleared.source, parameters)),
+                )
             }
         };
         let mut picked = Picked::new();
-        let host_delivers = aim.ability.payload.is_some() && !matches!(cleared.moment, Moment::Pulse(..));
+        let host_delivers =
+            aim.ability.payload.is_some() && !matches!(cleared.moment, Moment::Pulse(..));
         let recipients = if on_target.is_empty() || host_delivers {
             Recipients::Nobody
         } else if aim.ability.area.is_some() || !matches!(aim.listed, Listed::None) {
@@ -154,12 +192,17 @@ impl<'s> Activator<'_, 's> {
             cleared.target.map_or(Recipients::Nobody, Recipients::One)
         };
         let own = Some((cleared.source, on_self));
-        Delivery { ability: aim.ability.id, cause, own, on_target, recipients }.deliver(tx, outcome, pay)
+        Delivery { ability: aim.ability.id, cause, own, on_target, recipients }
+            .deliver(tx, outcome, pay)
     }
 }
 
 #[inline(always)]
-pub(crate) fn cause_of<'a, 's: 'a>(aim: &Aim<'_>, source: RowMut<'s>, parameters: &'a Parameters) -> Cause<'a, 's> {
+pub(crate) fn cause_of<'a, 's: 'a>(
+    aim: &Aim<'_>,
+    source: RowMut<'s>,
+    parameters: &'a Parameters,
+) -> Cause<'a, 's> {
     Cause { ability: Some(aim.ability.id), origin: aim.point, ..Cause::new(source, parameters) }
 }
 
@@ -171,9 +214,17 @@ impl<'s> Cleared<'_, 's> {
     }
 
     /// A channel's duration and period.
-    fn channel_timing(&self, tx: &mut Transaction<'s>, channel: &Channel) -> Result<(Time, Time), Refusal> {
-        let mut time = |formula| tx.evaluate(formula, &self.cause, self.target, &[]).and_then(duration_from);
+    fn channel_timing(
+        &self,
+        tx: &mut Transaction<'s>,
+        channel: &Channel,
+    ) -> Result<(Time, Time), Refusal> {
+        let mut time =
+            |formula| tx.evaluate(formula, &self.cause, self.target, &[]).and_then(duration_from);
         let is_endless = channel.duration.constant() == Some(f64::INFINITY);
-        Ok((if is_endless { Time::FOREVER } else { time(&channel.duration)? }, time(&channel.period)?))
+        Ok((
+            if is_endless { Time::FOREVER } else { time(&channel.duration)? },
+            time(&channel.period)?,
+        ))
     }
 }

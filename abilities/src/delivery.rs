@@ -78,7 +78,12 @@ impl<'a, 's> Delivery<'a, 's> {
         Share { row, subject: Subject::Target, effects: self.on_target }
     }
 
-    fn sample_each(&self, tx: &mut Transaction<'s>, many: &[Found], sampled: &mut SmallVec<[(RowMut<'s>, Sampled); 32]>) {
+    fn sample_each(
+        &self,
+        tx: &mut Transaction<'s>,
+        many: &[Found],
+        sampled: &mut SmallVec<[(RowMut<'s>, Sampled); 32]>,
+    ) {
         let store = tx.store;
         for row in many.iter().filter_map(|found| store?.get_mut(found.entity)) {
             let start = tx.next_sample();
@@ -89,7 +94,12 @@ impl<'a, 's> Delivery<'a, 's> {
         }
     }
 
-    fn apply_each(&self, tx: &mut Transaction<'s>, sampled: &[(RowMut<'s>, Sampled)], outcome: &mut Outcome) {
+    fn apply_each(
+        &self,
+        tx: &mut Transaction<'s>,
+        sampled: &[(RowMut<'s>, Sampled)],
+        outcome: &mut Outcome,
+    ) {
         for &(row, mut next) in sampled {
             let (share, instances) = (self.share_of(row), outcome.instances.len());
             let taken = tx.attempt(|tx| {
@@ -108,19 +118,28 @@ impl<'a, 's> Delivery<'a, 's> {
         for (position, listed) in share.effects.iter().enumerate() {
             if let Some(instant) = tx.rules[listed.effect].instant() {
                 let sampled = tx.sample(share.row, instant, self.cause);
-                sampled.map_err(|refusal| refusal.in_effect(listed.effect).of(share.subject).at(position))?;
+                sampled.map_err(|refusal| {
+                    refusal.in_effect(listed.effect).of(share.subject).at(position)
+                })?;
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn apply_instant(&self, tx: &mut Transaction<'s>, share: &Share<'a, 's>, next: &mut Sampled) -> Result<(), Refusal> {
+    fn apply_instant(
+        &self,
+        tx: &mut Transaction<'s>,
+        share: &Share<'a, 's>,
+        next: &mut Sampled,
+    ) -> Result<(), Refusal> {
         for (position, listed) in share.effects.iter().enumerate() {
             let effect = &tx.rules[listed.effect];
             if let Some(instant) = effect.instant() {
                 // An instant effect can be resisted only before it has written anything.
-                if let Err(refusal) = tx.apply_sampled(share.row, (effect, instant), self.cause, next) {
+                if let Err(refusal) =
+                    tx.apply_sampled(share.row, (effect, instant), self.cause, next)
+                {
                     self.resist_or_refuse(tx, share, position, refusal)?;
                 }
             }
@@ -129,12 +148,19 @@ impl<'a, 's> Delivery<'a, 's> {
     }
 
     #[inline]
-    fn apply_persistent(&self, tx: &mut Transaction<'s>, share: &Share<'a, 's>, outcome: &mut Outcome) -> Result<(), Refusal> {
+    fn apply_persistent(
+        &self,
+        tx: &mut Transaction<'s>,
+        share: &Share<'a, 's>,
+        outcome: &mut Outcome,
+    ) -> Result<(), Refusal> {
         for (position, listed) in share.effects.iter().enumerate() {
             let effect = &tx.rules[listed.effect];
             if effect.persistent().is_some() {
                 match tx.attempt(|tx| tx.apply(share.row, effect, self.cause)) {
-                    Ok(instance) => outcome.instances.extend(instance.map(|instance| (share.row.entity(), instance))),
+                    Ok(instance) => outcome
+                        .instances
+                        .extend(instance.map(|instance| (share.row.entity(), instance))),
                     Err(refusal) => self.resist_or_refuse(tx, share, position, refusal)?,
                 }
             }
@@ -143,9 +169,18 @@ impl<'a, 's> Delivery<'a, 's> {
     }
 
     #[cold]
-    fn resist_or_refuse(&self, tx: &mut Transaction<'s>, share: &Share<'a, 's>, position: usize, refusal: Refusal) -> Result<(), Refusal> {
+    fn resist_or_refuse(
+        &self,
+        tx: &mut Transaction<'s>,
+        share: &Share<'a, 's>,
+        position: usize,
+        refusal: Refusal,
+    ) -> Result<(), Refusal> {
         let refusal = refusal.of(share.subject).at(position);
-        let can_be_resisted = matches!(refusal.code, Code::Immune | Code::StackLimit | Code::EffectCapacity | Code::InvalidDuration);
+        let can_be_resisted = matches!(
+            refusal.code,
+            Code::Immune | Code::StackLimit | Code::EffectCapacity | Code::InvalidDuration
+        );
         if !(share.effects[position].optional && can_be_resisted) {
             return Err(refusal);
         }

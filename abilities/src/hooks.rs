@@ -34,7 +34,22 @@ impl Attempt<'_> {
 
 /// Calls the host's extensions. None of them is called once a transaction has begun to write.
 pub trait Hooks: Sync {
-    fn policy(&self, id: ExtensionId, gates: &Gates<'_>, attempt: &Attempt<'_>) -> Result<(), Refusal>;
-    fn condition(&self, id: ExtensionId, gates: &Gates<'_>, attempt: &Attempt<'_>) -> Result<(), Refusal>;
-    fn plan(&self, id: ExtensionId, gates: &Gates<'_>, attempt: &Attempt<'_>) -> Result<Plan, Refusal>;
+    fn policy(
+        &self,
+        id: ExtensionId,
+        gates: &Gates<'_>,
+        attempt: &Attempt<'_>,
+    ) -> Result<(), Refusal>;
+    fn condition(
+        &self,
+        id: ExtensionId,
+        gates: &Gates<'_>,
+        attempt: &Attempt<'_>,
+    ) -> Result<(), Refusal>;
+    fn plan(
+        &self,
+        id: ExtensionId,
+        gates: &Gates<'_>,
+        attempt: &Attempt<'_>,
+    ) -> Result<Plan, Refusal>;
 }

@@ -67,7 +67,12 @@ pub(crate) fn merge<'a>(
         return Ok(defaults);
     }
     merged.extend_from_slice(overrides);
-    merged.extend(defaults.iter().filter(|(name, _)| overrides.iter().all(|(other, _)| other != name)).copied());
+    merged.extend(
+        defaults
+            .iter()
+            .filter(|(name, _)| overrides.iter().all(|(other, _)| other != name))
+            .copied(),
+    );
     merged.sort_unstable_by_key(|(name, _)| *name);
     if merged.len() > limits::PARAMETERS { Err(too_many(merged.len())) } else { Ok(merged) }
 }

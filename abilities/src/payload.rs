@@ -96,12 +96,20 @@ impl Payload {
         find(catalog, self.ability)
     }
 
-    pub(crate) fn capture(rules: &abilium_effects::Rules, cleared: &Cleared<'_, '_>, inputs: &[Input]) -> Result<Self, Refusal> {
+    pub(crate) fn capture(
+        rules: &abilium_effects::Rules,
+        cleared: &Cleared<'_, '_>,
+        inputs: &[Input],
+    ) -> Result<Self, Refusal> {
         let (source, reader) = (cleared.source, cleared.cause.inputs(rules, None));
-        let captures = inputs.iter().map(|input| Ok((input_key(rules, *input), reader.read(*input)?)));
+        let captures =
+            inputs.iter().map(|input| Ok((input_key(rules, *input), reader.read(*input)?)));
         let mut parameters: ParameterList = cleared.cause.parameters().iter().copied().collect();
         if let Some(plan) = cleared.plan {
-            plan.parameters.checked(rules)?.iter().for_each(|(name, value)| parameters.set(*name, *value));
+            plan.parameters
+                .checked(rules)?
+                .iter()
+                .for_each(|(name, value)| parameters.set(*name, *value));
         }
         Ok(Self {
             ability: key(rules, cleared.aim.ability.id),
@@ -111,13 +119,21 @@ impl Payload {
             target: cleared.target.map(|row| row.id()),
             point: cleared.aim.point,
             captures: captures.collect::<Result<_, Refusal>>()?,
-            parameters: parameters.checked(rules)?.iter().map(|(name, value)| (key(rules, *name), *value)).collect(),
+            parameters: parameters
+                .checked(rules)?
+                .iter()
+                .map(|(name, value)| (key(rules, *name), *value))
+                .collect(),
         })
     }
 
     /// The captured values of `inputs`. One that a patch has added since is read from the source as it is.
     fn values(&self, live: &Inputs<'_>, inputs: &[Input]) -> Result<SmallVec<[f64; 8]>, Refusal> {
-        let value = |input: &Input| match self.captures.iter().find(|(key, _)| *key == input_key(live.rules, *input)) {
+        let value = |input: &Input| match self
+            .captures
+            .iter()
+            .find(|(key, _)| *key == input_key(live.rules, *input))
+        {
             Some((_, value)) if value.is_finite() => Ok(*value),
             Some(_) => Err(Code::NotFinite.into()),
             None => live.read(*input),
@@ -126,25 +142,42 @@ impl Payload {
     }
 
     fn parameters(&self, catalog: &Catalog, ability: &Ability) -> ParameterList {
-        let carried = self.parameters.iter().filter_map(|(key, value)| Some((find::<ParameterId>(catalog, *key)?, *value)));
+        let carried = self
+            .parameters
+            .iter()
+            .filter_map(|(key, value)| Some((find::<ParameterId>(catalog, *key)?, *value)));
         ability.parameters.iter().copied().chain(carried).collect()
     }
 }
 
 /// Applies a payload's effects.
-pub fn land<'s>(tx: &mut Transaction<'s>, store: &'s Store<'s>, payload: &Payload, impact: Impact) -> Result<Outcome, Refusal> {
+pub fn land<'s>(
+    tx: &mut Transaction<'s>,
+    store: &'s Store<'s>,
+    payload: &Payload,
+    impact: Impact,
+) -> Result<Outcome, Refusal> {
     let rules = tx.rules;
     let ability = &rules[payload.ability_in(rules).ok_or(Code::ForeignId)?];
     let inputs = ability.payload.as_deref().ok_or(Code::ForeignId)?;
     let (target, centre) = match impact {
-        Impact::Entity(entity) => store.get_mut(entity).map(|row| (Some(row), row.position())).ok_or(Code::InvalidTarget)?,
+        Impact::Entity(entity) => store
+            .get_mut(entity)
+            .map(|row| (Some(row), row.position()))
+            .ok_or(Code::InvalidTarget)?,
         Impact::Point(point) => (None, point),
     };
     if !centre.is_finite() || !payload.origin.is_finite() {
         return Err(Code::NotFinite.into());
     }
     let source = tx.find(payload.source);
-    let live = Inputs { rules, source: source.as_deref().copied(), target: None, memory: Memory::of(&[]), frozen: Frozen::Nothing };
+    let live = Inputs {
+        rules,
+        source: source.as_deref().copied(),
+        target: None,
+        memory: Memory::of(&[]),
+        frozen: Frozen::Nothing,
+    };
     let (values, parameters) = (payload.values(&live, inputs)?, payload.parameters(rules, ability));
     let cause = Cause {
         source,
@@ -156,13 +189,27 @@ pub fn land<'s>(tx: &mut Transaction<'s>, store: &'s Store<'s>, payload: &Payloa
     };
     let (on_target, mut picked) = (&ability.effects.on_target[..], Picked::new());
     let recipients = if ability.area.is_some() {
-        let chooser = Chooser { id: payload.source, team: payload.team, affects: ability.affects, includes_self: ability.allow_self };
-        pick_in_area((rules, store, tx.population), (ability, on_target), (chooser, centre), &mut picked);
+        let chooser = Chooser {
+            id: payload.source,
+            team: payload.team,
+            affects: ability.affects,
+            includes_self: ability.allow_self,
+        };
+        pick_in_area(
+            (rules, store, tx.population),
+            (ability, on_target),
+            (chooser, centre),
+            &mut picked,
+        );
         Recipients::Many(&picked)
     } else {
         Recipients::One(target.ok_or(Code::TargetRequired)?)
     };
     let mut outcome = Outcome::new();
-    Delivery { ability: ability.id, cause: &cause, own: None, on_target, recipients }.deliver(tx, &mut outcome, |_| Ok(()))?;
+    Delivery { ability: ability.id, cause: &cause, own: None, on_target, recipients }.deliver(
+        tx,
+        &mut outcome,
+        |_| Ok(()),
+    )?;
     Ok(outcome)
 }

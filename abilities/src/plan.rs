@@ -53,24 +53,43 @@ impl Plan {
     }
 
     /// Validates the plan, and makes its lists the complete ones.
-    pub(crate) fn complete(&mut self, rules: &Rules, aim: &Aim<'_>, own: &EffectLists, is_pulse: bool) -> Result<(), Refusal> {
+    pub(crate) fn complete(
+        &mut self,
+        rules: &Rules,
+        aim: &Aim<'_>,
+        own: &EffectLists,
+        is_pulse: bool,
+    ) -> Result<(), Refusal> {
         let fails = |reason| Refusal::from(Code::PlanFailed).because(reason);
         self.parameters.checked(rules).map_err(|_| fails("its parameters are not valid"))?;
-        let has_recipients = aim.target().is_some() || aim.ability.area.is_some() || !matches!(aim.listed, aim::Listed::None);
+        let has_recipients = aim.target().is_some()
+            || aim.ability.area.is_some()
+            || !matches!(aim.listed, aim::Listed::None);
         if !self.on_target.is_empty() && !has_recipients {
             return Err(fails("it has target effects, and the ability has no target"));
         }
-        if !is_pulse && aim.ability.payload.is_some() && (self.replaces || !self.on_target.is_empty()) {
+        if !is_pulse
+            && aim.ability.payload.is_some()
+            && (self.replaces || !self.on_target.is_empty())
+        {
             return Err(fails("it changes target effects that the host delivers"));
         }
-        let lists = [(Subject::Source, &mut self.on_self, &own.on_self), (Subject::Target, &mut self.on_target, &own.on_target)];
+        let lists = [
+            (Subject::Source, &mut self.on_self, &own.on_self),
+            (Subject::Target, &mut self.on_target, &own.on_target),
+        ];
         for (subject, list, own) in lists {
             for (position, listed) in list.iter().enumerate() {
                 if !rules.owns(listed.effect) {
-                    return Err(fails("it names an effect of another catalog").of(subject).at(position));
+                    return Err(fails("it names an effect of another catalog")
+                        .of(subject)
+                        .at(position));
                 }
                 if is_pulse && rules[listed.effect].instant().is_none() {
-                    return Err(fails("a pulse takes instant effects only").of(subject).at(position).in_effect(listed.effect));
+                    return Err(fails("a pulse takes instant effects only")
+                        .of(subject)
+                        .at(position)
+                        .in_effect(listed.effect));
                 }
             }
             if !self.replaces {

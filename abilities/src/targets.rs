@@ -11,7 +11,8 @@ use crate::aim::{self, Aim};
 use crate::gates::{revives, tag_gate};
 
 fn is_eligible(rules: &Rules, ability: &Ability, effects: &[Listed], row: Row<'_>) -> bool {
-    (!row.is(Flags::DEAD) || revives(rules, effects)) && tag_gate(rules, row, &ability.target_tags).is_ok()
+    (!row.is(Flags::DEAD) || revives(rules, effects))
+        && tag_gate(rules, row, &ability.target_tags).is_ok()
 }
 
 /// Fills `picked` with those in the ability's area around `centre`.
@@ -57,7 +58,9 @@ impl<'a> Gates<'a> {
     ) {
         let ability = aim.ability;
         let most = ability.area.map_or(limits::RECIPIENTS, |area| area.max_targets.into());
-        let reach = ability.range.map_or(f64::INFINITY, |range| range + ability.area.map_or(0.0, |area| area.radius));
+        let reach = ability
+            .range
+            .map_or(f64::INFINITY, |range| range + ability.area.map_or(0.0, |area| area.radius));
         for row in aim.target().into_iter().chain(listed) {
             let distance = aim.source.position().distance(row.position());
             if picked.len() < most

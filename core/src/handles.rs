@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 ///
 /// It breaks ties, seeds the entity's random stream and identifies an effect's source. Ids that the
 /// host gives and ids that the runtime draws come from separate ranges.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable,
+)]
 #[repr(transparent)]
 pub struct StableId(u64);
 

@@ -34,6 +34,8 @@ pub const LISTED_EFFECTS: usize = 32;
 pub const RECIPIENTS: usize = 256;
 /// Typed states in one profile.
 pub const STATES: usize = 256;
+/// Instants, or channel pulses, that one entity works through in a step, unless the host says otherwise.
+pub const INSTANTS: u32 = 4096;
 /// How far reactions set off further reactions.
 pub const CHAIN_DEPTH: u8 = 8;
 /// Reactions in one chain beyond its first ones.

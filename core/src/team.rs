@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use crate::name_key;
 
 /// A side in a fight. Teams need no declaration: any name makes one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Pod, Zeroable,
+)]
 #[repr(transparent)]
 pub struct Team(u32);
 

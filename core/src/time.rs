@@ -7,7 +7,20 @@ use serde::{Deserialize, Serialize};
 /// A moment or a span, as a whole number of ticks of 1/705,600,000 s.
 ///
 /// Milliseconds and frames at 24, 30, 60, 64, 120, 128 and 144 Hz are exact. Arithmetic saturates.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[derive(
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Pod,
+    Zeroable,
+)]
 #[repr(transparent)]
 pub struct Time(i64);
 

@@ -86,7 +86,13 @@ pub fn magnitude(rules: &Rules, row: Row<'_>, context: Context<'_>, position: us
         return context.magnitude(position);
     }
     let memory = Memory::Instance { context, gathered: &[] };
-    let inputs = Inputs { rules, source: None, target: Some(row), memory, frozen: Frozen::AllButTargetAttributes };
+    let inputs = Inputs {
+        rules,
+        source: None,
+        target: Some(row),
+        memory,
+        frozen: Frozen::AllButTargetAttributes,
+    };
     inputs.evaluate(&modifier.magnitude).unwrap_or(f64::NAN)
 }
 
@@ -130,7 +136,8 @@ impl<'s> Transaction<'s> {
     #[inline(always)]
     pub fn base(&self, row: RowMut<'s>, attribute: &Attribute) -> Result<f64, Refusal> {
         let base = row.modified_base(attribute).or_else(|| self.overhang(row, attribute));
-        base.or_else(|| row.value(attribute)).ok_or_else(|| refusal(Code::MissingFragment, attribute))
+        base.or_else(|| row.value(attribute))
+            .ok_or_else(|| refusal(Code::MissingFragment, attribute))
     }
 
     #[inline(always)]
@@ -151,7 +158,12 @@ impl<'s> Transaction<'s> {
     }
 
     /// The host's own write to a base.
-    pub fn set_base(&mut self, row: RowMut<'s>, attribute: &Attribute, value: f64) -> Result<(), Refusal> {
+    pub fn set_base(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &Attribute,
+        value: f64,
+    ) -> Result<(), Refusal> {
         self.base(row, attribute)?;
         if attribute.formula.is_some() {
             return Err(refusal(Code::ReadOnly, attribute));
@@ -164,7 +176,12 @@ impl<'s> Transaction<'s> {
 
     /// Writes a base, clamped to the bounds of the moment, and returns it. The entity has the domain.
     #[inline(always)]
-    pub fn write_base(&mut self, row: RowMut<'s>, attribute: &Attribute, value: f64) -> Result<f64, Refusal> {
+    pub fn write_base(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &Attribute,
+        value: f64,
+    ) -> Result<f64, Refusal> {
         if self.rules.is_health(attribute) {
             self.note(row, Note::HealthMoved);
         }
@@ -197,7 +214,13 @@ impl<'s> Transaction<'s> {
     }
 
     /// Stores a base and the current value that follows from it. Returns whether that changed.
-    fn store_base(&mut self, row: RowMut<'s>, attribute: &Attribute, base: f64, bounds: Bounds) -> bool {
+    fn store_base(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &Attribute,
+        base: f64,
+        bounds: Bounds,
+    ) -> bool {
         let Some(old) = row.value(attribute) else { return false };
         let mut value = base;
         if let Some(old_base) = row.modified_base(attribute) {
@@ -206,7 +229,9 @@ impl<'s> Transaction<'s> {
             }
             value = with_contributions(self.rules, *row, attribute, base);
         }
-        if bounds.clamp(base) != base || self.overhang(row, attribute).is_some_and(|old| old != base) {
+        if bounds.clamp(base) != base
+            || self.overhang(row, attribute).is_some_and(|old| old != base)
+        {
             self.overhang_with(row, attribute, base);
         }
         let mut current = bounds.clamp(value);
@@ -256,9 +281,11 @@ impl<'s> Transaction<'s> {
     /// Whether the attribute's formula and contributions give a finite value now.
     pub(crate) fn is_sound(&self, row: RowMut<'s>, attribute: AttributeId) -> bool {
         let (rules, attribute) = (self.rules, &self.rules[attribute]);
-        let derived = attribute.formula.as_ref().map_or(0.0, |formula| own_formula(rules, *row, formula));
+        let derived =
+            attribute.formula.as_ref().map_or(0.0, |formula| own_formula(rules, *row, formula));
         let value = row.modified_base(attribute).map_or(0.0, |base| {
-            Bounds::of(rules, *row, attribute).clamp(with_contributions(rules, *row, attribute, base))
+            Bounds::of(rules, *row, attribute)
+                .clamp(with_contributions(rules, *row, attribute, base))
         });
         derived.is_finite() && value.is_finite()
     }
@@ -271,11 +298,15 @@ impl<'s> Transaction<'s> {
             let outside = self.notes.iter().filter_map(|&(row, note)| {
                 let Note::Overhang(id, _) = note else { return None };
                 let attribute = &rules[id];
-                let (base, bounds) = (row.modified_base(attribute)?, Bounds::of(rules, *row, attribute));
+                let (base, bounds) =
+                    (row.modified_base(attribute)?, Bounds::of(rules, *row, attribute));
                 (bounds.clamp(base) != base).then_some((row, attribute, bounds.clamp(base), bounds))
             });
             // Lowest rank first, because pulling one base can move a later one's bound.
-            let Some((row, attribute, base, bounds)) = outside.min_by_key(|pull| pull.1.rank) else { return };
+            let Some((row, attribute, base, bounds)) = outside.min_by_key(|pull| pull.1.rank)
+            else {
+                return;
+            };
             if self.store_base(row, attribute, base, bounds) {
                 self.refresh(row, attribute.dependents);
             }

@@ -12,8 +12,12 @@ use arrayvec::ArrayVec;
 use crate::{Parameters, Rules};
 
 const ORIGIN_WORDS: usize = 2;
-const MOST_WORDS: usize =
-    limits::MODIFIERS + limits::CAPTURES + 2 + limits::TRIGGERS + ORIGIN_WORDS + 2 * limits::PARAMETERS;
+const MOST_WORDS: usize = limits::MODIFIERS
+    + limits::CAPTURES
+    + 2
+    + limits::TRIGGERS
+    + ORIGIN_WORDS
+    + 2 * limits::PARAMETERS;
 
 /// An instance's context, as it is being put together.
 pub type Words = ArrayVec<u64, MOST_WORDS>;
@@ -34,7 +38,8 @@ impl Layout {
         let captures = effect.modifiers.len() as u8;
         let pool = captures + effect.captures.len() as u8;
         let duration = pool + u8::from(effect.absorb.is_some());
-        let triggers = duration + u8::from(effect.stacking.is_some_and(|rule| rule.expires_one_by_one));
+        let triggers =
+            duration + u8::from(effect.stacking.is_some_and(|rule| rule.expires_one_by_one));
         let origin = triggers + if timed_triggers { effect.triggers.len() as u8 } else { 0 };
         Self { captures, pool, duration, triggers, origin }
     }
@@ -117,7 +122,8 @@ impl<'a> Context<'a> {
 
     /// What is left of the shield, if the effect has one.
     pub fn pool(&self) -> Option<f64> {
-        (self.layout.duration > self.layout.pool).then(|| f64::from_bits(self.word(self.layout.pool, 0)))
+        (self.layout.duration > self.layout.pool)
+            .then(|| f64::from_bits(self.word(self.layout.pool, 0)))
     }
 
     /// The duration that each stack lasts, if they expire one by one.
@@ -130,7 +136,8 @@ impl<'a> Context<'a> {
     pub fn triggers_ready(&self) -> [Time; limits::TRIGGERS] {
         let stored = usize::from(self.layout.origin - self.layout.triggers);
         std::array::from_fn(|position| {
-            let ticks = if position < stored { self.word(self.layout.triggers, position) } else { 0 };
+            let ticks =
+                if position < stored { self.word(self.layout.triggers, position) } else { 0 };
             Time::from_ticks(ticks as i64)
         })
     }
@@ -145,7 +152,10 @@ impl<'a> Context<'a> {
         let instance = self.row.instance(self.slot.into());
         let start = self.layout.origin + instance.has_origin * ORIGIN_WORDS as u8;
         (0..usize::from(instance.parameters)).map(move |position| {
-            let name = ParameterId::from_parts(self.word(start, 2 * position) as u16, self.effect.id.stamp());
+            let name = ParameterId::from_parts(
+                self.word(start, 2 * position) as u16,
+                self.effect.id.stamp(),
+            );
             (name, f64::from_bits(self.word(start, 2 * position + 1)))
         })
     }

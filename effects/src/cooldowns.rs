@@ -43,7 +43,12 @@ pub fn recharged_at(rule: Charges, held: u8, next: Time, now: Time) -> Time {
 impl<'s> Transaction<'s> {
     /// Gives a group this much time from now.
     #[inline]
-    pub fn start_group(&mut self, row: RowMut<'s>, group: GroupId, time: Time) -> Result<(), Refusal> {
+    pub fn start_group(
+        &mut self,
+        row: RowMut<'s>,
+        group: GroupId,
+        time: Time,
+    ) -> Result<(), Refusal> {
         match row.group_slot(group, self.now) {
             Some((slot, _)) => self.write.set_group(row, slot, group, self.now + time),
             None if time == Time::ZERO => {}
@@ -53,16 +58,29 @@ impl<'s> Transaction<'s> {
     }
 
     /// One entry of an effect's `cooldowns`. An ability that the entity does not have is left alone.
-    pub(crate) fn change_timer(&mut self, row: RowMut<'s>, change: TimerChange, amount: f64) -> Result<(), Refusal> {
+    pub(crate) fn change_timer(
+        &mut self,
+        row: RowMut<'s>,
+        change: TimerChange,
+        amount: f64,
+    ) -> Result<(), Refusal> {
         let now = self.now;
         let shift = Time::from_seconds(amount).clamp(Time::ZERO - Time::LONGEST, Time::LONGEST);
-        let moved = |left: Time, most: Time| if left > Time::ZERO { (left + shift).clamp(Time::ZERO, most) } else { left };
+        let moved = |left: Time, most: Time| {
+            if left > Time::ZERO { (left + shift).clamp(Time::ZERO, most) } else { left }
+        };
         let ability = match change {
             TimerChange::SetGroup(group) => return self.start_group(row, group, span(amount)),
             TimerChange::AddToGroup(group) => {
-                return self.start_group(row, group, moved(group_left(*row, group, now), Time::LONGEST));
+                return self.start_group(
+                    row,
+                    group,
+                    moved(group_left(*row, group, now), Time::LONGEST),
+                );
             }
-            TimerChange::AddToAbility(id) | TimerChange::SetAbility(id) | TimerChange::AddCharges(id) => &self.rules[id],
+            TimerChange::AddToAbility(id)
+            | TimerChange::SetAbility(id)
+            | TimerChange::AddCharges(id) => &self.rules[id],
         };
         let Some(slot) = row.grant_slot(ability.id) else { return Ok(()) };
         let (ready, recharged) = (READY.at(slot), RECHARGED.at(slot));

@@ -41,11 +41,20 @@ impl<'s> Transaction<'s> {
         for input in damage_type.iter().flat_map(|id| &self.rules[*id].source_inputs) {
             self.samples.push(cause.inputs(self.rules, Some(row)).read(*input)?);
         }
-        self.strike(row, Blow { amount, damage_type, from: None, source_values, is_watched: true }, cause)
+        self.strike(
+            row,
+            Blow { amount, damage_type, from: None, source_values, is_watched: true },
+            cause,
+        )
     }
 
     #[inline(always)]
-    pub(crate) fn strike(&mut self, row: RowMut<'s>, blow: Blow<'s>, cause: &Cause<'_, 's>) -> Result<(), Refusal> {
+    pub(crate) fn strike(
+        &mut self,
+        row: RowMut<'s>,
+        blow: Blow<'s>,
+        cause: &Cause<'_, 's>,
+    ) -> Result<(), Refusal> {
         let rules = self.rules;
         let health = &rules[rules.health.ok_or(Code::NoHealth)?];
         let damage_type = blow.damage_type.map(|id| &rules[id]);
@@ -73,16 +82,29 @@ impl<'s> Transaction<'s> {
             self.note(row, Note::Hurt { by: cause.source_id, effect });
         }
         self.emit(EventKind::Damaged, *row, |tx| {
-            let lets = blow.from.map(|(effect, sampled)| tx.lets_of(effect, sampled)).unwrap_or_default();
+            let lets =
+                blow.from.map(|(effect, sampled)| tx.lets_of(effect, sampled)).unwrap_or_default();
             let source = tx.entity(cause.source_id);
-            Happening::damaged(source, effect, cause.ability, blow.damage_type, amount, health_lost, lets)
+            Happening::damaged(
+                source,
+                effect,
+                cause.ability,
+                blow.damage_type,
+                amount,
+                health_lost,
+                lets,
+            )
         });
         let incident = |on, other| Incident { on, other, effect, amount, health_lost };
         if row.is(Flags::TRIGGERS) {
             self.set_off(row, incident(Occasion::Damaged, cause.source_id));
         }
         if blow.is_watched {
-            self.set_off_for(row, (cause.source, cause.source_id), incident(Occasion::DealtDamage, row.id()));
+            self.set_off_for(
+                row,
+                (cause.source, cause.source_id),
+                incident(Occasion::DealtDamage, row.id()),
+            );
         }
         // Only now, so that a shield reacts to the blow that breaks it.
         if has_spent_shields {
@@ -101,21 +123,34 @@ impl<'s> Transaction<'s> {
         let Some(formula) = &damage_type.taken else { return Ok(blow.amount) };
         let inputs = &damage_type.source_inputs;
         let sampled = &self.samples[blow.source_values..][..inputs.len()];
-        let values: smallvec::SmallVec<[f64; limits::CAPTURES]> = smallvec::SmallVec::from_slice(sampled);
+        let values: smallvec::SmallVec<[f64; limits::CAPTURES]> =
+            smallvec::SmallVec::from_slice(sampled);
         let memory = Memory::Given { parameters: &[], inputs, values: &values };
-        let inputs = Inputs { rules: self.rules, source: None, target: Some(*row), memory, frozen: Frozen::Source };
+        let inputs = Inputs {
+            rules: self.rules,
+            source: None,
+            target: Some(*row),
+            memory,
+            frozen: Frozen::Source,
+        };
         self.evaluate_with(formula, &inputs, cause, Some(row), &[blow.amount])
     }
 
     /// Drains the active shields that cover the type, soonest expiry first. Returns whether one ran out.
-    fn drain_shields(&mut self, row: RowMut<'s>, damage_type: Option<DamageTypeId>, rest: &mut f64) -> bool {
+    fn drain_shields(
+        &mut self,
+        row: RowMut<'s>,
+        damage_type: Option<DamageTypeId>,
+        rest: &mut f64,
+    ) -> bool {
         let rules = self.rules;
         let covering = rules.active(*row).filter(|(_, effect)| {
             effect.absorb.as_ref().is_some_and(|absorb| {
                 absorb.types.is_empty() || damage_type.is_some_and(|id| absorb.types.contains(&id))
             })
         });
-        let mut slots: ArrayVec<usize, { limits::INSTANCES }> = covering.map(|(slot, _)| slot).collect();
+        let mut slots: ArrayVec<usize, { limits::INSTANCES }> =
+            covering.map(|(slot, _)| slot).collect();
         slots.sort_unstable_by_key(|&slot| (row.instance(slot).expires, slot));
         let mut ran_out = false;
         for slot in slots {
@@ -134,11 +169,18 @@ impl<'s> Transaction<'s> {
 
     pub(crate) fn remove_spent_shields(&mut self, row: RowMut<'s>) {
         let rules = self.rules;
-        self.remove_where(row, Removal::Depleted, |slot, _| Context::of(rules, *row, slot).pool() == Some(0.0));
+        self.remove_where(row, Removal::Depleted, |slot, _| {
+            Context::of(rules, *row, slot).pool() == Some(0.0)
+        });
     }
 
     #[inline]
-    fn drain_attributes(&mut self, row: RowMut<'s>, damage_type: &DamageType, rest: &mut f64) -> Result<(), Refusal> {
+    fn drain_attributes(
+        &mut self,
+        row: RowMut<'s>,
+        damage_type: &DamageType,
+        rest: &mut f64,
+    ) -> Result<(), Refusal> {
         for id in &damage_type.absorbed_by {
             let attribute = &self.rules[*id];
             let (base, floor) = (self.base(row, attribute)?, floor(self.rules, *row, attribute));

@@ -15,7 +15,8 @@ impl<'s> Transaction<'s> {
     pub(crate) fn is_dying(&self, row: RowMut<'s>) -> bool {
         let Some(health) = self.rules.health else { return false };
         let health = &self.rules[health];
-        row.value(health).is_some_and(|value| value <= bound(self.rules, *row, health.min)) && !row.is(Flags::DEAD)
+        row.value(health).is_some_and(|value| value <= bound(self.rules, *row, health.min))
+            && !row.is(Flags::DEAD)
     }
 
     /// Lets all who are dying die, in the order in which they were first hurt. Returns whether any did.

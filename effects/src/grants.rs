@@ -60,25 +60,38 @@ impl<'s> Transaction<'s> {
     }
 
     /// The ability's slot. When all are taken, the one that only keeps the soonest timers gives way.
-    pub fn make_grant_slot(&mut self, row: RowMut<'s>, ability: AbilityId) -> Result<usize, Refusal> {
+    pub fn make_grant_slot(
+        &mut self,
+        row: RowMut<'s>,
+        ability: AbilityId,
+    ) -> Result<usize, Refusal> {
         if let Some(slot) = row.grant_slot(ability) {
             return Ok(slot);
         }
         if row.grant_count() == limits::GRANTS {
             let held = |slot| self.rules.id::<AbilityId>(row.get(GRANT.at(slot)));
-            let ready = |slot| row.get(READY.at(slot)).max(row.get(RECHARGED.at(slot))).max(self.now);
+            let ready =
+                |slot| row.get(READY.at(slot)).max(row.get(RECHARGED.at(slot))).max(self.now);
             let spare = (0..limits::GRANTS)
-                .filter(|&slot| !row.is_loose_grant(slot) && !is_reserved(self.rules, *row, held(slot)))
+                .filter(|&slot| {
+                    !row.is_loose_grant(slot) && !is_reserved(self.rules, *row, held(slot))
+                })
                 .min_by_key(|&slot| (ready(slot), held(slot)));
-            self.write.remove_grant(row, spare.ok_or_else(|| refusal(Code::GrantCapacity, ability))?);
+            self.write
+                .remove_grant(row, spare.ok_or_else(|| refusal(Code::GrantCapacity, ability))?);
         }
         Ok(self.write.push_grant(row, ability))
     }
 
     /// Notes whether an ability is granted before that changes, if the host wants to hear of it.
     pub(crate) fn watch_grant(&mut self, row: RowMut<'s>, ability: AbilityId) {
-        if self.subscriptions.wants(EventKind::Granted) || self.subscriptions.wants(EventKind::Revoked) {
-            self.note(row, Note::WasGranted(ability, granted_slot(self.rules, *row, ability).is_some()));
+        if self.subscriptions.wants(EventKind::Granted)
+            || self.subscriptions.wants(EventKind::Revoked)
+        {
+            self.note(
+                row,
+                Note::WasGranted(ability, granted_slot(self.rules, *row, ability).is_some()),
+            );
         }
     }
 }

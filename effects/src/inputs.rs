@@ -32,14 +32,16 @@ impl<'a> Memory<'a> {
             (Self::Given { parameters, .. }, Input::Parameter(wanted)) => {
                 parameters.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value)
             }
-            (Self::Given { inputs, values, .. }, _) => {
-                inputs.iter().position(|captured| *captured == input).map(|position| values[position])
-            }
+            (Self::Given { inputs, values, .. }, _) => inputs
+                .iter()
+                .position(|captured| *captured == input)
+                .map(|position| values[position]),
             (Self::Instance { context, .. }, Input::Parameter(wanted)) => {
                 context.parameters().find(|(name, _)| *name == wanted).map(|(_, value)| value)
             }
             (Self::Instance { context, gathered }, _) => {
-                let position = context.effect.captures.iter().position(|captured| *captured == input)?;
+                let position =
+                    context.effect.captures.iter().position(|captured| *captured == input)?;
                 Some(gathered.get(position).copied().unwrap_or_else(|| context.capture(position)))
             }
         }
@@ -72,7 +74,9 @@ impl Inputs<'_> {
         let party = match (input.subject(), self.frozen) {
             (Some(Subject::Source), Frozen::Nothing) => self.source?,
             (Some(Subject::Target), Frozen::Nothing | Frozen::Source) => self.target?,
-            (Some(Subject::Target), Frozen::AllButTargetAttributes) if matches!(input, Input::Attribute(..)) => {
+            (Some(Subject::Target), Frozen::AllButTargetAttributes)
+                if matches!(input, Input::Attribute(..)) =>
+            {
                 self.target?
             }
             _ => return self.memory.recall(input),
@@ -90,7 +94,9 @@ impl Inputs<'_> {
         let subject = input.subject().unwrap_or(Subject::Source);
         let party = if subject == Subject::Source { self.source } else { self.target };
         match input {
-            Input::Parameter(name) => Refusal::from(Code::MissingParameter).about(About::Parameter(name)),
+            Input::Parameter(name) => {
+                Refusal::from(Code::MissingParameter).about(About::Parameter(name))
+            }
             Input::Attribute(_, attribute) if party.is_some() => {
                 Refusal::from(Code::MissingFragment).of(subject).about(About::Attribute(attribute))
             }
@@ -161,7 +167,8 @@ impl Scope for Evaluation<'_, '_> {
     }
 
     fn random(&mut self) -> f64 {
-        self.drawer.map_or(0.5, |row| random::draw(self.stream.get_or_insert_with(|| row.get(RANDOM))))
+        self.drawer
+            .map_or(0.5, |row| random::draw(self.stream.get_or_insert_with(|| row.get(RANDOM))))
     }
 }
 
@@ -220,7 +227,13 @@ impl<'s> Transaction<'s> {
     ) -> Result<f64, Refusal> {
         match formula.constant() {
             Some(value) if value.is_finite() => Ok(value),
-            _ => self.evaluate_with(formula, &cause.inputs(self.rules, target), cause, target, locals),
+            _ => self.evaluate_with(
+                formula,
+                &cause.inputs(self.rules, target),
+                cause,
+                target,
+                locals,
+            ),
         }
     }
 

@@ -47,7 +47,9 @@ impl<'s> Transaction<'s> {
                 let sampled = self.sample(row, instant, cause)?;
                 self.land(row, instant, cause, sampled).map(|()| None)
             }
-            EffectKind::Persistent(persistent) => self.apply_persistent(row, persistent, cause).map(Some),
+            EffectKind::Persistent(persistent) => {
+                self.apply_persistent(row, persistent, cause).map(Some)
+            }
         });
         outcome.map_err(|refusal| refusal.in_effect(effect.id))
     }
@@ -69,7 +71,8 @@ impl<'s> Transaction<'s> {
     ) -> Result<(), Refusal> {
         let sampled = *next;
         next.0 += self.rules.traits(effect.id).samples;
-        let outcome = self.admit(row, effect).and_then(|()| self.land(row, instant, cause, sampled));
+        let outcome =
+            self.admit(row, effect).and_then(|()| self.land(row, instant, cause, sampled));
         outcome.map_err(|refusal| refusal.in_effect(effect.id))
     }
 
@@ -113,7 +116,12 @@ impl<'s> Transaction<'s> {
 
     /// Works out all of an instant effect's magnitudes from the present state.
     #[inline(always)]
-    pub fn sample(&mut self, row: RowMut<'s>, effect: &Instant, cause: &Cause<'_, 's>) -> Result<Sampled, Refusal> {
+    pub fn sample(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &Instant,
+        cause: &Cause<'_, 's>,
+    ) -> Result<Sampled, Refusal> {
         let start = self.next_sample();
         if self.rules.traits(effect.id).samples > 0 {
             self.sample_formulas(row, effect, cause)?;
@@ -121,7 +129,12 @@ impl<'s> Transaction<'s> {
         Ok(start)
     }
 
-    fn sample_formulas(&mut self, row: RowMut<'s>, effect: &Instant, cause: &Cause<'_, 's>) -> Result<(), Refusal> {
+    fn sample_formulas(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &Instant,
+        cause: &Cause<'_, 's>,
+    ) -> Result<(), Refusal> {
         let mut lets = LetValues::new();
         self.work_out_lets(row, &effect.lets, cause, &mut lets)?;
         self.samples.extend(lets.iter());
@@ -139,7 +152,13 @@ impl<'s> Transaction<'s> {
     }
 
     #[inline(always)]
-    fn land(&mut self, row: RowMut<'s>, effect: &'s Instant, cause: &Cause<'_, 's>, sampled: Sampled) -> Result<(), Refusal> {
+    fn land(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &'s Instant,
+        cause: &Cause<'_, 's>,
+        sampled: Sampled,
+    ) -> Result<(), Refusal> {
         self.emit(EventKind::Applied, *row, |tx| {
             let lets = tx.lets_of(effect, sampled);
             Happening::applied(effect.id, tx.entity(cause.source_id), cause.ability, None, 1, lets)
@@ -170,7 +189,13 @@ impl<'s> Transaction<'s> {
         if let Some(damage) = &effect.damage {
             let amount = self.next_magnitude(damage, &mut cursor) * f64::from(stacks);
             let (damage_type, is_watched) = (effect.damage_type, traits.damage_is_watched);
-            let blow = Blow { amount, damage_type, from: Some((effect, sampled)), source_values: cursor, is_watched };
+            let blow = Blow {
+                amount,
+                damage_type,
+                from: Some((effect, sampled)),
+                source_values: cursor,
+                is_watched,
+            };
             self.strike(row, blow, cause)?;
         }
         if revived && self.is_dying(row) { Err(Code::Dead.into()) } else { Ok(()) }
@@ -231,7 +256,12 @@ impl<'s> Transaction<'s> {
             self.note(row, if wanted < old { hurt } else { Note::HealthMoved });
             if new > old {
                 self.emit(EventKind::Healed, *row, |tx| {
-                    Happening::healed(tx.entity(cause.source_id), effect.id, cause.ability, new - old)
+                    Happening::healed(
+                        tx.entity(cause.source_id),
+                        effect.id,
+                        cause.ability,
+                        new - old,
+                    )
                 });
             }
         }

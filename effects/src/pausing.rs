@@ -10,7 +10,8 @@ use crate::{Rules, Transaction, tags};
 
 /// One bit for each slot that should be paused.
 fn paused_slots(rules: &Rules, row: Row<'_>) -> u16 {
-    let mut instances: ArrayVec<(usize, &Persistent), { limits::INSTANCES }> = rules.instances(row).collect();
+    let mut instances: ArrayVec<(usize, &Persistent), { limits::INSTANCES }> =
+        rules.instances(row).collect();
     instances.sort_unstable_by_key(|(slot, effect)| (effect.pause_depth, *slot));
     let mut active: ArrayVec<&Persistent, { limits::INSTANCES }> = ArrayVec::new();
     let mut paused = 0;
@@ -19,8 +20,9 @@ fn paused_slots(rules: &Rules, row: Row<'_>) -> u16 {
             tags::holds_of_its_own(rules, row, query)
                 || active.iter().any(|effect| query.matches_any(&effect.grant_tags))
         };
-        let by_tag = (level.iter().filter(|(_, effect)| effect.paused_by.iter().copied().any(is_held)))
-            .fold(0u16, |slots, (slot, _)| slots | 1 << slot);
+        let by_tag =
+            (level.iter().filter(|(_, effect)| effect.paused_by.iter().copied().any(is_held)))
+                .fold(0u16, |slots, (slot, _)| slots | 1 << slot);
         let contenders = || level.iter().filter(|(slot, _)| by_tag & 1 << slot == 0);
         paused |= by_tag;
         for &(slot, effect) in contenders() {
@@ -35,7 +37,10 @@ fn paused_slots(rules: &Rules, row: Row<'_>) -> u16 {
 }
 
 /// Whether `rival` is of the same exclusive group, and stronger or else newer.
-fn outranks((rival_slot, rival): (usize, &Persistent), (slot, effect): (usize, &Persistent)) -> bool {
+fn outranks(
+    (rival_slot, rival): (usize, &Persistent),
+    (slot, effect): (usize, &Persistent),
+) -> bool {
     rival.exclusive.zip(effect.exclusive).is_some_and(|(theirs, ours)| {
         theirs.group == ours.group && (theirs.strength, rival_slot) > (ours.strength, slot)
     })

@@ -2,7 +2,9 @@
 
 use abilium_core::catalog::{Persistent, Renewal, Stacking};
 use abilium_core::formula::Input;
-use abilium_core::{Code, EventKind, Happening, Id, InstanceId, Lets, Refusal, Removal, Time, limits};
+use abilium_core::{
+    Code, EventKind, Happening, Id, InstanceId, Lets, Refusal, Removal, Time, limits,
+};
 use abilium_storage::field::{EFFECT, FLAGS};
 use abilium_storage::{Flags, Instance, NO_ABILITY, RowMut};
 
@@ -32,7 +34,8 @@ impl<'s> Transaction<'s> {
         self.work_out_lets(row, &effect.lets, cause, &mut lets)?;
         let (instance, mut tail) = self.prepare(row, effect, cause, &lets, &mut words)?;
         self.cleanse(row, &effect.cleanse);
-        let joined = effect.stacking.and_then(|rule| Some((rule, stack_for(row, effect, rule, cause)?)));
+        let joined =
+            effect.stacking.and_then(|rule| Some((rule, stack_for(row, effect, rule, cause)?)));
         let stacks_before = joined.map_or(0, |(_, slot)| row.instance(slot).stacks);
         let slot = match joined {
             Some((rule, slot)) => {
@@ -52,7 +55,14 @@ impl<'s> Transaction<'s> {
         let id = row.instance(slot).id();
         self.emit(EventKind::Applied, *row, |tx| {
             let source = tx.entity(cause.source_id);
-            Happening::applied(effect.id, source, cause.ability, Some(id), stacks.into(), Lets::new(&lets))
+            Happening::applied(
+                effect.id,
+                source,
+                cause.ability,
+                Some(id),
+                stacks.into(),
+                Lets::new(&lets),
+            )
         });
         self.follow_tags(row, self.rules.traits(effect.id).modifies);
         if effect.pulse_on_apply && joined.is_none() && !row.is_paused(slot) {
@@ -131,13 +141,18 @@ impl<'s> Transaction<'s> {
             };
             words.push(value.to_bits());
         }
-        effect.later_parameters.iter().try_for_each(|name| inputs.read(Input::Parameter(*name)).map(drop))
+        effect
+            .later_parameters
+            .iter()
+            .try_for_each(|name| inputs.read(Input::Parameter(*name)).map(drop))
     }
 
     /// What an instance becomes when a newcomer joins it.
     fn restacked(&self, old: Instance, new: Instance, rule: Stacking) -> Result<Instance, Refusal> {
         if old.stacks >= rule.max && rule.refuses_at_max {
-            return Err(Refusal::from(Code::StackLimit).comparing(old.stacks.into(), rule.max.into()));
+            return Err(
+                Refusal::from(Code::StackLimit).comparing(old.stacks.into(), rule.max.into())
+            );
         }
         let (remaining, duration) = (old.expires - self.now, new.expires - self.now);
         let renewed = match rule.renewal {
@@ -202,14 +217,21 @@ impl<'s> Transaction<'s> {
         if row.instance(slot).stacks == rule.max && !row.is_paused(slot) {
             self.follow_up(row, slot, on_max.apply);
             if on_max.consume {
-                self.remove_where(row, Removal::Consumed, |other, _| row.instance(other).id() == id);
+                self.remove_where(row, Removal::Consumed, |other, _| {
+                    row.instance(other).id() == id
+                });
             }
         }
     }
 }
 
 /// The slot of the instance that an application would join.
-fn stack_for(row: RowMut<'_>, effect: &Persistent, rule: Stacking, cause: &Cause<'_, '_>) -> Option<usize> {
+fn stack_for(
+    row: RowMut<'_>,
+    effect: &Persistent,
+    rule: Stacking,
+    cause: &Cause<'_, '_>,
+) -> Option<usize> {
     (0..row.instance_count()).find(|&slot| {
         usize::from(row.get(EFFECT.at(slot))) == effect.id.index()
             && (!rule.by_source || row.instance(slot).source == cause.source_id)

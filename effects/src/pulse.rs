@@ -15,7 +15,9 @@ impl<'s> Transaction<'s> {
         let effect = self.rules.effect_at(*row, slot);
         let source = (row.instance(slot).source == row.id()).then_some(row);
         let id = row.instance(slot).id();
-        if !effect.upkeep.is_empty() && self.attempt(|tx| tx.pay_upkeep(row, slot, source, gathered)).is_err() {
+        if !effect.upkeep.is_empty()
+            && self.attempt(|tx| tx.pay_upkeep(row, slot, source, gathered)).is_err()
+        {
             self.remove_where(row, Removal::Unpaid, |other, _| row.instance(other).id() == id);
             return;
         }
@@ -23,7 +25,9 @@ impl<'s> Transaction<'s> {
             self.radiate(row, slot, aura);
         }
         if let Err(refusal) = self.attempt(|tx| tx.pulse(row, slot, source, gathered)) {
-            self.emit(EventKind::PulseRefused, *row, |_| Happening::pulse_refused(effect.id, refusal));
+            self.emit(EventKind::PulseRefused, *row, |_| {
+                Happening::pulse_refused(effect.id, refusal)
+            });
         }
     }
 
@@ -40,9 +44,12 @@ impl<'s> Transaction<'s> {
         if !row.carries(self.rules.traits(effect.id).pulse_needs) {
             return Err(Code::MissingFragment.into());
         }
-        let (instance, cause) = (row.instance(slot), self.periodic_cause(row, slot, source, gathered));
+        let (instance, cause) =
+            (row.instance(slot), self.periodic_cause(row, slot, source, gathered));
         let sampled = self.sample(row, pulse, &cause)?;
-        self.emit(EventKind::Pulsed, *row, |tx| Happening::pulsed(effect.id, instance.id(), tx.lets_of(pulse, sampled)));
+        self.emit(EventKind::Pulsed, *row, |tx| {
+            Happening::pulsed(effect.id, instance.id(), tx.lets_of(pulse, sampled))
+        });
         self.execute(row, pulse, &cause, sampled, instance.stacks)
     }
 
@@ -80,9 +87,11 @@ impl<'s> Transaction<'s> {
         gathered: &[f64],
     ) -> Result<(), Refusal> {
         let rules = self.rules;
-        let (costs, cause) = (&rules.effect_at(*row, slot).upkeep, self.periodic_cause(row, slot, source, gathered));
+        let (costs, cause) =
+            (&rules.effect_at(*row, slot).upkeep, self.periodic_cause(row, slot, source, gathered));
         let amounts = costs.iter().map(|cost| self.evaluate(&cost.amount, &cause, Some(row), &[]));
-        for (cost, amount) in costs.iter().zip(amounts.collect::<Result<SmallVec<[f64; 8]>, _>>()?) {
+        for (cost, amount) in costs.iter().zip(amounts.collect::<Result<SmallVec<[f64; 8]>, _>>()?)
+        {
             let attribute = &rules[cost.attribute];
             let left = self.base(row, attribute)? - amount;
             if amount > 0.0 && left < floor(rules, *row, attribute) {

@@ -93,7 +93,11 @@ pub(crate) struct Queue {
 impl Queue {
     #[inline(always)]
     pub fn mark(&self) -> QueueMark {
-        QueueMark { pending: self.pending.len(), parameters: self.parameters.len(), captures: self.captures.len() }
+        QueueMark {
+            pending: self.pending.len(),
+            parameters: self.parameters.len(),
+            captures: self.captures.len(),
+        }
     }
 
     pub fn truncate(&mut self, mark: QueueMark) {
@@ -111,7 +115,8 @@ impl Queue {
     /// Takes over a reaction from a worker's queue, as part of `chain`.
     pub fn adopt(&mut self, from: &Self, mut reaction: Reaction, chain: u32) {
         let start = self.mark();
-        self.parameters.extend_from_slice(&from.parameters[reaction.parameters.0..reaction.parameters.1]);
+        self.parameters
+            .extend_from_slice(&from.parameters[reaction.parameters.0..reaction.parameters.1]);
         self.captures.extend_from_slice(&from.captures[reaction.captures.0..reaction.captures.1]);
         reaction.parameters = (start.parameters, self.parameters.len());
         reaction.captures = (start.captures, self.captures.len());
@@ -136,7 +141,9 @@ impl Queue {
         if self.chains.len() <= position {
             self.chains.resize(position + 1, Chain::default());
         }
-        if matches!(reaction.reason, Reason::Trigger(_)) && !self.has_reacted(reaction.link, reaction.owner) {
+        if matches!(reaction.reason, Reason::Trigger(_))
+            && !self.has_reacted(reaction.link, reaction.owner)
+        {
             self.reacted.push((reaction.owner, self.chains[position].last_reacted));
             self.chains[position].last_reacted = self.reacted.len() as u32;
         }
@@ -152,10 +159,14 @@ impl<'s> Transaction<'s> {
         let mut next = 0;
         while let Some(&Pending::Reaction(reaction)) = self.outbox.reactions.pending.get(next) {
             next += 1;
-            let Some(holder) = self.store.and_then(|store| store.get_mut(reaction.holder)) else { continue };
+            let Some(holder) = self.store.and_then(|store| store.get_mut(reaction.holder)) else {
+                continue;
+            };
             self.link = reaction.link;
             let outcome = self.outbox.reactions.enter(&reaction);
-            if let Err(refusal) = outcome.and_then(|()| self.run(|tx| tx.react_with(holder, &reaction))) {
+            if let Err(refusal) =
+                outcome.and_then(|()| self.run(|tx| tx.react_with(holder, &reaction)))
+            {
                 self.report_refused(holder, &reaction, refusal);
             }
         }
@@ -164,7 +175,9 @@ impl<'s> Transaction<'s> {
     }
 
     fn report_refused(&mut self, holder: RowMut<'s>, reaction: &Reaction, refusal: Refusal) {
-        self.emit(EventKind::ReactionRefused, *holder, |_| Happening::reaction_refused(reaction.apply, refusal));
+        self.emit(EventKind::ReactionRefused, *holder, |_| {
+            Happening::reaction_refused(reaction.apply, refusal)
+        });
     }
 
     fn react_with(&mut self, holder: RowMut<'s>, reaction: &Reaction) -> Result<(), Refusal> {
@@ -172,9 +185,16 @@ impl<'s> Transaction<'s> {
         let mut parameters = ArrayVec::new();
         self.gather_parameters(reaction, &mut parameters);
         let mut values = ArrayVec::<f64, { limits::CAPTURES }>::new();
-        values.extend(self.outbox.reactions.captures[reaction.captures.0..reaction.captures.1].iter().copied());
-        let inputs = rules[reaction.owner].persistent().map_or(&[][..], |owner| &owner.captures[..values.len()]);
-        let source = if reaction.source == holder.id() { Some(holder) } else { self.find(reaction.source) };
+        values.extend(
+            self.outbox.reactions.captures[reaction.captures.0..reaction.captures.1]
+                .iter()
+                .copied(),
+        );
+        let inputs = rules[reaction.owner]
+            .persistent()
+            .map_or(&[][..], |owner| &owner.captures[..values.len()]);
+        let source =
+            if reaction.source == holder.id() { Some(holder) } else { self.find(reaction.source) };
         let cause = Cause {
             source,
             source_id: reaction.source,
@@ -190,7 +210,9 @@ impl<'s> Transaction<'s> {
         let no_other = || Refusal::from(Code::InvalidEntity).of(Subject::Target);
         match reaction.to {
             Recipients::Holder => self.apply(holder, &rules[reaction.apply], &cause).map(drop),
-            Recipients::Other => self.apply(other(self).ok_or_else(no_other)?, &rules[reaction.apply], &cause).map(drop),
+            Recipients::Other => self
+                .apply(other(self).ok_or_else(no_other)?, &rules[reaction.apply], &cause)
+                .map(drop),
             Recipients::AroundHolder(area, affects) => {
                 self.spread(holder, reaction, (holder.position(), area, affects), &cause);
                 Ok(())
@@ -209,7 +231,11 @@ impl<'s> Transaction<'s> {
         reaction: &Reaction,
         parameters: &mut ArrayVec<(ParameterId, f64), { limits::PARAMETERS + 2 }>,
     ) {
-        parameters.extend(self.outbox.reactions.parameters[reaction.parameters.0..reaction.parameters.1].iter().copied());
+        parameters.extend(
+            self.outbox.reactions.parameters[reaction.parameters.0..reaction.parameters.1]
+                .iter()
+                .copied(),
+        );
         let measured = match reaction.reason {
             Reason::Trigger(incident) => [Some(incident.amount), Some(incident.health_lost)],
             _ => [None; 2],

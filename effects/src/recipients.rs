@@ -37,7 +37,13 @@ pub fn pick(
     eligible: impl Fn(Row<'_>) -> bool,
     picked: &mut Picked,
 ) {
-    population.search(Capsule::ball(centre, area.radius), area.max_targets.into(), picked, |resident| {
-        chooser.admits(resident.id, resident.team) && rows.get(resident.entity).is_some_and(&eligible)
-    });
+    population.search(
+        Capsule::ball(centre, area.radius),
+        area.max_targets.into(),
+        picked,
+        |resident| {
+            chooser.admits(resident.id, resident.team)
+                && rows.get(resident.entity).is_some_and(&eligible)
+        },
+    );
 }

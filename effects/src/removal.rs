@@ -37,7 +37,9 @@ impl<'s> Transaction<'s> {
         for original in (0..row.instance_count()).filter(|slot| slots & 1 << slot != 0) {
             let slot = original - removed;
             let effect = rules.effect_at(*row, slot);
-            self.emit(EventKind::Removed, *row, |_| Happening::removed(effect.id, row.instance(slot).id(), reason));
+            self.emit(EventKind::Removed, *row, |_| {
+                Happening::removed(effect.id, row.instance(slot).id(), reason)
+            });
             self.watch_gifts(row, effect);
             self.write.remove_instance(row, slot);
             ranks |= rules.traits(effect.id).modifies;

@@ -60,16 +60,29 @@ impl Rules {
     pub fn new(catalog: Arc<Catalog>) -> Self {
         let triggers = |occasion| {
             let persistent = catalog.effects.iter().filter_map(Effect::persistent);
-            persistent.flat_map(|effect| &effect.triggers).filter(move |trigger| trigger.on == occasion)
+            persistent
+                .flat_map(|effect| &effect.triggers)
+                .filter(move |trigger| trigger.on == occasion)
         };
         let watched = watched_tags(&catalog, triggers(Occasion::DealtDamage));
-        let traits: Vec<Traits> =
-            catalog.effects.iter().map(|effect| traits_of(&catalog, effect, watched.as_deref())).collect();
+        let traits: Vec<Traits> = catalog
+            .effects
+            .iter()
+            .map(|effect| traits_of(&catalog, effect, watched.as_deref()))
+            .collect();
         Self {
             reads_sources: traits.iter().any(|traits| traits.flags.contains(Flags::READS_SOURCE)),
             traits,
-            shapes: catalog.templates.iter().map(|template| Shape::of(&catalog, template)).collect(),
-            plain_regen: catalog.templates.iter().map(|template| PlainRegen::of(&catalog, template)).collect(),
+            shapes: catalog
+                .templates
+                .iter()
+                .map(|template| Shape::of(&catalog, template))
+                .collect(),
+            plain_regen: catalog
+                .templates
+                .iter()
+                .map(|template| PlainRegen::of(&catalog, template))
+                .collect(),
             health: catalog.death.map(|death| death.health),
             has_kill_triggers: triggers(Occasion::Killed).next().is_some(),
             catalog,
@@ -127,7 +140,10 @@ impl Rules {
 }
 
 /// For each tag, whether one of the triggers reacts to it; `None` if one reacts to everything.
-fn watched_tags<'a>(catalog: &Catalog, triggers: impl Iterator<Item = &'a Trigger>) -> Option<Vec<bool>> {
+fn watched_tags<'a>(
+    catalog: &Catalog,
+    triggers: impl Iterator<Item = &'a Trigger>,
+) -> Option<Vec<bool>> {
     let mut watched = vec![false; catalog.tags.len()];
     for trigger in triggers {
         if trigger.tags.is_empty() {
@@ -167,7 +183,11 @@ fn traits_of(catalog: &Catalog, effect: &Effect, watched: Option<&[bool]>) -> Tr
     let damage_is_watched = persistent.pulse.as_ref().is_some_and(is_watched);
     Traits {
         needs,
-        pulse_needs: persistent.pulse.as_ref().map(|pulse| needs_of(catalog, pulse)).unwrap_or_default(),
+        pulse_needs: persistent
+            .pulse
+            .as_ref()
+            .map(|pulse| needs_of(catalog, pulse))
+            .unwrap_or_default(),
         flags: flags_of(persistent),
         modifies: ranks.fold(0, |ranks, rank| ranks | 1 << rank),
         layout: Layout::of(persistent),
@@ -186,12 +206,16 @@ fn samples_of(catalog: &Catalog, instant: &Instant) -> usize {
 
 pub(crate) fn is_damage_alone(instant: &Instant) -> bool {
     let Instant { cleanse, modifiers, remove_tags, add_tags, cooldowns, revives, .. } = instant;
-    let others = cleanse.len() + modifiers.len() + remove_tags.len() + add_tags.len() + cooldowns.len();
+    let others =
+        cleanse.len() + modifiers.len() + remove_tags.len() + add_tags.len() + cooldowns.len();
     others == 0 && !revives
 }
 
 fn domains_of(catalog: &Catalog, modifiers: &[Modifier]) -> FragmentSet {
-    modifiers.iter().map(|modifier| FragmentSet::of_domain(catalog[modifier.attribute].domain)).collect()
+    modifiers
+        .iter()
+        .map(|modifier| FragmentSet::of_domain(catalog[modifier.attribute].domain))
+        .collect()
 }
 
 fn needs_of(catalog: &Catalog, instant: &Instant) -> FragmentSet {

@@ -26,11 +26,15 @@ impl<'s> Transaction<'s> {
             let (row, note) = self.notes[position];
             match note {
                 // Timed work cannot be refused, so there the last finite value stands.
-                Note::Unsound(attribute) if self.store.is_some() && !self.is_sound(row, attribute) => {
+                Note::Unsound(attribute)
+                    if self.store.is_some() && !self.is_sound(row, attribute) =>
+                {
                     return Err(Refusal::from(Code::NotFinite).about(About::Attribute(attribute)));
                 }
                 Note::CastShaken => self.check_cast(row),
-                Note::WasValue(..) | Note::WasCount(..) | Note::WasGranted(..) => self.report_change(position),
+                Note::WasValue(..) | Note::WasCount(..) | Note::WasGranted(..) => {
+                    self.report_change(position)
+                }
                 _ => {}
             }
         }
@@ -73,7 +77,10 @@ impl<'s> Transaction<'s> {
             (Note::WasGranted(a, _), Note::WasGranted(b, _)) => a == b,
             _ => false,
         };
-        if self.notes[..position].iter().any(|(other, earlier)| *other == row && same_thing(*earlier)) {
+        if self.notes[..position]
+            .iter()
+            .any(|(other, earlier)| *other == row && same_thing(*earlier))
+        {
             return;
         }
         let change = match note {
@@ -84,7 +91,8 @@ impl<'s> Transaction<'s> {
                 let new = tags::count(self.rules, *row, tag);
                 (new != old).then(|| Happening::tag_changed(tag, old, new))
             }
-            Note::WasGranted(ability, was) => match grants::granted_slot(self.rules, *row, ability) {
+            Note::WasGranted(ability, was) => match grants::granted_slot(self.rules, *row, ability)
+            {
                 Some(_) if !was => Some(Happening::granted(ability)),
                 None if was => Some(Happening::revoked(ability)),
                 _ => None,

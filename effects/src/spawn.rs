@@ -15,19 +15,27 @@ impl<'s> Transaction<'s> {
             self.write.set(row, REGEN_DUE.at(position), self.now + rule.every);
             self.write.wake_by(row, self.now + rule.every);
         }
-        for attribute in rules.attributes.iter().filter(|attribute| row.value(attribute).is_some()) {
+        for attribute in rules.attributes.iter().filter(|attribute| row.value(attribute).is_some())
+        {
             let given = template.attributes.iter().find(|(id, _)| *id == attribute.id);
-            self.write.set_value(row, attribute, given.map_or(attribute.default, |(_, base)| *base));
+            self.write.set_value(
+                row,
+                attribute,
+                given.map_or(attribute.default, |(_, base)| *base),
+            );
         }
         // Starting values are not changes, so they are not reported.
         let subscriptions = std::mem::take(&mut self.subscriptions);
         self.refresh_all(row);
-        let started = (template.tags.iter().try_for_each(|tag| self.add_tag(row, *tag)))
-            .and_then(|()| template.abilities.iter().try_for_each(|ability| self.grant(row, *ability)));
+        let started =
+            (template.tags.iter().try_for_each(|tag| self.add_tag(row, *tag))).and_then(|()| {
+                template.abilities.iter().try_for_each(|ability| self.grant(row, *ability))
+            });
         self.subscriptions = subscriptions;
         started?;
         for (position, effect) in template.effects.iter().enumerate() {
-            self.apply(row, &rules[*effect], &Cause::new(row, &[])).map_err(|refusal| refusal.at(position))?;
+            self.apply(row, &rules[*effect], &Cause::new(row, &[]))
+                .map_err(|refusal| refusal.at(position))?;
         }
         Ok(())
     }

@@ -24,7 +24,8 @@ pub(crate) fn holds_of_its_own(rules: &Rules, row: Row<'_>, query: TagQuery) -> 
 #[inline]
 pub fn holds(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
     holds_of_its_own(rules, row, query)
-        || row.is(Flags::GRANTS_TAGS) && rules.active(row).any(|(_, effect)| query.matches_any(&effect.grant_tags))
+        || row.is(Flags::GRANTS_TAGS)
+            && rules.active(row).any(|(_, effect)| query.matches_any(&effect.grant_tags))
 }
 
 /// The first of `queries` that the entity holds, with its position.
@@ -43,8 +44,12 @@ pub fn count(rules: &Rules, row: Row<'_>, tag: TagId) -> u32 {
 /// Every tag that the entity holds, in id order.
 pub fn held(rules: &Rules, row: Row<'_>) -> Vec<TagId> {
     let granted = rules.active(row).flat_map(|(_, effect)| effect.grant_tags.iter().copied());
-    let mut tags: Vec<TagId> =
-        row.loose_tags().map(|tag| rules.id(tag)).chain(granted).chain(death_tag(rules, row)).collect();
+    let mut tags: Vec<TagId> = row
+        .loose_tags()
+        .map(|tag| rules.id(tag))
+        .chain(granted)
+        .chain(death_tag(rules, row))
+        .collect();
     tags.sort_unstable();
     tags.dedup();
     tags
@@ -89,7 +94,8 @@ impl<'s> Transaction<'s> {
 
     /// Takes one loose count.
     pub fn remove_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Refusal> {
-        let count = loose_count(row, tag)?.checked_sub(1).ok_or_else(|| refusal(Code::TagNotHeld, tag))?;
+        let count =
+            loose_count(row, tag)?.checked_sub(1).ok_or_else(|| refusal(Code::TagNotHeld, tag))?;
         self.watch_tag(row, tag);
         self.write.set_loose_count(row, tag, count);
         if count == 0 {
@@ -108,5 +114,9 @@ impl<'s> Transaction<'s> {
 }
 
 fn loose_count(row: RowMut<'_>, tag: TagId) -> Result<u16, Refusal> {
-    if row.carries(FragmentSet::TAGS) { Ok(row.loose_count(tag)) } else { Err(refusal(Code::MissingFragment, tag)) }
+    if row.carries(FragmentSet::TAGS) {
+        Ok(row.loose_count(tag))
+    } else {
+        Err(refusal(Code::MissingFragment, tag))
+    }
 }

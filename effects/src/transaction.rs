@@ -33,7 +33,10 @@ pub(crate) enum Note {
     /// Health or one of its bounds moved.
     HealthMoved,
     /// Damage or an instant modifier lowered health.
-    Hurt { by: StableId, effect: Option<EffectId> },
+    Hurt {
+        by: StableId,
+        effect: Option<EffectId>,
+    },
     /// The base is this, though the bounds of the moment may hide it.
     Overhang(AttributeId, f64),
     /// The attribute's formula or contributions gave no finite value.
@@ -78,7 +81,11 @@ pub struct Transaction<'s> {
 
 impl<'s> Transaction<'s> {
     #[inline(always)]
-    pub fn new(stage: Stage<'s>, store: Option<&'s Store<'s>>, workspace: &'s mut Workspace) -> Self {
+    pub fn new(
+        stage: Stage<'s>,
+        store: Option<&'s Store<'s>>,
+        workspace: &'s mut Workspace,
+    ) -> Self {
         Self {
             rules: stage.rules,
             population: stage.population,
@@ -99,7 +106,10 @@ impl<'s> Transaction<'s> {
     ///
     /// Afterwards this is ready for the next change.
     #[inline(always)]
-    pub fn run<T, E: From<Refusal>>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+    pub fn run<T, E: From<Refusal>>(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         let outcome = self.attempt(|tx| {
             let value = change(tx)?;
             tx.settle()?;
@@ -178,7 +188,10 @@ impl<'s> Transaction<'s> {
     /// How many instances this transaction has cleansed.
     #[inline]
     pub fn cleansed(&self) -> usize {
-        self.notes.iter().map(|(_, note)| if let Note::Cleansed(count) = note { *count } else { 0 }).sum()
+        self.notes
+            .iter()
+            .map(|(_, note)| if let Note::Cleansed(count) = note { *count } else { 0 })
+            .sum()
     }
 
     /// Whether committed changes have set off reactions that have yet to run.

@@ -27,7 +27,16 @@ impl<'s> Transaction<'s> {
     pub fn set_off_activated(&mut self, row: RowMut<'s>, target: Option<RowMut<'s>>) {
         if row.is(Flags::TRIGGERS) {
             let other = target.map_or(StableId::NOBODY, |target| target.id());
-            self.set_off(row, Incident { on: Occasion::Activated, other, effect: None, amount: 0.0, health_lost: 0.0 });
+            self.set_off(
+                row,
+                Incident {
+                    on: Occasion::Activated,
+                    other,
+                    effect: None,
+                    amount: 0.0,
+                    health_lost: 0.0,
+                },
+            );
         }
     }
 
@@ -42,7 +51,9 @@ impl<'s> Transaction<'s> {
     ) {
         match party.or_else(|| if id == row.id() { Some(row) } else { self.find(id) }) {
             Some(party) => self.set_off(party, incident),
-            None if self.store.is_none() => self.outbox.reactions.pending.push(Pending::Incident(id, incident)),
+            None if self.store.is_none() => {
+                self.outbox.reactions.pending.push(Pending::Incident(id, incident))
+            }
             None => {}
         }
     }
@@ -69,7 +80,10 @@ impl<'s> Transaction<'s> {
     fn is_interested(&self, owner: EffectId, trigger: &Trigger, incident: Incident) -> bool {
         let tags = incident.effect.map_or(&[][..], |id| {
             let effect = &self.rules[id];
-            effect.persistent().and_then(|effect| effect.pulse.as_ref()).map_or(effect.tags(), |pulse| &pulse.tags)
+            effect
+                .persistent()
+                .and_then(|effect| effect.pulse.as_ref())
+                .map_or(effect.tags(), |pulse| &pulse.tags)
         });
         let may_repeat = matches!(trigger.on, Occasion::Died | Occasion::Killed);
         (trigger.tags.is_empty() || trigger.tags.iter().any(|query| query.matches_any(tags)))
@@ -79,7 +93,8 @@ impl<'s> Transaction<'s> {
     /// Checks a trigger's cooldown and chance, and starts the cooldown if it fires.
     fn fires(&mut self, row: RowMut<'s>, slot: usize, position: usize, trigger: &Trigger) -> bool {
         let has_cooldown = trigger.cooldown > Time::ZERO;
-        if has_cooldown && Context::of(self.rules, *row, slot).triggers_ready()[position] > self.now {
+        if has_cooldown && Context::of(self.rules, *row, slot).triggers_ready()[position] > self.now
+        {
             return false;
         }
         if trigger.chance < 1.0 {
@@ -92,7 +107,12 @@ impl<'s> Transaction<'s> {
         }
         if has_cooldown {
             let word = usize::from(self.rules.traits_at(*row, slot).layout.triggers) + position;
-            self.write.set_context_word(row, slot, word, (self.now + trigger.cooldown).ticks() as u64);
+            self.write.set_context_word(
+                row,
+                slot,
+                word,
+                (self.now + trigger.cooldown).ticks() as u64,
+            );
         }
         true
     }
@@ -106,18 +126,33 @@ impl<'s> Transaction<'s> {
 
     /// Sets off one period of an aura.
     pub(crate) fn radiate(&mut self, row: RowMut<'s>, slot: usize, aura: Aura) {
-        self.enqueue(row, slot, aura.apply, Recipients::AroundHolder(aura.area, aura.affects), Reason::Aura);
+        self.enqueue(
+            row,
+            slot,
+            aura.apply,
+            Recipients::AroundHolder(aura.area, aura.affects),
+            Reason::Aura,
+        );
     }
 
     /// Queues a reaction with copies of what it needs, since its instance may be gone by its turn.
-    fn enqueue(&mut self, row: RowMut<'s>, slot: usize, apply: EffectId, to: Recipients, reason: Reason) {
+    fn enqueue(
+        &mut self,
+        row: RowMut<'s>,
+        slot: usize,
+        apply: EffectId,
+        to: Recipients,
+        reason: Reason,
+    ) {
         let (instance, context) = (row.instance(slot), Context::of(self.rules, *row, slot));
         let queue = &mut self.outbox.reactions;
         let start = queue.mark();
         queue.parameters.extend(context.parameters());
         let keeps_source = matches!(reason, Reason::FollowUp);
         if keeps_source {
-            queue.captures.extend((0..context.effect.captures.len()).map(|position| context.capture(position)));
+            queue.captures.extend(
+                (0..context.effect.captures.len()).map(|position| context.capture(position)),
+            );
         }
         queue.pending.push(Pending::Reaction(Reaction {
             holder: row.entity(),

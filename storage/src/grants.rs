@@ -24,7 +24,8 @@ impl Row<'_> {
 
     #[inline(always)]
     pub fn grant_slot(self, ability: AbilityId) -> Option<usize> {
-        (0..self.grant_count()).find(|&slot| usize::from(self.get(GRANT.at(slot))) == ability.index())
+        (0..self.grant_count())
+            .find(|&slot| usize::from(self.get(GRANT.at(slot))) == ability.index())
     }
 
     /// Whether the slot's ability was granted directly, rather than by an instance.
@@ -71,7 +72,11 @@ impl<'s> Writer<'s> {
     }
 
     pub fn set_loose_grant(&mut self, row: RowMut<'s>, slot: usize, loose: bool) {
-        self.set(row, LOOSE_GRANTS, row.get(LOOSE_GRANTS) & !(1 << slot) | u16::from(loose) << slot);
+        self.set(
+            row,
+            LOOSE_GRANTS,
+            row.get(LOOSE_GRANTS) & !(1 << slot) | u16::from(loose) << slot,
+        );
     }
 
     /// Frees a slot. The last one takes its place.

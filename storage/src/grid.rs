@@ -88,7 +88,13 @@ impl Grid {
 
     pub fn new(cell_size: f64) -> Self {
         let bounds = [[i32::MAX; 3], [i32::MIN; 3]];
-        Self { cell_size, cells: FxHashMap::default(), places: Vec::new(), spare: Vec::new(), bounds }
+        Self {
+            cell_size,
+            cells: FxHashMap::default(),
+            places: Vec::new(),
+            spare: Vec::new(),
+            bounds,
+        }
     }
 
     fn cell_of(&self, point: [f64; 3]) -> Coordinates {
@@ -102,8 +108,10 @@ impl Grid {
     pub fn insert(&mut self, resident: Resident) {
         let cell = self.cell_of(widen(resident.position));
         let [low, high] = self.bounds;
-        self.bounds = [[0, 1, 2].map(|i| low[i].min(cell[i])), [0, 1, 2].map(|i| high[i].max(cell[i]))];
-        let residents = self.cells.entry(cell).or_insert_with(|| self.spare.pop().unwrap_or_default());
+        self.bounds =
+            [[0, 1, 2].map(|i| low[i].min(cell[i])), [0, 1, 2].map(|i| high[i].max(cell[i]))];
+        let residents =
+            self.cells.entry(cell).or_insert_with(|| self.spare.pop().unwrap_or_default());
         let index = resident.entity.id() as usize;
         if index >= self.places.len() {
             self.places.resize(index + 1, Place::default());
@@ -172,11 +180,17 @@ impl Grid {
         found: &mut SmallVec<A>,
         accept: &mut impl FnMut(&Resident) -> bool,
     ) {
-        let from_axis =
-            if shape.start == shape.end { distance } else { shape.distance_from_axis(widen(resident.position)) };
+        let from_axis = if shape.start == shape.end {
+            distance
+        } else {
+            shape.distance_from_axis(widen(resident.position))
+        };
         let precedes = |other: &Found| (other.distance, other.id) < (distance, resident.id);
         let full = found.len() == limit;
-        if from_axis > shape.radius || (full && found.last().is_some_and(precedes)) || !accept(resident) {
+        if from_axis > shape.radius
+            || (full && found.last().is_some_and(precedes))
+            || !accept(resident)
+        {
             return;
         }
         if full {
@@ -188,19 +202,33 @@ impl Grid {
 
     /// Visits at least the cells that hold part of `shape` within `reach` of its start. Returns true
     /// if looking further would cost no more, because it has been through every cell.
-    fn for_each_cell(&self, shape: Capsule, reach: f64, mut visit: impl FnMut(&[Resident])) -> bool {
+    fn for_each_cell(
+        &self,
+        shape: Capsule,
+        reach: f64,
+        mut visit: impl FnMut(&[Resident]),
+    ) -> bool {
         let (start, end) = (widen(shape.start), widen(shape.end));
         let (radius, reach) = (shape.radius * Self::MARGIN, reach * Self::MARGIN);
-        let low = self.cell_of([0, 1, 2].map(|i| (start[i].min(end[i]) - radius).max(start[i] - reach)));
-        let high = self.cell_of([0, 1, 2].map(|i| (start[i].max(end[i]) + radius).min(start[i] + reach)));
-        let spans = [0, 1, 2].map(|i| low[i].max(self.bounds[0][i])..=high[i].min(self.bounds[1][i]));
-        let volume: f64 = spans.iter().map(|span| (f64::from(*span.end()) - f64::from(*span.start()) + 1.0).max(0.0)).product();
+        let low =
+            self.cell_of([0, 1, 2].map(|i| (start[i].min(end[i]) - radius).max(start[i] - reach)));
+        let high =
+            self.cell_of([0, 1, 2].map(|i| (start[i].max(end[i]) + radius).min(start[i] + reach)));
+        let spans =
+            [0, 1, 2].map(|i| low[i].max(self.bounds[0][i])..=high[i].min(self.bounds[1][i]));
+        let volume: f64 = spans
+            .iter()
+            .map(|span| (f64::from(*span.end()) - f64::from(*span.start()) + 1.0).max(0.0))
+            .product();
         if volume == 0.0 {
             return false;
         }
         if volume > self.cells.len() as f64 {
             let inside = |cell: &Coordinates| (0..3).all(|i| spans[i].contains(&cell[i]));
-            self.cells.iter().filter(|(cell, _)| inside(cell)).for_each(|(_, residents)| visit(residents));
+            self.cells
+                .iter()
+                .filter(|(cell, _)| inside(cell))
+                .for_each(|(_, residents)| visit(residents));
             return true;
         }
         for x in spans[0].clone() {

@@ -79,7 +79,13 @@ impl<'s> Writer<'s> {
     }
 
     /// Replaces an instance and its context. It keeps its serial.
-    pub fn replace_instance(&mut self, row: RowMut<'s>, slot: usize, instance: Instance, context: &[u64]) {
+    pub fn replace_instance(
+        &mut self,
+        row: RowMut<'s>,
+        slot: usize,
+        instance: Instance,
+        context: &[u64],
+    ) {
         let Instance { serial, words, .. } = row.instance(slot);
         self.fill_slot(row, slot, Instance { serial, words, ..instance }, context);
     }
@@ -149,7 +155,10 @@ impl RowMut<'_> {
         let next_pulse = instance.next_pulse + instance.period;
         let due = next_pulse.min(instance.expires);
         self.set_for_good(INSTANCE.at(slot).then(NEXT_PULSE), next_pulse);
-        self.set_for_good(INSTANCE.at(slot).then(crate::field::PERIODS), instance.periods.saturating_add(1));
+        self.set_for_good(
+            INSTANCE.at(slot).then(crate::field::PERIODS),
+            instance.periods.saturating_add(1),
+        );
         self.set_for_good(INSTANCE_DUE.at(slot), due);
         due
     }

@@ -63,7 +63,8 @@ impl<'s> Writer<'s> {
         let address = row.address(field);
         assert!(!address.is_null(), "the entity lacks the fragment");
         let skew = if align_of::<T>() >= 8 { 0 } else { field.offset % 8 };
-        let words = if size_of::<T>() <= align_of::<T>() { 1 } else { (skew + size_of::<T>()).div_ceil(8) };
+        let words =
+            if size_of::<T>() <= align_of::<T>() { 1 } else { (skew + size_of::<T>()).div_ceil(8) };
         // SAFETY: fragments are whole aligned words, so the words around a field are within its row.
         unsafe { self.remember(address.byte_sub(skew).cast(), words) };
         row.set_for_good(field, value);

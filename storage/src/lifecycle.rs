@@ -5,6 +5,7 @@ use abilium_core::{Catalog, Id, Position, StableId, Team, TemplateId, Time};
 use bytemuck::Zeroable;
 use hecs::{Entity, EntityBuilder, World};
 
+use crate::Resident;
 use crate::fragments::{
     Abilities, Changes, Combat, Deadline, Effects, Instances, Regen, Spill, Support, Tags, Vitals,
     for_each_fragment,
@@ -25,7 +26,8 @@ pub struct Shape {
 
 impl Shape {
     pub fn of(catalog: &Catalog, template: &Template) -> Self {
-        let declared = |domain| catalog.attributes.iter().any(|attribute| attribute.domain == domain);
+        let declared =
+            |domain| catalog.attributes.iter().any(|attribute| attribute.domain == domain);
         let fragments = template.fragments;
         Self {
             combat: fragments.combat && declared(Domain::Combat),
@@ -56,11 +58,12 @@ pub struct Spawner {
 }
 
 impl Spawner {
-    /// Gives an entity blank fragments, all marked as changed. It must exist and have none yet.
+    /// Gives an entity blank fragments, all marked as changed, and adds it to the indexes.
+    /// It must exist and have none yet.
     pub fn attach(
         &mut self,
         world: &mut World,
-        population: &Population,
+        population: &mut Population,
         entity: Entity,
         newcomer: &Newcomer,
     ) {
@@ -80,6 +83,7 @@ impl Spawner {
         add_if(builder, shape.abilities, Abilities::zeroed);
         add_if(builder, shape.spill, Spill::default);
         world.insert(entity, builder.build()).expect("the caller checked that the entity exists");
+        population.admit(Resident { position, team, entity, id });
     }
 
     /// Whether any runtime is attached to the entity.

@@ -89,9 +89,9 @@ impl Population {
     }
 
     /// Adds an entity to the indexes.
-    pub fn admit(&mut self, row: Row<'_>) {
-        self.by_id.insert(row.id(), row.entity());
-        self.grid.insert(Resident::of(row));
+    pub fn admit(&mut self, resident: Resident) {
+        self.by_id.insert(resident.id, resident.entity);
+        self.grid.insert(resident);
     }
 
     /// Brings the spatial index up to date with a committed position or team.
@@ -108,7 +108,6 @@ impl Population {
     pub fn reap(&mut self, departures: &mut Vec<Departure>) {
         let start = departures.len();
         for departure in self.mailbox.open().drain(..) {
-            // An entity whose attachment was refused was never admitted.
             if self.by_id.get(&departure.id) == Some(&departure.entity) {
                 self.by_id.remove(&departure.id);
                 self.grid.remove(departure.entity);

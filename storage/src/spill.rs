@@ -92,7 +92,8 @@ impl<'s> Writer<'s> {
     /// Replaces a segment. With no words, removes it.
     pub fn set_segment(&mut self, row: RowMut<'s>, key: SpillKey, words: &[u64]) {
         let old = row.segment(key);
-        let (start, old_len) = if old.is_empty() { (old.start, 0) } else { (old.start - 1, old.len + 1) };
+        let (start, old_len) =
+            if old.is_empty() { (old.start, 0) } else { (old.start - 1, old.len + 1) };
         let len = u16::try_from(words.len()).expect("contexts are bounded well below this");
         if len > 0 {
             self.splice(row, start, old_len, [&[key.header() | u64::from(len)], words]);
@@ -101,7 +102,13 @@ impl<'s> Writer<'s> {
         }
     }
 
-    pub(crate) fn set_segment_word(&mut self, row: RowMut<'s>, key: SpillKey, index: usize, word: u64) {
+    pub(crate) fn set_segment_word(
+        &mut self,
+        row: RowMut<'s>,
+        key: SpillKey,
+        index: usize,
+        word: u64,
+    ) {
         let segment = row.segment(key);
         assert!(index < segment.len);
         self.splice(row, segment.start + index, 1, [&[word], &[]]);

@@ -109,7 +109,9 @@ impl<'w> Rows<'w> {
 
     fn ranges(&self, size: usize) -> impl Iterator<Item = (&Table, Range<usize>)> {
         self.tables.iter().flat_map(move |table| {
-            (0..table.len).step_by(size).map(move |start| (table, start..table.len.min(start + size)))
+            (0..table.len)
+                .step_by(size)
+                .map(move |start| (table, start..table.len.min(start + size)))
         })
     }
 }
@@ -133,6 +135,15 @@ impl<'w> Store<'w> {
         Self { rows: Rows::with_access(world, population, Access::Write), exclusive: PhantomData }
     }
 
+    /// A store, and beside it a query of the host's own components, which cannot name a fragment.
+    pub fn with_host_query<Q: hecs::Query>(
+        world: &'w mut World,
+        population: &Population,
+    ) -> (Self, hecs::QueryBorrow<'w, Q>) {
+        let rows = Rows::with_access(world, population, Access::Write);
+        (Self { rows, exclusive: PhantomData }, world.query())
+    }
+
     #[inline(always)]
     pub fn get_mut(&self, entity: Entity) -> Option<RowMut<'_>> {
         self.rows.get(entity).map(|row| RowMut(row, PhantomData))
@@ -140,9 +151,10 @@ impl<'w> Store<'w> {
 
     /// Lets one of this store's rows be written.
     #[inline(always)]
-    pub fn writable<'s>(&'s self, row: Row<'s>) -> RowMut<'s> {
-        assert!(self.rows.tables.as_ptr_range().contains(&std::ptr::from_ref(row.table)));
-        RowMut(row, PhantomData)
+    pub fn writable(&self, row: Row<'_>) -> RowMut<'_> {
+        let offset = std::ptr::from_ref(row.table).addr().wrapping_sub(self.tables.as_ptr().addr());
+        let table = &self.tables[offset / size_of::<Table>()];
+        RowMut(Row { table, index: row.index }, PhantomData)
     }
 
     #[inline]

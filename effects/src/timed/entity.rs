@@ -24,7 +24,8 @@ pub(super) fn soonest_instance(row: Row<'_>) -> (Time, usize) {
 
 #[inline(always)]
 fn soonest_regen(rules: &Rules, row: Row<'_>) -> Time {
-    (0..rules.template_of(row).regen.len()).fold(Time::FOREVER, |soonest, rule| soonest.min(row.get(REGEN_DUE.at(rule))))
+    (0..rules.template_of(row).regen.len())
+        .fold(Time::FOREVER, |soonest, rule| soonest.min(row.get(REGEN_DUE.at(rule))))
 }
 
 /// When the entity next has timed work or a cast to resolve.
@@ -112,7 +113,8 @@ impl<'s> Catchup<'s, '_> {
 /// The oldest instance with a period that ends at `at`. It is looked for afresh each time, because
 /// a pulse can remove instances.
 fn next_period(row: Row<'_>, at: Time) -> Option<usize> {
-    (0..row.instance_count()).find(|&slot| row.get(INSTANCE_DUE.at(slot)) <= at && row.instance(slot).next_pulse <= at)
+    (0..row.instance_count())
+        .find(|&slot| row.get(INSTANCE_DUE.at(slot)) <= at && row.instance(slot).next_pulse <= at)
 }
 
 impl<'s> Transaction<'s> {
@@ -123,10 +125,13 @@ impl<'s> Transaction<'s> {
                 continue;
             }
             self.write.set(row, REGEN_DUE.at(position), self.now + rule.every);
-            let (attribute, amount) = (&rules[rule.attribute], own_formula(rules, *row, &rule.amount));
+            let (attribute, amount) =
+                (&rules[rule.attribute], own_formula(rules, *row, &rule.amount));
             if amount.is_finite() && !row.is(Flags::DEAD) {
                 // A sum too large to hold is refused before it is written, and pays nothing.
-                let _ = self.base(row, attribute).and_then(|base| self.write_base(row, attribute, base + amount));
+                let _ = self
+                    .base(row, attribute)
+                    .and_then(|base| self.write_base(row, attribute, base + amount));
             }
         }
     }

@@ -40,10 +40,13 @@ impl Gathered {
             let (instance, context) = (row.instance(slot), Context::of(stage.rules, row, slot));
             let Some(source) = rows.find(stage.population, instance.source) else { continue };
             let start = self.values.len();
-            self.values.extend(context.effect.captures.iter().enumerate().map(|(position, input)| {
-                let live = (input.subject() == Some(Subject::Source)).then(|| inputs::read(stage.rules, source, *input));
-                live.flatten().unwrap_or_else(|| context.capture(position))
-            }));
+            self.values.extend(context.effect.captures.iter().enumerate().map(
+                |(position, input)| {
+                    let live = (input.subject() == Some(Subject::Source))
+                        .then(|| inputs::read(stage.rules, source, *input));
+                    live.flatten().unwrap_or_else(|| context.capture(position))
+                },
+            ));
             self.entries.push((offset, instance.serial, start, self.values.len()));
         }
     }
@@ -53,10 +56,15 @@ impl Worker {
     pub(super) fn gather(&mut self, stage: Stage<'_>, rows: &Rows<'_>, chunk: &Chunk<'_>) {
         let mut due = [0; CHUNK + 1];
         let count = chunk.collect_due(stage.now, &mut due);
-        for_each_prefetched(&due[..count], stage.now, |offset| chunk.row(offset), |offset| {
-            if chunk.row(offset).is(Flags::READS_SOURCE) {
-                self.gathered.read_sources(stage, rows, chunk.row(offset), offset);
-            }
-        });
+        for_each_prefetched(
+            &due[..count],
+            stage.now,
+            |offset| chunk.row(offset),
+            |offset| {
+                if chunk.row(offset).is(Flags::READS_SOURCE) {
+                    self.gathered.read_sources(stage, rows, chunk.row(offset), offset);
+                }
+            },
+        );
     }
 }

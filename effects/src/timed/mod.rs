@@ -35,7 +35,12 @@ pub enum Threads {
 
 impl Threads {
     /// Calls `work` for each pair, in any order.
-    pub fn for_each<A: Send, B: Send>(&self, a: &mut [A], b: &mut [B], work: impl Fn(&mut A, &mut B) + Sync) {
+    pub fn for_each<A: Send, B: Send>(
+        &self,
+        a: &mut [A],
+        b: &mut [B],
+        work: impl Fn(&mut A, &mut B) + Sync,
+    ) {
         #[cfg(feature = "parallel")]
         if a.len() > 1 {
             use rayon::prelude::*;
@@ -79,14 +84,21 @@ impl TimedPhase {
     }
 
     /// Returns how many workers took part.
-    fn work(&mut self, stage: Stage<'_>, store: &mut Store<'_>, threads: &Threads, budget: u32) -> usize {
+    fn work(
+        &mut self,
+        stage: Stage<'_>,
+        store: &mut Store<'_>,
+        threads: &Threads,
+        budget: u32,
+    ) -> usize {
         /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
         const FEW: usize = 8;
 
         if stage.rules.reads_sources {
             let (rows, mut chunks) = (&**store, store.chunks_to_read(CHUNK));
             let workers = self.workers_for(chunks.len());
-            threads.for_each(&mut chunks, workers, |chunk, worker| worker.gather(stage, rows, chunk));
+            threads
+                .for_each(&mut chunks, workers, |chunk, worker| worker.gather(stage, rows, chunk));
         }
         let mut chunks = store.chunks(CHUNK);
         let workers = self.workers_for(chunks.len());
@@ -111,7 +123,9 @@ impl TimedPhase {
         self.order.clear();
         for (worker, number) in self.workers[..used].iter().zip(0..) {
             let events = worker.workspace.outbox.events.iter().zip(&worker.event_owners).zip(0..);
-            self.order.extend(events.map(|((event, id), position)| ((event.time.ticks(), id.to_bits()), number, position)));
+            self.order.extend(events.map(|((event, id), position)| {
+                ((event.time.ticks(), id.to_bits()), number, position)
+            }));
         }
         self.order.sort_unstable();
         let event = |&(_, worker, position): &(_, u32, u32)| {
@@ -124,16 +138,25 @@ impl TimedPhase {
     fn merge_reactions(&mut self, used: usize, tx: &mut Transaction<'_>, now: Time) {
         self.order.clear();
         for (worker, number) in self.workers[..used].iter().zip(0..) {
-            self.order.extend(worker.batches.iter().zip(0..).map(|(batch, position)| ((0, batch.owner.to_bits()), number, position)));
+            self.order.extend(
+                worker
+                    .batches
+                    .iter()
+                    .zip(0..)
+                    .map(|(batch, position)| ((0, batch.owner.to_bits()), number, position)),
+            );
         }
         self.order.sort_unstable();
         for (&(_, worker, position), chain) in self.order.iter().zip(0..) {
             let worker = &self.workers[worker as usize];
-            let (batch, queue) = (&worker.batches[position as usize], &worker.workspace.outbox.reactions);
+            let (batch, queue) =
+                (&worker.batches[position as usize], &worker.workspace.outbox.reactions);
             (tx.now, tx.link.chain) = (batch.time, chain);
             for pending in &queue.pending[batch.reactions.clone()] {
                 match *pending {
-                    Pending::Reaction(reaction) => tx.outbox.reactions.adopt(queue, reaction, chain),
+                    Pending::Reaction(reaction) => {
+                        tx.outbox.reactions.adopt(queue, reaction, chain)
+                    }
                     Pending::Incident(id, incident) => {
                         if let Some(row) = tx.find(id) {
                             tx.set_off(row, incident);

@@ -33,10 +33,14 @@ impl Pool {
     fn of(catalog: &Catalog, attribute: &Attribute) -> Option<Self> {
         let plain = |bound| match bound {
             Bound::Fixed(value) => Some(PlainBound::Fixed(value)),
-            Bound::Attribute(id) => (catalog[id].domain == Domain::Vital).then_some(PlainBound::Vital(catalog[id].slot)),
+            Bound::Attribute(id) => {
+                (catalog[id].domain == Domain::Vital).then_some(PlainBound::Vital(catalog[id].slot))
+            }
         };
-        let pool = Self { slot: attribute.slot, min: plain(attribute.min)?, max: plain(attribute.max)? };
-        (attribute.domain == Domain::Vital && attribute.dependents == 0 && !attribute.modifiable).then_some(pool)
+        let pool =
+            Self { slot: attribute.slot, min: plain(attribute.min)?, max: plain(attribute.max)? };
+        (attribute.domain == Domain::Vital && attribute.dependents == 0 && !attribute.modifiable)
+            .then_some(pool)
     }
 
     #[inline(always)]
@@ -74,7 +78,8 @@ impl PlainRegen {
 
         let rules = template.regen.iter().map(|rule| {
             let amount = rule.amount.constant().filter(|amount| amount.abs() < CANNOT_OVERFLOW)?;
-            let kills = amount < 0.0 && catalog.death.is_some_and(|death| death.health == rule.attribute);
+            let kills =
+                amount < 0.0 && catalog.death.is_some_and(|death| death.health == rule.attribute);
             let pool = Pool::of(catalog, &catalog[rule.attribute]).filter(|_| !kills)?;
             Some(Self { pool, amount, every: rule.every })
         });
@@ -95,7 +100,8 @@ impl PlainPulse {
         let damage = pulse.damage.as_ref()?;
         let mut draws = false;
         damage.walk(&mut |part| draws |= matches!(part, Formula::Random(_)));
-        let is_plain = is_damage_alone(pulse) && pulse.damage_type.is_none() && pulse.lets.is_empty();
+        let is_plain =
+            is_damage_alone(pulse) && pulse.damage_type.is_none() && pulse.lets.is_empty();
         let is_alone = effect.aura.is_none() && effect.upkeep.is_empty();
         (is_plain && is_alone && !draws && !effect.live_pulse)
             .then(|| finite_constant(damage).map_or(Self::Captured, Self::Constant))
@@ -116,8 +122,11 @@ pub(super) struct Quick<'s> {
 impl<'s> Quick<'s> {
     pub fn new(stage: Stage<'s>, budget: u32) -> Self {
         let (rules, wants) = (stage.rules, |kind| stage.subscriptions.wants(kind));
-        let regen_is_free = !wants(EventKind::AttributeChanged) && budget as usize >= limits::REGEN_RULES;
-        let health = rules.health.filter(|_| !wants(EventKind::AttributeChanged) && !wants(EventKind::Damaged));
+        let regen_is_free =
+            !wants(EventKind::AttributeChanged) && budget as usize >= limits::REGEN_RULES;
+        let health = rules
+            .health
+            .filter(|_| !wants(EventKind::AttributeChanged) && !wants(EventKind::Damaged));
         Self {
             rules,
             now: stage.now,
@@ -132,8 +141,10 @@ impl<'s> Quick<'s> {
     pub fn regenerate(&self, row: RowMut<'_>) -> Option<Time> {
         let rules = self.regen.get(usize::from(row.get(TEMPLATE)))?.as_deref()?;
         let rules = || rules.iter().zip(0..limits::REGEN_RULES);
-        let after = |rule: &PlainRegen, due: Time| Time::from_ticks(due.ticks() + rule.every.ticks());
-        if rules().any(|(rule, position)| after(rule, row.get(REGEN_DUE.at(position))) <= self.now) {
+        let after =
+            |rule: &PlainRegen, due: Time| Time::from_ticks(due.ticks() + rule.every.ticks());
+        if rules().any(|(rule, position)| after(rule, row.get(REGEN_DUE.at(position))) <= self.now)
+        {
             return None;
         }
         let (mut soonest, is_alive) = (Time::FOREVER, !row.is(Flags::DEAD));
@@ -144,7 +155,11 @@ impl<'s> Quick<'s> {
                 row.set_for_good(REGEN_DUE.at(position), due);
                 if is_alive {
                     let pool = &rule.pool;
-                    set_vital(row, pool.slot, pool.bounds(*row).clamp(vital(*row, pool.slot) + rule.amount));
+                    set_vital(
+                        row,
+                        pool.slot,
+                        pool.bounds(*row).clamp(vital(*row, pool.slot) + rule.amount),
+                    );
                 }
             }
             soonest = soonest.min(due);
@@ -155,7 +170,9 @@ impl<'s> Quick<'s> {
     /// Runs the pulse that is due in `slot`, if it is plain and the entity lives through it.
     #[inline(always)]
     pub fn pulse(&self, row: RowMut<'_>, slot: usize, events: &mut Vec<Event>) -> bool {
-        let (Some(health), Some(pulse)) = (&self.health, self.rules.traits_at(*row, slot).plain_pulse) else {
+        let (Some(health), Some(pulse)) =
+            (&self.health, self.rules.traits_at(*row, slot).plain_pulse)
+        else {
             return false;
         };
         let instance = row.instance(slot);
@@ -177,7 +194,11 @@ impl<'s> Quick<'s> {
         set_vital(row, health.slot, left);
         row.complete_period_for_good(slot);
         if self.reports_pulses {
-            let what = Happening::pulsed(self.rules.id(row.get(EFFECT.at(slot))), instance.id(), Lets::default());
+            let what = Happening::pulsed(
+                self.rules.id(row.get(EFFECT.at(slot))),
+                instance.id(),
+                Lets::default(),
+            );
             events.push(Event::new(instance.next_pulse, row.entity(), what));
         }
         true
@@ -187,7 +208,13 @@ impl<'s> Quick<'s> {
     fn captured_damage(&self, row: Row<'_>, slot: usize) -> f64 {
         let context = Context::of(self.rules, row, slot);
         let memory = Memory::Instance { context, gathered: &[] };
-        let inputs = Inputs { rules: self.rules, source: None, target: None, memory, frozen: Frozen::Everything };
+        let inputs = Inputs {
+            rules: self.rules,
+            source: None,
+            target: None,
+            memory,
+            frozen: Frozen::Everything,
+        };
         let damage = context.effect.pulse.as_ref().and_then(|pulse| pulse.damage.as_ref());
         damage.and_then(|damage| inputs.evaluate(damage).ok()).unwrap_or(f64::NAN)
     }

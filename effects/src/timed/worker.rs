@@ -41,7 +41,13 @@ impl Worker {
     }
 
     /// Does the chunk's work, unless more than `most` rows are due. Returns whether it did.
-    pub fn run_if_at_most(&mut self, most: usize, stage: Stage<'_>, chunk: &mut Chunk<'_>, budget: u32) -> bool {
+    pub fn run_if_at_most(
+        &mut self,
+        most: usize,
+        stage: Stage<'_>,
+        chunk: &mut Chunk<'_>,
+        budget: u32,
+    ) -> bool {
         let mut due = [0; CHUNK + 1];
         let count = chunk.collect_due(stage.now, &mut due);
         if count > most {
@@ -58,7 +64,12 @@ impl Worker {
             batches: &mut self.batches,
             casts: &mut self.casts,
         };
-        for_each_prefetched(due, stage.now, |offset| *row_at(offset), |offset| catchup.entity(row_at(offset), offset));
+        for_each_prefetched(
+            due,
+            stage.now,
+            |offset| *row_at(offset),
+            |offset| catchup.entity(row_at(offset), offset),
+        );
         true
     }
 }
@@ -66,7 +77,12 @@ impl Worker {
 /// Visits each due row, having asked for its lines in good time. The work is bound by cache misses,
 /// and each line says which is needed next, so the requests run in three waves.
 #[inline(always)]
-pub(super) fn for_each_prefetched<'s>(due: &[u16], now: Time, row_at: impl Fn(u16) -> Row<'s>, mut visit: impl FnMut(u16)) {
+pub(super) fn for_each_prefetched<'s>(
+    due: &[u16],
+    now: Time,
+    row_at: impl Fn(u16) -> Row<'s>,
+    mut visit: impl FnMut(u16),
+) {
     const WAVE: usize = 8;
 
     let at = |position: usize, lag: usize| due.get(position.wrapping_sub(lag)).copied();
@@ -79,7 +95,9 @@ pub(super) fn for_each_prefetched<'s>(due: &[u16], now: Time, row_at: impl Fn(u1
             row.prefetch(EFFECT);
             row.prefetch(INSTANCE_DUE.at(row.instance_count() - 1));
         }
-        if let Some(row) = at(position, 2 * WAVE).map(&row_at).filter(|row| row.instance_count() > 0) {
+        if let Some(row) =
+            at(position, 2 * WAVE).map(&row_at).filter(|row| row.instance_count() > 0)
+        {
             let (due, slot) = super::entity::soonest_instance(row);
             if due <= now {
                 row.prefetch(INSTANCE.at(slot));

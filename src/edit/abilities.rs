@@ -1,0 +1,136 @@
+//! Direct changes to abilities.
+
+use abilium_abilities::{Activation, Activator, Aim, Gates, Impact, Outcome, Payload};
+use abilium_core::{AbilityId, CastId, Code, Ending, Refusal};
+use abilium_effects::{Stage, Transaction};
+use abilium_storage::Store;
+use hecs::Entity;
+
+use super::Edit;
+use crate::extension::Extensions;
+
+#[inline(always)]
+pub(super) fn activator<'a, 's>(
+    stage: Stage<'s>,
+    store: &'s Store<'s>,
+    hooks: &'s Extensions,
+    payload: &'a mut Option<Payload>,
+) -> Activator<'a, 's> {
+    let gates = Gates {
+        rules: stage.rules,
+        rows: store,
+        population: stage.population,
+        now: stage.now,
+        hooks,
+    };
+    Activator { gates, store, payload }
+}
+
+impl Edit<'_> {
+    /// Gives an entity an ability.
+    ///
+    /// # Errors
+    /// If it already has it directly, or has no room.
+    pub fn grant(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Refusal> {
+        self.change_about((entity, ability), |tx, row| tx.grant(row, ability))
+    }
+
+    /// Takes an ability away, with its cooldown and charges, and cancels its cast or channel.
+    ///
+    /// # Errors
+    /// If the entity does not have it, or has it only through an effect.
+    pub fn revoke(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Refusal> {
+        self.change_about((entity, ability), |tx, row| tx.revoke(row, ability))
+    }
+
+    /// Uses an ability: commits it at once, or begins its cast.
+    ///
+    /// # Errors
+    /// The first gate that fails, or the effect that was refused. Either way nothing has been paid.
+    #[inline]
+    pub fn activate(
+        &mut self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<Outcome, Refusal> {
+        self.run_activation(source, &activation.into())
+    }
+
+    pub(crate) fn run_activation(
+        &mut self,
+        source: Entity,
+        activation: &Activation,
+    ) -> Result<Outcome, Refusal> {
+        self.with_activator(|tx, activator| {
+            let aim = Aim::new(activator.gates.rules, activator.store, source, activation)?;
+            activator.activate(tx, &aim, false)
+        })
+    }
+
+    /// Stops the entity's cast or channel at its own wish.
+    ///
+    /// # Errors
+    /// If nothing is running.
+    pub fn cancel(&mut self, entity: Entity) -> Result<(), Refusal> {
+        self.stop(entity, Ending::Cancelled, |_| true)
+    }
+
+    /// Stops the entity's cast or channel against its wish.
+    ///
+    /// # Errors
+    /// If nothing is running.
+    pub fn interrupt(&mut self, entity: Entity) -> Result<(), Refusal> {
+        self.stop(entity, Ending::Interrupted, |_| true)
+    }
+
+    pub(crate) fn stop(
+        &mut self,
+        entity: Entity,
+        ending: Ending,
+        is_meant: impl Fn(CastId) -> bool,
+    ) -> Result<(), Refusal> {
+        self.change(entity, |tx, row| {
+            tx.expect_up_to_date(row)?;
+            row.cast().filter(|cast| is_meant(cast.id())).ok_or(Code::NotBusy)?;
+            tx.end_cast(row, ending);
+            Ok(())
+        })
+    }
+
+    /// Lands a payload on an entity or, if its ability has an area, around an entity or a point.
+    ///
+    /// No gate is passed again, and the source need not exist any more.
+    ///
+    /// # Errors
+    /// If the recipient is stale or refuses an effect, or the catalog has no such ability.
+    pub fn land(
+        &mut self,
+        payload: &Payload,
+        impact: impl Into<Impact>,
+    ) -> Result<Outcome, Refusal> {
+        let impact = impact.into();
+        self.transact(|tx, store| abilium_abilities::land(tx, store, payload, impact))
+    }
+
+    /// Runs one transaction that may commit an ability, then its reactions, and releases what it made.
+    #[inline(always)]
+    pub(crate) fn with_activator<T>(
+        &mut self,
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'_, 's>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let (store, mut payload) = (&self.store, None);
+        let (stage, extensions, workspace) = self.runtime.split();
+        let mut tx = Transaction::new(stage, Some(store), workspace);
+        let outcome =
+            tx.run(|tx| change(tx, &mut activator(stage, store, extensions, &mut payload)));
+        if tx.has_reactions() {
+            tx.run_reactions();
+        }
+        drop(tx);
+        if payload.is_some() && outcome.is_ok() {
+            self.runtime.payloads.extend(payload);
+        }
+        self.runtime.release();
+        outcome
+    }
+}

@@ -1,0 +1,169 @@
+//! Direct changes to attributes, tags, effects and life.
+
+use abilium_core::{AttributeId, Code, EffectId, InstanceId, Refusal, Removal, Subject, TagId};
+use abilium_effects::Cause;
+use abilium_storage::{FragmentSet, RowMut, Store};
+use hecs::Entity;
+
+use super::{Edit, expect_owned, row_of};
+use crate::{Application, Damage};
+
+/// The row of the source, which is the recipient if none is given.
+#[inline(always)]
+fn source_of<'s>(
+    store: &'s Store<'s>,
+    source: Option<Entity>,
+    recipient: RowMut<'s>,
+) -> Result<RowMut<'s>, Refusal> {
+    source.map_or(Ok(recipient), |source| {
+        row_of(store, source).map_err(|refusal| refusal.of(Subject::Source))
+    })
+}
+
+impl Edit<'_> {
+    /// Writes an attribute's base, clamped to its bounds.
+    ///
+    /// # Errors
+    /// If the entity is dead, the attribute is derived, or the value is not finite.
+    pub fn set_base(
+        &mut self,
+        entity: Entity,
+        attribute: AttributeId,
+        value: f64,
+    ) -> Result<(), Refusal> {
+        self.change_about((entity, attribute), |tx, row| {
+            tx.expect_alive(row)?;
+            tx.set_base(row, &tx.rules[attribute], value)
+        })
+    }
+
+    /// Adds to an attribute's base, clamped to its bounds.
+    ///
+    /// # Errors
+    /// As [`set_base`](Self::set_base).
+    pub fn add_to_base(
+        &mut self,
+        entity: Entity,
+        attribute: AttributeId,
+        amount: f64,
+    ) -> Result<(), Refusal> {
+        self.change_about((entity, attribute), |tx, row| {
+            tx.expect_alive(row)?;
+            let attribute = &tx.rules[attribute];
+            tx.set_base(row, attribute, tx.base(row, attribute)? + amount)
+        })
+    }
+
+    /// Adds one loose count of a tag.
+    ///
+    /// # Errors
+    /// If the entity would hold too many tags.
+    pub fn add_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Refusal> {
+        self.change_about((entity, tag), |tx, row| tx.add_tag(row, tag))
+    }
+
+    /// Takes one loose count of a tag.
+    ///
+    /// # Errors
+    /// If it has none. Counts that instances grant cannot be taken.
+    pub fn remove_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Refusal> {
+        self.change_about((entity, tag), |tx, row| tx.remove_tag(row, tag))
+    }
+
+    /// Applies an effect. For a persistent one, returns the instance that it made or joined.
+    ///
+    /// # Errors
+    /// If the recipient is dead, immune or full, or a formula has no finite value.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        recipient: Entity,
+        application: impl Into<Application>,
+    ) -> Result<Option<InstanceId>, Refusal> {
+        self.run_application(recipient, &application.into())
+    }
+
+    pub(crate) fn run_application(
+        &mut self,
+        recipient: Entity,
+        application: &Application,
+    ) -> Result<Option<InstanceId>, Refusal> {
+        self.transact(|tx, store| {
+            let row = row_of(store, recipient)?;
+            let source = source_of(store, application.source, row)?;
+            expect_owned(tx, application.effect)?;
+            if application.origin.is_some_and(|origin| !origin.is_finite()) {
+                return Err(Code::NotFinite.into());
+            }
+            let cause = Cause {
+                origin: application.origin,
+                ..Cause::new(source, application.parameters.checked(tx.rules)?)
+            };
+            tx.apply(row, &tx.rules[application.effect], &cause)
+        })
+    }
+
+    /// Removes every instance of an effect, and returns how many there were.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn remove_effect(&mut self, entity: Entity, effect: EffectId) -> Result<usize, Refusal> {
+        self.change_about((entity, effect), |tx, row| {
+            match tx.remove_where(row, Removal::Removed, |_, held| held.id == effect) {
+                0 => Err(nothing_to_remove(row).in_effect(effect)),
+                count => Ok(count),
+            }
+        })
+    }
+
+    /// Removes one instance.
+    ///
+    /// # Errors
+    /// If it has already ended.
+    pub fn remove_instance(&mut self, entity: Entity, instance: InstanceId) -> Result<(), Refusal> {
+        self.change(entity, |tx, row| {
+            tx.expect_up_to_date(row)?;
+            let removed = tx
+                .remove_where(row, Removal::Removed, |slot, _| row.instance(slot).id() == instance);
+            if removed == 0 { Err(nothing_to_remove(row)) } else { Ok(()) }
+        })
+    }
+
+    /// Deals damage with no effect behind it. It passes through its type and shields, and sets off triggers.
+    ///
+    /// # Errors
+    /// If the recipient is dead, or the content has no `[death]`.
+    pub fn damage(&mut self, recipient: Entity, damage: impl Into<Damage>) -> Result<(), Refusal> {
+        let damage = damage.into();
+        self.transact(|tx, store| {
+            let row = row_of(store, recipient)?;
+            let source = source_of(store, damage.source, row)?;
+            damage.damage_type.map_or(Ok(()), |id| expect_owned(tx, id))?;
+            tx.damage(row, damage.amount, damage.damage_type, &Cause::new(source, &[]))
+        })
+    }
+
+    /// Takes health to its minimum, past any shield. It is not damage, but `killer` gets the kill.
+    ///
+    /// # Errors
+    /// If the entity is already dead, or the content has no `[death]`.
+    pub fn kill(&mut self, entity: Entity, killer: Option<Entity>) -> Result<(), Refusal> {
+        self.transact(|tx, store| {
+            let row = row_of(store, entity)?;
+            let source = source_of(store, killer, row)?;
+            tx.kill(row, killer.map(|_| source.id()))
+        })
+    }
+
+    /// Brings the dead back with this much health.
+    ///
+    /// # Errors
+    /// If the entity is alive, or `health` would leave it dead.
+    pub fn revive(&mut self, entity: Entity, health: f64) -> Result<(), Refusal> {
+        self.change(entity, |tx, row| tx.revive(row, health))
+    }
+}
+
+fn nothing_to_remove(row: RowMut<'_>) -> Refusal {
+    if row.carries(FragmentSet::EFFECTS) { Code::NotActive } else { Code::MissingFragment }.into()
+}

@@ -1,0 +1,102 @@
+//! Direct changes. Each method is one transaction, followed by the reactions that it sets off.
+
+mod abilities;
+mod effects;
+mod placement;
+mod preview;
+
+use abilium_core::{Code, Id, Refusal};
+use abilium_effects::Transaction;
+use abilium_storage::{RowMut, Store};
+use hecs::{Entity, World};
+pub use preview::Preview;
+
+use crate::{EntityView, Runtime, View};
+
+/// A scope for direct changes. Made by [`Runtime::edit`].
+///
+/// Every method commits whole or is refused with a [`Refusal`] and changes nothing. Any of them
+/// refuses a stale handle with [`Code::InvalidEntity`], an id of another catalog with
+/// [`Code::ForeignId`], and an entity that still owes timed work with [`Code::Backlogged`].
+pub struct Edit<'a> {
+    pub(crate) store: Store<'a>,
+    pub(crate) runtime: &'a mut Runtime,
+}
+
+impl<'a> Edit<'a> {
+    pub(crate) fn new(runtime: &'a mut Runtime, world: &'a mut World) -> Self {
+        Self { store: Store::new(world, &runtime.population), runtime }
+    }
+
+    /// The world as it is now, for searches and [`View::can_activate`]. This costs nothing.
+    pub fn view(&self) -> View<'_> {
+        let runtime = &*self.runtime;
+        View::lent(
+            &runtime.rules,
+            &runtime.population,
+            &runtime.extensions,
+            runtime.clock.now,
+            &self.store,
+        )
+    }
+
+    /// One entity as it is now.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Result<EntityView<'_>, Refusal> {
+        EntityView::of(&self.runtime.rules, &self.store, self.runtime.clock.now, entity)
+    }
+
+    /// Runs one transaction, then its reactions, and releases the events.
+    #[inline(always)]
+    pub(crate) fn transact<T, E: From<Refusal>>(
+        &mut self,
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, &'s Store<'s>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (store, (stage, _, workspace)) = (&self.store, self.runtime.split());
+        let mut tx = Transaction::new(stage, Some(store), workspace);
+        let outcome = tx.run(|tx| change(tx, store));
+        if tx.has_reactions() {
+            tx.run_reactions();
+        }
+        drop(tx);
+        self.runtime.release();
+        outcome
+    }
+
+    /// [`transact`](Self::transact) on one entity.
+    #[inline(always)]
+    pub(crate) fn change<T, E: From<Refusal>>(
+        &mut self,
+        entity: Entity,
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.transact(|tx, store| change(tx, row_of(store, entity)?))
+    }
+
+    /// [`change`](Self::change) about one definition, to an entity that is not behind.
+    #[inline(always)]
+    pub(crate) fn change_about<T>(
+        &mut self,
+        (entity, id): (Entity, impl Id),
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        self.change(entity, |tx, row| {
+            expect_owned(tx, id)?;
+            tx.expect_up_to_date(row)?;
+            change(tx, row)
+        })
+    }
+}
+
+#[inline(always)]
+pub(crate) fn row_of<'s>(store: &'s Store<'s>, entity: Entity) -> Result<RowMut<'s>, Refusal> {
+    store.get_mut(entity).ok_or_else(|| Code::InvalidEntity.into())
+}
+
+#[inline(always)]
+pub(crate) fn expect_owned(tx: &Transaction<'_>, id: impl Id) -> Result<(), Refusal> {
+    if tx.rules.owns(id) { Ok(()) } else { Err(Code::ForeignId.into()) }
+}

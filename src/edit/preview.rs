@@ -1,0 +1,66 @@
+//! What an activation would change.
+
+use abilium_abilities::{Activation, Aim};
+use abilium_core::{AttributeId, Event, Happening, Refusal};
+use abilium_effects::{Stage, Subscriptions, Transaction};
+use hecs::Entity;
+
+use super::Edit;
+use super::abilities::activator;
+
+/// What an activation would do. Made by [`Edit::preview`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preview {
+    events: Vec<Event>,
+}
+
+impl Preview {
+    /// The events of every kind that it would give, subscribed or not. They are not numbered.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// By how much an attribute's current value would change.
+    pub fn change(&self, entity: Entity, attribute: AttributeId) -> f64 {
+        let changes = self.events.iter().filter(|event| event.entity == entity).map(|event| {
+            match event.what {
+                Happening::AttributeChanged { attribute: changed, old, new, .. }
+                    if changed == attribute =>
+                {
+                    new - old
+                }
+                _ => 0.0,
+            }
+        });
+        changes.fold(0.0, |sum, change| sum + change)
+    }
+}
+
+impl Edit<'_> {
+    /// Runs an activation and rolls it back, for tooltips and AI.
+    ///
+    /// A cast is taken as finished. Each `random` gives the middle of its range, so nothing is drawn
+    /// or given away. Reactions, later pulses and payloads are left out.
+    ///
+    /// # Errors
+    /// As [`activate`](Self::activate).
+    pub fn preview(
+        &mut self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<Preview, Refusal> {
+        let (store, activation) = (&self.store, activation.into());
+        let (stage, extensions, workspace) = self.runtime.split();
+        let aim = Aim::new(stage.rules, store, source, &activation)?;
+        let mut tx = Transaction::new(
+            Stage { subscriptions: Subscriptions::ALL, ..stage },
+            Some(store),
+            workspace,
+        );
+        tx.previewing = true;
+        tx.rehearse(
+            |tx| activator(stage, store, extensions, &mut None).activate(tx, &aim, true).map(drop),
+            |events| Preview { events: events.to_vec() },
+        )
+    }
+}

@@ -1,0 +1,173 @@
+//! The queued twin of each direct change.
+
+use abilium_abilities::{Activation, Impact, Payload};
+use abilium_core::{
+    AbilityId, AttributeId, CastId, Catalog, EffectId, InstanceId, Position, TagId, Team,
+};
+use hecs::Entity;
+
+use super::Queue;
+use crate::{Application, Damage};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    SetBase(AttributeId, f64),
+    AddToBase(AttributeId, f64),
+    AddTag(TagId),
+    RemoveTag(TagId),
+    SetPosition(Position),
+    SetTeam(Team),
+    Apply(Application),
+    Land(Box<(Payload, Impact)>),
+    RemoveEffect(EffectId),
+    RemoveInstance(InstanceId),
+    Damage(Damage),
+    Kill(Option<Entity>),
+    Revive(f64),
+    Activate(Activation),
+    Grant(AbilityId),
+    Revoke(AbilityId),
+    Cancel(Option<CastId>),
+    Interrupt(Option<CastId>),
+}
+
+/// A change to run in the next step; see [`Commands`](crate::Commands).
+///
+/// Each constructor is the twin of the [`Edit`](crate::Edit) method of the same name.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Command {
+    pub(crate) entity: Entity,
+    pub(crate) change: Change,
+    pub(super) order: u64,
+}
+
+impl Command {
+    #[inline]
+    pub(crate) fn new(entity: Entity, change: Change) -> Self {
+        Self { entity, change, order: 0 }
+    }
+
+    /// Fixes its place among the commands that reach the same queue before the same step: lower keys
+    /// first, and equal keys as they were pushed. The default is 0.
+    ///
+    /// Give commands from different threads different keys, such as the acting entity's stable id,
+    /// and the result does not depend on which thread got there first.
+    #[inline]
+    pub fn ordered_by(self, key: u64) -> Self {
+        Self { order: key, ..self }
+    }
+
+    /// Writes an attribute's base.
+    pub fn set_base(entity: Entity, attribute: AttributeId, value: f64) -> Self {
+        Self::new(entity, Change::SetBase(attribute, value))
+    }
+
+    /// Adds to an attribute's base.
+    pub fn add_to_base(entity: Entity, attribute: AttributeId, amount: f64) -> Self {
+        Self::new(entity, Change::AddToBase(attribute, amount))
+    }
+
+    /// Adds one loose count of a tag.
+    pub fn add_tag(entity: Entity, tag: TagId) -> Self {
+        Self::new(entity, Change::AddTag(tag))
+    }
+
+    /// Takes one loose count of a tag.
+    pub fn remove_tag(entity: Entity, tag: TagId) -> Self {
+        Self::new(entity, Change::RemoveTag(tag))
+    }
+
+    /// Moves an entity.
+    pub fn set_position(entity: Entity, position: Position) -> Self {
+        Self::new(entity, Change::SetPosition(position))
+    }
+
+    /// Puts an entity on a team.
+    pub fn set_team(entity: Entity, team: Team) -> Self {
+        Self::new(entity, Change::SetTeam(team))
+    }
+
+    /// Applies an effect.
+    pub fn apply(recipient: Entity, application: impl Into<Application>) -> Self {
+        Self::new(recipient, Change::Apply(application.into()))
+    }
+
+    /// Lands a payload. If it lands on a point, its completion names `Entity::DANGLING`.
+    pub fn land(payload: Payload, impact: impl Into<Impact>) -> Self {
+        let impact = impact.into();
+        let entity = if let Impact::Entity(entity) = impact { entity } else { Entity::DANGLING };
+        Self::new(entity, Change::Land(Box::new((payload, impact))))
+    }
+
+    /// Removes every instance of an effect.
+    pub fn remove_effect(entity: Entity, effect: EffectId) -> Self {
+        Self::new(entity, Change::RemoveEffect(effect))
+    }
+
+    /// Removes one instance.
+    pub fn remove_instance(entity: Entity, instance: InstanceId) -> Self {
+        Self::new(entity, Change::RemoveInstance(instance))
+    }
+
+    /// Deals raw damage.
+    pub fn damage(recipient: Entity, damage: impl Into<Damage>) -> Self {
+        Self::new(recipient, Change::Damage(damage.into()))
+    }
+
+    /// Kills an entity.
+    pub fn kill(entity: Entity, killer: Option<Entity>) -> Self {
+        Self::new(entity, Change::Kill(killer))
+    }
+
+    /// Brings the dead back.
+    pub fn revive(entity: Entity, health: f64) -> Self {
+        Self::new(entity, Change::Revive(health))
+    }
+
+    /// Uses an ability.
+    #[inline]
+    pub fn activate(source: Entity, activation: impl Into<Activation>) -> Self {
+        Self::new(source, Change::Activate(activation.into()))
+    }
+
+    /// Gives an entity an ability.
+    pub fn grant(entity: Entity, ability: AbilityId) -> Self {
+        Self::new(entity, Change::Grant(ability))
+    }
+
+    /// Takes an ability away.
+    pub fn revoke(entity: Entity, ability: AbilityId) -> Self {
+        Self::new(entity, Change::Revoke(ability))
+    }
+
+    /// Cancels `cast`: the one that [`EntityView::casting`](crate::EntityView::casting) gives now. If
+    /// that is `None` or over by then, it is refused with `not_busy`, and so never stops a later one.
+    pub fn cancel(entity: Entity, cast: Option<CastId>) -> Self {
+        Self::new(entity, Change::Cancel(cast))
+    }
+
+    /// Interrupts `cast`, which is named as for [`cancel`](Self::cancel).
+    pub fn interrupt(entity: Entity, cast: Option<CastId>) -> Self {
+        Self::new(entity, Change::Interrupt(cast))
+    }
+
+    #[inline]
+    pub(super) fn queue(&self, catalog: &Catalog) -> Queue {
+        use Change::*;
+        match &self.change {
+            SetBase(..) | AddToBase(..) | AddTag(_) | RemoveTag(_) | SetPosition(_)
+            | SetTeam(_) => Queue::Changes,
+            Apply(Application { effect, .. })
+                if catalog.owns(*effect) && catalog[*effect].persistent().is_some() =>
+            {
+                Queue::PersistentEffects
+            }
+            Apply(_) | Land(_) => Queue::InstantEffects,
+            RemoveEffect(_) | RemoveInstance(_) => Queue::PersistentEffects,
+            Damage(_) => Queue::Damage,
+            Kill(_) | Revive(_) => Queue::Life,
+            Activate(_) | Grant(_) | Revoke(_) | Cancel(_) | Interrupt(_) => Queue::Abilities,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Queued commands and AI tickets.
+
+mod command;
+mod handle;
+mod run;
+mod tickets;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use abilium_core::{CastId, Ending, RequestId};
+use abilium_effects::Rules;
+pub use command::Command;
+pub use handle::Commands;
+use handle::{Inbox, Shared};
+use hecs::Entity;
+pub use tickets::Ticket;
+
+/// One of the queues of commands, in the order in which a step runs them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Queue {
+    /// Restores of whole entities.
+    Restores,
+    /// Restores of attributes alone.
+    AttributeRestores,
+    /// Raw changes to attributes, tags, typed states, positions and teams.
+    Changes,
+    /// Instant effects and payloads.
+    InstantEffects,
+    /// Persistent effects and their removal.
+    PersistentEffects,
+    /// Raw damage.
+    Damage,
+    /// Kills and revivals.
+    Life,
+    /// Activations, grants, revocations, cancels and interrupts. They run after casts and channels.
+    Abilities,
+}
+
+impl Queue {
+    /// Every queue, in the order in which they run.
+    pub const ALL: &[Self] = &[
+        Self::Restores,
+        Self::AttributeRestores,
+        Self::Changes,
+        Self::InstantEffects,
+        Self::PersistentEffects,
+        Self::Damage,
+        Self::Life,
+        Self::Abilities,
+    ];
+}
+
+type PerQueue<T> = [T; Queue::ALL.len()];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub capacity: PerQueue<usize>,
+    pub budget: PerQueue<usize>,
+    pub tickets: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { capacity: [65_536; _], budget: [usize::MAX; _], tickets: 65_536 }
+    }
+}
+
+/// A command that has been accepted.
+#[derive(Clone, Debug)]
+struct Queued {
+    request: RequestId,
+    has_ticket: bool,
+    command: Command,
+}
+
+/// The runtime's side of the queues.
+pub(crate) struct Queues {
+    shared: Arc<Shared>,
+    /// The commands that a step has admitted, in the order in which they will run.
+    waiting: PerQueue<VecDeque<Queued>>,
+}
+
+impl Queues {
+    pub fn new(rules: Arc<Rules>, limits: Limits) -> Self {
+        let shared = Arc::new(Shared { rules, limits, inbox: Mutex::new(Inbox::default()) });
+        Self { shared, waiting: Default::default() }
+    }
+
+    pub fn handle(&self) -> Commands {
+        Commands { shared: self.shared.clone() }
+    }
+
+    /// Takes in what has been queued since the last step. What is queued from now on waits for the next.
+    pub fn admit(&mut self) {
+        let mut inbox = self.shared.open();
+        for (arrivals, waiting) in inbox.arrivals.iter_mut().zip(&mut self.waiting) {
+            if !arrivals.is_sorted_by_key(|queued| queued.command.order) {
+                arrivals.sort_unstable_by_key(|queued| (queued.command.order, queued.request));
+            }
+            if waiting.is_empty() {
+                // Both conversions are free, and the two buffers take turns.
+                let emptied = std::mem::replace(waiting, std::mem::take(arrivals).into());
+                *arrivals = emptied.into();
+            } else {
+                waiting.extend(arrivals.drain(..));
+            }
+        }
+    }
+
+    pub fn end_ticket(&self, entity: Entity, cast: CastId, ending: Ending) {
+        self.shared.open().tickets.end(entity, cast, ending);
+    }
+}

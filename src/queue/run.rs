@@ -1,0 +1,93 @@
+//! Running the queues within a step.
+
+use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal};
+
+use super::command::Change;
+use super::{Command, Queue, Queued, Ticket};
+use crate::Edit;
+
+impl Edit<'_> {
+    /// Runs a queue's admitted commands, up to its budget.
+    pub(crate) fn run_queue(&mut self, queue: Queue) {
+        let (queues, index) = (&mut self.runtime.queues, queue as usize);
+        let count = queues.waiting[index].len().min(queues.shared.limits.budget[index]);
+        if count == 0 {
+            return;
+        }
+        let mut waiting = std::mem::take(&mut queues.waiting[index]);
+        for queued in waiting.range(..count) {
+            self.complete(queued);
+        }
+        waiting.drain(..count);
+        self.runtime.queues.waiting[index] = waiting;
+        self.runtime.queues.shared.open().held[index] -= count;
+    }
+
+    fn complete(&mut self, queued: &Queued) {
+        let Queued { request, has_ticket, ref command } = *queued;
+        let outcome =
+            if has_ticket { self.run_with_ticket(queued) } else { self.run_command(command) };
+        let refusal = outcome.err();
+        self.runtime.announce(EventKind::Completed, command.entity, || {
+            Happening::completed(request, refusal)
+        });
+        if let Some(refusal) = refusal {
+            self.runtime.announce(EventKind::Refused, command.entity, || {
+                Happening::refused(request, refusal)
+            });
+        }
+        self.runtime.release();
+    }
+
+    fn run_with_ticket(&mut self, queued: &Queued) -> Result<Option<CastId>, Refusal> {
+        let Queued { request, ref command, .. } = *queued;
+        if !self.runtime.queues.shared.open().tickets.claim(request) {
+            return Err(Code::Withdrawn.into());
+        }
+        self.runtime.log.follow_tickets();
+        let outcome = self.run_command(command);
+        let running =
+            self.store.get(command.entity).and_then(|row| row.cast()).map(|cast| cast.id());
+        let ticket = match outcome {
+            Ok(None) => Ticket::Succeeded,
+            Ok(cast) if cast == running => cast.map_or(Ticket::Succeeded, Ticket::Active),
+            // Its own effects, or a reaction to them, have already stopped the channel.
+            Ok(_) => Ticket::Interrupted,
+            Err(refusal) => Ticket::Failed(refusal),
+        };
+        self.runtime.queues.shared.open().tickets.set(request, ticket);
+        outcome
+    }
+
+    /// Returns the cast or channel that the command began.
+    fn run_command(&mut self, command: &Command) -> Result<Option<CastId>, Refusal> {
+        let entity = command.entity;
+        let done = match command.change {
+            Change::Activate(ref activation) => {
+                return Ok(self.run_activation(entity, activation)?.cast());
+            }
+            Change::SetBase(attribute, value) => self.set_base(entity, attribute, value),
+            Change::AddToBase(attribute, amount) => self.add_to_base(entity, attribute, amount),
+            Change::AddTag(tag) => self.add_tag(entity, tag),
+            Change::RemoveTag(tag) => self.remove_tag(entity, tag),
+            Change::SetPosition(position) => self.set_position(entity, position),
+            Change::SetTeam(team) => self.set_team(entity, team),
+            Change::Apply(ref application) => self.run_application(entity, application).map(drop),
+            Change::Land(ref landing) => self.land(&landing.0, landing.1).map(drop),
+            Change::RemoveEffect(effect) => self.remove_effect(entity, effect).map(drop),
+            Change::RemoveInstance(instance) => self.remove_instance(entity, instance),
+            Change::Damage(damage) => self.damage(entity, damage),
+            Change::Kill(killer) => self.kill(entity, killer),
+            Change::Revive(health) => self.revive(entity, health),
+            Change::Grant(ability) => self.grant(entity, ability),
+            Change::Revoke(ability) => self.revoke(entity, ability),
+            Change::Cancel(cast) => {
+                self.stop(entity, Ending::Cancelled, |running| cast == Some(running))
+            }
+            Change::Interrupt(cast) => {
+                self.stop(entity, Ending::Interrupted, |running| cast == Some(running))
+            }
+        };
+        done.map(|()| None)
+    }
+}

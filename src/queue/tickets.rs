@@ -1,0 +1,107 @@
+//! The bounded table of tickets.
+
+use std::collections::BTreeSet;
+
+use abilium_core::{CastId, Code, Ending, Refusal, RequestId};
+use hecs::Entity;
+use rustc_hash::FxHashMap;
+
+/// How a request made with [`Commands::request`](crate::Commands::request) stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Ticket {
+    /// It is waiting in its queue.
+    Pending,
+    /// Its cast or channel is running.
+    Active(CastId),
+    /// It committed, and any channel ran to its end.
+    Succeeded,
+    /// It was refused: at the start, at the end of its cast, or at a pulse.
+    Failed(Refusal),
+    /// It was cancelled, or its ability was revoked.
+    Cancelled,
+    /// Its cast or channel was interrupted.
+    Interrupted,
+}
+
+impl Ticket {
+    /// Whether it will change no more.
+    pub fn is_finished(&self) -> bool {
+        !matches!(self, Self::Pending | Self::Active(_))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Tickets {
+    all: FxHashMap<RequestId, (Entity, Ticket)>,
+    finished: BTreeSet<RequestId>,
+    active: FxHashMap<(Entity, CastId), RequestId>,
+    /// The request that a step is running at this moment, which is too late to withdraw.
+    pub running: Option<RequestId>,
+}
+
+impl Tickets {
+    pub fn has_room(&self, capacity: usize) -> bool {
+        self.all.len() < capacity || !self.finished.is_empty()
+    }
+
+    pub fn open(&mut self, request: RequestId, entity: Entity, capacity: usize) {
+        if self.all.len() >= capacity
+            && let Some(oldest) = self.finished.pop_first()
+        {
+            self.all.remove(&oldest);
+        }
+        self.all.insert(request, (entity, Ticket::Pending));
+    }
+
+    pub fn get(&self, request: RequestId) -> Option<(Entity, Ticket)> {
+        self.all.get(&request).copied()
+    }
+
+    /// Marks a request as running. Returns false if it has been withdrawn.
+    pub fn claim(&mut self, request: RequestId) -> bool {
+        self.running = matches!(self.get(request), Some((_, Ticket::Pending))).then_some(request);
+        self.running.is_some()
+    }
+
+    pub fn set(&mut self, request: RequestId, ticket: Ticket) {
+        let Some((entity, held)) = self.all.get_mut(&request) else { return };
+        *held = ticket;
+        if let Ticket::Active(cast) = ticket {
+            self.active.insert((*entity, cast), request);
+        } else if ticket.is_finished() {
+            self.finished.insert(request);
+        }
+    }
+
+    /// Finishes the ticket that follows a cast, if one does.
+    pub fn end(&mut self, entity: Entity, cast: CastId, ending: Ending) {
+        if let Some(request) = self.active.remove(&(entity, cast)) {
+            self.set(request, ending.into());
+        }
+    }
+
+    pub fn forget(&mut self, request: RequestId) -> Result<(), Refusal> {
+        if !self.finished.remove(&request) {
+            return Err(if self.all.contains_key(&request) {
+                Code::Busy
+            } else {
+                Code::UnknownTicket
+            }
+            .into());
+        }
+        self.all.remove(&request);
+        Ok(())
+    }
+}
+
+impl From<Ending> for Ticket {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Completed => Self::Succeeded,
+            Ending::Cancelled => Self::Cancelled,
+            Ending::Failed(refusal) => Self::Failed(refusal),
+            _ => Self::Interrupted,
+        }
+    }
+}

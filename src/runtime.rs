@@ -1,0 +1,138 @@
+//! The runtime's own state, and its simplest accessors.
+
+use std::fmt;
+use std::sync::Arc;
+
+use abilium_abilities::Payload;
+use abilium_core::{AbilityId, StableId, Time};
+use abilium_effects::{Rules, Stage, Threads, TimedPhase, Workspace};
+use abilium_storage::{Departure, Population, Spawner};
+use hecs::{Entity, World};
+
+use crate::casts::DueCasts;
+use crate::events::EventLog;
+use crate::extension::Extensions;
+use crate::queue::Queues;
+use crate::{BuildError, Catalog, Commands, Edit, RuntimeBuilder, View};
+
+/// The counters that decide the future, apart from those in the entities and the queues.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Clock {
+    pub now: Time,
+    pub steps: u64,
+    /// The number of the next event of this step.
+    pub sequence: u32,
+    /// How many stable ids have been drawn.
+    pub drawn_ids: u64,
+    pub seed: u64,
+}
+
+/// Runs one catalog's rules on the entities of one `hecs::World`.
+///
+/// The host owns the world, the threads and the clock. It changes entities through [`edit`](Self::edit)
+/// or [`commands`](Self::commands), reads them through [`view`](Self::view), and lets time pass with
+/// [`step`](Self::step). It may add its own components to any entity, or despawn it, at any time.
+pub struct Runtime {
+    pub(crate) catalog: Catalog,
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) extensions: Extensions,
+    pub(crate) threads: Threads,
+    /// The most instants, or channel pulses, that one entity works through in a step.
+    pub(crate) budget: u32,
+    pub(crate) clock: Clock,
+    pub(crate) population: Population,
+    pub(crate) queues: Queues,
+    pub(crate) log: EventLog,
+    pub(crate) payloads: Vec<Payload>,
+    pub(crate) workspace: Workspace,
+    pub(crate) spawner: Spawner,
+    pub(crate) timed: TimedPhase,
+    pub(crate) due_casts: DueCasts,
+    pub(crate) departures: Vec<Departure>,
+}
+
+impl Runtime {
+    /// A runtime with the default options.
+    ///
+    /// # Errors
+    /// If the content names extensions; register them through [`builder`](Self::builder).
+    pub fn new(catalog: Catalog) -> Result<Self, BuildError> {
+        Self::builder(catalog).build()
+    }
+
+    /// Starts a runtime with options or extensions.
+    pub fn builder(catalog: Catalog) -> RuntimeBuilder {
+        RuntimeBuilder::new(catalog)
+    }
+
+    /// The content that this runtime runs.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// The sum of all steps so far.
+    pub fn now(&self) -> Time {
+        self.clock.now
+    }
+
+    /// How many steps have run.
+    pub fn steps(&self) -> u64 {
+        self.clock.steps
+    }
+
+    /// Opens the world for direct changes.
+    ///
+    /// Opening costs a few lookups for each archetype, so make many changes in one scope.
+    pub fn edit<'a>(&'a mut self, world: &'a mut World) -> Edit<'a> {
+        self.reap();
+        Edit::new(self, world)
+    }
+
+    /// Opens the world for reading, from any number of threads and beside the host's own queries.
+    ///
+    /// Opening costs as [`edit`](Self::edit) does. The reads themselves allocate nothing.
+    pub fn view<'a>(&'a self, world: &'a World) -> View<'a> {
+        View::open(self, world)
+    }
+
+    /// A handle that queues commands for the next step, from any thread.
+    pub fn commands(&self) -> Commands {
+        self.queues.handle()
+    }
+
+    /// The entity with this stable id, if it is in the world.
+    pub fn entity(&self, world: &World, id: StableId) -> Option<Entity> {
+        self.population.entity(id).filter(|entity| world.contains(*entity))
+    }
+
+    /// Takes the payloads of the abilities with `deliver = "host"` that have committed, oldest first.
+    /// Land each with [`Edit::land`] when it arrives, or drop it for a miss.
+    pub fn drain_payloads(&mut self) -> impl ExactSizeIterator<Item = Payload> + '_ {
+        self.payloads.drain(..)
+    }
+
+    #[inline(always)]
+    pub(crate) fn split(&mut self) -> (Stage<'_>, &Extensions, &mut Workspace) {
+        let (rules, population) = (&*self.rules, &self.population);
+        let stage =
+            Stage { rules, population, now: self.clock.now, subscriptions: self.log.recorded };
+        (stage, &self.extensions, &mut self.workspace)
+    }
+}
+
+impl Catalog {
+    /// The ability that launched a payload, if this catalog has it.
+    pub fn ability_of(&self, payload: &Payload) -> Option<AbilityId> {
+        payload.ability_in(&self.inner)
+    }
+}
+
+impl fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Runtime");
+        fields
+            .field("now", &self.clock.now)
+            .field("entities", &self.population.len())
+            .finish_non_exhaustive()
+    }
+}

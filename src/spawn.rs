@@ -1,0 +1,152 @@
+//! Bringing entities into the runtime, and letting them go.
+
+use abilium_core::{Code, Position, Refusal, StableId, Team, TemplateId};
+use abilium_effects::Transaction;
+use abilium_storage::{Newcomer, RowMut, Spawner};
+use hecs::{Entity, World};
+
+use crate::{Edit, Runtime};
+
+/// What a new entity starts as. A [`TemplateId`] converts into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Spawn {
+    template: TemplateId,
+    position: Position,
+    team: Option<Team>,
+    id: Option<StableId>,
+}
+
+impl Spawn {
+    /// An entity of this template, at the origin, on the template's team, with an id from the runtime.
+    pub fn of(template: TemplateId) -> Self {
+        Self { template, position: Position::ORIGIN, team: None, id: None }
+    }
+
+    /// Places it.
+    pub fn at(self, position: Position) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Puts it on another team than the template's.
+    pub fn team(self, team: Team) -> Self {
+        Self { team: Some(team), ..self }
+    }
+
+    /// Gives it the host's own id, from [`StableId::placed`] or [`StableId::from_path`].
+    pub fn id(self, id: StableId) -> Self {
+        Self { id: Some(id), ..self }
+    }
+}
+
+impl From<TemplateId> for Spawn {
+    fn from(template: TemplateId) -> Self {
+        Self::of(template)
+    }
+}
+
+impl Runtime {
+    /// Spawns an entity with the fragments that its template needs.
+    ///
+    /// # Errors
+    /// If one of the template's effects is refused, or the id is taken. Then nothing is spawned.
+    pub fn spawn(&mut self, world: &mut World, spawn: impl Into<Spawn>) -> Result<Entity, Refusal> {
+        let spawn = spawn.into();
+        let newcomer = self.newcomer(world, spawn)?;
+        let entity = world.spawn(());
+        self.attach_from_template(world, entity, &newcomer).inspect_err(|_| {
+            let _ = world.despawn(entity);
+        })?;
+        Ok(entity)
+    }
+
+    /// Gives one of the host's own entities the fragments that a template needs.
+    ///
+    /// # Errors
+    /// As [`spawn`](Self::spawn), and if the entity is stale or already attached. Then it is left as it was.
+    pub fn attach(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        spawn: impl Into<Spawn>,
+    ) -> Result<(), Refusal> {
+        if !world.contains(entity) {
+            return Err(Code::InvalidEntity.into());
+        }
+        if Spawner::is_attached(world, entity) {
+            return Err(Code::AlreadyAttached.into());
+        }
+        let newcomer = self.newcomer(world, spawn.into())?;
+        self.attach_from_template(world, entity, &newcomer)
+    }
+
+    /// Takes the runtime's fragments off an entity and leaves the host's components. To the runtime
+    /// this is the same as a despawn.
+    ///
+    /// # Errors
+    /// If the entity is not one of this runtime's.
+    pub fn detach(&mut self, world: &mut World, entity: Entity) -> Result<(), Refusal> {
+        self.view(world).get(entity)?;
+        Spawner::detach(world, entity);
+        self.reap();
+        Ok(())
+    }
+
+    /// Refuses a world that does not hold exactly this runtime's entities.
+    pub(crate) fn expect_own(&mut self, world: &World) -> Result<(), Refusal> {
+        self.reap();
+        if self.population.inhabits(world) { Ok(()) } else { Err(Code::WrongWorld.into()) }
+    }
+
+    fn newcomer(&mut self, world: &World, spawn: Spawn) -> Result<Newcomer, Refusal> {
+        self.expect_own(world)?;
+        if !self.rules.owns(spawn.template) {
+            return Err(Code::ForeignId.into());
+        }
+        if !spawn.position.is_finite() {
+            return Err(Code::NotFinite.into());
+        }
+        if spawn.id.is_some_and(|id| !id.is_placed()) {
+            return Err(
+                Refusal::from(Code::OutOfBounds).because("the id is in the runtime's own range")
+            );
+        }
+        let id = spawn.id.unwrap_or(StableId::drawn(self.clock.drawn_ids));
+        if self.population.entity(id).is_some() {
+            return Err(Code::DuplicateId.into());
+        }
+        let (template, position) = (spawn.template, spawn.position);
+        let team = spawn.team.unwrap_or(self.rules[template].team);
+        Ok(Newcomer { id, template, shape: self.rules.shape(template), team, position })
+    }
+
+    fn attach_from_template(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        newcomer: &Newcomer,
+    ) -> Result<(), Refusal> {
+        let seed = self.clock.seed;
+        self.attach_with(world, entity, newcomer, |tx, row| tx.fill_from_template(row, seed))?;
+        self.clock.drawn_ids += u64::from(!newcomer.id.is_placed());
+        Ok(())
+    }
+
+    /// Attaches blank fragments and fills them in one transaction. If that fails, takes them off again.
+    /// The entity exists and is not attached, and the id is free.
+    pub(crate) fn attach_with<E: From<Refusal>>(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        newcomer: &Newcomer,
+        fill: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.spawner.attach(world, &mut self.population, entity, newcomer);
+        let filled = Edit::new(self, world).change(entity, fill);
+        if filled.is_err() {
+            Spawner::detach(world, entity);
+            self.reap();
+        }
+        filled
+    }
+}

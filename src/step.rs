@@ -1,0 +1,98 @@
+//! One step, phase by phase.
+
+use abilium_core::{Code, Refusal, Time};
+use abilium_effects::Stage;
+use hecs::World;
+
+use crate::{Edit, Queue, Runtime};
+
+/// A part of a step, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Regeneration, pulses and expiries, in parallel, and then the reactions that they set off.
+    Timed,
+    /// Every queue but [`Queue::Abilities`].
+    Commands,
+    /// Casts and channels that are due.
+    Casts,
+    /// Queued activations, grants, revocations, cancels and interrupts.
+    Abilities,
+}
+
+impl Runtime {
+    /// Lets `elapsed` pass: timed work, queued commands, casts and channels, then queued activations.
+    ///
+    /// The result is the same on any number of threads. A step in which nothing is due costs a scan
+    /// of eight bytes for each entity.
+    ///
+    /// # Errors
+    /// If `elapsed` is negative or would take the clock past [`Time::LONGEST`], or if `world` is not
+    /// this runtime's. Then no time passes.
+    pub fn step(&mut self, world: &mut World, elapsed: Time) -> Result<(), Refusal> {
+        self.step_in_phases(world, elapsed, |_| {})
+    }
+
+    /// As [`step`](Self::step), and calls `ended` as each phase ends, for the host's profiler.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step).
+    pub fn step_in_phases(
+        &mut self,
+        world: &mut World,
+        elapsed: Time,
+        mut ended: impl FnMut(Phase),
+    ) -> Result<(), Refusal> {
+        self.run_step(world, elapsed, &mut ended)
+    }
+
+    fn run_step(
+        &mut self,
+        world: &mut World,
+        elapsed: Time,
+        ended: &mut dyn FnMut(Phase),
+    ) -> Result<(), Refusal> {
+        let now = self.clock.now + elapsed;
+        if elapsed < Time::ZERO || now > Time::LONGEST {
+            return Err(Refusal::from(Code::InvalidDuration)
+                .because("a step cannot be negative or end past 100 years"));
+        }
+        self.expect_own(world)?;
+        (self.clock.now, self.clock.steps, self.clock.sequence) = (now, self.clock.steps + 1, 0);
+        self.queues.admit();
+        let mut edit = Edit::new(self, world);
+        edit.run_timed_work();
+        ended(Phase::Timed);
+        for queue in Queue::ALL.iter().filter(|queue| **queue != Queue::Abilities) {
+            edit.run_queue(*queue);
+        }
+        ended(Phase::Commands);
+        edit.resolve_casts();
+        ended(Phase::Casts);
+        edit.run_queue(Queue::Abilities);
+        ended(Phase::Abilities);
+        Ok(())
+    }
+}
+
+impl Edit<'_> {
+    pub(crate) fn run_timed_work(&mut self) {
+        let runtime = &mut *self.runtime;
+        let (rules, population) = (&*runtime.rules, &runtime.population);
+        let stage = Stage {
+            rules,
+            population,
+            now: runtime.clock.now,
+            subscriptions: runtime.log.recorded,
+        };
+        let limits = (&runtime.threads, runtime.budget);
+        runtime.timed.run(
+            stage,
+            &mut self.store,
+            &mut runtime.workspace,
+            limits,
+            &mut runtime.due_casts.entities,
+        );
+        runtime.release();
+    }
+}

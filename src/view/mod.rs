@@ -1,0 +1,117 @@
+//! Reading the world.
+
+mod entity;
+mod inspection;
+mod search;
+
+use abilium_abilities::{Activation, Aim, Gates};
+use abilium_core::{Refusal, StableId, Time};
+use abilium_effects::Rules;
+use abilium_storage::{Population, Rows};
+pub use entity::{Activity, Casting, Charges, EntityView, Grant};
+use hecs::{Entity, World};
+pub use inspection::{ActiveEffect, AttributeReport, Contribution, Inspection, Operation};
+pub use search::Search;
+
+use crate::Runtime;
+use crate::extension::Extensions;
+
+enum Source<'a> {
+    Own(Rows<'a>),
+    Lent(&'a Rows<'a>),
+}
+
+/// The world, for reading. Made by [`Runtime::view`]; extensions are handed one.
+///
+/// It is `Sync`, so the host's parallel systems can share one, and it borrows none of the host's
+/// components, so it can be used inside the host's own queries.
+pub struct View<'a> {
+    rules: &'a Rules,
+    population: &'a Population,
+    extensions: &'a Extensions,
+    now: Time,
+    rows: Source<'a>,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn open(runtime: &'a Runtime, world: &'a World) -> Self {
+        let Runtime { rules, population, extensions, clock, .. } = runtime;
+        Self {
+            rules,
+            population,
+            extensions,
+            now: clock.now,
+            rows: Source::Own(Rows::new(world, population)),
+        }
+    }
+
+    pub(crate) fn lent(
+        rules: &'a Rules,
+        population: &'a Population,
+        extensions: &'a Extensions,
+        now: Time,
+        rows: &'a Rows<'a>,
+    ) -> Self {
+        Self { rules, population, extensions, now, rows: Source::Lent(rows) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> &Rows<'_> {
+        match &self.rows {
+            Source::Own(rows) => rows,
+            Source::Lent(rows) => rows,
+        }
+    }
+
+    /// What the clock reads.
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// One entity.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the runtime is not attached to it.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Result<EntityView<'_>, Refusal> {
+        EntityView::of(self.rules, self.rows(), self.now, entity)
+    }
+
+    /// The entity with this stable id, if it is in the world.
+    pub fn find(&self, id: StableId) -> Option<EntityView<'_>> {
+        self.get(self.population.entity(id)?).ok()
+    }
+
+    /// Every entity of the runtime, in an order that is not reproducible. Sort by
+    /// [`EntityView::id`] where order matters.
+    pub fn iter(&self) -> impl Iterator<Item = EntityView<'_>> {
+        self.rows().iter().map(|row| EntityView { rules: self.rules, row, now: self.now })
+    }
+
+    /// Whether an activation would pass its gates now. It changes nothing and draws nothing.
+    ///
+    /// An effect can still refuse it; [`Edit::preview`](crate::Edit::preview) finds that too.
+    ///
+    /// # Errors
+    /// The first gate that fails.
+    #[inline]
+    pub fn can_activate(
+        &self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<(), Refusal> {
+        self.check_gates(source, &activation.into())
+    }
+
+    fn check_gates(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {
+        let (rules, rows) = (self.rules, self.rows());
+        let gates = Gates {
+            rules,
+            rows,
+            population: self.population,
+            now: self.now,
+            hooks: self.extensions,
+        };
+        gates.check(&Aim::new(rules, rows, source, activation)?)
+    }
+}

@@ -1,0 +1,162 @@
+//! Finding targets: on the spatial index, or through the host's providers.
+
+use abilium_core::{Affects, Code, Position, Refusal, TagId, Team, limits};
+use abilium_effects::recipients::{Chooser, Picked};
+use abilium_effects::tags;
+use abilium_storage::{Capsule, Flags, Row};
+use hecs::Entity;
+use smallvec::SmallVec;
+
+use super::View;
+use crate::extension::guarded;
+
+/// What to look for, and where. It finds the living, up to 32 of them, unless told otherwise.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Search {
+    shape: Capsule,
+    limit: usize,
+    asker: Option<(Entity, Affects)>,
+    team: Option<Team>,
+    /// Each with whether it must be held, or must not.
+    tags: SmallVec<[(TagId, bool); 4]>,
+    includes_dead: bool,
+}
+
+impl Search {
+    /// Those within `radius` of `centre`, nearest first.
+    pub fn radius(centre: Position, radius: f64) -> Self {
+        Self::segment(centre, centre, radius)
+    }
+
+    /// Those within `radius` of the segment from `start` to `end`, nearest to `start` first.
+    pub fn segment(start: Position, end: Position, radius: f64) -> Self {
+        let shape = Capsule { start, end, radius };
+        Self {
+            shape,
+            limit: 32,
+            asker: None,
+            team: None,
+            tags: SmallVec::new(),
+            includes_dead: false,
+        }
+    }
+
+    /// Stops at this many: no more than 256. A small limit makes a wide search cheap.
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Keeps the foes or allies of `asker`, or anyone, but never `asker` itself.
+    pub fn seen_by(self, asker: Entity, affects: Affects) -> Self {
+        Self { asker: Some((asker, affects)), ..self }
+    }
+
+    /// Keeps one team.
+    pub fn team(self, team: Team) -> Self {
+        Self { team: Some(team), ..self }
+    }
+
+    /// Keeps those who hold this tag or one below it.
+    pub fn with_tag(mut self, tag: TagId) -> Self {
+        self.tags.push((tag, true));
+        self
+    }
+
+    /// Leaves out those who hold this tag or one below it.
+    pub fn without_tag(mut self, tag: TagId) -> Self {
+        self.tags.push((tag, false));
+        self
+    }
+
+    /// Finds the dead too.
+    pub fn including_dead(self) -> Self {
+        Self { includes_dead: true, ..self }
+    }
+}
+
+fn check_limit(limit: usize) -> Result<(), Refusal> {
+    if limit > limits::RECIPIENTS {
+        return Err(
+            Refusal::from(Code::OutOfBounds).comparing(limit as f64, limits::RECIPIENTS as f64)
+        );
+    }
+    Ok(())
+}
+
+impl View<'_> {
+    /// Replaces the contents of `found` with the search's results: nearest first, ties by stable id.
+    ///
+    /// Its cost follows the number of entities nearby, not the number in the world.
+    ///
+    /// # Errors
+    /// If the shape is not finite, the radius is negative, the limit is too high, or the asker is stale.
+    pub fn search(&self, search: &Search, found: &mut Vec<Entity>) -> Result<(), Refusal> {
+        found.clear();
+        let (rules, rows) = (self.rules, self.rows());
+        self.check_search(search)?;
+        let chooser = match search.asker {
+            Some((asker, affects)) => Some(Chooser::new(self.get(asker)?.row, affects, false)),
+            None => None,
+        };
+        let is_wanted = |row: Row<'_>| {
+            (search.includes_dead || !row.is(Flags::DEAD))
+                && search
+                    .tags
+                    .iter()
+                    .all(|(tag, held)| tags::holds(rules, row, rules[*tag]) == *held)
+        };
+        let mut picked = Picked::new();
+        self.population.search(search.shape, search.limit, &mut picked, |resident| {
+            search.team.is_none_or(|team| team == resident.team)
+                && chooser.is_none_or(|chooser| chooser.admits(resident.id, resident.team))
+                && rows.get(resident.entity).is_some_and(is_wanted)
+        });
+        found.extend(picked.iter().map(|found| found.entity));
+        Ok(())
+    }
+
+    fn check_search(&self, search: &Search) -> Result<(), Refusal> {
+        let Capsule { start, end, radius } = search.shape;
+        if !start.is_finite() || !end.is_finite() || radius.is_nan() {
+            return Err(Code::NotFinite.into());
+        }
+        if radius < 0.0 {
+            return Err(Refusal::from(Code::OutOfBounds).comparing(radius, 0.0));
+        }
+        if !search.tags.iter().all(|(tag, _)| self.rules.owns(*tag)) {
+            return Err(Code::ForeignId.into());
+        }
+        check_limit(search.limit)
+    }
+
+    /// Replaces the contents of `found` with what a registered provider finds for `source`, in its
+    /// order, without stale or repeated handles, and cut to `limit`: no more than 256.
+    ///
+    /// # Errors
+    /// If there is no such provider, it panics, `source` is stale, or the limit is too high.
+    pub fn provide_targets(
+        &self,
+        provider: &str,
+        source: Entity,
+        limit: usize,
+        found: &mut Vec<Entity>,
+    ) -> Result<(), Refusal> {
+        found.clear();
+        check_limit(limit)?;
+        let provider = self.extensions.provider(provider).ok_or(Code::UnknownProvider)?;
+        self.get(source)?;
+        guarded(|| provider.provide(self, source, found)).inspect_err(|_| found.clear())?;
+        let mut kept = 0;
+        for position in 0..found.len() {
+            let entity = found[position];
+            if kept < limit && self.rows().get(entity).is_some() && !found[..kept].contains(&entity)
+            {
+                found[kept] = entity;
+                kept += 1;
+            }
+        }
+        found.truncate(kept);
+        Ok(())
+    }
+}
