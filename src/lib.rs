@@ -24,6 +24,7 @@ pub use abilium_core::{
     ParameterId, Position, ProfileId, Refusal, Removal, RequestId, StableId, Subject, TagId, Team,
     TemplateId, Time,
 };
+pub use abilium_effects::states::{StateName, StateValue};
 pub use application::{Application, Damage};
 pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
@@ -40,5 +41,5 @@ pub use spawn::Spawn;
 pub use step::Phase;
 pub use view::{
     ActiveEffect, Activity, AttributeReport, Casting, Charges, Contribution, EntityView, Grant,
-    Inspection, Operation, Search, View,
+    Inspection, Operation, Search, StateView, View,
 };

@@ -7,6 +7,7 @@ pub mod context;
 pub mod cooldowns;
 pub mod grants;
 pub mod recipients;
+pub mod states;
 pub mod tags;
 
 mod damage;

@@ -4,12 +4,14 @@ mod abilities;
 mod effects;
 mod placement;
 mod preview;
+mod states;
 
 use abilium_core::{Code, Id, Refusal};
 use abilium_effects::Transaction;
 use abilium_storage::{RowMut, Store};
 use hecs::{Entity, World};
 pub use preview::Preview;
+pub(crate) use states::StateChange;
 
 use crate::{EntityView, Runtime, View};
 

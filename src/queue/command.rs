@@ -7,7 +7,8 @@ use abilium_core::{
 use hecs::Entity;
 
 use super::Queue;
-use crate::{Application, Damage};
+use crate::edit::StateChange;
+use crate::{Application, Damage, StateValue};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
@@ -17,6 +18,7 @@ pub(crate) enum Change {
     RemoveTag(TagId),
     SetPosition(Position),
     SetTeam(Team),
+    State(Box<StateChange>, Option<Entity>),
     Apply(Application),
     Land(Box<(Payload, Impact)>),
     RemoveEffect(EffectId),
@@ -88,6 +90,36 @@ impl Command {
         Self::new(entity, Change::SetTeam(team))
     }
 
+    /// Writes a typed state.
+    pub fn set_state(
+        entity: Entity,
+        state: TagId,
+        value: impl Into<StateValue>,
+        source: Option<Entity>,
+    ) -> Self {
+        Self::new(entity, Change::State(StateChange::Set(state, value.into()).into(), source))
+    }
+
+    /// Adds to a numeric typed state.
+    pub fn add_to_state(
+        entity: Entity,
+        state: TagId,
+        amount: impl Into<StateValue>,
+        source: Option<Entity>,
+    ) -> Self {
+        Self::new(entity, Change::State(StateChange::Add(state, amount.into()).into(), source))
+    }
+
+    /// Returns a typed state to its default.
+    pub fn reset_state(entity: Entity, state: TagId, source: Option<Entity>) -> Self {
+        Self::new(entity, Change::State(StateChange::Reset(state).into(), source))
+    }
+
+    /// Returns every typed state that is not immutable to its default.
+    pub fn reset_states(entity: Entity, source: Option<Entity>) -> Self {
+        Self::new(entity, Change::State(StateChange::ResetAll.into(), source))
+    }
+
     /// Applies an effect.
     pub fn apply(recipient: Entity, application: impl Into<Application>) -> Self {
         Self::new(recipient, Change::Apply(application.into()))
@@ -157,7 +189,7 @@ impl Command {
         use Change::*;
         match &self.change {
             SetBase(..) | AddToBase(..) | AddTag(_) | RemoveTag(_) | SetPosition(_)
-            | SetTeam(_) => Queue::Changes,
+            | SetTeam(_) | State(..) => Queue::Changes,
             Apply(Application { effect, .. })
                 if catalog.owns(*effect) && catalog[*effect].persistent().is_some() =>
             {

@@ -1,6 +1,6 @@
 //! Running the queues within a step.
 
-use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal};
+use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal, RequestId};
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
@@ -25,8 +25,11 @@ impl Edit<'_> {
 
     fn complete(&mut self, queued: &Queued) {
         let Queued { request, has_ticket, ref command } = *queued;
-        let outcome =
-            if has_ticket { self.run_with_ticket(queued) } else { self.run_command(command) };
+        let outcome = if has_ticket {
+            self.run_with_ticket(queued)
+        } else {
+            self.run_command(command, request)
+        };
         let refusal = outcome.err();
         self.runtime.announce(EventKind::Completed, command.entity, || {
             Happening::completed(request, refusal)
@@ -45,7 +48,7 @@ impl Edit<'_> {
             return Err(Code::Withdrawn.into());
         }
         self.runtime.log.follow_tickets();
-        let outcome = self.run_command(command);
+        let outcome = self.run_command(command, request);
         let running =
             self.store.get(command.entity).and_then(|row| row.cast()).map(|cast| cast.id());
         let ticket = match outcome {
@@ -60,7 +63,11 @@ impl Edit<'_> {
     }
 
     /// Returns the cast or channel that the command began.
-    fn run_command(&mut self, command: &Command) -> Result<Option<CastId>, Refusal> {
+    fn run_command(
+        &mut self,
+        command: &Command,
+        request: RequestId,
+    ) -> Result<Option<CastId>, Refusal> {
         let entity = command.entity;
         let done = match command.change {
             Change::Activate(ref activation) => {
@@ -72,6 +79,9 @@ impl Edit<'_> {
             Change::RemoveTag(tag) => self.remove_tag(entity, tag),
             Change::SetPosition(position) => self.set_position(entity, position),
             Change::SetTeam(team) => self.set_team(entity, team),
+            Change::State(ref change, source) => {
+                self.change_state(entity, change, source, Some(request)).map(drop)
+            }
             Change::Apply(ref application) => self.run_application(entity, application).map(drop),
             Change::Land(ref landing) => self.land(&landing.0, landing.1).map(drop),
             Change::RemoveEffect(effect) => self.remove_effect(entity, effect).map(drop),

@@ -7,6 +7,7 @@ use abilium_core::{
 };
 use abilium_effects::attributes::{self, Bounds};
 use abilium_effects::context::Context;
+use abilium_effects::states::StateValue;
 use abilium_effects::{cooldowns, tags};
 use abilium_storage::NO_ABILITY;
 
@@ -116,6 +117,8 @@ pub struct Inspection {
     pub effects: Vec<ActiveEffect>,
     /// Its running cast or channel.
     pub casting: Option<Casting>,
+    /// Its typed states, in authored order.
+    pub states: Vec<(TagId, StateValue)>,
 }
 
 impl<'a> EntityView<'a> {
@@ -177,6 +180,7 @@ impl<'a> EntityView<'a> {
             groups,
             effects: self.effects().collect(),
             casting: self.casting(),
+            states: self.states().map(|state| (state.tag(), state.value())).collect(),
         }
     }
 

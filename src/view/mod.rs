@@ -3,6 +3,7 @@
 mod entity;
 mod inspection;
 mod search;
+mod states;
 
 use abilium_abilities::{Activation, Aim, Gates};
 use abilium_core::{Refusal, StableId, Time};
@@ -12,6 +13,7 @@ pub use entity::{Activity, Casting, Charges, EntityView, Grant};
 use hecs::{Entity, World};
 pub use inspection::{ActiveEffect, AttributeReport, Contribution, Inspection, Operation};
 pub use search::Search;
+pub use states::StateView;
 
 use crate::Runtime;
 use crate::extension::Extensions;
