@@ -9,6 +9,7 @@ mod edit;
 mod events;
 mod extension;
 mod hash;
+mod invariants;
 mod queue;
 mod runtime;
 mod spawn;
@@ -33,6 +34,7 @@ pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outlin
 pub use edit::{Edit, Preview};
 pub use extension::{Condition, Planner, StaticPlan, TargetProvider};
 pub use hecs;
+pub use invariants::Violation;
 pub use queue::{Command, Commands, Queue, Ticket};
 #[cfg(feature = "parallel")]
 pub use rayon;

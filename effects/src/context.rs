@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 
 use crate::{Parameters, Rules};
 
-const ORIGIN_WORDS: usize = 2;
+pub(crate) const ORIGIN_WORDS: usize = 2;
 const MOST_WORDS: usize = limits::MODIFIERS
     + limits::CAPTURES
     + 2
@@ -29,7 +29,7 @@ pub(crate) struct Layout {
     pub pool: u8,
     duration: u8,
     pub triggers: u8,
-    origin: u8,
+    pub origin: u8,
 }
 
 impl Layout {

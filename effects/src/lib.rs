@@ -10,6 +10,7 @@ pub mod recipients;
 pub mod states;
 pub mod tags;
 
+mod audit;
 mod damage;
 mod death;
 mod inputs;
@@ -28,6 +29,7 @@ mod timed;
 mod transaction;
 mod triggers;
 
+pub use audit::audit;
 pub use inputs::{Cause, Frozen, Inputs, Memory, Parameters};
 pub use instant::Sampled;
 pub use outbox::{Outbox, Subscriptions};

@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use crate::{Rules, Transaction, tags};
 
 /// One bit for each slot that should be paused.
-fn paused_slots(rules: &Rules, row: Row<'_>) -> u16 {
+pub(crate) fn paused_slots(rules: &Rules, row: Row<'_>) -> u16 {
     let mut instances: ArrayVec<(usize, &Persistent), { limits::INSTANCES }> =
         rules.instances(row).collect();
     instances.sort_unstable_by_key(|(slot, effect)| (effect.pause_depth, *slot));

@@ -68,22 +68,22 @@ fields! {
     pub PAUSED: u16 = Vitals.paused;
     pub RANDOM: u64 = Vitals.random;
     pub VITAL_VALUES: [f64; VITALS] = Vitals.values;
-    pub(crate) INSTANCE_COUNT: u8 = Vitals.instance_count;
-    pub(crate) TAG_COUNT: u8 = Vitals.tag_count;
+    pub INSTANCE_COUNT: u8 = Vitals.instance_count;
+    pub TAG_COUNT: u8 = Vitals.tag_count;
 
     pub(crate) COMBAT_VALUES: [f64; COMBAT] = Combat.values;
     pub(crate) SUPPORT_VALUES: [f64; SUPPORT] = Support.values;
     pub REGEN_DUE: [Time; REGEN_RULES] = Regen.due;
     pub DEADLINE: Time = Deadline.due;
 
-    pub(crate) LOOSE_TAG: [u16; TAGS] = Tags.tag;
-    pub(crate) LOOSE_COUNT: [u16; TAGS] = Tags.count;
+    pub LOOSE_TAG: [u16; TAGS] = Tags.tag;
+    pub LOOSE_COUNT: [u16; TAGS] = Tags.count;
 
     pub EFFECT: [u16; INSTANCES] = Effects.effect;
     pub INSTANCE_DUE: [Time; INSTANCES] = Effects.due;
     pub(crate) LAST_INSTANCE: u32 = Effects.last_serial;
-    pub(crate) MODIFIED_COUNT: u8 = Effects.modified_count;
-    pub(crate) MODIFIED: [u8; MODIFIED_ATTRIBUTES] = Effects.modified;
+    pub MODIFIED_COUNT: u8 = Effects.modified_count;
+    pub MODIFIED: [u8; MODIFIED_ATTRIBUTES] = Effects.modified;
     pub(crate) BASE: [f64; MODIFIED_ATTRIBUTES] = Effects.base;
 
     pub INSTANCE: [Instance; INSTANCES] = Instances.slots;
@@ -96,10 +96,10 @@ fields! {
     pub GRANT: [u16; GRANTS] = Abilities.ability;
     pub READY: [Time; GRANTS] = Abilities.ready;
     pub RECHARGED: [Time; GRANTS] = Abilities.recharged;
-    pub(crate) GRANT_COUNT: u16 = Abilities.count;
+    pub GRANT_COUNT: u16 = Abilities.count;
     pub(crate) LOOSE_GRANTS: u16 = Abilities.loose;
     pub(crate) GROUP: [u16; GROUPS] = Abilities.group;
     pub(crate) GROUP_READY: [Time; GROUPS] = Abilities.group_ready;
     pub(crate) LAST_CAST: u32 = Abilities.last_serial;
-    pub(crate) CAST: Cast = Abilities.cast;
+    pub CAST: Cast = Abilities.cast;
 }

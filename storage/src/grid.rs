@@ -147,6 +147,17 @@ impl Grid {
         (resident.entity == entity).then_some(*resident)
     }
 
+    /// Whether a search would find exactly this, where it stands.
+    pub fn holds(&self, resident: Resident) -> bool {
+        self.resident(resident.entity) == Some(resident)
+            && self.places[resident.entity.id() as usize].cell
+                == self.cell_of(widen(resident.position))
+    }
+
+    pub fn count_residents(&self) -> usize {
+        self.cells.values().map(Vec::len).sum()
+    }
+
     /// Looks ever further out, so that a wide search for a few stops once it has them.
     pub fn search<A: Array<Item = Found>>(
         &self,

@@ -10,6 +10,7 @@
 
 pub mod field;
 
+mod audit;
 mod fragments;
 mod grants;
 mod grid;
@@ -23,6 +24,7 @@ mod store;
 mod tags;
 mod values;
 
+pub use audit::{Flaw, ensure};
 pub use fragments::{Cast, Flags, FragmentSet, Instance, NO_ABILITY};
 pub use grid::{Capsule, Found, Resident};
 pub use journal::{Journal, Mark, Writer};

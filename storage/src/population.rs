@@ -43,7 +43,7 @@ impl Mailbox {
 pub(crate) struct Watch {
     pub entity: Entity,
     pub cast: RunningCast,
-    id: StableId,
+    pub id: StableId,
     mailbox: Arc<Mailbox>,
 }
 
@@ -57,8 +57,8 @@ impl Drop for Watch {
 
 /// Who a runtime's entities are and where they stand.
 pub struct Population {
-    by_id: FxHashMap<StableId, Entity>,
-    grid: Grid,
+    pub(crate) by_id: FxHashMap<StableId, Entity>,
+    pub(crate) grid: Grid,
     mailbox: Arc<Mailbox>,
     tracks_changes: bool,
 }
@@ -115,6 +115,12 @@ impl Population {
             }
         }
         departures[start..].sort_unstable_by_key(|departure| departure.id);
+    }
+
+    /// How many entities have left the world, and are in the indexes until the next reaping.
+    pub(crate) fn unreaped(&self) -> usize {
+        let is_indexed = |gone: &&Departure| self.entity(gone.id) == Some(gone.entity);
+        self.mailbox.open().iter().filter(is_indexed).count()
     }
 
     /// Whether `world` holds all of these entities and none of another runtime's. Reap first.

@@ -1,0 +1,52 @@
+//! The invariant checker.
+
+#[cfg(all(test, feature = "content"))]
+mod tests;
+
+use abilium_core::StableId;
+use abilium_storage::{Flaw, Row, Rows};
+use hecs::{Entity, World};
+
+use crate::Runtime;
+
+/// Something stored that disagrees with something else. Its text says what.
+///
+/// It means a bug in the runtime, or that the world is not the runtime's.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{flaw}", .culprit.map_or(String::new(), |(id, _)| format!("entity {id}: ")))]
+pub struct Violation {
+    culprit: Option<(StableId, Entity)>,
+    flaw: Flaw,
+}
+
+impl Violation {
+    /// The entity at fault, unless the fault is in the population as a whole.
+    pub fn entity(&self) -> Option<Entity> {
+        self.culprit.map(|(_, entity)| entity)
+    }
+}
+
+impl Runtime {
+    /// Checks everything that is stored against what the rules would work out afresh: counts and
+    /// slots, current values and bounds, paused instances, due times, spilled context, and the id
+    /// and spatial indexes.
+    ///
+    /// It reads every entity on the calling thread, so it is for tests and debug builds.
+    ///
+    /// # Errors
+    /// The first violation of the faulty entity with the lowest id.
+    pub fn check_invariants(&self, world: &World) -> Result<(), Violation> {
+        let rows = Rows::new(world, &self.population);
+        let violations = rows.iter().filter_map(|row| {
+            let flaw = self.audit(&rows, row).err()?;
+            Some(Violation { culprit: Some((row.id(), row.entity())), flaw })
+        });
+        violations.min_by_key(|violation| violation.culprit).map_or(Ok(()), Err)?;
+        self.population.audit_size(&rows).map_err(|flaw| Violation { culprit: None, flaw })
+    }
+
+    fn audit(&self, rows: &Rows<'_>, row: Row<'_>) -> Result<(), Flaw> {
+        self.population.audit_row(rows, row)?;
+        abilium_effects::audit(&self.rules, row, self.clock.now)
+    }
+}
