@@ -125,7 +125,7 @@ fn too_deep(text: &str) -> Option<Range<usize>> {
             TokenKind::Comma | TokenKind::Newline => depth = open.last().copied().unwrap_or(0),
             _ => {}
         }
-        if open.last().is_some_and(|depth| *depth > limits::NESTING) {
+        if depth > limits::NESTING {
             return Some(token.span().start()..token.span().end());
         }
     }

@@ -136,5 +136,10 @@ fn a_bad_curve_table_names_the_cause() {
     for (text, words) in cases {
         assert_refused(curves(text), words);
     }
+    let nameless = curves("Name,1\n,3\n,4").unwrap_err();
+    assert_eq!(
+        nameless.iter().map(|it| it.message.ends_with("is empty")).collect::<Vec<_>>(),
+        [true; 2]
+    );
     assert_eq!(position(&only_error(curves("N,1,2\n\n\"A \"\"x\"\"\",1, oops"))), ("c.csv", 3, 14));
 }

@@ -108,6 +108,7 @@ fn nesting_of_toml() {
     check(64, "64 levels", |depth| {
         load(&format!("[effects.E]\nmeta = {}{}", "[".repeat(depth), "]".repeat(depth)))
     });
+    assert_refused(load(&format!("effects.E.meta{} = 1", ".a".repeat(100))), "64 levels");
     let dotted = format!("{{ {}a = ", "a.".repeat(70));
     assert_refused(
         load(&format!("effects.E.meta = {}1{}", dotted.repeat(70), "}".repeat(70))),

@@ -72,9 +72,10 @@ impl<'d> Compiler<'d> {
         let mut sorted = BTreeMap::new();
         for (position, (name, _)) in entries.iter().enumerate() {
             let at = place(position).name();
-            self.check_name(kind, name, at);
+            let is_valid = self.check_name(kind, name, at).is_some();
             match sorted.entry(name.trim().to_ascii_lowercase()) {
                 Entry::Vacant(free) => _ = free.insert(position),
+                Entry::Occupied(_) if !is_valid => {}
                 Entry::Occupied(first) => self
                     .error(at, format!("{kind} `{}` is defined twice", brief(name)))
                     .first_at(place(*first.get()).name()),
