@@ -1,1 +1,10 @@
-//! What the `abilium` program is made of. This library is internal and changes without notice.
+//! The `abilium` program as a library, so that tests and fuzzers can drive it.
+//!
+//! The command line is the stable interface; these items may change in any release.
+
+pub mod commands;
+mod pack;
+pub mod script;
+mod streams;
+
+pub use streams::{Status, Streams};
