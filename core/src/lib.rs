@@ -16,6 +16,7 @@ mod ids;
 mod meta;
 mod position;
 mod refusal;
+mod region;
 mod team;
 mod time;
 
@@ -29,5 +30,6 @@ pub use ids::{
 pub use meta::Meta;
 pub use position::Position;
 pub use refusal::{About, Code, Refusal, Subject};
+pub use region::{Region, SaveMode, Standing};
 pub use team::{Affects, Team};
 pub use time::Time;

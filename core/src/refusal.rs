@@ -80,6 +80,7 @@ codes! {
     ExtensionPanicked = 51 "extension_panicked" "One of the host's extensions panicked.",
     UnknownProvider = 52 "unknown_provider" "No target provider is registered under that name.",
     UnknownTicket = 53 "unknown_ticket" "There is no such ticket, or it has been evicted or forgotten.",
+    Destroyed = 54 "destroyed" "The placed entity has been destroyed, and does not come back.",
 }
 
 impl Code {

@@ -1,6 +1,6 @@
 //! Changing typed states.
 
-use abilium_core::{Refusal, RequestId, TagId};
+use abilium_core::{Code, Refusal, RequestId, Subject, TagId};
 use abilium_effects::states::{self, Asker, StateValue};
 use hecs::Entity;
 
@@ -110,6 +110,9 @@ impl Edit<'_> {
         source: Option<Entity>,
         request: Option<RequestId>,
     ) -> Result<bool, Refusal> {
+        if source.is_some_and(|source| self.store.get(source).is_none()) {
+            return Err(Refusal::from(Code::InvalidEntity).of(Subject::Source));
+        }
         let asker = Asker { request, source };
         let (StateChange::Set(tag, _) | StateChange::Add(tag, _) | StateChange::Reset(tag)) =
             *change

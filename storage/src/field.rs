@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use abilium_core::limits::{
     COMBAT, GRANTS, GROUPS, INSTANCES, MODIFIED_ATTRIBUTES, REGEN_RULES, SUPPORT, TAGS, VITALS,
 };
-use abilium_core::{Position, StableId, Team, Time};
+use abilium_core::{Position, Region, StableId, Standing, Team, Time};
 
 use crate::fragments::{
     Abilities, Cast, Combat, Deadline, Effects, Flags, Instance, Instances, Regen, Support, Tags,
@@ -67,6 +67,8 @@ fields! {
     pub POSITION: Position = Vitals.position;
     pub PAUSED: u16 = Vitals.paused;
     pub RANDOM: u64 = Vitals.random;
+    pub REGION: Region = Vitals.region;
+    pub STANDING: Standing = Vitals.standing;
     pub VITAL_VALUES: [f64; VITALS] = Vitals.values;
     pub INSTANCE_COUNT: u8 = Vitals.instance_count;
     pub TAG_COUNT: u8 = Vitals.tag_count;

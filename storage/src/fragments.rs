@@ -7,7 +7,7 @@ use abilium_core::catalog::Domain;
 use abilium_core::limits::{
     COMBAT, GRANTS, GROUPS, INSTANCES, MODIFIED_ATTRIBUTES, REGEN_RULES, SUPPORT, TAGS, VITALS,
 };
-use abilium_core::{Position, StableId, Team, Time};
+use abilium_core::{Position, Region, StableId, Standing, Team, Time};
 use bytemuck::{Pod, Zeroable};
 
 /// Bytes in a cache line, the unit in which changes are tracked.
@@ -62,7 +62,9 @@ pub struct Vitals {
     pub(crate) paused: u16,
     pub(crate) values: [f64; VITALS],
     pub(crate) random: u64,
-    padding: [u64; 3],
+    pub(crate) region: Region,
+    pub(crate) standing: Standing,
+    padding: [u8; 15],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -2,3 +2,4 @@
 
 mod arena;
 mod first_fight;
+mod typed_states;
