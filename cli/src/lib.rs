@@ -2,6 +2,7 @@
 //!
 //! The command line is the stable interface; these items may change in any release.
 
+pub mod battle;
 pub mod commands;
 mod pack;
 pub mod script;

@@ -1,0 +1,163 @@
+//! One unit's decision: a pure function of the seed, the frame, its stable id and the world.
+
+use abilium::hecs::Entity;
+use abilium::{Activation, Affects, Command, EntityView, Position, Search, Time, View};
+use arrayvec::ArrayVec;
+
+use super::FRAME;
+use super::dice::Dice;
+use super::field::{FOES, SIGHT};
+use super::tactics::{Mark, Playbook, Tactic};
+
+/// The most abilities that an entity can have.
+const GRANTS: usize = 16;
+
+/// What all bots share in one frame.
+pub(super) struct Situation<'a> {
+    pub view: &'a View<'a>,
+    pub playbook: &'a Playbook,
+    pub roster: &'a [Entity],
+    pub seed: u64,
+    pub frame: u64,
+}
+
+impl Situation<'_> {
+    /// What the unit with this number does on its turn. `found` is scratch space.
+    pub fn decide(&self, number: usize, found: &mut Vec<Entity>) -> Option<Command> {
+        let unit = self.living(number)?;
+        let dice = Dice::new(self.seed, self.frame, unit.id().to_bits());
+        Bot { situation: self, number, unit, dice, found }.decide()
+    }
+
+    fn living(&self, number: usize) -> Option<EntityView<'_>> {
+        self.view.get(*self.roster.get(number)?).ok().filter(|unit| !unit.is_dead())
+    }
+}
+
+struct Bot<'a> {
+    situation: &'a Situation<'a>,
+    number: usize,
+    unit: EntityView<'a>,
+    dice: Dice,
+    found: &'a mut Vec<Entity>,
+}
+
+impl<'a> Bot<'a> {
+    /// Draws abilities by weight until one can be used.
+    fn decide(&mut self) -> Option<Command> {
+        let playbook = self.situation.playbook;
+        let role = playbook.role(self.unit);
+        // Listing the grants is slower, and only needed for those that an effect has lent it.
+        let mut tactics: ArrayVec<&Tactic, GRANTS> = if self.dice.below(8) == 0 {
+            self.unit.grants().map(|grant| playbook.tactic(grant.ability)).collect()
+        } else {
+            role.tactics.iter().collect()
+        };
+        if self.unit.casting().is_some_and(|cast| cast.remaining > FRAME) {
+            tactics.retain(|tactic| tactic.is_usable_while_busy);
+        }
+        loop {
+            let drawn = self.dice.weighted(tactics.iter().map(|tactic| tactic.weight))?;
+            let tactic = tactics.swap_remove(drawn);
+            if !self.is_ready(tactic) {
+                continue;
+            }
+            match self.find_mark(tactic) {
+                Some(mark) => {
+                    if let Some(command) = self.attempt(tactic, mark) {
+                        return Some(command);
+                    }
+                }
+                None if tactic.mark == Mark::Foe && tactic.reach >= role.reach => {
+                    return self.advance(role.reach);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// The cheap reads that save a search. A command runs one frame from now.
+    fn is_ready(&self, tactic: &Tactic) -> bool {
+        let is_on = || {
+            let own = (Some(tactic.ability), self.unit.id());
+            self.unit.effects().any(|effect| (effect.ability, effect.source) == own)
+        };
+        self.unit.grant(tactic.ability).is_some_and(|grant| {
+            grant.cooldown <= FRAME
+                && grant.charges.is_none_or(|it| it.held > 0 || it.recharge <= FRAME)
+        }) && !(tactic.is_toggle && is_on())
+    }
+
+    fn attempt(&self, tactic: &Tactic, mark: Entity) -> Option<Command> {
+        let (source, plain) = (self.unit.entity(), Activation::of(tactic.ability));
+        let activation = if tactic.is_aimed { plain.on(mark) } else { plain };
+        let wait = match self.situation.view.can_activate(source, activation.clone()) {
+            Ok(()) => Time::ZERO,
+            Err(refusal) => refusal.remaining?,
+        };
+        (wait <= FRAME).then(|| Command::activate(source, activation))
+    }
+
+    fn find_mark(&mut self, tactic: &Tactic) -> Option<Entity> {
+        let reach = tactic.reach;
+        let mark = match tactic.mark {
+            Mark::Nobody => Some(self.unit),
+            Mark::Foe => self.foe_in_squad(reach).or_else(|| self.nearest_foe(reach)),
+            Mark::Ally => self.most_wounded_ally(tactic),
+            Mark::FallenAlly => {
+                let search = self.around(reach, Affects::Allies).including_dead().limit(4);
+                self.search(&search).find(|ally| ally.is_dead())
+            }
+        };
+        mark.map(EntityView::entity)
+    }
+
+    /// Glances at any foe in its squad, then at one beside it, which is cheaper than a search.
+    fn foe_in_squad(&mut self, reach: f64) -> Option<EntityView<'a>> {
+        let (drawn, here) = (self.dice.below(FOES.len()), self.unit.position());
+        [FOES[drawn], FOES[drawn % 2]]
+            .into_iter()
+            .filter_map(|foe| self.situation.living(self.number ^ foe))
+            .find(|foe| here.distance(foe.position()) <= reach)
+    }
+
+    fn nearest_foe(&mut self, reach: f64) -> Option<EntityView<'a>> {
+        self.search(&self.around(reach, Affects::Foes).limit(1)).next()
+    }
+
+    fn most_wounded_ally(&mut self, tactic: &Tactic) -> Option<EntityView<'a>> {
+        let playbook = self.situation.playbook;
+        let itself = (tactic.allows_self || !tactic.is_aimed).then_some(self.unit);
+        self.search(&self.around(tactic.reach, Affects::Allies).limit(4))
+            .chain(itself)
+            .max_by(|a, b| playbook.wounds(*a).total_cmp(&playbook.wounds(*b)))
+    }
+
+    fn around(&self, reach: f64, affects: Affects) -> Search {
+        Search::radius(self.unit.position(), reach.min(SIGHT)).seen_by(self.unit.entity(), affects)
+    }
+
+    fn search(&mut self, search: &Search) -> impl Iterator<Item = EntityView<'a>> + use<'a, '_> {
+        let view = self.situation.view;
+        // A search that is refused finds nobody.
+        _ = view.search(search, self.found);
+        self.found.iter().filter_map(|entity| view.get(*entity).ok())
+    }
+
+    /// Joins the fight beside a foe drawn from the whole field, so that the last survivors meet
+    /// without a search whose cost grows with the field.
+    fn advance(&mut self, reach: f64) -> Option<Command> {
+        const DRAWS: usize = 4;
+        let (situation, team) = (self.situation, self.unit.team());
+        // Two who always moved at once would swap places for ever.
+        if self.dice.below(4) == 0 {
+            return None;
+        }
+        let foe = (0..DRAWS)
+            .filter_map(|_| situation.living(self.dice.below(situation.roster.len())))
+            .find(|other| other.team() != team)?;
+        let ([x, y, z], gap) = (foe.position().to_array(), reach.min(SIGHT) as f32 / 2.0);
+        let beside = Position::new(x + gap * self.dice.signed(), y + gap * self.dice.signed(), z);
+        Some(Command::set_position(self.unit.entity(), beside))
+    }
+}

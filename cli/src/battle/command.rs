@@ -1,0 +1,90 @@
+//! The command's arguments, and a run from start to summary.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use abilium::Catalog;
+use clap::builder::RangedU64ValueParser;
+
+use super::progress::Progress;
+use super::{Battle, Error, FrameTimes, HERTZ, Options, Summary, built_in_catalog};
+use crate::{Status, Streams, pack};
+
+/// Where a battle that nobody wins is stopped, without `--seconds`.
+const STALEMATE: f64 = 120.0;
+
+/// The arguments of `abilium battle`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A content file or folder [default: the built-in pack]
+    pub pack: Option<PathBuf>,
+    /// Units on both sides together; each takes about 3 KB
+    #[arg(long, value_name = "N", default_value_t = Options::default().entities)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(2..=10_000_000))]
+    pub entities: usize,
+    /// Game time to fight for [default: until one side wins, or 120]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub seconds: Option<f64>,
+    /// Threads to use; the result is the same on any number [default: one for each core]
+    #[arg(long, value_name = "T")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    pub threads: Option<usize>,
+    /// Seeds the armies, the bots and the content's random draws
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    pub seed: u64,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
+    seconds.ok_or("it must be a number from 0 to 86400")
+}
+
+/// Fights the battle and prints its summary.
+pub fn run(args: &Args, streams: &mut Streams) -> Status {
+    let Some(catalog) = load(args.pack.as_deref(), streams) else { return Status::Failure };
+    conduct(args, catalog, streams).unwrap_or_else(|error| streams.error(error))
+}
+
+fn load(path: Option<&Path>, streams: &mut Streams) -> Option<Catalog> {
+    let Some(path) = path else { return Some(built_in_catalog()) };
+    let catalog = pack::load(path, streams)?;
+    pack::warn_of_stand_ins(path, &catalog, streams);
+    if catalog.health().is_none() {
+        streams.note(format_args!("warning: {}: with no [death], nobody can win", path.display()));
+    }
+    Some(catalog)
+}
+
+fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Status, Error> {
+    let threads = args.threads.or(std::thread::available_parallelism().ok().map(usize::from));
+    let options = Options { entities: args.entities, seed: args.seed, threads };
+    let mut progress = Progress::new();
+    let mut battle = Battle::new(catalog, options)?;
+    let times = fight(&mut battle, args.seconds, &mut progress)?;
+    drop(progress);
+    let summary = Summary::new(&battle, times);
+    streams.result(if args.json { summary.to_json() } else { summary.to_string() });
+    Ok(Status::Success)
+}
+
+fn fight(
+    battle: &mut Battle,
+    seconds: Option<f64>,
+    progress: &mut Progress,
+) -> Result<FrameTimes, Error> {
+    let mut times = FrameTimes::default();
+    for _ in 0..(seconds.unwrap_or(STALEMATE) * f64::from(HERTZ)).round() as u64 {
+        if seconds.is_none() && battle.is_over() {
+            break;
+        }
+        let (share_alive, began) = (battle.share_alive(), Instant::now());
+        battle.frame()?;
+        let time = began.elapsed();
+        times.record(time, share_alive);
+        progress.update(battle, time);
+    }
+    Ok(times)
+}

@@ -1,0 +1,52 @@
+//! Random choices that are pure functions of the seed, the frame and the unit.
+
+use abilium::{Catalog, Id, Meta};
+
+/// A SplitMix64 stream that lives for one decision.
+pub(super) struct Dice(u64);
+
+impl Dice {
+    pub fn new(seed: u64, frame: u64, unit: u64) -> Self {
+        Self(mix(mix(mix(seed) ^ frame) ^ unit))
+    }
+
+    fn roll(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        mix(self.0)
+    }
+
+    /// From 0 to `count - 1`.
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u128::from(self.roll()) * count as u128) >> 64) as usize
+    }
+
+    /// From -1 to 1.
+    pub fn signed(&mut self) -> f32 {
+        self.below(2001) as f32 / 1000.0 - 1.0
+    }
+
+    /// A position in `weights`, each as likely as its weight; `None` if they are all 0.
+    pub fn weighted(&mut self, mut weights: impl Iterator<Item = u32> + Clone) -> Option<usize> {
+        let mut left = self.below(weights.clone().map(|weight| weight as usize).sum()) as i64;
+        weights.position(|weight| {
+            left -= i64::from(weight);
+            left < 0
+        })
+    }
+}
+
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+/// A definition's `meta.weight` in thousandths. `meta` is the host's, so other kinds of value count as none.
+pub(super) fn weight_of(catalog: &Catalog, id: impl Id) -> u32 {
+    let weight = match catalog.meta(id).and_then(|meta| meta.get("weight")) {
+        Some(Meta::Integer(weight)) => *weight as f64,
+        Some(Meta::Float(weight)) => *weight,
+        _ => 1.0,
+    };
+    (weight * 1000.0).ceil() as u32
+}

@@ -1,0 +1,29 @@
+//! Why a battle could not be fought.
+
+use std::io;
+use std::path::PathBuf;
+
+use abilium::rayon::ThreadPoolBuildError;
+use abilium::{BuildError, Refusal};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("nobody can fight: the pack needs a template with `abilities`")]
+    NoFighters,
+    #[error("template `{template}` cannot be spawned: {reason}")]
+    CannotSpawn { template: String, reason: String },
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] ThreadPoolBuildError),
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    #[error("the runtime refused to go on: {0}")]
+    Refused(Box<Refusal>),
+    #[error("cannot write {}: {cause}", path.display())]
+    Report { path: PathBuf, cause: io::Error },
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
+}

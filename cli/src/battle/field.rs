@@ -1,0 +1,60 @@
+//! Where units stand and when they act. A unit's number is its place in the order of stable ids.
+//!
+//! The field is a square of squads. A squad is four by four units, the two sides alternating like a
+//! chessboard, so the density is the same at any size and everyone starts next to a foe.
+
+use std::ops::Range;
+
+use abilium::Position;
+
+/// Frames in a second. Each unit has its turn in one of them.
+pub const HERTZ: u32 = 60;
+/// The edge of a cell of the spatial index.
+pub(super) const CELL: f64 = 4.0;
+/// How far a bot looks for a target, whatever its range.
+pub(super) const SIGHT: f64 = 12.0;
+pub(super) const SQUAD: usize = 16;
+/// A unit's number XOR one of these is a foe in its squad. The first two stand next to it.
+pub(super) const FOES: [usize; 8] = [1, 4, 3, 6, 9, 12, 11, 14];
+
+const SPACING: f32 = 2.0;
+
+/// 0 or 1.
+pub(super) fn side(unit: usize) -> usize {
+    (unit ^ (unit >> 2)) & 1
+}
+
+pub(super) fn post(unit: usize, units: usize) -> Position {
+    let (squad, across) = (unit / SQUAD, units.div_ceil(SQUAD).isqrt());
+    let (x, y) = (squad % across * 4 + unit % 4, squad / across * 4 + unit / 4 % 4);
+    Position::new((x as f32 + 0.5) * SPACING, (y as f32 + 0.5) * SPACING, 0.0)
+}
+
+/// The units that act in a frame: a run of whole squads, which are close in memory too.
+pub(super) fn turn(frame: u64, units: usize) -> Range<usize> {
+    let start = |turn: usize| (turn * units.div_ceil(SQUAD) / HERTZ as usize * SQUAD).min(units);
+    let turn = (frame % u64::from(HERTZ)) as usize;
+    start(turn)..start(turn + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn everyone_has_one_turn_a_second() {
+        for units in [2, 17, 960, 1001, 100_000] {
+            assert!((60..120).flat_map(|frame| turn(frame, units)).eq(0..units));
+        }
+    }
+
+    #[test]
+    fn squad_foes_are_on_the_other_side_and_two_are_adjacent() {
+        for unit in 0..160 {
+            assert!(FOES.iter().all(|foe| side(unit ^ foe) != side(unit)));
+            for foe in &FOES[..2] {
+                assert_eq!(post(unit, 160).distance(post(unit ^ foe, 160)), SPACING.into());
+            }
+        }
+    }
+}

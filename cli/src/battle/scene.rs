@@ -1,0 +1,257 @@
+//! The battle itself, one frame at a time.
+
+use std::sync::Arc;
+
+use abilium::hecs::{Entity, World};
+use abilium::rayon::ThreadPool;
+use abilium::{Catalog, Event, EventKind, Impact, Payload, Phase, Runtime, Team};
+
+use super::bot::Situation;
+use super::orders::Orders;
+use super::tactics::Playbook;
+use super::{Army, Counters, Error, FRAME, Options, field, setup};
+
+/// A part of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The bots decide and queue their commands.
+    Bots,
+    /// A phase of the runtime's step.
+    Step(Phase),
+    /// Projectiles land.
+    Projectiles,
+}
+
+/// Watches a frame. `()` watches nothing.
+pub trait Observer: Send {
+    /// Called as each stage ends.
+    fn ended(&mut self, _stage: Stage) {}
+
+    /// Called after the last stage with each event of the kinds that are subscribed.
+    fn saw(&mut self, _event: &Event) {}
+}
+
+impl Observer for () {}
+
+/// All that changes in a battle outside its runtime and world, to keep beside a checkpoint.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bookmark {
+    frames: u64,
+    alive: [usize; 2],
+    counters: Counters,
+}
+
+/// Two armies and the bots that play them.
+///
+/// Between frames the queues are empty and no projectile is in flight, and the bots remember
+/// nothing. So the world, the seed and the count of frames decide everything that follows.
+pub struct Battle {
+    runtime: Runtime,
+    world: World,
+    options: Options,
+    pool: Option<Arc<ThreadPool>>,
+    armies: [Army; 2],
+    playbook: Playbook,
+    /// Every unit, in the order of their stable ids.
+    roster: Vec<Entity>,
+    strength: [usize; 2],
+    state: Bookmark,
+    orders: Orders,
+    payloads: Vec<Payload>,
+    /// Those who died (-1) or came back (1) in this frame.
+    turnover: Vec<(Entity, isize)>,
+}
+
+impl Battle {
+    /// Musters the armies.
+    pub fn new(catalog: Catalog, options: Options) -> Result<Self, Error> {
+        let mut battle = Self::empty(catalog, options)?;
+        setup::muster(&mut battle.runtime, &mut battle.world, &battle.armies, options)?;
+        battle.resume(0);
+        Ok(battle)
+    }
+
+    /// A battle with no units, to load a saved world into and then [`resume`](Self::resume).
+    pub fn empty(catalog: Catalog, options: Options) -> Result<Self, Error> {
+        let (armies, pool) = (Army::both(&catalog)?, setup::pool(options)?);
+        Ok(Self {
+            runtime: setup::runtime(&catalog, options, pool.clone())?,
+            world: World::new(),
+            playbook: setup::playbook(&catalog, &armies)?,
+            options,
+            pool,
+            armies,
+            roster: Vec::new(),
+            strength: [0; 2],
+            state: Bookmark::default(),
+            orders: Orders::default(),
+            payloads: Vec::new(),
+            turnover: Vec::new(),
+        })
+    }
+
+    /// Carries on with whoever is in the world now, as if `frames` had been fought. The counters
+    /// start again. This reads every unit; after a rewind, [`return_to`](Self::return_to) is enough.
+    pub fn resume(&mut self, frames: u64) {
+        self.runtime.subscribe(Counters::KINDS);
+        let view = self.runtime.view(&self.world);
+        let mut units: Vec<_> = view.iter().map(|unit| (unit.id(), unit.entity())).collect();
+        units.sort_unstable();
+        self.roster = units.into_iter().map(|(_, entity)| entity).collect();
+        (self.strength, self.state) = ([0; 2], Bookmark { frames, ..Bookmark::default() });
+        for unit in view.iter() {
+            let side = self.side_of(unit.team());
+            self.strength[side] += 1;
+            self.state.alive[side] += usize::from(!unit.is_dead());
+        }
+    }
+
+    /// What to hand to [`return_to`](Self::return_to) after rewinding the runtime to this moment.
+    pub fn bookmark(&self) -> Bookmark {
+        self.state.clone()
+    }
+
+    pub fn return_to(&mut self, bookmark: &Bookmark) {
+        self.state.clone_from(bookmark);
+    }
+
+    /// Fights for a sixtieth of a second.
+    pub fn frame(&mut self) -> Result<(), Error> {
+        self.observed_frame(&mut ())
+    }
+
+    pub fn observed_frame(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
+        // On a worker, the serial parts find in its cache what it did of the parallel parts.
+        match self.pool.clone() {
+            Some(pool) => pool.install(|| self.fight(observer)),
+            None => self.fight(observer),
+        }
+    }
+
+    fn fight(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
+        self.give_orders();
+        observer.ended(Stage::Bots);
+        let ended = |phase| observer.ended(Stage::Step(phase));
+        self.runtime.step_in_phases(&mut self.world, FRAME, ended)?;
+        self.land_projectiles();
+        observer.ended(Stage::Projectiles);
+        self.count_events(observer);
+        self.state.frames += 1;
+        Ok(())
+    }
+
+    fn give_orders(&mut self) {
+        let (frame, seed) = (self.state.frames, self.options.seed);
+        let (view, roster) = (&self.runtime.view(&self.world), &self.roster);
+        let situation = Situation { view, playbook: &self.playbook, roster, seed, frame };
+        let in_parallel = self.options.threads.is_none() || self.pool.is_some();
+        let units = field::turn(frame, roster.len());
+        self.orders.give(&situation, units, &self.runtime.commands(), in_parallel);
+    }
+
+    /// Projectiles arrive in the frame that launches them, and never miss.
+    fn land_projectiles(&mut self) {
+        self.payloads.extend(self.runtime.drain_payloads());
+        if self.payloads.is_empty() {
+            return;
+        }
+        let mut edit = self.runtime.edit(&mut self.world);
+        for payload in self.payloads.drain(..) {
+            let target = payload.target().and_then(|id| Some(edit.view().find(id)?.entity()));
+            let impact = target.map_or(Impact::Point(payload.origin()), Impact::Entity);
+            if let Err(refusal) = edit.land(&payload, impact) {
+                self.state.counters.refuse(refusal.code);
+            }
+        }
+    }
+
+    fn count_events(&mut self, observer: &mut impl Observer) {
+        for event in self.runtime.drain_events() {
+            self.state.counters.count(&event);
+            match event.what.kind() {
+                EventKind::Died => self.turnover.push((event.entity, -1)),
+                EventKind::Revived => self.turnover.push((event.entity, 1)),
+                _ => {}
+            }
+            observer.saw(&event);
+        }
+        let view = self.runtime.view(&self.world);
+        for (entity, change) in &self.turnover {
+            if let Ok(unit) = view.get(*entity) {
+                let side = self.side_of(unit.team());
+                self.state.alive[side] = self.state.alive[side].saturating_add_signed(*change);
+            }
+        }
+        self.turnover.clear();
+    }
+
+    /// The position of a team in [`armies`](Self::armies).
+    pub fn side_of(&self, team: Team) -> usize {
+        usize::from(team != self.armies[0].team)
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// For checkpoints, saves and subscriptions.
+    pub fn parts_mut(&mut self) -> (&mut Runtime, &mut World) {
+        (&mut self.runtime, &mut self.world)
+    }
+
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    pub fn armies(&self) -> &[Army; 2] {
+        &self.armies
+    }
+
+    /// Every unit, living or dead, in the order of their stable ids.
+    pub fn roster(&self) -> &[Entity] {
+        &self.roster
+    }
+
+    /// How many frames have been fought.
+    pub fn frames(&self) -> u64 {
+        self.state.frames
+    }
+
+    pub fn counters(&self) -> &Counters {
+        &self.state.counters
+    }
+
+    /// Each side's units, living or dead.
+    pub fn strength(&self) -> [usize; 2] {
+        self.strength
+    }
+
+    /// Each side's survivors.
+    pub fn alive(&self) -> [usize; 2] {
+        self.state.alive
+    }
+
+    /// From 0 to 1, over both sides.
+    pub fn share_alive(&self) -> f64 {
+        self.alive().iter().sum::<usize>() as f64 / self.roster.len().max(1) as f64
+    }
+
+    /// Whether a side has nobody left.
+    pub fn is_over(&self) -> bool {
+        self.alive().contains(&0)
+    }
+
+    /// The only side with survivors.
+    pub fn winner(&self) -> Option<&Army> {
+        let survivor = self.alive().iter().position(|alive| *alive > 0)?;
+        self.is_over().then(|| &self.armies[survivor])
+    }
+
+    pub fn state_hash(&self) -> u64 {
+        self.runtime.state_hash(&self.world)
+    }
+}

@@ -1,0 +1,106 @@
+//! What bots know of the content, worked out once.
+
+use abilium::{AbilityId, AttributeId, Catalog, EntityView, Id, Intent, TemplateId};
+
+use super::dice::weight_of;
+use super::field::SIGHT;
+
+/// Whom a bot looks for before it uses an ability.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    Nobody,
+    Foe,
+    Ally,
+    FallenAlly,
+}
+
+/// How a bot uses one ability.
+#[derive(Clone, Copy)]
+pub(super) struct Tactic {
+    pub ability: AbilityId,
+    pub weight: u32,
+    pub mark: Mark,
+    /// How near the mark must be.
+    pub reach: f64,
+    /// False for an area around the user, which only needs its mark to be inside.
+    pub is_aimed: bool,
+    pub allows_self: bool,
+    pub is_toggle: bool,
+    pub is_usable_while_busy: bool,
+}
+
+impl Tactic {
+    fn of(catalog: &Catalog, ability: AbilityId) -> Option<Self> {
+        let info = catalog.ability_info(ability)?;
+        let is_aimed = info.needs_target() || info.range().is_some() || info.is_host_delivered();
+        let mark = match info.intent() {
+            _ if !is_aimed && info.area_radius().is_none() => Mark::Nobody,
+            _ if info.revives() => Mark::FallenAlly,
+            Intent::Helps => Mark::Ally,
+            _ => Mark::Foe,
+        };
+        Some(Self {
+            ability,
+            weight: weight_of(catalog, ability),
+            mark,
+            reach: if is_aimed { info.range() } else { info.area_radius() }.unwrap_or(SIGHT),
+            is_aimed,
+            allows_self: info.allows_self(),
+            is_toggle: info.is_toggle(),
+            is_usable_while_busy: info.is_usable_while_busy(),
+        })
+    }
+}
+
+/// How a bot plays one template.
+#[derive(Default)]
+pub(super) struct Role {
+    pub tactics: Vec<Tactic>,
+    /// The reach of its favourite attack. With no foe that near, it moves.
+    pub reach: f64,
+    full_health: f64,
+}
+
+pub(super) struct Playbook {
+    tactics: Vec<Tactic>,
+    roles: Vec<Role>,
+    health: Option<AttributeId>,
+}
+
+impl Playbook {
+    pub fn new(catalog: &Catalog) -> Self {
+        Self {
+            tactics: catalog.ids().filter_map(|id| Tactic::of(catalog, id)).collect(),
+            roles: catalog.ids::<TemplateId>().map(|_| Role::default()).collect(),
+            health: catalog.health(),
+        }
+    }
+
+    /// Learns a template from a unit that has just been spawned from it.
+    pub fn study(&mut self, recruit: EntityView<'_>) {
+        let tactics: Vec<_> = recruit.grants().map(|grant| *self.tactic(grant.ability)).collect();
+        let attacks = tactics.iter().filter(|tactic| tactic.mark == Mark::Foe);
+        let favourite =
+            attacks.max_by(|a, b| a.weight.cmp(&b.weight).then(a.reach.total_cmp(&b.reach)));
+        let reach = favourite.map_or(SIGHT, |tactic| tactic.reach);
+        self.roles[recruit.template().index()] =
+            Role { tactics, reach, full_health: self.health(recruit) };
+    }
+
+    pub fn tactic(&self, ability: AbilityId) -> &Tactic {
+        &self.tactics[ability.index()]
+    }
+
+    pub fn role(&self, unit: EntityView<'_>) -> &Role {
+        &self.roles[unit.template().index()]
+    }
+
+    fn health(&self, unit: EntityView<'_>) -> f64 {
+        self.health.and_then(|health| unit.value(health)).unwrap_or_default()
+    }
+
+    /// How much health it has lost since it was spawned.
+    pub fn wounds(&self, unit: EntityView<'_>) -> f64 {
+        self.role(unit).full_health - self.health(unit)
+    }
+}
