@@ -148,6 +148,7 @@ impl RuntimeBuilder {
             population: Population::new(self.cell_size),
             log: Default::default(),
             payloads: Vec::new(),
+            restores: Vec::new(),
             workspace: Default::default(),
             spawner: Default::default(),
             timed: Default::default(),

@@ -133,7 +133,8 @@ impl Digest<'_> {
             (0..effect.captures.len()).for_each(|position| self.number(context.capture(position)));
             context.pool().into_iter().for_each(|pool| self.number(pool));
             context.duration().into_iter().for_each(|duration| self.span(duration));
-            for ready in context.triggers_ready().into_iter().take(effect.triggers.len()) {
+            let timers = context.triggers_ready().into_iter().zip(&effect.triggers);
+            for (ready, _) in timers.filter(|(_, trigger)| trigger.cooldown > Time::ZERO) {
                 // While backlogged the entity is behind the clock, and a past deadline still counts.
                 let is_behind = row.is(Flags::OWES_INSTANTS)
                     && ready > abilium_effects::next_deadline(self.rules, row);

@@ -12,6 +12,7 @@ mod hash;
 mod invariants;
 mod queue;
 mod runtime;
+mod snapshot;
 mod spawn;
 mod step;
 mod view;
@@ -26,6 +27,8 @@ pub use abilium_core::{
     TemplateId, Time,
 };
 pub use abilium_effects::states::{StateName, StateValue};
+pub use abilium_persistence::envelope::DecodeError;
+pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, Section};
 pub use application::{Application, Damage};
 pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
@@ -39,6 +42,9 @@ pub use queue::{Command, Commands, Queue, Ticket};
 #[cfg(feature = "parallel")]
 pub use rayon;
 pub use runtime::Runtime;
+pub use snapshot::{
+    AttributeRestore, AttributeSnapshot, Restore, RestoreOutcome, RestoreReport, Snapshot,
+};
 pub use spawn::Spawn;
 pub use step::Phase;
 pub use view::{

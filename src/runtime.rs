@@ -44,6 +44,7 @@ pub struct Runtime {
     pub(crate) queues: Queues,
     pub(crate) log: EventLog,
     pub(crate) payloads: Vec<Payload>,
+    pub(crate) restores: Vec<crate::RestoreOutcome>,
     pub(crate) workspace: Workspace,
     pub(crate) spawner: Spawner,
     pub(crate) timed: TimedPhase,

@@ -22,6 +22,7 @@ mod pulse;
 mod random;
 mod reactions;
 mod removal;
+mod restoring;
 mod rules;
 mod settle;
 mod spawn;

@@ -8,10 +8,12 @@ use hecs::Entity;
 
 use super::Queue;
 use crate::edit::StateChange;
-use crate::{Application, Damage, StateValue};
+use crate::{Application, AttributeRestore, Damage, Restore, StateValue};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
+    Restore(Box<Restore>),
+    RestoreAttributes(AttributeRestore),
     SetBase(AttributeId, f64),
     AddToBase(AttributeId, f64),
     AddTag(TagId),
@@ -58,6 +60,17 @@ impl Command {
     #[inline]
     pub fn ordered_by(self, key: u64) -> Self {
         Self { order: key, ..self }
+    }
+
+    /// Restores a snapshot. [`Runtime::drain_restores`](crate::Runtime::drain_restores) gives the
+    /// report or the error.
+    pub fn restore(entity: Entity, restore: impl Into<Restore>) -> Self {
+        Self::new(entity, Change::Restore(Box::new(restore.into())))
+    }
+
+    /// Restores bases alone. Its outcome is given as that of [`restore`](Self::restore) is.
+    pub fn restore_attributes(entity: Entity, restore: impl Into<AttributeRestore>) -> Self {
+        Self::new(entity, Change::RestoreAttributes(restore.into()))
     }
 
     /// Writes an attribute's base.
@@ -188,6 +201,8 @@ impl Command {
     pub(super) fn queue(&self, catalog: &Catalog) -> Queue {
         use Change::*;
         match &self.change {
+            Restore(_) => Queue::Restores,
+            RestoreAttributes(_) => Queue::AttributeRestores,
             SetBase(..) | AddToBase(..) | AddTag(_) | RemoveTag(_) | SetPosition(_)
             | SetTeam(_) | State(..) => Queue::Changes,
             Apply(Application { effect, .. })

@@ -73,6 +73,14 @@ impl Edit<'_> {
             Change::Activate(ref activation) => {
                 return Ok(self.run_activation(entity, activation)?.cast());
             }
+            Change::Restore(ref restore) => {
+                let result = self.run_restore(entity, restore);
+                self.file_restore((request, entity), result)
+            }
+            Change::RestoreAttributes(ref restore) => {
+                let result = self.run_attribute_restore(entity, restore);
+                self.file_restore((request, entity), result)
+            }
             Change::SetBase(attribute, value) => self.set_base(entity, attribute, value),
             Change::AddToBase(attribute, amount) => self.add_to_base(entity, attribute, amount),
             Change::AddTag(tag) => self.add_tag(entity, tag),

@@ -28,10 +28,10 @@ enum Source<'a> {
 /// It is `Sync`, so the host's parallel systems can share one, and it borrows none of the host's
 /// components, so it can be used inside the host's own queries.
 pub struct View<'a> {
-    rules: &'a Rules,
-    population: &'a Population,
+    pub(crate) rules: &'a Rules,
+    pub(crate) population: &'a Population,
     extensions: &'a Extensions,
-    now: Time,
+    pub(crate) now: Time,
     rows: Source<'a>,
 }
 

@@ -1,0 +1,285 @@
+//! What must hold of a record whatever the content. Reconciling forgives none of it.
+
+use abilium_core::{Position, Time, limits};
+
+use super::Fault::{Duplicate, Inconsistent, Invalid, Missing, NotFinite, OverCapacity};
+use super::record::{Authored, Capture, Cast, Instance, Party, Pulse, StateValue};
+use super::{Fault, Name, NameKind, NameTable, Record, RestoreError, Section};
+
+type Checked = Result<(), RestoreError>;
+
+const ATTRIBUTE: &[NameKind] = &[NameKind::Vital, NameKind::Combat, NameKind::Support];
+const READABLE: &[NameKind] =
+    &[NameKind::Vital, NameKind::Combat, NameKind::Support, NameKind::Tag, NameKind::Effect];
+
+/// Afterwards every name in the record is in the table and of the right kind, every list is within
+/// its capacity, and no arithmetic on its times can overflow.
+pub(super) fn check(names: &NameTable, record: &Record) -> Checked {
+    let checker = |section| Checker { names, section };
+    check_attributes(names, record)?;
+    checker(Section::Tags).tags(record)?;
+    checker(Section::Grants).grants(record)?;
+    checker(Section::Groups).groups(record)?;
+    checker(Section::Regeneration).regeneration(record)?;
+    checker(Section::Effects).instances(record)?;
+    checker(Section::Attributes).modified(record)?;
+    record.cast.iter().try_for_each(|cast| checker(Section::Cast).cast(record, cast))?;
+    checker(Section::States).states(record)?;
+    checker(Section::Entity).names(record.template.as_slice(), |it| *it, &[NameKind::Template], 1)
+}
+
+pub(super) fn check_attributes(names: &NameTable, record: &Record) -> Checked {
+    let most = limits::VITALS + limits::COMBAT + limits::SUPPORT;
+    Checker { names, section: Section::Attributes }.numbers(&record.attributes, ATTRIBUTE, most)
+}
+
+fn is_span(time: Time) -> bool {
+    Time::ZERO < time && time <= Time::LONGEST
+}
+
+fn is_timer(time: Time) -> bool {
+    Time::ZERO - Time::LONGEST <= time && time <= Time::LONGEST
+}
+
+fn is_rhythm(pulse: Pulse) -> bool {
+    is_span(pulse.period) && is_timer(pulse.next)
+}
+
+#[derive(Clone, Copy)]
+struct Checker<'a> {
+    names: &'a NameTable,
+    section: Section,
+}
+
+impl Checker<'_> {
+    #[inline(always)]
+    fn expect(self, holds: bool, fault: Fault, name: Name, reason: &'static str) -> Checked {
+        if holds {
+            return Ok(());
+        }
+        Err(RestoreError::new(self.section, fault, self.names.text(name), reason))
+    }
+
+    #[inline(always)]
+    fn name(self, name: Name, kinds: &[NameKind]) -> Checked {
+        let is_right = self.names.get(name).is_some_and(|entry| kinds.contains(&entry.kind));
+        self.expect(is_right, Invalid, name, "the name is not in the table, or is of another kind")
+    }
+
+    #[inline(always)]
+    fn room(self, count: usize, most: usize) -> Checked {
+        if count <= most {
+            return Ok(());
+        }
+        Err(RestoreError::new(self.section, OverCapacity, "", "there are too many entries"))
+    }
+
+    /// A list with one entry for each name.
+    #[inline(always)]
+    fn names<T>(
+        self,
+        list: &[T],
+        name_of: impl Fn(&T) -> Name,
+        kinds: &[NameKind],
+        most: usize,
+    ) -> Checked {
+        self.room(list.len(), most)?;
+        let mut highest = None;
+        for (position, name) in list.iter().map(&name_of).enumerate() {
+            self.name(name, kinds)?;
+            // Names mostly come in rising order, and then there is nothing to search.
+            let is_new = Some(name.0) > highest
+                || list[..position].iter().all(|earlier| name_of(earlier) != name);
+            self.expect(is_new, Duplicate, name, "it is saved twice")?;
+            highest = highest.max(Some(name.0));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finite(self, number: f64, name: Name) -> Checked {
+        self.expect(number.is_finite(), NotFinite, name, "a saved number is NaN or infinite")
+    }
+
+    #[inline(always)]
+    fn numbers(self, list: &[(Name, f64)], kinds: &[NameKind], most: usize) -> Checked {
+        self.names(list, |it| it.0, kinds, most)?;
+        list.iter().try_for_each(|(name, number)| self.finite(*number, *name))
+    }
+
+    fn point(self, point: Option<Position>, name: Name) -> Checked {
+        self.expect(point.is_none_or(Position::is_finite), NotFinite, name, "a point is not finite")
+    }
+
+    fn included(self, is_included: bool, name: Name) -> Checked {
+        self.expect(is_included, Inconsistent, name, "its section is marked as absent")
+    }
+
+    fn tags(self, record: &Record) -> Checked {
+        self.names(&record.tags, |it| it.0, &[NameKind::Tag], limits::TAGS)?;
+        record.tags.iter().try_for_each(|&(tag, count)| {
+            self.included(record.has_tags, tag)?;
+            self.expect(count > 0, Invalid, tag, "the count is zero")?;
+            self.expect(count <= u16::MAX.into(), OverCapacity, tag, "the count is too high")
+        })
+    }
+
+    fn grants(self, record: &Record) -> Checked {
+        self.names(&record.grants, |it| it.ability, &[NameKind::Ability], limits::GRANTS)?;
+        record.grants.iter().try_for_each(|grant| {
+            self.included(record.has_abilities, grant.ability)?;
+            let timers = [Some(grant.cooldown), grant.charges.map(|(_, next)| next)];
+            let are_sound = timers.into_iter().flatten().all(|it| is_cooldown(record, it));
+            self.expect(are_sound, Invalid, grant.ability, "a timer is out of range")
+        })
+    }
+
+    fn groups(self, record: &Record) -> Checked {
+        self.names(&record.groups, |it| it.0, &[NameKind::Group], limits::GROUPS)?;
+        record.groups.iter().try_for_each(|&(group, left)| {
+            self.included(record.has_abilities, group)?;
+            self.expect(is_cooldown(record, left), Invalid, group, "its timer is out of range")
+        })
+    }
+
+    fn regeneration(self, record: &Record) -> Checked {
+        self.names(&record.regeneration, |it| it.attribute, ATTRIBUTE, limits::REGEN_RULES)?;
+        record.regeneration.iter().try_for_each(|it| {
+            let is_sound = is_span(it.every) && is_timer(it.next) && it.next <= it.every;
+            self.expect(is_sound, Invalid, it.attribute, "the time left is not within the interval")
+        })
+    }
+
+    fn instances(self, record: &Record) -> Checked {
+        self.room(record.instances.len(), limits::INSTANCES)?;
+        record.instances.iter().try_for_each(|instance| {
+            self.name(instance.effect, &[NameKind::Effect])?;
+            self.timing(instance)?;
+            self.gifts(record, instance)?;
+            self.context(record, instance)
+        })
+    }
+
+    fn timing(self, it: &Instance) -> Checked {
+        let expect = |holds, reason| self.expect(holds, Invalid, it.effect, reason);
+        expect(it.stacks > 0, "it has no stacks")?;
+        self.expect(it.stacks <= u16::MAX.into(), OverCapacity, it.effect, "too many stacks")?;
+        expect(it.expires.is_none_or(is_timer), "the time left is out of range")?;
+        expect(it.pulse.is_none_or(is_rhythm), "the period or the next pulse is out of range")?;
+        let stack_ends = |span| is_span(span) || (span == Time::FOREVER && it.expires.is_none());
+        expect(it.stack_duration.is_none_or(stack_ends), "a stack's duration is out of range")
+    }
+
+    fn gifts(self, record: &Record, it: &Instance) -> Checked {
+        self.names(&it.tags, |tag| *tag, &[NameKind::Tag], limits::TAGS)?;
+        self.room(it.contributions.len(), limits::MODIFIERS)?;
+        it.contributions.iter().try_for_each(|part| {
+            self.name(part.attribute, ATTRIBUTE)?;
+            self.finite(part.magnitude.unwrap_or_default(), it.effect)?;
+            let has_base = record.modified.iter().any(|it| it.attribute == part.attribute);
+            self.expect(has_base, Missing, it.effect, "an attribute that it modifies has no base")
+        })
+    }
+
+    fn context(self, record: &Record, it: &Instance) -> Checked {
+        let expect = |holds, reason| self.expect(holds, Invalid, it.effect, reason);
+        expect(!matches!(it.source, Party::Gone | Party::Key(_)), "its source is a target")?;
+        it.ability.iter().try_for_each(|name| self.name(*name, &[NameKind::Ability]))?;
+        self.numbers(&it.parameters, &[NameKind::Parameter], limits::PARAMETERS)?;
+        self.point(it.origin, it.effect)?;
+        self.finite(it.shield.unwrap_or_default(), it.effect)?;
+        expect(it.shield.is_none_or(|pool| pool >= 0.0), "its shield is negative")?;
+        self.room(it.captures.len(), limits::CAPTURES)?;
+        for (position, &(capture, value)) in it.captures.iter().enumerate() {
+            match capture {
+                Capture::Source(name) | Capture::Target(name) => self.name(name, READABLE)?,
+                Capture::Let(name) => self.name(name, &[NameKind::Text])?,
+            }
+            self.finite(value, it.effect)?;
+            let is_new = it.captures[..position].iter().all(|(earlier, _)| *earlier != capture);
+            self.expect(is_new, Duplicate, it.effect, "a capture is saved twice")?;
+        }
+        self.room(it.triggers.len(), limits::TRIGGERS)?;
+        it.triggers.iter().try_for_each(|&(effect, left)| {
+            self.name(effect, &[NameKind::Effect])?;
+            expect(is_cooldown(record, left), "a trigger's cooldown is out of range")
+        })
+    }
+
+    fn modified(self, record: &Record) -> Checked {
+        self.names(&record.modified, |it| it.attribute, ATTRIBUTE, limits::MODIFIED_ATTRIBUTES)?;
+        record.modified.iter().try_for_each(|it| {
+            let name = it.attribute;
+            self.finite(it.value, name)?;
+            let has_base = record.attributes.iter().any(|(attribute, _)| *attribute == name);
+            self.expect(has_base, Missing, name, "it carries contributions, but has no base")?;
+            let follows = !it.plain || record.effective(name) == Some(it.value);
+            self.expect(
+                follows,
+                Inconsistent,
+                name,
+                "its base and contributions give another value",
+            )
+        })
+    }
+
+    fn cast(self, record: &Record, it: &Cast) -> Checked {
+        self.name(it.ability, &[NameKind::Ability])?;
+        let expect = |holds, reason| self.expect(holds, Invalid, it.ability, reason);
+        let has_begun = is_timer(it.started) && it.started <= Time::ZERO;
+        expect(has_begun && is_span(it.ends - it.started), "its start or end is out of range")?;
+        if let Some(pulse) = it.channel {
+            expect(is_rhythm(pulse), "the period or the next pulse is out of range")?;
+            let counted = it.started + pulse.period.times(i64::from(pulse.completed) + 1);
+            let is_counted =
+                pulse.next == counted || (pulse.completed == u32::MAX && pulse.next > counted);
+            let last = pulse.next - pulse.period;
+            let is_on_time = is_counted && last <= Time::ZERO && last < it.ends;
+            expect(is_on_time, "the next pulse does not follow from those completed")?;
+        }
+        let is_due = it.channel.map_or(it.ends, |pulse| pulse.next.min(it.ends)) <= Time::ZERO;
+        let is_behind = it.owes_pulses || first_owed(record).is_some();
+        expect(is_due || !it.owes_pulses, "it has a backlog, but nothing is due")?;
+        expect(is_behind || !is_due, "it is overdue without a backlog")?;
+        let phase = it.authored[usize::from(it.channel.is_some())];
+        expect(phase != Authored::Absent, "its ability had no such phase")?;
+        self.numbers(&it.parameters, &[NameKind::Parameter], limits::PARAMETERS)?;
+        self.point(it.point, it.ability)?;
+        self.room(it.listed.as_ref().map_or(0, Vec::len), limits::RECIPIENTS)?;
+        [&it.target].into_iter().chain(it.listed.iter().flatten()).try_for_each(|party| match party
+        {
+            Party::Key(key) => self.name(*key, &[NameKind::Text]),
+            _ => Ok(()),
+        })
+    }
+
+    fn states(self, record: &Record) -> Checked {
+        self.names(record.profile.as_slice(), |it| it.0, &[NameKind::Profile], 1)?;
+        self.names(&record.states, |it| it.0, &[NameKind::Tag], limits::STATES)?;
+        record.states.iter().try_for_each(|(state, value)| {
+            self.included(record.profile.is_some(), *state)?;
+            match value {
+                StateValue::Float(number) => self.finite(*number, *state),
+                StateValue::Tag(Some(tag)) => self.name(*tag, &[NameKind::Tag]),
+                StateValue::Name(text) => {
+                    let fits = text.len() <= limits::NAME_BYTES;
+                    self.expect(fits, OverCapacity, *state, "the text is too long")
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+}
+
+/// A cooldown lies in the past only as far as the work that the entity owes.
+#[inline]
+fn is_cooldown(record: &Record, left: Time) -> bool {
+    is_timer(left) && (left >= Time::ZERO || first_owed(record).is_some_and(|first| left >= first))
+}
+
+/// The time of the first thing that the entity owes.
+pub(super) fn first_owed(record: &Record) -> Option<Time> {
+    let instances = record.instances.iter().flat_map(|it| [it.expires, it.pulse.map(|it| it.next)]);
+    let regeneration = record.regeneration.iter().map(|it| it.next);
+    instances.flatten().chain(regeneration).min().filter(|first| *first <= Time::ZERO)
+}

@@ -1,0 +1,141 @@
+//! Bases and current values.
+
+use abilium_core::catalog::{Attribute, Domain};
+use abilium_core::{AttributeId, Code, Id, Refusal, limits};
+use abilium_storage::{Flags, FragmentSet};
+
+use super::{Job, LEFT_OUT, MERGED, Outcome, UNKNOWN};
+use crate::snapshot::migrate::{self, SavedBase};
+use crate::snapshot::{Fault, Name, Remedy, Section};
+
+/// The base that a record gives each of the catalog's attributes.
+struct Bases {
+    values: [f64; limits::VITALS + limits::COMBAT + limits::SUPPORT],
+    /// One bit for each attribute that has a value.
+    given: u128,
+    /// The domains that the saved entity had.
+    domains: FragmentSet,
+}
+
+impl Bases {
+    fn get(&self, attribute: &Attribute) -> Option<f64> {
+        let index = attribute.id.index();
+        (self.given & 1 << index != 0).then(|| self.values[index])
+    }
+
+    fn had(&self, domain: Domain) -> bool {
+        self.domains.contains(FragmentSet::of_domain(domain))
+    }
+}
+
+impl<'j> Job<'j, '_> {
+    /// Stores every base as the current value, with no regard to bounds yet.
+    pub(super) fn bases(&mut self) -> Outcome {
+        let (rules, row, bases) = (self.rules, self.row, self.read_bases()?);
+        for attribute in rules.attributes.iter().filter(|it| row.value(it).is_some()) {
+            let base = bases.get(attribute).unwrap_or_else(|| {
+                let starts = &rules.template_of(*row).attributes;
+                starts.iter().find(|it| it.0 == attribute.id).map_or(attribute.default, |it| it.1)
+            });
+            self.tx.write.set_value(row, attribute, base);
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_bases_alone(&mut self) -> Outcome {
+        if self.row.is(Flags::DEAD) {
+            return Err(Refusal::from(Code::Dead).into());
+        }
+        let (rules, bases) = (self.rules, self.read_bases()?);
+        // In this order an attribute's bounds are final before it is clamped to them.
+        for attribute in rules.attributes_by_rank.iter().map(|id| &rules[*id]) {
+            if let Some(base) = bases.get(attribute).filter(|_| attribute.formula.is_none()) {
+                self.tx.write_base(self.row, attribute, base)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// These are about to be recomputed. One stands only where that gives nothing finite.
+    pub(super) fn current_values(&mut self) {
+        for saved in &self.record.modified {
+            let attribute =
+                self.names.find::<AttributeId>(saved.attribute).map(|id| &self.rules[id]);
+            if let Some(attribute) = attribute.filter(|it| self.row.modified_base(it).is_some()) {
+                self.tx.write.set_value(self.row, attribute, saved.value);
+            }
+        }
+    }
+
+    fn read_bases(&mut self) -> Outcome<Bases> {
+        let (rules, names, record) = (self.rules, self.names, self.record);
+        let mut bases = Bases { values: [0.0; _], given: 0, domains: FragmentSet::empty() };
+        let saved = |&(name, base): &(Name, f64)| {
+            let entry = &names.table.entries[name.0 as usize];
+            SavedBase { name: &entry.text, domain: entry.kind.domain().unwrap_or_default(), base }
+        };
+        let domains = record.attributes.iter().map(|it| FragmentSet::of_domain(saved(it).domain));
+        bases.domains = domains.collect();
+        if names.migrations.is_empty() {
+            for entry in &record.attributes {
+                self.take_base(&mut bases, saved(entry), names.find(entry.0))?;
+            }
+        } else {
+            let mut migrated: Vec<_> = record.attributes.iter().map(saved).collect();
+            names.migrations.iter().try_for_each(|step| migrate::apply(step, &mut migrated))?;
+            for saved in migrated {
+                self.take_base(&mut bases, saved, rules.find(saved.name))?;
+            }
+        }
+        self.expect_complete(&bases)?;
+        Ok(bases)
+    }
+
+    #[inline]
+    fn take_base(
+        &mut self,
+        bases: &mut Bases,
+        saved: SavedBase<'_>,
+        id: Option<AttributeId>,
+    ) -> Outcome {
+        let (rules, row) = (self.rules, self.row);
+        let mut misfit = |fault, remedy, reason| {
+            self.misfit((Section::Attributes, fault), saved.name, remedy, reason)
+        };
+        let Some(attribute) = id.map(|id| &rules[id]) else {
+            return misfit(Fault::Unknown, Remedy::Dropped, UNKNOWN);
+        };
+        if bases.get(attribute).is_some() {
+            return misfit(Fault::Duplicate, Remedy::Dropped, MERGED);
+        }
+        if attribute.domain != saved.domain {
+            misfit(Fault::Changed, Remedy::Reset, "it has moved to another domain")?;
+        }
+        if row.value(attribute).is_some() {
+            bases.values[attribute.id.index()] = saved.base;
+            bases.given |= 1 << attribute.id.index();
+        } else if bases.had(saved.domain) {
+            // Otherwise a migration put it in a domain that this entity has never had.
+            misfit(Fault::MissingFragment, Remedy::Dropped, LEFT_OUT)?;
+        }
+        Ok(())
+    }
+
+    fn expect_complete(&mut self, bases: &Bases) -> Outcome {
+        let rules = self.rules;
+        for attribute in rules.attributes.iter().filter(|it| bases.get(it).is_none()) {
+            let is_held = self.row.value(attribute).is_some();
+            if is_held && attribute.formula.is_none() && bases.had(attribute.domain) {
+                let (cause, name) =
+                    ((Section::Attributes, Fault::Missing), rules.name(attribute.id));
+                self.misfit(
+                    cause,
+                    name,
+                    Remedy::Reset,
+                    "it is not saved, and no migration adds it",
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! Instances of persistent effects.
+
+use abilium_core::catalog::Persistent;
+use abilium_core::{AbilityId, EffectId, Id, StableId, Time};
+use abilium_effects::context::Words;
+use abilium_storage::{Flags, NO_ABILITY};
+
+use super::{Job, LEFT_OUT, Outcome, UNKNOWN};
+use crate::snapshot::record::{Instance, Party};
+use crate::snapshot::{Fault, Remedy, Section};
+
+const CHANGED: (Section, Fault) = (Section::Effects, Fault::Changed);
+
+impl Job<'_, '_> {
+    pub(super) fn instances(&mut self) -> Outcome {
+        let rules = self.rules;
+        for saved in &self.record.instances {
+            let Some(id) = self.find::<EffectId>(Section::Effects, saved.effect)? else { continue };
+            let Some(effect) = rules[id].persistent() else {
+                self.discard(CHANGED, saved.effect, "it is no longer a persistent effect")?;
+                continue;
+            };
+            if self.row.is(Flags::DEAD) && !effect.survives_death {
+                self.drop_from_the_dead(self.names.text(saved.effect))?;
+            } else if let Some((fault, reason)) = self.obstacle(effect, saved) {
+                self.discard((Section::Effects, fault), saved.effect, reason)?;
+            } else {
+                self.instance(effect, saved)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Why the instance cannot be there at all.
+    fn obstacle(&self, effect: &Persistent, saved: &Instance) -> Option<(Fault, &'static str)> {
+        let (row, source) = (*self.row, self.source(saved));
+        let is_rival = |by_source: bool, slot| {
+            !by_source || (source != StableId::NOBODY && row.instance(slot).source == source)
+        };
+        let would_join = effect.stacking.is_some_and(|rule| {
+            let mut held = self.rules.instances(row);
+            held.any(|(slot, held)| held.id == effect.id && is_rival(rule.by_source, slot))
+        });
+        Some(if !row.carries(self.rules.needs(effect.id)) {
+            (Fault::MissingFragment, LEFT_OUT)
+        } else if effect.duration.is_some() != saved.expires.is_some() {
+            (Fault::Changed, "it has gained or lost its duration")
+        } else if effect.period.is_some() != saved.pulse.is_some() {
+            (Fault::Changed, "it has gained or lost its period")
+        } else if effect.absorb.is_some() != saved.shield.is_some() {
+            (Fault::Changed, "it has gained or lost its shield")
+        } else if would_join {
+            (Fault::Duplicate, "it stacks, but has two instances")
+        } else {
+            return None;
+        })
+    }
+
+    fn source(&self, saved: &Instance) -> StableId {
+        match saved.source {
+            Party::Itself => self.row.id(),
+            Party::Id(id) => self.kept(id).unwrap_or(StableId::NOBODY),
+            _ => StableId::NOBODY,
+        }
+    }
+
+    fn instance(&mut self, effect: &Persistent, saved: &Instance) -> Outcome {
+        let (row, now, adjusted) = (self.row, self.tx.now, self.adjustments.len());
+        let mut words = Words::new();
+        let parameters = match self.context(effect, saved, &mut words)? {
+            Ok(parameters) => parameters,
+            Err(reason) => {
+                self.adjustments.truncate(adjusted);
+                return self.discard(CHANGED, saved.effect, reason);
+            }
+        };
+        self.compare_tags(effect, saved)?;
+        let instance = abilium_storage::Instance {
+            expires: now + saved.expires.unwrap_or(Time::FOREVER),
+            next_pulse: saved.pulse.map_or(Time::FOREVER, |pulse| now + pulse.next),
+            period: saved.pulse.map_or(Time::FOREVER, |pulse| pulse.period),
+            source: self.source(saved),
+            inline: [0; 2],
+            serial: 0,
+            periods: saved.pulse.map_or(0, |pulse| pulse.completed),
+            stacks: self.stacks(effect, saved)?,
+            ability: self.ability(saved)?,
+            words: 0,
+            parameters,
+            has_origin: saved.origin.is_some().into(),
+        };
+        if self.tx.attempt(|tx| tx.add_instance(row, effect, instance, &words)).is_err() {
+            self.adjustments.truncate(adjusted);
+            let reason = "there is no room for its tags, abilities or modifiers";
+            self.discard((Section::Effects, Fault::OverCapacity), saved.effect, reason)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn reset(&mut self, saved: &Instance, reason: &'static str) -> Outcome {
+        self.misfit(CHANGED, self.names.text(saved.effect), Remedy::Reset, reason)
+    }
+
+    fn compare_tags(&mut self, effect: &Persistent, saved: &Instance) -> Outcome {
+        let saved_tags = || saved.tags.iter().map(|name| self.names.find(*name));
+        let are_same = saved_tags()
+            .all(|tag| tag.is_some_and(|it| effect.grant_tags.contains(&it)))
+            && effect.grant_tags.iter().all(|tag| saved_tags().any(|it| it == Some(*tag)));
+        if are_same { Ok(()) } else { self.reset(saved, "it grants other tags now") }
+    }
+
+    fn stacks(&mut self, effect: &Persistent, saved: &Instance) -> Outcome<u16> {
+        let most = effect.stacking.map_or(1, |rule| rule.max);
+        if saved.stacks > most.into() {
+            self.reset(saved, "it has more stacks than it can have now")?;
+        }
+        Ok(most.min(saved.stacks as u16))
+    }
+
+    fn ability(&mut self, saved: &Instance) -> Outcome<u16> {
+        let Some(name) = saved.ability else { return Ok(NO_ABILITY) };
+        let found = self.names.find::<AbilityId>(name);
+        if found.is_none() {
+            let cause = (Section::Effects, Fault::Unknown);
+            self.misfit(cause, self.names.text(name), Remedy::Reset, UNKNOWN)?;
+        }
+        Ok(found.map_or(NO_ABILITY, |ability| ability.index() as u16))
+    }
+}

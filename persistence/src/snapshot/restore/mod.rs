@@ -1,0 +1,232 @@
+//! From a record to a row, within a transaction.
+
+mod attributes;
+mod cast;
+mod context;
+mod instances;
+mod news;
+mod states;
+mod timers;
+
+use abilium_core::{Id, StableId, Time};
+use abilium_effects::{Rules, Transaction};
+use abilium_storage::field::{RANDOM, TEAM};
+use abilium_storage::{Flags, FragmentSet, RowMut};
+use hecs::Entity;
+
+use super::{
+    Adjustment, Dictionary, FORMAT, Fault, Name, Record, Remedy, RestoreError, Section, check,
+};
+
+/// How a record's other parties are found.
+#[derive(Clone, Copy, Debug)]
+pub enum Links<'a> {
+    /// They are stable ids, and are kept as they are whether or not those entities exist yet.
+    StableIds,
+    /// Sources are left unset, and targets are looked up among these keys.
+    Keys(&'a [(String, Entity)]),
+}
+
+/// Restores records that share a table of names.
+#[derive(Clone, Copy)]
+pub struct Restorer<'a> {
+    pub names: &'a Dictionary<'a>,
+    /// The format in which the records were saved.
+    pub format: u32,
+    pub links: Links<'a>,
+    /// Whether to drop or reset what no longer fits the content, rather than refuse.
+    pub reconciles: bool,
+    /// Whether to report what has changed. A blank row has no earlier state to compare with.
+    pub announces: bool,
+}
+
+type Outcome<T = ()> = Result<T, RestoreError>;
+
+impl<'a> Restorer<'a> {
+    /// A strict and silent restorer for a world save of the current format.
+    pub fn of_world(names: &'a Dictionary<'a>) -> Self {
+        Self { names, format: FORMAT, links: Links::StableIds, reconciles: false, announces: false }
+    }
+
+    /// Replaces the state of a row, which may be blank. It keeps its id, position and template.
+    ///
+    /// On an error the caller rolls the transaction back. After the commit it has the spatial index
+    /// follow the team, and ends the ticket of any cast that the row had.
+    pub fn restore<'s>(
+        &self,
+        tx: &mut Transaction<'s>,
+        row: RowMut<'s>,
+        record: &Record,
+    ) -> Outcome<Vec<Adjustment>> {
+        check::check(self.names.table, record)?;
+        let before = self.announces.then(|| news::Before::of(tx, *row));
+        let adjustments = tx.quietly(|tx| {
+            let mut job = self.job(tx, row, record);
+            job.replace_everything().map(|()| job.adjustments)
+        })?;
+        before.into_iter().for_each(|before| before.announce(tx, *row));
+        Ok(adjustments)
+    }
+
+    /// Writes the saved bases as ordinary changes, and leaves the rest of the row alone.
+    pub fn restore_attributes<'s>(
+        &self,
+        tx: &mut Transaction<'s>,
+        row: RowMut<'s>,
+        record: &Record,
+    ) -> Outcome<Vec<Adjustment>> {
+        check::check_attributes(self.names.table, record)?;
+        let mut job = self.job(tx, row, record);
+        job.write_bases_alone().map(|()| job.adjustments)
+    }
+
+    fn job<'j, 's>(
+        &'j self,
+        tx: &'j mut Transaction<'s>,
+        row: RowMut<'s>,
+        record: &'j Record,
+    ) -> Job<'j, 's> {
+        let (rules, reached) = (tx.rules, tx.now + check::first_owed(record).unwrap_or_default());
+        let (options, names) = (self, self.names);
+        Job { options, names, rules, tx, row, record, reached, adjustments: Vec::new() }
+    }
+}
+
+/// One restore under way.
+struct Job<'j, 's> {
+    options: &'j Restorer<'j>,
+    names: &'j Dictionary<'j>,
+    rules: &'s Rules,
+    tx: &'j mut Transaction<'s>,
+    row: RowMut<'s>,
+    record: &'j Record,
+    /// The moment up to which the entity has done its timed work.
+    reached: Time,
+    adjustments: Vec<Adjustment>,
+}
+
+impl Job<'_, '_> {
+    fn replace_everything(&mut self) -> Outcome {
+        let (row, record) = (self.row, self.record);
+        self.expect_replaceable()?;
+        self.tx.empty(row);
+        self.bases()?;
+        self.tags()?;
+        self.grants()?;
+        self.groups()?;
+        self.regeneration()?;
+        self.saved_death()?;
+        self.instances()?;
+        self.current_values();
+        self.tx.recompute(row);
+        self.unsaved_death()?;
+        if self.options.format >= 4 {
+            self.tx.write.set(row, TEAM, record.team);
+            self.tx.write.set(row, RANDOM, record.random);
+            self.states()?;
+            record.cast.iter().try_for_each(|cast| self.cast(cast))?;
+        }
+        self.tx.reschedule(row);
+        Ok(())
+    }
+
+    /// An old format never erases what it could not have described.
+    fn expect_replaceable(&self) -> Outcome {
+        let occupied =
+            |section, reason| Err(RestoreError::new(section, Fault::Occupied, "", reason));
+        match self.options.format {
+            ..=2 if self.row.instance_count() > 0 => occupied(
+                Section::Effects,
+                "formats 1 and 2 cannot replace the destination's effects",
+            ),
+            ..=3 if self.row.is(Flags::BUSY) => {
+                occupied(Section::Cast, "formats 1 to 3 cannot replace the destination's cast")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn saved_death(&mut self) -> Outcome {
+        if self.record.dead && self.rules.death.is_none() {
+            let cause = (Section::Entity, Fault::Changed);
+            return self.misfit(cause, "", Remedy::Reset, "it was dead, but nothing dies any more");
+        }
+        self.tx.write.flag(self.row, Flags::DEAD, self.record.dead);
+        Ok(())
+    }
+
+    /// Before format 4, health at its minimum is all that says that an entity is dead.
+    fn unsaved_death(&mut self) -> Outcome {
+        if !self.tx.should_be_dead(self.row) {
+            return Ok(());
+        }
+        if self.options.format >= 4 {
+            let reason = "it was alive, but its health is at the minimum";
+            self.misfit((Section::Entity, Fault::Changed), "", Remedy::Reset, reason)?;
+        }
+        let rules = self.rules;
+        for slot in 0..self.row.instance_count() {
+            let effect = rules.effect_at(*self.row, slot);
+            if !effect.survives_death {
+                self.drop_from_the_dead(rules.name(effect.id))?;
+            }
+        }
+        self.tx.lay_to_rest(self.row);
+        Ok(())
+    }
+
+    fn drop_from_the_dead(&mut self, effect: &str) -> Outcome {
+        let reason = "its holder is dead, and it does not survive death";
+        self.misfit((Section::Effects, Fault::Changed), effect, Remedy::Dropped, reason)
+    }
+
+    /// Something does not fit today's content. If this returns, the caller applies the remedy.
+    #[cold]
+    fn misfit(
+        &mut self,
+        (section, fault): (Section, Fault),
+        name: &str,
+        remedy: Remedy,
+        reason: &'static str,
+    ) -> Outcome {
+        let cause = RestoreError::new(section, fault, name, reason);
+        if !self.options.reconciles {
+            return Err(cause);
+        }
+        self.adjustments.push(Adjustment { cause, remedy });
+        Ok(())
+    }
+
+    /// A [`misfit`](Self::misfit) for which the caller leaves out what is named.
+    #[cold]
+    fn discard(&mut self, cause: (Section, Fault), name: Name, reason: &'static str) -> Outcome {
+        self.misfit(cause, self.names.text(name), Remedy::Dropped, reason)
+    }
+
+    /// The definition of a name, or `None` if it is gone and the caller is to leave it out.
+    #[inline]
+    fn find<I: Id>(&mut self, section: Section, name: Name) -> Outcome<Option<I>> {
+        let found = self.names.find(name);
+        if found.is_none() {
+            self.discard((section, Fault::Unknown), name, UNKNOWN)?;
+        }
+        Ok(found)
+    }
+
+    /// Whether the destination has the fragment for a section that the record includes.
+    fn has_room_for(&mut self, section: Section, fragment: FragmentSet) -> Outcome<bool> {
+        if !self.row.carries(fragment) {
+            self.misfit((section, Fault::MissingFragment), "", Remedy::Dropped, LEFT_OUT)?;
+        }
+        Ok(self.row.carries(fragment))
+    }
+
+    /// A saved stable id, where those mean something.
+    fn kept(&self, id: StableId) -> Option<StableId> {
+        matches!(self.options.links, Links::StableIds).then_some(id)
+    }
+}
+
+const UNKNOWN: &str = "the content has no such definition";
+const LEFT_OUT: &str = "the destination's template leaves out a fragment that it needs";
+const MERGED: &str = "another saved name now stands for the same definition";

@@ -1,0 +1,68 @@
+//! Taking snapshots.
+
+use std::sync::Arc;
+
+use abilium_core::{Code, Refusal, limits};
+use abilium_persistence::snapshot::record::Party;
+use abilium_persistence::snapshot::{ATTRIBUTES, Contents, FORMAT, Namer, Record};
+use hecs::Entity;
+
+use super::{AttributeSnapshot, Snapshot};
+use crate::View;
+
+impl View<'_> {
+    /// Takes a snapshot of an entity. An effect from another entity keeps all that it captured, but
+    /// loses its source.
+    ///
+    /// # Errors
+    /// If the handle is stale. [`Code::TargetRequired`] if the entity has a cast or channel aimed at
+    /// another, which needs [`snapshot_with_keys`](Self::snapshot_with_keys).
+    pub fn snapshot(&self, entity: Entity) -> Result<Snapshot, Refusal> {
+        self.snapshot_with_keys(entity, |_| None)
+    }
+
+    /// As [`snapshot`](Self::snapshot), and asks `key_of` what to call each other entity that a
+    /// running cast or channel is aimed at. A key is 1 to 255 bytes that mean something in the
+    /// host's own save. [`Restore::bind`](crate::Restore::bind) turns it back into an entity.
+    ///
+    /// # Errors
+    /// If the handle is stale. [`Code::TargetRequired`] if a target gets no such key.
+    pub fn snapshot_with_keys(
+        &self,
+        entity: Entity,
+        mut key_of: impl FnMut(Entity) -> Option<String>,
+    ) -> Result<Snapshot, Refusal> {
+        let row = self.rows().get(entity).ok_or(Code::InvalidEntity)?;
+        let (mut namer, mut record) = (Namer::new(self.rules), Record::default());
+        namer.capture(self.rules, row, self.now, &mut record);
+        let sources = record.instances.len();
+        for (position, party) in record.parties_mut().enumerate() {
+            let Party::Id(id) = *party else { continue };
+            *party = match self.rows().find(self.population, id) {
+                _ if position < sources => Party::Nobody,
+                Some(target) => Party::Key(namer.text(&checked(key_of(target.entity()))?)),
+                None => Party::Gone,
+            };
+        }
+        Ok(Snapshot(Arc::new(Contents { format: FORMAT, names: namer.into_table(), record })))
+    }
+
+    /// Takes a snapshot of an entity's bases alone.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn attribute_snapshot(&self, entity: Entity) -> Result<AttributeSnapshot, Refusal> {
+        let row = self.rows().get(entity).ok_or(Code::InvalidEntity)?;
+        let (mut namer, mut record) = (Namer::new(self.rules), Record::default());
+        namer.capture_attributes(self.rules, row, &mut record);
+        let (format, names) = (ATTRIBUTES.newest, namer.into_table());
+        Ok(AttributeSnapshot(Arc::new(Contents { format, names, record })))
+    }
+}
+
+fn checked(key: Option<String>) -> Result<String, Refusal> {
+    key.filter(|key| (1..=limits::NAME_BYTES).contains(&key.len())).ok_or_else(|| {
+        Refusal::from(Code::TargetRequired)
+            .because("the cast's target needs a key of 1 to 255 bytes")
+    })
+}
