@@ -5,6 +5,7 @@
 pub mod battle;
 pub mod commands;
 mod pack;
+pub mod report;
 pub mod script;
 mod streams;
 

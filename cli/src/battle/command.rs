@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use std::{fs, io};
 
 use abilium::Catalog;
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
 
 use super::progress::Progress;
 use super::{Battle, Error, FrameTimes, HERTZ, Options, Summary, built_in_catalog};
+use crate::report::Recorder;
 use crate::{Status, Streams, pack};
 
 /// Where a battle that nobody wins is stopped, without `--seconds`.
@@ -35,11 +37,25 @@ pub struct Args {
     /// Print the summary as JSON
     #[arg(long)]
     pub json: bool,
+    /// Write a page of charts and tables for balancing
+    #[arg(long, value_name = "FILE.html", value_parser = PathBufValueParser::new().try_map(page))]
+    pub report: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
     seconds.ok_or("it must be a number from 0 to 86400")
+}
+
+/// `--report pack.toml` is an easy slip, and would write over the pack.
+fn page(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let extension = path.extension().unwrap_or_default();
+    let is_content = ["toml", "ini", "csv"].iter().any(|it| extension.eq_ignore_ascii_case(it));
+    if is_content {
+        Err("that is a name for content; the report is an HTML page")
+    } else {
+        Ok(path)
+    }
 }
 
 /// Fights the battle and prints its summary.
@@ -63,16 +79,34 @@ fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Statu
     let options = Options { entities: args.entities, seed: args.seed, threads };
     let mut progress = Progress::new();
     let mut battle = Battle::new(catalog, options)?;
-    let times = fight(&mut battle, args.seconds, &mut progress)?;
+    let mut recorder = args.report.as_deref().map(|it| record(&mut battle, it)).transpose()?;
+    let times = fight(&mut battle, args.seconds, recorder.as_mut(), &mut progress)?;
     drop(progress);
     let summary = Summary::new(&battle, times);
     streams.result(if args.json { summary.to_json() } else { summary.to_string() });
+    if let Some((recorder, path)) = recorder.zip(args.report.as_deref()) {
+        let pack = args.pack.as_deref().map(|it| it.file_name().unwrap_or(it.as_os_str()));
+        let pack = pack.map_or("built-in pack".into(), |name| name.to_string_lossy());
+        fs::write(path, recorder.finish(&battle, &summary, &pack)).map_err(unwritable(path))?;
+        streams.note(format_args!("Wrote {}", path.display()));
+    }
     Ok(Status::Success)
+}
+
+/// Finds out before the battle whether its report can be written, and leaves an old one as it is.
+fn record(battle: &mut Battle, path: &Path) -> Result<Recorder, Error> {
+    fs::File::options().append(true).create(true).open(path).map_err(unwritable(path))?;
+    Ok(Recorder::new(battle))
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    |cause| Error::Report { path: path.to_owned(), cause }
 }
 
 fn fight(
     battle: &mut Battle,
     seconds: Option<f64>,
+    mut recorder: Option<&mut Recorder>,
     progress: &mut Progress,
 ) -> Result<FrameTimes, Error> {
     let mut times = FrameTimes::default();
@@ -80,9 +114,15 @@ fn fight(
         if seconds.is_none() && battle.is_over() {
             break;
         }
-        let (share_alive, began) = (battle.share_alive(), Instant::now());
-        battle.frame()?;
-        let time = began.elapsed();
+        let share_alive = battle.share_alive();
+        let time = match recorder.as_deref_mut() {
+            Some(recorder) => recorder.frame(battle)?,
+            None => {
+                let began = Instant::now();
+                battle.frame()?;
+                began.elapsed()
+            }
+        };
         times.record(time, share_alive);
         progress.update(battle, time);
     }

@@ -53,7 +53,7 @@ mod tests {
         for unit in 0..160 {
             assert!(FOES.iter().all(|foe| side(unit ^ foe) != side(unit)));
             for foe in &FOES[..2] {
-                assert_eq!(post(unit, 160).distance(post(unit ^ foe, 160)), SPACING.into());
+                assert_eq!(post(unit, 160).distance(post(unit ^ foe, 160)), f64::from(SPACING));
             }
         }
     }

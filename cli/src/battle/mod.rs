@@ -22,6 +22,7 @@ pub use error::Error;
 pub use field::HERTZ;
 pub use scene::{Battle, Bookmark, Observer, Stage};
 pub use setup::Options;
+pub(crate) use summary::grouped;
 pub use summary::{FrameTimes, Summary};
 
 /// The length of a frame.

@@ -114,7 +114,7 @@ impl Summary {
         serde_json::to_string_pretty(self).expect("every key is text")
     }
 
-    pub fn refused(&self) -> u64 {
+    fn refused(&self) -> u64 {
         self.refusals.iter().map(|(_, count)| count).sum()
     }
 }
