@@ -103,7 +103,7 @@ impl Runtime {
 
     /// The entity with this stable id, if it is in the world.
     pub fn entity(&self, world: &World, id: StableId) -> Option<Entity> {
-        self.population.entity(id).filter(|entity| world.contains(*entity))
+        self.population.entity_in(world, id)
     }
 
     /// Takes the payloads of the abilities with `deliver = "host"` that have committed, oldest first.

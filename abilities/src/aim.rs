@@ -1,7 +1,7 @@
 //! An activation with its handles looked up, and what a cast keeps of it.
 
 use abilium_core::catalog::Ability;
-use abilium_core::{Code, Id, ParameterId, Position, Refusal, StableId, limits};
+use abilium_core::{Code, Id, ParameterId, Position, Refusal, StableId, Subject, limits};
 use abilium_effects::context::{position_from, position_words};
 use abilium_effects::{Parameters, Rules};
 use abilium_storage::{Row, Rows, SpillKey};
@@ -48,7 +48,9 @@ impl<'a> Aim<'a> {
         activation: &'a Activation,
     ) -> Result<Self, Refusal> {
         let target = activation.target.map(|target| rows.get(target));
-        let source = rows.get(source).ok_or(Code::InvalidEntity)?;
+        let source = rows
+            .get(source)
+            .ok_or_else(|| Refusal::from(Code::InvalidEntity).of(Subject::Source))?;
         if !rules.owns(activation.ability) {
             return Err(Code::ForeignId.into());
         }

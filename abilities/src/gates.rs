@@ -343,8 +343,10 @@ pub(crate) fn is_stance(rules: &Rules, aim: &Aim<'_>, slot: usize) -> bool {
 }
 
 pub(crate) fn tag_gate(rules: &Rules, row: Row<'_>, gate: &TagGate) -> Result<(), Refusal> {
-    if !gate.is_empty() && !row.carries(FragmentSet::TAGS) {
-        return Err(Code::MissingFragment.into());
+    if !row.carries(FragmentSet::TAGS)
+        && let Some(first) = gate.required.first().or(gate.blocked.first())
+    {
+        return Err(Refusal::from(Code::MissingFragment).about(About::Tag(first.tag)));
     }
     if let Some(position) = gate.required.iter().position(|query| !tags::holds(rules, row, *query))
     {

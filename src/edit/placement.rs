@@ -54,13 +54,14 @@ impl Runtime {
     /// A host with no transform of its own can use [`Position`] as the component.
     ///
     /// # Errors
-    /// If a position is not finite. That entity stays where it was, and the others are moved.
+    /// If `world` is not this runtime's, or a position is not finite. In that case the entity stays
+    /// where it was, and the others are moved.
     pub fn sync_positions<C: Component>(
         &mut self,
         world: &mut World,
         position_of: impl Fn(&C) -> Position,
     ) -> Result<(), Refusal> {
-        self.reap();
+        self.expect_own(world)?;
         let (store, mut components) =
             Store::with_host_query::<(Entity, &C)>(world, &self.population);
         let mut outcome = Ok(());

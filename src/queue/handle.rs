@@ -1,6 +1,7 @@
 //! The side of the queues that the host's threads hold.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use abilium_core::{Code, Refusal, RequestId};
@@ -24,11 +25,18 @@ pub(super) struct Shared {
     pub rules: Arc<Rules>,
     pub limits: Limits,
     pub inbox: Mutex<Inbox>,
+    /// The runtime is gone, so nothing could be completed any more.
+    pub is_closed: AtomicBool,
 }
 
 impl Shared {
     pub fn open(&self) -> MutexGuard<'_, Inbox> {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    fn has_room(&self, inbox: &Inbox, queue: usize) -> bool {
+        inbox.held[queue] < self.limits.capacity[queue] && !self.is_closed.load(Ordering::Relaxed)
     }
 
     #[inline]
@@ -39,7 +47,7 @@ impl Shared {
         has_ticket: bool,
     ) -> Result<RequestId, Refusal> {
         let queue = command.queue(&self.rules) as usize;
-        if inbox.held[queue] >= self.limits.capacity[queue] {
+        if !self.has_room(inbox, queue) {
             return Err(Code::QueueFull.into());
         }
         inbox.held[queue] += 1;
@@ -67,7 +75,7 @@ impl Commands {
     /// Queues one command.
     ///
     /// # Errors
-    /// [`Code::QueueFull`], which promises nothing.
+    /// [`Code::QueueFull`], which promises nothing. Once the runtime is dropped, every queue is full.
     pub fn push(&self, command: Command) -> Result<RequestId, Refusal> {
         self.shared.accept(&mut self.shared.open(), command, false)
     }
@@ -79,7 +87,7 @@ impl Commands {
         let (before, mut left) = (inbox.last_request, Vec::new());
         for command in commands.drain(..) {
             let queue = command.queue(&shared.rules) as usize;
-            if inbox.held[queue] >= shared.limits.capacity[queue] {
+            if !shared.has_room(&inbox, queue) {
                 left.push(command);
             } else {
                 let _accepted = shared.accept(&mut inbox, command, false);

@@ -6,6 +6,7 @@ mod run;
 mod tickets;
 
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use abilium_core::{CastId, Ending, RequestId};
@@ -82,9 +83,20 @@ pub(crate) struct Queues {
     waiting: PerQueue<VecDeque<Queued>>,
 }
 
+impl Drop for Queues {
+    fn drop(&mut self) {
+        self.shared.is_closed.store(true, Ordering::Relaxed);
+    }
+}
+
 impl Queues {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Self {
-        let shared = Arc::new(Shared { rules, limits, inbox: Mutex::new(Inbox::default()) });
+        let shared = Arc::new(Shared {
+            rules,
+            limits,
+            inbox: Mutex::new(Inbox::default()),
+            is_closed: false.into(),
+        });
         Self { shared, waiting: Default::default() }
     }
 

@@ -1,6 +1,7 @@
 //! The bounded table of tickets.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use abilium_core::{CastId, Code, Ending, Refusal, RequestId};
 use hecs::Entity;
@@ -34,7 +35,10 @@ impl Ticket {
 #[derive(Clone, Default)]
 pub(super) struct Tickets {
     all: FxHashMap<RequestId, (Entity, Ticket)>,
-    finished: BTreeSet<RequestId>,
+    /// Oldest first. Unlike a tree, a heap allocates nothing once it has grown.
+    finished: BinaryHeap<Reverse<RequestId>>,
+    /// How many of `finished` have been forgotten, and are only waiting to be swept out.
+    forgotten: usize,
     active: FxHashMap<(Entity, CastId), RequestId>,
     /// The request that a step is running at this moment, which is too late to withdraw.
     pub running: Option<RequestId>,
@@ -42,14 +46,14 @@ pub(super) struct Tickets {
 
 impl Tickets {
     pub fn has_room(&self, capacity: usize) -> bool {
-        self.all.len() < capacity || !self.finished.is_empty()
+        self.all.len() < capacity || self.finished.len() > self.forgotten
     }
 
     pub fn open(&mut self, request: RequestId, entity: Entity, capacity: usize) {
-        if self.all.len() >= capacity
-            && let Some(oldest) = self.finished.pop_first()
+        while self.all.len() >= capacity
+            && let Some(Reverse(oldest)) = self.finished.pop()
         {
-            self.all.remove(&oldest);
+            self.forgotten -= usize::from(self.all.remove(&oldest).is_none());
         }
         self.all.insert(request, (entity, Ticket::Pending));
     }
@@ -70,7 +74,7 @@ impl Tickets {
         if let Ticket::Active(cast) = ticket {
             self.active.insert((*entity, cast), request);
         } else if ticket.is_finished() {
-            self.finished.insert(request);
+            self.finished.push(Reverse(request));
         }
     }
 
@@ -82,15 +86,15 @@ impl Tickets {
     }
 
     pub fn forget(&mut self, request: RequestId) -> Result<(), Refusal> {
-        if !self.finished.remove(&request) {
-            return Err(if self.all.contains_key(&request) {
-                Code::Busy
-            } else {
-                Code::UnknownTicket
-            }
-            .into());
+        if !self.get(request).ok_or(Code::UnknownTicket)?.1.is_finished() {
+            return Err(Code::Busy.into());
         }
         self.all.remove(&request);
+        self.forgotten += 1;
+        if self.forgotten > self.finished.len() / 2 {
+            self.finished.retain(|Reverse(request)| self.all.contains_key(request));
+            self.forgotten = 0;
+        }
         Ok(())
     }
 }

@@ -88,6 +88,14 @@ impl Population {
         self.by_id.get(&id).copied()
     }
 
+    /// The entity with this id in `world`. A handle can come back after `World::clear`, so its
+    /// existence alone proves nothing.
+    pub fn entity_in(&self, world: &World, id: StableId) -> Option<Entity> {
+        let entity = self.entity(id)?;
+        let watch = world.get::<&Watch>(entity).ok()?;
+        (watch.id == id && Arc::ptr_eq(&watch.mailbox, &self.mailbox)).then_some(entity)
+    }
+
     /// Adds an entity to the indexes.
     pub fn admit(&mut self, resident: Resident) {
         self.by_id.insert(resident.id, resident.entity);
