@@ -1,5 +1,24 @@
 //! One module for each promise that the `abilium` crate makes. They share a binary to link once.
 
 mod arena;
+mod atomic_activation;
+mod backlog;
+mod capacities;
+mod casts;
+mod commit_order;
+mod cooldowns;
+mod events;
+mod extensions;
 mod first_fight;
+mod gates;
+mod host_world;
+mod inspection;
+mod mistakes;
+mod plans;
+mod queue_flood;
+mod queues;
+mod rig;
+mod rust_definitions;
+mod searches;
+mod tickets;
 mod typed_states;
