@@ -80,6 +80,33 @@ impl Runtime {
         self.attach_from_template(world, entity, &newcomer)
     }
 
+    /// Makes room for `additional` entities like a template's, so that spawning them copies nothing
+    /// and leaves no spare capacity. Templates with the same fragments share the room.
+    ///
+    /// It is a hint. It does nothing for entities with components of the host's, or for a template
+    /// that leaves out only some of tags, effects and abilities.
+    ///
+    /// # Errors
+    /// If the template is of another catalog, or the world would pass 16,777,216 entities.
+    pub fn reserve(
+        &mut self,
+        world: &mut World,
+        template: TemplateId,
+        additional: usize,
+    ) -> Result<(), Refusal> {
+        const MOST: usize = 1 << 24;
+
+        if !self.rules.owns(template) {
+            return Err(Code::ForeignId.into());
+        }
+        let total = additional.saturating_add(world.len() as usize);
+        if total > MOST {
+            return Err(Refusal::from(Code::OutOfBounds).comparing(total as f64, MOST as f64));
+        }
+        Spawner::reserve(world, self.rules.shape(template), additional as u32);
+        Ok(())
+    }
+
     /// Takes the runtime's fragments off an entity and leaves the host's components. To the runtime
     /// this is the same as a despawn.
     ///

@@ -86,6 +86,28 @@ impl Spawner {
         population.admit(Resident { position, team, entity, id });
     }
 
+    /// Makes room for entities of a shape. hecs reserves only for bundles known at compile time, so
+    /// this covers the shapes with all, or none, of tags, effects and abilities.
+    pub fn reserve(world: &mut World, shape: Shape, additional: u32) {
+        macro_rules! reserve {
+            ($($known:ty),*;) => {
+                world.reserve::<(Vitals, Deadline, Changes, Watch, $($known),*)>(additional)
+            };
+            ($($known:ty),*; $flag:ident => $optional:ty, $($rest:tt)*) => {
+                if shape.$flag {
+                    reserve!($($known,)* $optional; $($rest)*)
+                } else {
+                    reserve!($($known),*; $($rest)*)
+                }
+            };
+        }
+        if shape.tags && shape.effects && shape.abilities {
+            reserve!(Tags, Effects, Instances, Abilities, Spill; combat => Combat, support => Support, regen => Regen,);
+        } else if !(shape.tags || shape.spill) {
+            reserve!(; combat => Combat, support => Support, regen => Regen,);
+        }
+    }
+
     /// Whether any runtime is attached to the entity.
     pub fn is_attached(world: &World, entity: Entity) -> bool {
         world.satisfies::<&Watch>(entity)
