@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use abilium_abilities::PlainAbilities;
 use abilium_core::{Time, limits};
 use abilium_effects::{Rules, Threads};
 use abilium_storage::Population;
@@ -139,6 +140,7 @@ impl RuntimeBuilder {
         let rules = Arc::new(Rules::new(self.catalog.inner.clone()));
         Ok(Runtime {
             extensions: self.registry.bind(&rules)?,
+            plain_abilities: PlainAbilities::new(&rules),
             queues: Queues::new(rules.clone(), self.limits),
             catalog: self.catalog,
             rules,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use abilium_abilities::Payload;
+use abilium_abilities::{Payload, PlainAbilities};
 use abilium_core::{AbilityId, StableId, Time};
 use abilium_effects::{Rules, Stage, Threads, TimedPhase, Workspace};
 use abilium_storage::{Departure, Population, Spawner};
@@ -35,6 +35,7 @@ pub(crate) struct Clock {
 pub struct Runtime {
     pub(crate) catalog: Catalog,
     pub(crate) rules: Arc<Rules>,
+    pub(crate) plain_abilities: PlainAbilities,
     pub(crate) extensions: Extensions,
     pub(crate) threads: Threads,
     /// The most instants, or channel pulses, that one entity works through in a step.

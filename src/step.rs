@@ -1,7 +1,7 @@
 //! One step, phase by phase.
 
 use abilium_core::{Code, Refusal, Time};
-use abilium_effects::Stage;
+use abilium_effects::{Allowance, Stage};
 use hecs::World;
 
 use crate::{Edit, Queue, Runtime};
@@ -61,7 +61,7 @@ impl Runtime {
         (self.clock.now, self.clock.steps, self.clock.sequence) = (now, self.clock.steps + 1, 0);
         self.queues.admit();
         let mut edit = Edit::new(self, world);
-        edit.run_timed_work();
+        edit.run_timed_work(elapsed);
         ended(Phase::Timed);
         for queue in Queue::ALL.iter().filter(|queue| **queue != Queue::Abilities) {
             edit.run_queue(*queue);
@@ -76,7 +76,7 @@ impl Runtime {
 }
 
 impl Edit<'_> {
-    pub(crate) fn run_timed_work(&mut self) {
+    pub(crate) fn run_timed_work(&mut self, elapsed: Time) {
         let runtime = &mut *self.runtime;
         let (rules, population) = (&*runtime.rules, &runtime.population);
         let stage = Stage {
@@ -85,7 +85,7 @@ impl Edit<'_> {
             now: runtime.clock.now,
             subscriptions: runtime.log.recorded,
         };
-        let limits = (&runtime.threads, runtime.budget);
+        let limits = (&runtime.threads, Allowance { instants: runtime.budget, elapsed });
         runtime.timed.run(
             stage,
             &mut self.store,

@@ -100,8 +100,9 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn new() -> Self {
+    pub fn done() -> Self {
         Self { progress: Progress::Done, instances: SmallVec::new(), cleansed: 0 }
     }
 

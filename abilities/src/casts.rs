@@ -105,7 +105,7 @@ impl<'s> Activator<'_, 's> {
                 (source, target),
                 Moment::CastEnd(cast.id()),
                 true,
-                &mut Outcome::new(),
+                &mut Outcome::done(),
             )
         }
     }
@@ -138,7 +138,7 @@ impl<'s> Activator<'_, 's> {
             moment,
             plan: plan.as_ref(),
         };
-        self.deliver(tx, &cleared, effects, &mut Outcome::new(), |_| Ok(()))?;
+        self.deliver(tx, &cleared, effects, &mut Outcome::done(), |_| Ok(()))?;
         if cast.next_pulse == cast.ends {
             tx.end_cast(source, Ending::Completed);
         }

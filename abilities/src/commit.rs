@@ -41,7 +41,7 @@ impl<'s> Activator<'_, 's> {
         aim: &Aim<'_>,
         skips_cast: bool,
     ) -> Result<Outcome, Refusal> {
-        let mut outcome = Outcome::new();
+        let mut outcome = Outcome::done();
         let rows =
             (self.store.writable(aim.source), aim.target().map(|row| self.store.writable(row)));
         self.proceed(tx, aim, rows, Moment::Start, skips_cast, &mut outcome)?;

@@ -11,6 +11,7 @@ mod gates;
 mod hooks;
 mod parameters;
 mod payload;
+mod plain;
 mod plan;
 mod targets;
 
@@ -21,4 +22,5 @@ pub use gates::{Gates, Moment};
 pub use hooks::{Attempt, Hooks};
 pub use parameters::ParameterList;
 pub use payload::{Impact, Payload, land};
+pub use plain::PlainAbilities;
 pub use plan::Plan;

@@ -205,7 +205,7 @@ pub fn land<'s>(
     } else {
         Recipients::One(target.ok_or(Code::TargetRequired)?)
     };
-    let mut outcome = Outcome::new();
+    let mut outcome = Outcome::done();
     Delivery { ability: ability.id, cause: &cause, own: None, on_target, recipients }.deliver(
         tx,
         &mut outcome,

@@ -102,28 +102,54 @@ pub(crate) fn compounded(factor: f64, stacks: u16) -> f64 {
     (1..stacks).fold(factor, |product, _| product * factor)
 }
 
-/// A base with the active instances' contributions, before clamping.
-pub fn with_contributions(rules: &Rules, row: Row<'_>, attribute: &Attribute, base: f64) -> f64 {
-    let (mut added, mut percent, mut factor, mut set) = (0.0, 0.0, 1.0, None);
-    for slot in 0..row.instance_count() {
-        if rules.traits_at(row, slot).modifies & 1 << attribute.rank == 0 || row.is_paused(slot) {
-            continue;
-        }
-        let (context, stacks) = (Context::of(rules, row, slot), row.instance(slot).stacks);
-        for (position, modifier) in context.effect.modifiers.iter().enumerate() {
-            if modifier.attribute != attribute.id {
+/// What the modifiers on one attribute come to.
+#[derive(Clone, Copy)]
+pub(crate) struct Contributions {
+    added: f64,
+    percent: f64,
+    factor: f64,
+    set: Option<f64>,
+}
+
+impl Contributions {
+    pub const NONE: Self = Self { added: 0.0, percent: 0.0, factor: 1.0, set: None };
+
+    /// Those of the active instances, oldest first.
+    pub fn of(rules: &Rules, row: Row<'_>, attribute: &Attribute) -> Self {
+        let (mut sum, bit) = (Self::NONE, 1 << attribute.rank);
+        for slot in 0..row.instance_count() {
+            if rules.traits_at(row, slot).modifies & bit == 0 || row.is_paused(slot) {
                 continue;
             }
-            let magnitude = magnitude(rules, row, context, position);
-            match modifier.operation {
-                Operation::Add => added += magnitude * f64::from(stacks),
-                Operation::Percent => percent += magnitude * f64::from(stacks),
-                Operation::Multiply => factor *= compounded(magnitude, stacks),
-                Operation::Set => set = Some(magnitude),
+            let (context, stacks) = (Context::of(rules, row, slot), row.instance(slot).stacks);
+            for (position, modifier) in context.effect.modifiers.iter().enumerate() {
+                if modifier.attribute == attribute.id {
+                    sum.count(modifier.operation, magnitude(rules, row, context, position), stacks);
+                }
             }
         }
+        sum
     }
-    set.unwrap_or((base + added) * (1.0 + percent / 100.0) * factor)
+
+    #[inline(always)]
+    pub fn count(&mut self, operation: Operation, magnitude: f64, stacks: u16) {
+        match operation {
+            Operation::Add => self.added += magnitude * f64::from(stacks),
+            Operation::Percent => self.percent += magnitude * f64::from(stacks),
+            Operation::Multiply => self.factor *= compounded(magnitude, stacks),
+            Operation::Set => self.set = Some(magnitude),
+        }
+    }
+
+    #[inline(always)]
+    pub fn over(self, base: f64) -> f64 {
+        self.set.unwrap_or((base + self.added) * (1.0 + self.percent / 100.0) * self.factor)
+    }
+}
+
+/// A base with the active instances' contributions, before clamping.
+pub fn with_contributions(rules: &Rules, row: Row<'_>, attribute: &Attribute, base: f64) -> f64 {
+    Contributions::of(rules, row, attribute).over(base)
 }
 
 #[cold]

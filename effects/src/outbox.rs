@@ -11,6 +11,18 @@ pub struct Subscriptions(u64);
 impl Subscriptions {
     pub const ALL: Self = Self(u64::MAX);
 
+    pub const fn of(kinds: &[EventKind]) -> Self {
+        match kinds {
+            [] => Self(0),
+            [kind, rest @ ..] => Self(Self::of(rest).0 | 1 << *kind as u32),
+        }
+    }
+
+    #[inline(always)]
+    pub fn wants_any(self, kinds: Self) -> bool {
+        self.0 & kinds.0 != 0
+    }
+
     pub fn set(&mut self, kind: EventKind, wanted: bool) {
         self.0 = self.0 & !(1 << kind as u32) | u64::from(wanted) << kind as u32;
     }

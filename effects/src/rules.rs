@@ -12,7 +12,7 @@ use abilium_storage::{Flags, FragmentSet, Row, Shape};
 
 use crate::context::Layout;
 use crate::instant::{finite_constant, magnitudes};
-use crate::timed::quick::{PlainPulse, PlainRegen};
+use crate::plain::{PlainBuff, PlainHit, PlainPulse, PlainRegen};
 
 /// What the runtime derives from one effect.
 pub(crate) struct Traits {
@@ -40,7 +40,9 @@ pub struct Rules {
     traits: Vec<Traits>,
     shapes: Vec<Shape>,
     /// By template; `None` where its regeneration needs a transaction.
-    pub(crate) plain_regen: Vec<Option<Box<[PlainRegen]>>>,
+    pub(crate) plain_regen: Vec<Option<PlainRegen>>,
+    plain_hits: Vec<Option<PlainHit>>,
+    plain_buffs: Vec<Option<PlainBuff>>,
     pub(crate) health: Option<AttributeId>,
     pub(crate) has_kill_triggers: bool,
     /// Whether any live pulse reads its source.
@@ -70,7 +72,14 @@ impl Rules {
             .iter()
             .map(|effect| traits_of(&catalog, effect, watched.as_deref()))
             .collect();
+        let effects = || catalog.effects.iter().zip(&traits);
         Self {
+            plain_hits: effects()
+                .map(|(effect, traits)| PlainHit::of(&catalog, effect, traits.damage_is_watched))
+                .collect(),
+            plain_buffs: effects()
+                .map(|(effect, traits)| PlainBuff::of(&catalog, effect, traits.flags))
+                .collect(),
             reads_sources: traits.iter().any(|traits| traits.flags.contains(Flags::READS_SOURCE)),
             traits,
             shapes: catalog
@@ -87,6 +96,18 @@ impl Rules {
             has_kill_triggers: triggers(Occasion::Killed).next().is_some(),
             catalog,
         }
+    }
+
+    /// The effect as a plain hit, if it is one of this catalog's.
+    #[inline(always)]
+    pub fn plain_hit(&self, effect: EffectId) -> Option<&PlainHit> {
+        self.plain_hits.get(effect.index())?.as_ref().filter(|_| effect.stamp() == self.stamp)
+    }
+
+    /// The effect as a plain buff, if it is one of this catalog's.
+    #[inline(always)]
+    pub fn plain_buff(&self, effect: EffectId) -> Option<&PlainBuff> {
+        self.plain_buffs.get(effect.index())?.as_ref().filter(|_| effect.stamp() == self.stamp)
     }
 
     pub fn shape(&self, template: TemplateId) -> Shape {
@@ -194,7 +215,7 @@ fn traits_of(catalog: &Catalog, effect: &Effect, watched: Option<&[bool]>) -> Tr
         damage_is_watched,
         samples: persistent.pulse.as_ref().map_or(0, |pulse| samples_of(catalog, pulse)),
         is_damage_alone: persistent.pulse.as_ref().is_none_or(is_damage_alone),
-        plain_pulse: PlainPulse::of(persistent).filter(|_| !damage_is_watched),
+        plain_pulse: PlainPulse::of(catalog, persistent).filter(|_| !damage_is_watched),
     }
 }
 

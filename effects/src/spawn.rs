@@ -1,8 +1,8 @@
 //! Filling blank fragments from a template.
 
 use abilium_core::Refusal;
-use abilium_storage::RowMut;
 use abilium_storage::field::{RANDOM, REGEN_DUE};
+use abilium_storage::{Hint, RowMut};
 
 use crate::{Cause, Transaction, random};
 
@@ -13,7 +13,7 @@ impl<'s> Transaction<'s> {
         self.write.set(row, RANDOM, random::seed(world_seed, row.id()));
         for (position, rule) in template.regen.iter().enumerate() {
             self.write.set(row, REGEN_DUE.at(position), self.now + rule.every);
-            self.write.wake_by(row, self.now + rule.every);
+            self.write.wake_by(row, self.now + rule.every, Hint::REGEN);
         }
         for attribute in rules.attributes.iter().filter(|attribute| row.value(attribute).is_some())
         {

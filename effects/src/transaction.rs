@@ -23,7 +23,7 @@ pub struct Stage<'s> {
 #[derive(Default)]
 pub struct Workspace {
     pub outbox: Outbox,
-    journal: Journal,
+    pub journal: Journal,
     samples: Vec<f64>,
 }
 

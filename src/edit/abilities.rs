@@ -1,12 +1,14 @@
 //! Direct changes to abilities.
 
 use abilium_abilities::{Activation, Activator, Aim, Gates, Impact, Outcome, Payload};
-use abilium_core::{AbilityId, CastId, Code, Ending, Refusal};
+use abilium_core::{AbilityId, CastId, Code, Ending, EventKind, Happening, Refusal};
+use abilium_effects::plain::PlainHit;
 use abilium_effects::{Stage, Transaction};
 use abilium_storage::Store;
 use hecs::Entity;
 
 use super::Edit;
+use crate::Runtime;
 use crate::extension::Extensions;
 
 #[inline(always)]
@@ -56,7 +58,48 @@ impl Edit<'_> {
         self.run_activation(source, &activation.into())
     }
 
+    #[inline(always)]
     pub(crate) fn run_activation(
+        &mut self,
+        source: Entity,
+        activation: &Activation,
+    ) -> Result<Outcome, Refusal> {
+        if self.activate_plainly(source, activation) {
+            Ok(Outcome::done())
+        } else {
+            self.activate_in_transaction(source, activation)
+        }
+    }
+
+    /// Commits an activation that needs no transaction, or changes nothing.
+    #[inline]
+    fn activate_plainly(&mut self, source: Entity, activation: &Activation) -> bool {
+        let Runtime { rules, log, workspace, clock, plain_abilities, .. } = &mut *self.runtime;
+        let is_done = !log.recorded.wants_any(PlainHit::EVENTS)
+            && plain_abilities
+                .activate(
+                    (rules, clock.now),
+                    &self.store,
+                    &mut workspace.journal,
+                    source,
+                    activation,
+                )
+                .is_some();
+        if is_done && log.recorded.wants(EventKind::Activated) {
+            self.report_activated(source, activation.ability(), activation.target());
+        }
+        is_done
+    }
+
+    #[inline(never)]
+    fn report_activated(&mut self, source: Entity, ability: AbilityId, target: Option<Entity>) {
+        self.runtime
+            .announce(EventKind::Activated, source, || Happening::activated(ability, target));
+        self.runtime.release();
+    }
+
+    #[inline(never)]
+    fn activate_in_transaction(
         &mut self,
         source: Entity,
         activation: &Activation,

@@ -2,11 +2,12 @@
 
 use abilium_core::{AttributeId, Code, EffectId, InstanceId, Refusal, Removal, Subject, TagId};
 use abilium_effects::Cause;
+use abilium_effects::plain::{PlainBuff, PlainHit};
 use abilium_storage::{FragmentSet, RowMut, Store};
 use hecs::Entity;
 
 use super::{Edit, expect_owned, row_of};
-use crate::{Application, Damage};
+use crate::{Application, Damage, Runtime};
 
 /// The row of the source, which is the recipient if none is given.
 #[inline(always)]
@@ -83,7 +84,49 @@ impl Edit<'_> {
         self.run_application(recipient, &application.into())
     }
 
+    #[inline(always)]
     pub(crate) fn run_application(
+        &mut self,
+        recipient: Entity,
+        application: &Application,
+    ) -> Result<Option<InstanceId>, Refusal> {
+        match *application {
+            Application { effect, source, origin: None, ref parameters }
+                if parameters.is_empty() =>
+            {
+                if let Some(instance) = self.apply_plainly(recipient, effect, source) {
+                    return Ok(instance);
+                }
+            }
+            _ => {}
+        }
+        self.apply_in_transaction(recipient, application)
+    }
+
+    /// Applies an effect that needs no transaction, or changes nothing.
+    #[inline]
+    fn apply_plainly(
+        &mut self,
+        recipient: Entity,
+        effect: EffectId,
+        source: Option<Entity>,
+    ) -> Option<Option<InstanceId>> {
+        let Runtime { rules, log, workspace, clock, .. } = &mut *self.runtime;
+        let row = self.store.get_mut(recipient)?;
+        let source = source.map_or(Some(*row), |source| self.store.get(source))?;
+        if let Some(hit) =
+            rules.plain_hit(effect).filter(|_| !log.recorded.wants_any(PlainHit::EVENTS))
+        {
+            hit.leave(row, hit.health_left(rules, source, *row, &[])?);
+            return Some(None);
+        }
+        let buff =
+            rules.plain_buff(effect).filter(|_| !log.recorded.wants_any(PlainBuff::EVENTS))?;
+        buff.apply(rules, &mut workspace.journal, clock.now, row, source.id()).map(Some)
+    }
+
+    #[inline(never)]
+    fn apply_in_transaction(
         &mut self,
         recipient: Entity,
         application: &Application,

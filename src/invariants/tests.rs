@@ -158,7 +158,7 @@ fn wrong_times_are_caught() {
         ("no timed work due", |w, row, _| w.flag(row, Flags::OWES_INSTANTS, true)),
         ("timed work is overdue", |w, row, _| {
             w.set(row, REGEN_DUE.at(0), Time::ZERO);
-            w.wake_by(row, Time::ZERO);
+            w.wake_by(row, Time::ZERO, abilium_storage::Hint::REGEN);
         }),
         ("cast is overdue", |w, row, _| {
             w.update_cast(row, Cast { ends: Time::ZERO, ..row.get(CAST) });

@@ -1,13 +1,13 @@
 //! Grant slots, cooldown groups and the cast.
 
-use abilium_core::limits::GROUPS;
+use abilium_core::limits::{GRANTS, GROUPS};
 use abilium_core::{AbilityId, CastId, GroupId, Id, Time};
 
 use crate::field::{
     CAST, GRANT, GRANT_COUNT, GROUP, GROUP_READY, LAST_CAST, LOOSE_GRANTS, READY, RECHARGED,
 };
 use crate::population::RunningCast;
-use crate::{Cast, Flags, Row, RowMut, SpillKey, Writer};
+use crate::{Cast, Flags, Hint, Row, RowMut, SpillKey, Writer};
 
 impl Cast {
     pub fn id(&self) -> CastId {
@@ -19,7 +19,7 @@ impl Row<'_> {
     /// How many grant slots are in use.
     #[inline(always)]
     pub fn grant_count(self) -> usize {
-        self.get(GRANT_COUNT).into()
+        usize::from(self.get(GRANT_COUNT)).min(GRANTS)
     }
 
     #[inline(always)]
@@ -59,7 +59,7 @@ impl Row<'_> {
     }
 }
 
-impl<'s> Writer<'s> {
+impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     /// Adds a slot with its timers ready, and returns it. The caller has checked for room.
     pub fn push_grant(&mut self, row: RowMut<'s>, ability: AbilityId) -> usize {
         let slot = row.grant_count();
@@ -121,7 +121,7 @@ impl<'s> Writer<'s> {
     /// Moves the running cast or channel on.
     pub fn update_cast(&mut self, row: RowMut<'s>, cast: Cast) {
         self.set(row, CAST, cast);
-        self.wake_by(row, cast.due());
+        self.wake_by(row, cast.due(), Hint::CAST);
     }
 
     /// Ends the running cast or channel, if there is one, and returns it.

@@ -1,12 +1,13 @@
 //! Instances of persistent effects, kept in slots from oldest to newest.
 
+use abilium_core::limits::INSTANCES;
 use abilium_core::{EffectId, Id, InstanceId, Time};
 
 use crate::field::{
-    DEADLINE, EFFECT, EXPIRES, INLINE, INSTANCE, INSTANCE_COUNT, INSTANCE_DUE, LAST_INSTANCE,
-    NEXT_PULSE, PAUSED,
+    EFFECT, EXPIRES, INLINE, INSTANCE, INSTANCE_COUNT, INSTANCE_DUE, LAST_INSTANCE, NEXT_PULSE,
+    PAUSED, PERIODS,
 };
-use crate::{Instance, Row, RowMut, SpillKey, Writer};
+use crate::{Hint, Instance, Row, RowMut, SpillKey, Writer};
 
 const INLINE_WORDS: usize = 2;
 
@@ -23,7 +24,8 @@ impl Instance {
 impl Row<'_> {
     #[inline(always)]
     pub fn instance_count(self) -> usize {
-        self.get(INSTANCE_COUNT).into()
+        // The bound lets the compiler drop its own checks.
+        usize::from(self.get(INSTANCE_COUNT)).min(INSTANCES)
     }
 
     #[inline(always)]
@@ -51,17 +53,9 @@ impl Row<'_> {
     }
 }
 
-impl<'s> Writer<'s> {
-    /// Makes sure that the entity is looked at by `due`.
-    #[inline(always)]
-    pub fn wake_by(&mut self, row: RowMut<'s>, due: Time) {
-        if due < row.get(DEADLINE) {
-            self.set(row, DEADLINE, due);
-        }
-    }
-
+impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     /// Adds an active instance under a new serial, and returns its slot. The caller has checked for room.
-    #[inline]
+    #[inline(always)]
     pub fn push_instance(
         &mut self,
         row: RowMut<'s>,
@@ -102,7 +96,7 @@ impl<'s> Writer<'s> {
         self.set(row, INSTANCE.at(slot), instance);
         let due = instance.next_pulse.min(instance.expires);
         self.set(row, INSTANCE_DUE.at(slot), due);
-        self.wake_by(row, due);
+        self.wake_by(row, due, Hint::instance(slot));
     }
 
     /// Moves an instance's next pulse and expiry to later times.
@@ -152,13 +146,10 @@ impl RowMut<'_> {
     #[inline(always)]
     pub fn complete_period_for_good(self, slot: usize) -> Time {
         let instance = self.instance(slot);
-        let next_pulse = instance.next_pulse + instance.period;
+        let next_pulse = Time::from_ticks(instance.next_pulse.ticks() + instance.period.ticks());
         let due = next_pulse.min(instance.expires);
         self.set_for_good(INSTANCE.at(slot).then(NEXT_PULSE), next_pulse);
-        self.set_for_good(
-            INSTANCE.at(slot).then(crate::field::PERIODS),
-            instance.periods.saturating_add(1),
-        );
+        self.set_for_good(INSTANCE.at(slot).then(PERIODS), instance.periods.saturating_add(1));
         self.set_for_good(INSTANCE_DUE.at(slot), due);
         due
     }

@@ -43,7 +43,7 @@ pub struct Mark {
 }
 
 /// Writes to rows. Whatever has not been committed is undone when this is dropped.
-pub struct Writer<'s> {
+pub struct Writer<'s, const UNDOABLE: bool = true> {
     journal: &'s mut Journal,
     /// Invariant, so that no row can be written that does not outlive the writer.
     rows: PhantomData<*mut RowMut<'s>>,
@@ -57,7 +57,17 @@ impl<'s> Writer<'s> {
         writer.commit();
         writer
     }
+}
 
+impl<'s> Writer<'s, false> {
+    /// A writer with no way back, for a change that has been checked in full.
+    #[inline(always)]
+    pub fn for_good(journal: &'s mut Journal) -> Self {
+        Self { journal, rows: PhantomData }
+    }
+}
+
+impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     #[inline(always)]
     pub fn set<F: Fragment, T: Pod>(&mut self, row: RowMut<'s>, field: Field<F, T>, value: T) {
         let address = row.address(field);
@@ -74,6 +84,9 @@ impl<'s> Writer<'s> {
     /// The words must belong to a row that is writable for `'s`.
     #[inline(always)]
     pub(crate) unsafe fn remember(&mut self, first: *mut u64, words: usize) {
+        if !UNDOABLE {
+            return;
+        }
         self.journal.words.extend((0..words).map(|word| {
             // SAFETY: as the caller promised.
             unsafe { OldWord { address: first.add(word), value: first.add(word).read() } }
@@ -110,6 +123,9 @@ impl<'s> Writer<'s> {
         // SAFETY: this thread has the row to itself, and no other reference to its spill exists.
         let words = unsafe { &mut (*spill).0 };
         let removed = words.splice(start..start + old_len, head.iter().chain(tail).copied());
+        if !UNDOABLE {
+            return;
+        }
         self.journal.spilled.extend(removed);
         let new_len = head.len() + tail.len();
         self.journal.ranges.push(OldRange { spill, start, old_len, new_len });
@@ -123,6 +139,7 @@ impl<'s> Writer<'s> {
     /// Undoes every write since `mark`.
     #[cold]
     pub fn undo_to(&mut self, mark: Mark) {
+        assert!(UNDOABLE);
         let Journal { words, ranges, spilled } = self.journal;
         for old in words.drain(mark.words..).rev() {
             // SAFETY: it was recorded from a row that is writable for `'s`.
@@ -144,10 +161,10 @@ impl<'s> Writer<'s> {
     }
 }
 
-impl Drop for Writer<'_> {
+impl<const UNDOABLE: bool> Drop for Writer<'_, UNDOABLE> {
     #[inline(always)]
     fn drop(&mut self) {
-        if !self.journal.words.is_empty() || !self.journal.ranges.is_empty() {
+        if UNDOABLE && !(self.journal.words.is_empty() && self.journal.ranges.is_empty()) {
             self.undo_to(Mark::default());
         }
     }

@@ -11,6 +11,7 @@
 pub mod field;
 
 mod audit;
+mod deadline;
 mod fragments;
 mod grants;
 mod grid;
@@ -25,6 +26,7 @@ mod tags;
 mod values;
 
 pub use audit::{Flaw, ensure};
+pub use deadline::Hint;
 pub use fragments::{Cast, Flags, FragmentSet, Instance, NO_ABILITY};
 pub use grid::{Capsule, Found, Resident};
 pub use journal::{Journal, Mark, Writer};

@@ -88,7 +88,7 @@ impl<'s> Row<'s> {
     }
 }
 
-impl<'s> Writer<'s> {
+impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     /// Replaces a segment. With no words, removes it.
     pub fn set_segment(&mut self, row: RowMut<'s>, key: SpillKey, words: &[u64]) {
         let old = row.segment(key);

@@ -58,7 +58,7 @@ impl Row<'_> {
     }
 }
 
-impl<'s> Writer<'s> {
+impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     /// Stores a current value. The entity must have the domain.
     #[inline(always)]
     pub fn set_value(&mut self, row: RowMut<'s>, attribute: &Attribute, value: f64) {

@@ -1,15 +1,31 @@
 //! One entity's timed work, instant by instant.
 
 use abilium_core::{Refusal, StableId, Time};
-use abilium_storage::field::{DEADLINE, FLAGS, INSTANCE, INSTANCE_DUE, PERIODS, REGEN_DUE};
-use abilium_storage::{Flags, Row, RowMut};
+use abilium_storage::field::{FLAGS, INSTANCE, INSTANCE_DUE, PERIODS, REGEN_DUE};
+use abilium_storage::{Flags, Hint, Row, RowMut};
 use hecs::Entity;
 
 use super::gather::Gathered;
-use super::quick::Quick;
+use super::shortcuts::Shortcuts;
 use super::worker::Batch;
 use crate::attributes::own_formula;
 use crate::{Rules, Transaction};
+
+/// How much one step may ask of an entity.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// The most instants that it works through.
+    pub instants: u32,
+    /// The step's length.
+    pub elapsed: Time,
+}
+
+/// The sooner of an entity's next regeneration and next instance, as a deadline.
+#[inline(always)]
+pub(super) fn sooner(regen: Time, (due, slot): (Time, usize)) -> (Time, Hint) {
+    let for_regen = if due == Time::FOREVER { Hint::REGEN_ALONE } else { Hint::REGEN };
+    if due <= regen { (due, Hint::instance(slot)) } else { (regen, for_regen) }
+}
 
 /// The soonest due time among the instances, and the oldest slot that has it.
 #[inline(always)]
@@ -23,7 +39,7 @@ pub(super) fn soonest_instance(row: Row<'_>) -> (Time, usize) {
 }
 
 #[inline(always)]
-fn soonest_regen(rules: &Rules, row: Row<'_>) -> Time {
+pub(super) fn soonest_regen(rules: &Rules, row: Row<'_>) -> Time {
     (0..rules.template_of(row).regen.len())
         .fold(Time::FOREVER, |soonest, rule| soonest.min(row.get(REGEN_DUE.at(rule))))
 }
@@ -37,7 +53,6 @@ pub fn next_deadline(rules: &Rules, row: Row<'_>) -> Time {
 /// Brings entities up to the present.
 pub(super) struct Catchup<'s, 'o> {
     pub tx: Transaction<'s>,
-    pub quick: Quick<'s>,
     pub until: Time,
     pub budget: u32,
     pub gathered: &'o Gathered,
@@ -47,12 +62,10 @@ pub(super) struct Catchup<'s, 'o> {
 }
 
 impl<'s> Catchup<'s, '_> {
-    #[inline(always)]
-    pub fn entity(&mut self, row: RowMut<'s>, offset: u16) {
-        let mut instances = soonest_instance(*row);
-        // Regeneration commutes with nothing but itself, so it is quick only when it is all that is due.
-        let quick_regen = (instances.0 > self.until).then(|| self.quick.regenerate(row)).flatten();
-        let mut regen = quick_regen.unwrap_or_else(|| soonest_regen(self.tx.rules, *row));
+    #[inline(never)]
+    pub fn entity(&mut self, row: RowMut<'s>, offset: u16, shortcuts: &Shortcuts<'_>) {
+        let (mut regen, mut instances) =
+            (soonest_regen(self.tx.rules, *row), soonest_instance(*row));
         let (mut instants, mut last) = (0, Time::FOREVER);
         while regen.min(instances.0) <= self.until {
             let at = regen.min(instances.0);
@@ -61,24 +74,15 @@ impl<'s> Catchup<'s, '_> {
                 break;
             }
             last = at;
-            if regen == at || !self.quick.pulse(row, instances.1, &mut self.tx.outbox.events) {
+            if regen == at || shortcuts.pulse(row, instances.1, self).is_none() {
                 self.instant(row, offset, at);
+                self.event_owners.resize(self.tx.outbox.events.len(), row.id());
                 regen = soonest_regen(self.tx.rules, *row);
             }
             instances = soonest_instance(*row);
         }
-        if self.event_owners.len() < self.tx.outbox.events.len() {
-            self.event_owners.resize(self.tx.outbox.events.len(), row.id());
-        }
-        let mut deadline = regen.min(instances.0);
-        if deadline <= self.until || row.is(Flags::OWES_INSTANTS | Flags::BUSY) {
-            deadline = self.mind_backlog_and_cast(row, deadline);
-        }
-        row.set_for_good(DEADLINE, deadline);
-    }
-
-    fn mind_backlog_and_cast(&mut self, row: RowMut<'s>, deadline: Time) -> Time {
-        let owes = deadline <= self.until;
+        let (due, hint) = sooner(regen, instances);
+        let owes = due <= self.until;
         if owes != row.is(Flags::OWES_INSTANTS) {
             row.set_for_good(FLAGS, row.get(FLAGS) ^ Flags::OWES_INSTANTS);
         }
@@ -86,7 +90,7 @@ impl<'s> Catchup<'s, '_> {
         if cast <= self.until && !owes {
             self.casts.push(row.entity());
         }
-        deadline.min(cast)
+        row.sleep_until(due.min(cast), if cast < due { Hint::CAST } else { hint });
     }
 
     /// Everything that is due at one moment: regeneration, pulses, expiries, then the death check.

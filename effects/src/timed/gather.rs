@@ -58,7 +58,6 @@ impl Worker {
         let count = chunk.collect_due(stage.now, &mut due);
         for_each_prefetched(
             &due[..count],
-            stage.now,
             |offset| chunk.row(offset),
             |offset| {
                 if chunk.row(offset).is(Flags::READS_SOURCE) {

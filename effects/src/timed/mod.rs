@@ -6,12 +6,12 @@
 
 mod entity;
 mod gather;
-pub(crate) mod quick;
+mod shortcuts;
 mod worker;
 
 use abilium_core::Time;
 use abilium_storage::Store;
-pub use entity::next_deadline;
+pub use entity::{Allowance, next_deadline};
 use hecs::Entity;
 use worker::Worker;
 
@@ -64,17 +64,17 @@ pub struct TimedPhase {
 }
 
 impl TimedPhase {
-    /// Does all timed work up to `stage.now`, at most `budget` instants for each entity, and then
+    /// Does all timed work up to `stage.now`, as far as the allowance goes, and then
     /// the reactions that it sets off. Appends the entities whose cast is due to `casts`.
     pub fn run(
         &mut self,
         stage: Stage<'_>,
         store: &mut Store<'_>,
         workspace: &mut Workspace,
-        (threads, budget): (&Threads, u32),
+        (threads, allowance): (&Threads, Allowance),
         casts: &mut Vec<Entity>,
     ) {
-        let used = self.work(stage, store, threads, budget);
+        let used = self.work(stage, store, threads, allowance);
         self.merge_events(used, workspace);
         self.merge_reactions(used, &mut Transaction::new(stage, Some(store), workspace), stage.now);
         for worker in &mut self.workers[..used] {
@@ -89,7 +89,7 @@ impl TimedPhase {
         stage: Stage<'_>,
         store: &mut Store<'_>,
         threads: &Threads,
-        budget: u32,
+        allowance: Allowance,
     ) -> usize {
         /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
         const FEW: usize = 8;
@@ -103,10 +103,10 @@ impl TimedPhase {
         let mut chunks = store.chunks(CHUNK);
         let workers = self.workers_for(chunks.len());
         let quiet = (chunks.iter_mut().zip(&mut *workers))
-            .position(|(chunk, worker)| !worker.run_if_at_most(FEW, stage, chunk, budget))
+            .position(|(chunk, worker)| !worker.run_if_at_most(FEW, stage, chunk, allowance))
             .unwrap_or(chunks.len());
         threads.for_each(&mut chunks[quiet..], &mut workers[quiet..], |chunk, worker| {
-            worker.run_if_at_most(CHUNK, stage, chunk, budget);
+            worker.run_if_at_most(CHUNK, stage, chunk, allowance);
         });
         chunks.len()
     }

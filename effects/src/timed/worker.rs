@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use abilium_core::{StableId, Time};
-use abilium_storage::field::{EFFECT, FLAGS, INSTANCE, INSTANCE_DUE, REGEN_DUE};
 use abilium_storage::{Chunk, Row};
 use hecs::Entity;
 
 use super::CHUNK;
-use super::entity::Catchup;
+use super::entity::{Allowance, Catchup};
 use super::gather::Gathered;
-use super::quick::Quick;
+use super::shortcuts::Shortcuts;
 use crate::{Stage, Transaction, Workspace};
 
 /// The reactions that one instant of one entity set off.
@@ -46,7 +45,7 @@ impl Worker {
         most: usize,
         stage: Stage<'_>,
         chunk: &mut Chunk<'_>,
-        budget: u32,
+        allowance: Allowance,
     ) -> bool {
         let mut due = [0; CHUNK + 1];
         let count = chunk.collect_due(stage.now, &mut due);
@@ -54,57 +53,44 @@ impl Worker {
             return false;
         }
         let (due, row_at) = (&due[..count], chunk.writable());
-        let mut catchup = Catchup {
+        let catchup = &mut Catchup {
             tx: Transaction::new(stage, None, &mut self.workspace),
-            quick: Quick::new(stage, budget),
             until: stage.now,
-            budget,
+            budget: allowance.instants,
             gathered: &self.gathered,
             event_owners: &mut self.event_owners,
             batches: &mut self.batches,
             casts: &mut self.casts,
         };
+        let shortcuts = Shortcuts::new(stage, allowance);
         for_each_prefetched(
             due,
-            stage.now,
             |offset| *row_at(offset),
-            |offset| catchup.entity(row_at(offset), offset),
+            |offset| {
+                let row = row_at(offset);
+                if !shortcuts.finish(row, catchup) {
+                    catchup.entity(row, offset, &shortcuts);
+                }
+            },
         );
         true
     }
 }
 
-/// Visits each due row, having asked for its lines in good time. The work is bound by cache misses,
-/// and each line says which is needed next, so the requests run in three waves.
+/// Visits each due row, having asked for its lines in good time, since the work is bound by cache misses.
 #[inline(always)]
 pub(super) fn for_each_prefetched<'s>(
     due: &[u16],
-    now: Time,
     row_at: impl Fn(u16) -> Row<'s>,
     mut visit: impl FnMut(u16),
 ) {
-    const WAVE: usize = 8;
+    const AHEAD: usize = 16;
 
-    let at = |position: usize, lag: usize| due.get(position.wrapping_sub(lag)).copied();
-    for position in 0..due.len() + 3 * WAVE {
-        if let Some(row) = at(position, 0).map(&row_at) {
-            row.prefetch(FLAGS);
-            row.prefetch(REGEN_DUE);
+    due.iter().take(AHEAD).for_each(|offset| row_at(*offset).prefetch_timed_work());
+    for (position, offset) in due.iter().enumerate() {
+        if let Some(later) = due.get(position + AHEAD) {
+            row_at(*later).prefetch_timed_work();
         }
-        if let Some(row) = at(position, WAVE).map(&row_at).filter(|row| row.instance_count() > 0) {
-            row.prefetch(EFFECT);
-            row.prefetch(INSTANCE_DUE.at(row.instance_count() - 1));
-        }
-        if let Some(row) =
-            at(position, 2 * WAVE).map(&row_at).filter(|row| row.instance_count() > 0)
-        {
-            let (due, slot) = super::entity::soonest_instance(row);
-            if due <= now {
-                row.prefetch(INSTANCE.at(slot));
-            }
-        }
-        if let Some(offset) = at(position, 3 * WAVE) {
-            visit(offset);
-        }
+        visit(*offset);
     }
 }
