@@ -81,7 +81,8 @@ impl Runtime {
     }
 
     /// Makes room for `additional` entities like a template's, so that spawning them copies nothing
-    /// and leaves no spare capacity. Templates with the same fragments share the room.
+    /// and leaves no spare capacity. Templates with the same fragments share the room. On Linux it
+    /// also asks for huge pages, which make a large crowd faster.
     ///
     /// It is a hint. It does nothing for entities with components of the host's, or for a template
     /// that leaves out only some of tags, effects and abilities.

@@ -59,7 +59,16 @@ impl Activation {
         self
     }
 
+    /// The target, if nothing else is given.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn bare_target(&self) -> Option<Entity> {
+        self.target
+            .filter(|_| self.point.is_none() && self.listed.is_none() && self.parameters.is_empty())
+    }
+
     /// The ability.
+    #[inline]
     pub fn ability(&self) -> AbilityId {
         self.ability
     }

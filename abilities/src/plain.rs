@@ -5,11 +5,9 @@ use abilium_core::formula::Formula;
 use abilium_core::{AbilityId, Affects, GroupId, Id, ParameterId, Time};
 use abilium_effects::plain::{PlainHit, Pool};
 use abilium_effects::{Rules, cooldowns, tags};
-use abilium_storage::field::READY;
+use abilium_storage::field::{FLAGS, READY};
 use abilium_storage::{Flags, FragmentSet, Journal, Row, RowMut, Store, Writer};
 use hecs::Entity;
-
-use crate::Activation;
 
 struct Cost {
     pool: Pool,
@@ -54,19 +52,13 @@ impl PlainAbilities {
         (rules, now): (&Rules, Time),
         store: &Store<'_>,
         journal: &mut Journal,
-        source: Entity,
-        activation: &Activation,
+        (source, ability, target): (Entity, AbilityId, Entity),
     ) -> Option<()> {
-        let Activation { ability, target, point: None, listed: None, ref parameters } = *activation
-        else {
-            return None;
-        };
-        let strike = self
-            .0
-            .get(ability.index())?
-            .as_ref()
-            .filter(|strike| strike.id == ability && parameters.is_empty())?;
-        strike.commit((rules, now), journal, store.get_mut(source)?, store.get_mut(target?)?)
+        // The target first: it is the likelier to miss the cache, so its loads should start soonest.
+        let target = store.get_mut(target)?;
+        target.prefetch(FLAGS);
+        let strike = self.0.get(ability.index())?.as_ref().filter(|strike| strike.id == ability)?;
+        strike.commit((rules, now), journal, store.get_mut(source)?, target)
     }
 }
 
@@ -136,9 +128,10 @@ impl Strike {
         {
             return None;
         }
-        let slot = source
-            .grant_slot(self.id)
-            .filter(|&slot| source.is_loose_grant(slot) && source.get(READY.at(slot)) <= now)?;
+        let slot = source.grant_slot(self.id)?;
+        if !source.is_loose_grant(slot) || source.get(READY.at(slot)) > now {
+            return None;
+        }
         let mut left = 0.0;
         if let Some(cost) = &self.cost {
             left = cost.pool.value(*source) - cost.amount;

@@ -49,31 +49,36 @@ impl Edit<'_> {
     ///
     /// # Errors
     /// The first gate that fails, or the effect that was refused. Either way nothing has been paid.
-    #[inline]
+    #[inline(always)]
     pub fn activate(
         &mut self,
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<Outcome, Refusal> {
-        self.run_activation(source, &activation.into())
+        let activation = activation.into();
+        match activation.bare_target() {
+            Some(target) if self.activate_plainly(source, activation.ability(), target) => {
+                Ok(Outcome::done())
+            }
+            // Moved, so that the plain path never has to build it in memory.
+            _ => self.activate_in_transaction(source, &{ activation }),
+        }
     }
 
-    #[inline(always)]
     pub(crate) fn run_activation(
         &mut self,
         source: Entity,
         activation: &Activation,
     ) -> Result<Outcome, Refusal> {
-        if self.activate_plainly(source, activation) {
-            Ok(Outcome::done())
-        } else {
-            self.activate_in_transaction(source, activation)
-        }
+        let is_done = activation
+            .bare_target()
+            .is_some_and(|target| self.activate_plainly(source, activation.ability(), target));
+        if is_done { Ok(Outcome::done()) } else { self.activate_in_transaction(source, activation) }
     }
 
     /// Commits an activation that needs no transaction, or changes nothing.
     #[inline]
-    fn activate_plainly(&mut self, source: Entity, activation: &Activation) -> bool {
+    fn activate_plainly(&mut self, source: Entity, ability: AbilityId, target: Entity) -> bool {
         let Runtime { rules, log, workspace, clock, plain_abilities, .. } = &mut *self.runtime;
         let is_done = !log.recorded.wants_any(PlainHit::EVENTS)
             && plain_abilities
@@ -81,12 +86,11 @@ impl Edit<'_> {
                     (rules, clock.now),
                     &self.store,
                     &mut workspace.journal,
-                    source,
-                    activation,
+                    (source, ability, target),
                 )
                 .is_some();
         if is_done && log.recorded.wants(EventKind::Activated) {
-            self.report_activated(source, activation.ability(), activation.target());
+            self.report_activated(source, ability, Some(target));
         }
         is_done
     }

@@ -24,8 +24,13 @@ impl Row<'_> {
 
     #[inline(always)]
     pub fn grant_slot(self, ability: AbilityId) -> Option<usize> {
-        (0..self.grant_count())
-            .find(|&slot| usize::from(self.get(GRANT.at(slot))) == ability.index())
+        let count = self.grant_count();
+        let mut slot = 0;
+        // A plain loop, because `find` is not inlined into the larger callers.
+        while slot < count && usize::from(self.get(GRANT.at(slot))) != ability.index() {
+            slot += 1;
+        }
+        (slot < count).then_some(slot)
     }
 
     /// Whether the slot's ability was granted directly, rather than by an instance.

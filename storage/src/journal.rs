@@ -71,7 +71,7 @@ impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     #[inline(always)]
     pub fn set<F: Fragment, T: Pod>(&mut self, row: RowMut<'s>, field: Field<F, T>, value: T) {
         let address = row.address(field);
-        assert!(!address.is_null(), "the entity lacks the fragment");
+        assert!(row.has::<F>(), "the entity lacks the fragment");
         let skew = if align_of::<T>() >= 8 { 0 } else { field.offset % 8 };
         let words =
             if size_of::<T>() <= align_of::<T>() { 1 } else { (skew + size_of::<T>()).div_ceil(8) };

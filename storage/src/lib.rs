@@ -18,6 +18,7 @@ mod grid;
 mod instances;
 mod journal;
 mod lifecycle;
+mod machine;
 mod population;
 mod row;
 mod spill;

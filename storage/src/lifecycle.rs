@@ -10,6 +10,7 @@ use crate::fragments::{
     Abilities, Changes, Combat, Deadline, Effects, Instances, Regen, Spill, Support, Tags, Vitals,
     for_each_fragment,
 };
+use crate::machine;
 use crate::population::{Population, Watch};
 
 /// The optional fragments that a template's entities carry.
@@ -91,7 +92,7 @@ impl Spawner {
     pub fn reserve(world: &mut World, shape: Shape, additional: u32) {
         macro_rules! reserve {
             ($($known:ty),*;) => {
-                world.reserve::<(Vitals, Deadline, Changes, Watch, $($known),*)>(additional)
+                reserve_for::<(Vitals, Deadline, Changes, Watch, $($known),*)>(world, additional)
             };
             ($($known:ty),*; $flag:ident => $optional:ty, $($rest:tt)*) => {
                 if shape.$flag {
@@ -122,6 +123,24 @@ impl Spawner {
             let _ = world.remove_one::<F>(entity);
         });
     }
+}
+
+fn reserve_for<B: hecs::Bundle + 'static>(world: &mut World, additional: u32) {
+    world.reserve::<B>(additional);
+    B::with_static_ids(|types| {
+        let Some(archetype) = world
+            .archetypes()
+            .find(|archetype| archetype.component_types().eq(types.iter().copied()))
+        else {
+            return;
+        };
+        let rows = archetype.len() as usize + additional as usize;
+        for_each_fragment!(F => {
+            if let Some(column) = archetype.get::<&F>() {
+                machine::prefer_huge_pages(column.as_ptr().cast(), rows * size_of::<F>());
+            }
+        });
+    });
 }
 
 fn add_if<T: hecs::Component>(builder: &mut EntityBuilder, wanted: bool, make: fn() -> T) {

@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::ptr::null_mut;
 
 use abilium_core::{Position, StableId, Team};
 use bytemuck::Pod;
@@ -13,6 +12,7 @@ use crate::fragments::{
     COLUMNS, Changes, Deadline, Flags, Fragment, FragmentSet, LINE, Spill, Vitals,
     for_each_fragment,
 };
+use crate::machine;
 use crate::population::Watch;
 
 /// The columns of one archetype. Each pointer is null, or valid for `len` elements for as long as
@@ -56,44 +56,34 @@ impl PartialEq for Row<'_> {
 }
 
 impl Row<'_> {
-    /// Where a field lives, or null if the entity lacks the fragment.
+    /// Where a field would be. It is only there if the entity has the fragment.
     #[inline(always)]
     pub(crate) fn address<F: Fragment, T>(self, field: Field<F, T>) -> *mut T {
-        let column = self.table.columns[F::COLUMN];
-        let always_there = F::COLUMN == Vitals::COLUMN || F::COLUMN == Deadline::COLUMN;
-        if !always_there && column.is_null() {
-            return null_mut();
-        }
-        // SAFETY: the row is within the column, and the field is within the row.
-        unsafe {
-            std::hint::assert_unchecked(!column.is_null());
-            column.add(self.index * size_of::<F>() + field.offset).cast()
-        }
+        self.table.columns[F::COLUMN]
+            .wrapping_add(self.index * size_of::<F>() + field.offset)
+            .cast()
     }
 
     /// A field's value. A fragment that the entity lacks reads as zeroes, and so as empty.
     #[inline(always)]
     pub fn get<F: Fragment, T: Pod>(self, field: Field<F, T>) -> T {
-        let address = self.address(field);
-        // SAFETY: the address is aligned and initialised, and only this thread can be writing to it.
-        if address.is_null() { T::zeroed() } else { unsafe { address.read() } }
+        // SAFETY: the row is within the column and the field within the row, aligned and initialised.
+        // Only this thread can be writing to it.
+        if self.has::<F>() { unsafe { self.address(field).read() } } else { T::zeroed() }
     }
 
     /// Starts loading the line that holds a field.
     #[inline(always)]
     pub fn prefetch<F: Fragment, T>(self, field: Field<F, T>) {
-        let _address = self.address(field);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch cannot fault, whatever the address.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+        if self.has::<F>() {
+            machine::prefetch(self.address(field));
         }
     }
 
     #[inline(always)]
     pub(crate) fn has<F: Fragment>(self) -> bool {
-        !self.table.columns[F::COLUMN].is_null()
+        let always = F::COLUMN == Vitals::COLUMN || F::COLUMN == Deadline::COLUMN;
+        always || !self.table.columns[F::COLUMN].is_null()
     }
 
     /// Whether the entity has all of these fragments.
@@ -153,7 +143,7 @@ impl RowMut<'_> {
     #[inline(always)]
     pub fn set_for_good<F: Fragment, T: Pod>(self, field: Field<F, T>, value: T) {
         let address = self.address(field);
-        assert!(!address.is_null(), "the entity lacks the fragment");
+        assert!(self.has::<F>(), "the entity lacks the fragment");
         let first = field.offset / LINE;
         let last = if size_of::<T>() <= align_of::<T>() {
             first

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::FragmentSet;
 use crate::fragments::{COLUMNS, Deadline, Fragment, for_each_fragment};
+use crate::machine;
 use crate::population::{Population, Watch};
 use crate::row::{Row, RowMut, Table};
 
@@ -192,9 +193,6 @@ pub struct Chunk<'s> {
 }
 
 impl Chunk<'_> {
-    /// Deadlines that are tested together, so that the test vectorises.
-    const BLOCK: usize = 16;
-
     /// Writes the offsets of the rows whose deadline has come to the front of `due`, which must be as
     /// long as the chunk, and returns how many there are.
     pub fn collect_due(&self, now: Time, due: &mut [u16]) -> usize {
@@ -202,16 +200,12 @@ impl Chunk<'_> {
         // SAFETY: the range is within the column, and nothing writes to it during this call.
         let deadlines =
             unsafe { std::slice::from_raw_parts(column.add(self.range.start), self.range.len()) };
-        // Negative when due. A subtraction vectorises on baseline x86-64, and a comparison does not.
-        let slack = |deadline: &i64| deadline.wrapping_sub(now.ticks() + 1);
         let mut count = 0;
-        for (block, start) in deadlines.chunks(Self::BLOCK).zip((0..).step_by(Self::BLOCK)) {
-            if block.iter().fold(0, |any, deadline| any | slack(deadline)) >= 0 {
-                continue;
-            }
-            for (deadline, offset) in block.iter().zip(start..) {
-                due[count] = offset;
-                count += usize::from(slack(deadline) < 0);
+        for (block, start) in deadlines.chunks(64).zip((0..).step_by(64)) {
+            let mut bits = machine::below(block, now.ticks() + 1);
+            while bits != 0 {
+                due[count] = start + bits.trailing_zeros() as u16;
+                (count, bits) = (count + 1, bits & (bits - 1));
             }
         }
         count

@@ -54,7 +54,7 @@ impl Gathered {
 
 impl Worker {
     pub(super) fn gather(&mut self, stage: Stage<'_>, rows: &Rows<'_>, chunk: &Chunk<'_>) {
-        let mut due = [0; CHUNK + 1];
+        let mut due = [0; CHUNK];
         let count = chunk.collect_due(stage.now, &mut due);
         for_each_prefetched(
             &due[..count],

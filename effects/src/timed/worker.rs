@@ -47,7 +47,7 @@ impl Worker {
         chunk: &mut Chunk<'_>,
         allowance: Allowance,
     ) -> bool {
-        let mut due = [0; CHUNK + 1];
+        let mut due = [0; CHUNK];
         let count = chunk.collect_due(stage.now, &mut due);
         if count > most {
             return false;

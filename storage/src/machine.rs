@@ -1,0 +1,89 @@
+//! What is done differently for a processor or an operating system. None of it changes a result.
+
+/// Starts loading the line at an address.
+#[inline(always)]
+pub(crate) fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+/// One bit for each of up to 64 numbers, set if it is below `limit`. No difference may overflow.
+#[inline(always)]
+pub(crate) fn below(numbers: &[i64], limit: i64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Ok(numbers) = numbers.try_into() {
+        // SAFETY: every x86-64 processor has SSE2.
+        return unsafe { below_with_sse2(numbers, limit) };
+    }
+    below_one_by_one(numbers, limit)
+}
+
+fn below_one_by_one(numbers: &[i64], limit: i64) -> u64 {
+    numbers
+        .iter()
+        .zip(0..u64::BITS)
+        .fold(0, |bits, (number, bit)| bits | u64::from(*number < limit) << bit)
+}
+
+/// SSE2 cannot compare 64-bit numbers, so this subtracts and packs the signs together.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "sse2")]
+#[inline]
+fn below_with_sse2(numbers: &[i64; 64], limit: i64) -> u64 {
+    use std::arch::x86_64::*;
+
+    let two = |at: usize| {
+        _mm_castsi128_ps(_mm_sub_epi64(
+            _mm_set_epi64x(numbers[at + 1], numbers[at]),
+            _mm_set1_epi64x(limit),
+        ))
+    };
+    let four = |at: usize| _mm_castps_si128(_mm_shuffle_ps::<0b11_01_11_01>(two(at), two(at + 2)));
+    let eight = |at: usize| _mm_packs_epi32(four(at), four(at + 4));
+    let sixteen =
+        |at: usize| (_mm_movemask_epi8(_mm_packs_epi16(eight(at), eight(at + 8))) as u64) << at;
+    sixteen(0) | sixteen(16) | sixteen(32) | sixteen(48)
+}
+
+/// Asks for huge pages behind memory that has not been touched yet. With small ones, nearly every
+/// access to a crowd's fragments also misses the processor's table of pages.
+pub(crate) fn prefer_huge_pages(_start: *const u8, _bytes: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+
+        let skipped = _start.align_offset(HUGE_PAGE);
+        let whole = _bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: this advice changes how memory is backed, never what it holds. It may be ignored.
+            unsafe {
+                libc::madvise(
+                    _start.wrapping_add(skipped).cast_mut().cast(),
+                    whole,
+                    libc::MADV_HUGEPAGE,
+                )
+            };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_block_gives_the_same_bits_as_one_by_one() {
+        let limit = 5_000_000_000;
+        let values =
+            [-32, 0, limit - (1 << 32), limit - 1, limit, limit + 1, limit + (1 << 31), i64::MAX];
+        for shift in 0..values.len() {
+            let numbers: Vec<i64> =
+                (0..64).map(|at| values[(at * at / 3 + shift) % values.len()]).collect();
+            assert_eq!(below(&numbers, limit), below_one_by_one(&numbers, limit));
+        }
+    }
+}
