@@ -5,8 +5,10 @@ use std::sync::Arc;
 use abilium_abilities::PlainAbilities;
 use abilium_core::{Time, limits};
 use abilium_effects::{Rules, Threads};
+use abilium_persistence::checkpoint::HostComponents;
 use abilium_storage::Population;
 
+use crate::checkpoint::Rollback;
 use crate::extension::Registry;
 use crate::queue::{Limits, Queues};
 use crate::runtime::Clock;
@@ -34,6 +36,7 @@ pub struct RuntimeBuilder {
     budget: u32,
     cell_size: f64,
     limits: Limits,
+    rewound: HostComponents,
 }
 
 impl RuntimeBuilder {
@@ -46,6 +49,7 @@ impl RuntimeBuilder {
             budget: limits::INSTANTS,
             cell_size: 8.0,
             limits: Limits::default(),
+            rewound: HostComponents::default(),
         }
     }
 
@@ -106,6 +110,15 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Has [`Runtime::rewind`] restore one of the host's own components, on every entity.
+    ///
+    /// Each checkpoint compares every `T` with its copy and keeps those that differ, so a change that
+    /// `==` cannot see is not remembered.
+    pub fn rewind_component<T: hecs::Component + Clone + PartialEq>(mut self) -> Self {
+        self.rewound.add::<T>();
+        self
+    }
+
     /// Registers a targeting policy, for the `policies` of abilities. It is asked after `range`, and
     /// again before each pulse of a channel.
     pub fn policy(mut self, name: &str, policy: impl Condition) -> Self {
@@ -156,6 +169,7 @@ impl RuntimeBuilder {
             timed: Default::default(),
             due_casts: Default::default(),
             departures: Vec::new(),
+            rollback: Rollback::new(&self.rewound),
         })
     }
 

@@ -49,6 +49,15 @@ impl EventLog {
         }
     }
 
+    /// What is wanted of this entity in particular.
+    pub fn kinds_of(&self, entity: Entity) -> Subscriptions {
+        let mut kinds = Subscriptions::default();
+        for kind in EventKind::ALL.iter().filter(|kind| self.counts[**kind as usize] > 0) {
+            kinds.set(*kind, self.of_some.contains(&(entity, *kind)));
+        }
+        kinds
+    }
+
     fn wants(&self, event: &Event) -> bool {
         let kind = event.what.kind();
         self.of_everyone.wants(kind) || self.of_some.contains(&(event.entity, kind))
@@ -145,9 +154,7 @@ impl Runtime {
         }
         self.release();
         for departure in departures.drain(..) {
-            if !self.log.of_some.is_empty() {
-                self.unsubscribe_from(departure.entity, EventKind::ALL);
-            }
+            self.lapse_subscriptions(&departure);
         }
         self.departures = departures;
     }

@@ -30,6 +30,11 @@ impl Runtime {
     }
 }
 
+/// One entity's term of the sum.
+pub(crate) fn of_entity(rules: &Rules, now: Time, row: Row<'_>) -> u64 {
+    Digest { rules, now, bytes: Vec::with_capacity(1024) }.of(row)
+}
+
 struct Digest<'a> {
     rules: &'a Rules,
     now: Time,

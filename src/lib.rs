@@ -5,6 +5,7 @@ mod application;
 mod builder;
 mod casts;
 mod catalog;
+mod checkpoint;
 mod edit;
 mod events;
 mod extension;
@@ -34,6 +35,7 @@ pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
 pub use catalog::Scenario;
 pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outline, TemplateInfo};
+pub use checkpoint::{Checkpoint, Difference};
 pub use edit::{Edit, Preview};
 pub use extension::{Condition, Planner, StaticPlan, TargetProvider};
 pub use hecs;

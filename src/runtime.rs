@@ -10,6 +10,7 @@ use abilium_storage::{Departure, Population, Spawner};
 use hecs::{Entity, World};
 
 use crate::casts::DueCasts;
+use crate::checkpoint::Rollback;
 use crate::events::EventLog;
 use crate::extension::Extensions;
 use crate::queue::Queues;
@@ -51,6 +52,7 @@ pub struct Runtime {
     pub(crate) timed: TimedPhase,
     pub(crate) due_casts: DueCasts,
     pub(crate) departures: Vec<Departure>,
+    pub(crate) rollback: Rollback,
 }
 
 impl Runtime {

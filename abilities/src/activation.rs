@@ -18,6 +18,11 @@ pub struct Activation {
 }
 
 impl Activation {
+    #[doc(hidden)]
+    pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Entity> {
+        self.target.iter_mut().chain(self.listed.iter_mut().flatten())
+    }
+
     /// The ability, with no target and its default parameters.
     #[inline]
     pub fn of(ability: AbilityId) -> Self {

@@ -81,6 +81,7 @@ codes! {
     UnknownProvider = 52 "unknown_provider" "No target provider is registered under that name.",
     UnknownTicket = 53 "unknown_ticket" "There is no such ticket, or it has been evicted or forgotten.",
     Destroyed = 54 "destroyed" "The placed entity has been destroyed, and does not come back.",
+    ForeignCheckpoint = 55 "foreign_checkpoint" "The checkpoint belongs to another runtime.",
 }
 
 impl Code {

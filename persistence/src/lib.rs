@@ -1,4 +1,5 @@
 //! Internal to Abilium: snapshots, world saves and checkpoints.
 
+pub mod checkpoint;
 pub mod envelope;
 pub mod snapshot;

@@ -2,6 +2,7 @@
 
 mod command;
 mod handle;
+mod rewind;
 mod run;
 mod tickets;
 
@@ -15,6 +16,7 @@ pub use command::Command;
 pub use handle::Commands;
 use handle::{Inbox, Shared};
 use hecs::Entity;
+pub(crate) use rewind::SavedQueues;
 pub use tickets::Ticket;
 
 /// One of the queues of commands, in the order in which a step runs them.

@@ -85,6 +85,15 @@ impl Tickets {
         }
     }
 
+    pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
+        self.all.values_mut().for_each(|(entity, _)| rename(entity));
+        let renamed = |((mut entity, cast), request)| {
+            rename(&mut entity);
+            ((entity, cast), request)
+        };
+        self.active = self.active.drain().map(renamed).collect();
+    }
+
     pub fn forget(&mut self, request: RequestId) -> Result<(), Refusal> {
         if !self.get(request).ok_or(Code::UnknownTicket)?.1.is_finished() {
             return Err(Code::Busy.into());

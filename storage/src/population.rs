@@ -7,6 +7,7 @@ use hecs::{Archetype, Entity, World};
 use rustc_hash::FxHashMap;
 
 use crate::grid::{Capsule, Found, Grid, Resident};
+use crate::mirror::IdSet;
 use crate::{Cast, Row};
 
 /// A running cast's serial and ability in one word; zero for none.
@@ -47,6 +48,18 @@ pub(crate) struct Watch {
     mailbox: Arc<Mailbox>,
 }
 
+impl Watch {
+    /// One whose departure nobody hears of.
+    pub fn unheard(entity: Entity, id: StableId) -> Self {
+        Self { entity, cast: RunningCast::NONE, id, mailbox: Arc::default() }
+    }
+}
+
+/// The entities that no runtime is attached to.
+pub fn unattached(world: &mut World) -> impl Iterator<Item = Entity> {
+    world.query_mut::<hecs::Without<Entity, &Watch>>().into_iter()
+}
+
 impl Drop for Watch {
     fn drop(&mut self) {
         let word = self.cast.0;
@@ -61,6 +74,8 @@ pub struct Population {
     pub(crate) grid: Grid,
     mailbox: Arc<Mailbox>,
     tracks_changes: bool,
+    /// The hecs ids that an entity may have left since the mirror last caught up.
+    pub(crate) vacated: IdSet,
 }
 
 impl Population {
@@ -71,6 +86,7 @@ impl Population {
             grid: Grid::new(cell_size),
             mailbox: Arc::default(),
             tracks_changes: false,
+            vacated: IdSet::default(),
         }
     }
 
@@ -119,6 +135,7 @@ impl Population {
             if self.by_id.get(&departure.id) == Some(&departure.entity) {
                 self.by_id.remove(&departure.id);
                 self.grid.remove(departure.entity);
+                self.vacated.insert(departure.entity.id() as usize);
                 departures.push(departure);
             }
         }
@@ -131,16 +148,31 @@ impl Population {
         self.mailbox.open().iter().filter(is_indexed).count()
     }
 
+    /// Tells the mirror of the departures that have yet to be reaped.
+    pub(crate) fn note_unreaped(&mut self) {
+        self.mailbox.open().iter().for_each(|gone| self.vacated.insert(gone.entity.id() as usize));
+    }
+
     /// Whether `world` holds all of these entities and none of another runtime's. Reap first.
     pub fn inhabits(&self, world: &World) -> bool {
+        self.count_in(world) == Some(self.len())
+    }
+
+    /// As [`inhabits`](Self::inhabits), without reaping first.
+    pub fn inhabits_unreaped(&self, world: &World) -> bool {
+        self.count_in(world) == Some(self.len() - self.unreaped())
+    }
+
+    /// How many attached entities `world` holds, unless some are another runtime's.
+    fn count_in(&self, world: &World) -> Option<usize> {
         let mut count = 0;
         for archetype in world.archetypes().filter(|archetype| archetype.has::<Watch>()) {
             if !archetype.is_empty() && !self.lives_in(archetype) {
-                return false;
+                return None;
             }
             count += archetype.len() as usize;
         }
-        count == self.len()
+        Some(count)
     }
 
     /// Fills `found` with up to `limit` of those inside `shape` that `accept` takes: nearest to its

@@ -24,6 +24,7 @@ pub(crate) struct Table {
     pub spills: *mut Spill,
     /// Null unless changes are being tracked.
     pub changes: *mut Changes,
+    pub hecs_ids: *const u32,
     pub len: usize,
 }
 

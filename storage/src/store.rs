@@ -61,6 +61,7 @@ impl<'w> Rows<'w> {
                 watches: column(archetype, access),
                 spills: column(archetype, access),
                 changes: if tracked { column(archetype, access) } else { null_mut() },
+                hecs_ids: archetype.ids().as_ptr(),
                 len: archetype.len() as usize,
             });
         }
@@ -92,6 +93,10 @@ impl<'w> Rows<'w> {
 
     pub fn len(&self) -> usize {
         self.tables.iter().map(|table| table.len).sum()
+    }
+
+    pub(crate) fn tables(&self) -> &[Table] {
+        &self.tables
     }
 
     pub fn is_empty(&self) -> bool {

@@ -17,8 +17,11 @@ mod mistakes;
 mod plans;
 mod queue_flood;
 mod queues;
+mod rewind;
 mod rig;
 mod rust_definitions;
 mod searches;
+#[path = "../golden/skirmish.rs"]
+mod skirmish;
 mod tickets;
 mod typed_states;

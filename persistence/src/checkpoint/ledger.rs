@@ -1,0 +1,199 @@
+//! Mirrors of what the host keeps in the world. Nothing records the host's writes, so they compare.
+
+use std::any::{Any, TypeId};
+
+use hecs::{Component, Entity, World};
+
+type Slot<T> = Option<(Entity, T)>;
+
+/// What some slots of a [`Ledger`] held, or will hold; each slot once.
+pub(super) struct Entries<T> {
+    changes: Vec<(usize, Slot<T>)>,
+    /// Which slots those are. Empty until it is needed for absorbing.
+    decided: Vec<bool>,
+}
+
+impl<T> Default for Entries<T> {
+    fn default() -> Self {
+        Self { changes: Vec::new(), decided: Vec::new() }
+    }
+}
+
+impl<T> Entries<T> {
+    pub fn clear(&mut self) {
+        self.changes.clear();
+        self.decided.clear();
+    }
+
+    /// Makes this do the work of `first` and then its own.
+    pub fn absorb(&mut self, first: &mut Self) {
+        let decided = &mut self.decided;
+        let is_unlisted = decided.is_empty();
+        let mut decide = |id: usize| {
+            if decided.len() <= id {
+                decided.resize(id + 1, false);
+            }
+            !std::mem::replace(&mut decided[id], true)
+        };
+        if is_unlisted {
+            self.changes.iter().for_each(|(id, _)| _ = decide(*id));
+        }
+        self.changes.extend(first.changes.drain(..).filter(|(id, _)| decide(*id)));
+    }
+}
+
+/// One value for each of some entities, by hecs id.
+pub(super) struct Ledger<T> {
+    slots: Vec<Slot<T>>,
+    len: usize,
+}
+
+impl<T> Default for Ledger<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), len: 0 }
+    }
+}
+
+impl<T: Clone + PartialEq> Ledger<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&T> {
+        let (holder, value) = self.slots.get(entity.id() as usize)?.as_ref()?;
+        (*holder == entity).then_some(value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(Entity, T)> {
+        self.slots.iter().flatten()
+    }
+
+    /// Makes it hold exactly `values`, and the empty `undo` the way back. `is_listed` says whether an
+    /// entity is among them.
+    pub fn record<'v>(
+        &mut self,
+        values: impl Iterator<Item = (Entity, &'v T)>,
+        is_listed: impl Fn(Entity) -> bool,
+        undo: &mut Entries<T>,
+    ) where
+        T: 'v,
+    {
+        let mut count = 0;
+        for (entity, value) in values {
+            count += 1;
+            if self.get(entity) != Some(value) {
+                let id = entity.id() as usize;
+                undo.changes.push((id, self.replace(id, Some((entity, value.clone())))));
+            }
+        }
+        for id in 0..self.slots.len() {
+            if self.len == count {
+                break;
+            }
+            if self.slots[id].as_ref().is_some_and(|(entity, _)| !is_listed(*entity)) {
+                undo.changes.push((id, self.replace(id, None)));
+            }
+        }
+    }
+
+    /// Applies the entries, and makes them the way back.
+    pub fn exchange(&mut self, entries: &mut Entries<T>) {
+        for (id, slot) in &mut entries.changes {
+            *slot = self.replace(*id, slot.take());
+        }
+    }
+
+    fn replace(&mut self, id: usize, slot: Slot<T>) -> Slot<T> {
+        if self.slots.len() <= id {
+            self.slots.resize_with(id + 1, || None);
+        }
+        self.len = self.len + usize::from(slot.is_some()) - usize::from(self.slots[id].is_some());
+        std::mem::replace(&mut self.slots[id], slot)
+    }
+}
+
+/// The [`Entries`] of some type of component.
+pub(super) trait AnyEntries: Any + Send + Sync {
+    fn clear(&mut self);
+    fn absorb(&mut self, first: &mut dyn AnyEntries);
+}
+
+fn typed<T: Component>(entries: &mut dyn AnyEntries) -> &mut Entries<T> {
+    (entries as &mut dyn Any).downcast_mut().expect("entries stay beside their own ledger")
+}
+
+impl<T: Component> AnyEntries for Entries<T> {
+    fn clear(&mut self) {
+        Entries::clear(self);
+    }
+
+    fn absorb(&mut self, first: &mut dyn AnyEntries) {
+        Entries::absorb(self, typed(first));
+    }
+}
+
+/// The [`Ledger`] of some type of component.
+pub(super) trait AnyLedger: Send + Sync {
+    fn new_entries(&self) -> Box<dyn AnyEntries>;
+    fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries);
+    fn exchange(&mut self, entries: &mut dyn AnyEntries);
+    /// Makes the world's components those of the ledger. All of its entities must exist.
+    fn restore(&self, world: &mut World);
+}
+
+impl<T: Component + Clone + PartialEq> AnyLedger for Ledger<T> {
+    fn new_entries(&self) -> Box<dyn AnyEntries> {
+        Box::<Entries<T>>::default()
+    }
+
+    fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries) {
+        let (mut values, holders) = (world.query::<(Entity, &T)>(), world.view::<&T>());
+        Ledger::record(self, values.iter(), |entity| holders.contains(entity), typed(undo));
+    }
+
+    fn exchange(&mut self, entries: &mut dyn AnyEntries) {
+        Ledger::exchange(self, typed(entries));
+    }
+
+    fn restore(&self, world: &mut World) {
+        let (mut kept, mut gained) = (0, Vec::new());
+        for (entity, value) in world.query_mut::<(Entity, &mut T)>() {
+            let Some(old) = self.get(entity) else {
+                gained.push(entity);
+                continue;
+            };
+            if value != old {
+                value.clone_from(old);
+            }
+            kept += 1;
+        }
+        gained.into_iter().for_each(|entity| drop(world.remove_one::<T>(entity)));
+        if kept < self.len {
+            let holders = world.view_mut::<&T>();
+            let lost: Vec<_> =
+                self.iter().filter(|(entity, _)| !holders.contains(*entity)).collect();
+            for (entity, old) in lost {
+                world.insert_one(*entity, old.clone()).expect("the entities are back already");
+            }
+        }
+    }
+}
+
+/// The types of the host's components that a rewind restores.
+#[derive(Clone, Default)]
+pub struct HostComponents(Vec<(TypeId, NewLedger)>);
+
+type NewLedger = fn() -> Box<dyn AnyLedger>;
+
+impl HostComponents {
+    pub fn add<T: Component + Clone + PartialEq>(&mut self) {
+        if self.0.iter().all(|(known, _)| *known != TypeId::of::<T>()) {
+            self.0.push((TypeId::of::<T>(), || Box::<Ledger<T>>::default()));
+        }
+    }
+
+    pub(super) fn ledgers(&self) -> Vec<Box<dyn AnyLedger>> {
+        self.0.iter().map(|(_, new)| new()).collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Checkpoints of a world, each with a moment `S`: whatever else the runtime wants back.
+
+mod ledger;
+mod replica;
+mod tree;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use abilium_storage::{Departure, Image, Spawner, Turnover};
+use hecs::Entity;
+pub use ledger::HostComponents;
+pub use replica::Scene;
+use tree::Tree;
+
+type Shared<S> = Arc<Mutex<Tree<S>>>;
+
+fn open<S>(tree: &Shared<S>) -> MutexGuard<'_, Tree<S>> {
+    tree.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One checkpoint. It keeps its state for as long as it, or a clone, is held.
+pub struct Bookmark<S> {
+    tree: Shared<S>,
+    node: usize,
+    moment: Arc<S>,
+}
+
+impl<S> Clone for Bookmark<S> {
+    fn clone(&self) -> Self {
+        Self { tree: self.tree.clone(), node: self.node, moment: self.moment.clone() }
+    }
+}
+
+impl<S: Default> Bookmark<S> {
+    pub fn moment(&self) -> &S {
+        &self.moment
+    }
+
+    /// A copy of its entities, in the order of their stable ids.
+    pub fn images(&self) -> Vec<Image> {
+        open(&self.tree).images(self.node)
+    }
+}
+
+/// All the checkpoints of one runtime.
+pub struct History<S> {
+    tree: Shared<S>,
+    turnover: Turnover,
+}
+
+impl<S: Default> History<S> {
+    pub fn new(components: &HostComponents) -> Self {
+        Self { tree: Arc::new(Mutex::new(Tree::new(components))), turnover: Turnover::default() }
+    }
+
+    pub fn owns(&self, bookmark: &Bookmark<S>) -> bool {
+        Arc::ptr_eq(&self.tree, &bookmark.tree)
+    }
+
+    /// Whether any checkpoint is held.
+    pub fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.tree) > 1
+    }
+
+    /// How many checkpoints have been taken.
+    pub fn taken(&self) -> u64 {
+        open(&self.tree).taken
+    }
+
+    /// How many checkpoints came before the oldest that is held.
+    pub fn oldest_held(&self) -> Option<u64> {
+        open(&self.tree).oldest_held()
+    }
+
+    /// Takes a checkpoint. `fill` overwrites a moment that may have been used before. Reap first.
+    pub fn record(&mut self, scene: &mut Scene<'_>, fill: impl FnOnce(&mut S)) -> Bookmark<S> {
+        scene.world.flush();
+        let (node, moment) = open(&self.tree).record(scene, fill);
+        Bookmark { tree: self.tree.clone(), node, moment }
+    }
+
+    /// Prepares a rewind to one of its own checkpoints, and says who would go and come back. This
+    /// changes nothing that the host can see, so the rewind need not follow.
+    pub fn aim(&mut self, scene: &mut Scene<'_>, bookmark: &Bookmark<S>) -> &Turnover {
+        scene.world.flush();
+        let mut tree = open(&self.tree);
+        tree.travel(scene, bookmark.node);
+        tree.replica.mirror.survey(scene.world, scene.population, &mut self.turnover);
+        &self.turnover
+    }
+
+    /// What [`aim`](Self::aim) last found.
+    pub fn turnover(&self) -> &Turnover {
+        &self.turnover
+    }
+
+    /// Straight after [`aim`](Self::aim), rewinds the whole world. Appends the entities that have left
+    /// the runtime since the last reaping, some of which may be back.
+    pub fn rewind_world(&mut self, scene: &mut Scene<'_>, departures: &mut Vec<Departure>) {
+        let mut tree = open(&self.tree);
+        let (replica, allocator) = tree.present();
+        replica.restore_handles(scene.world, &self.turnover, allocator);
+        scene.population.reap(departures);
+        let homes = self.turnover.returners.iter().map(|(_, entity)| (*entity, *entity));
+        replica.restore_fragments(scene, homes);
+        replica.restore_components(scene.world);
+    }
+
+    /// As [`rewind_world`](Self::rewind_world), for our fragments alone. `homes` has a different live
+    /// entity for each returner, which is either a leaver or not attached.
+    pub fn rewind_fragments(
+        &mut self,
+        scene: &mut Scene<'_>,
+        homes: &[Entity],
+        departures: &mut Vec<Departure>,
+    ) {
+        self.turnover.leavers.iter().for_each(|leaver| Spawner::detach(scene.world, *leaver));
+        scene.population.reap(departures);
+        let returners = self.turnover.returners.iter().map(|(_, entity)| *entity);
+        open(&self.tree).replica.restore_fragments(scene, returners.zip(homes.iter().copied()));
+    }
+}

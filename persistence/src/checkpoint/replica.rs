@@ -1,0 +1,176 @@
+//! The whole world as it was at one checkpoint: our fragments, and what the host has beside them.
+
+use abilium_effects::Threads;
+use abilium_storage::{Delta, Mirror, Population, Spawner, Spread, Turnover, unattached};
+use hecs::{Entity, World};
+
+use super::ledger::{AnyEntries, AnyLedger, Entries, HostComponents, Ledger};
+
+/// The world that a runtime's entities are in, with what it takes to work on them.
+pub struct Scene<'a> {
+    pub world: &'a mut World,
+    pub population: &'a mut Population,
+    pub threads: &'a Threads,
+}
+
+struct OnThreads<'a>(&'a Threads);
+
+impl Spread for OnThreads<'_> {
+    fn for_each<A: Send, B: Send>(
+        &self,
+        a: &mut [A],
+        b: &mut [B],
+        work: impl Fn(&mut A, &mut B) + Sync,
+    ) {
+        self.0.for_each(a, b, work);
+    }
+}
+
+/// What turns one state of a [`Replica`] into another.
+pub(super) struct Changes {
+    pub fragments: Delta,
+    roster: Entries<()>,
+    components: Vec<Box<dyn AnyEntries>>,
+}
+
+impl Changes {
+    pub fn clear(&mut self) {
+        self.fragments.clear();
+        self.roster.clear();
+        self.components.iter_mut().for_each(|entries| entries.clear());
+    }
+
+    /// Makes this do the work of `first` and then its own.
+    pub fn absorb(&mut self, first: &mut Self) {
+        self.fragments.absorb(&mut first.fragments);
+        self.roster.absorb(&mut first.roster);
+        for (entries, first) in self.components.iter_mut().zip(&mut first.components) {
+            entries.absorb(&mut **first);
+        }
+    }
+}
+
+/// The state of hecs' id allocator.
+#[derive(Default)]
+pub(super) struct Allocator {
+    free: Vec<Entity>,
+    /// How many ids have ever been used.
+    used: u32,
+}
+
+impl Allocator {
+    pub fn record(&mut self, world: &World) {
+        self.free.clear();
+        self.free.extend(world.freelist());
+        self.used = ids_used(world);
+    }
+
+    /// hecs cannot forget an id, so those first used since go behind the free ones, as good as new.
+    fn restore(&self, world: &mut World, used_now: u32, list: &mut Vec<Entity>) {
+        let unused =
+            |id| Entity::from_bits(1 << 32 | u64::from(id)).expect("generation 1 is valid");
+        list.clear();
+        list.extend((self.used..used_now).rev().map(unused));
+        list.extend_from_slice(&self.free);
+        world.set_freelist(list);
+    }
+}
+
+fn ids_used(world: &World) -> u32 {
+    world.len() + world.freelist().len() as u32
+}
+
+pub(super) struct Replica {
+    pub mirror: Mirror,
+    /// The entities that have none of our fragments.
+    roster: Ledger<()>,
+    components: Vec<Box<dyn AnyLedger>>,
+    handles: Vec<Entity>,
+}
+
+impl Replica {
+    pub fn new(components: &HostComponents) -> Self {
+        let (mirror, roster, handles) = Default::default();
+        Self { mirror, roster, components: components.ledgers(), handles }
+    }
+
+    pub fn new_changes(&self) -> Changes {
+        let components = self.components.iter().map(|ledger| ledger.new_entries()).collect();
+        Changes { fragments: Delta::default(), roster: Entries::default(), components }
+    }
+
+    /// Makes this equal to the world, and the empty `undo` the way back.
+    pub fn record(&mut self, scene: &mut Scene<'_>, undo: &mut Changes) {
+        let Scene { world, population, threads } = scene;
+        self.mirror.record(world, population, &mut undo.fragments, &OnThreads(threads));
+        self.handles.clear();
+        self.handles.extend(unattached(world));
+        let is_listed = |entity| world.contains(entity) && !Spawner::is_attached(world, entity);
+        let listed = self.handles.iter().map(|entity| (*entity, &()));
+        self.roster.record(listed, is_listed, &mut undo.roster);
+        for (ledger, undo) in self.components.iter_mut().zip(&mut undo.components) {
+            ledger.record(world, &mut **undo);
+        }
+    }
+
+    /// Applies the changes, and makes them the way back. The entities stay as they are.
+    pub fn exchange(&mut self, scene: &mut Scene<'_>, changes: &mut Changes) {
+        let Scene { world, population, threads } = scene;
+        self.mirror.exchange(world, population, &mut changes.fragments, &OnThreads(threads));
+        self.roster.exchange(&mut changes.roster);
+        for (ledger, entries) in self.components.iter_mut().zip(&mut changes.components) {
+            ledger.exchange(&mut **entries);
+        }
+    }
+
+    /// Makes the live handles and the allocator what they were. Leavers that stay lose their fragments.
+    pub fn restore_handles(
+        &mut self,
+        world: &mut World,
+        turnover: &Turnover,
+        allocator: &Allocator,
+    ) {
+        let used_now = ids_used(world);
+        let existed = |entity| self.roster.get(entity).is_some() || self.mirror.holds(entity);
+        self.handles.clear();
+        self.handles.extend(unattached(world).chain(turnover.leavers.iter().copied()));
+        let mut rostered = 0;
+        for &entity in &self.handles {
+            rostered += usize::from(self.roster.get(entity).is_some());
+            if !existed(entity) {
+                world.despawn(entity).expect("it has just been listed");
+            }
+        }
+        for &leaver in turnover.leavers.iter().filter(|leaver| existed(**leaver)) {
+            Spawner::detach(world, leaver);
+        }
+
+        self.handles.clear();
+        self.handles.extend(turnover.returners.iter().map(|(_, entity)| entity));
+        if rostered < self.roster.len() {
+            self.handles.extend(self.roster.iter().map(|(entity, ())| entity));
+        }
+        self.handles.retain(|entity| !world.contains(*entity));
+        // `spawn_at` would search the free list for each.
+        world.set_freelist(&self.handles);
+        self.handles.iter().for_each(|_| _ = world.spawn(()));
+        allocator.restore(world, used_now, &mut self.handles);
+    }
+
+    /// Restores our fragments, with each returner's on the entity beside it. The leavers must be gone,
+    /// and reaped.
+    pub fn restore_fragments(
+        &mut self,
+        scene: &mut Scene<'_>,
+        homes: impl Iterator<Item = (Entity, Entity)>,
+    ) {
+        self.mirror.restore(scene.world, scene.population, &OnThreads(scene.threads));
+        for (returner, entity) in homes {
+            self.mirror.bring_back(scene.world, scene.population, returner, entity);
+        }
+    }
+
+    pub fn restore_components(&self, world: &mut World) {
+        self.components.iter().for_each(|ledger| ledger.restore(world));
+    }
+}

@@ -1,0 +1,43 @@
+//! Subscriptions to entities that are gone, which a rewind may bring back.
+
+use abilium_core::{EventKind, StableId};
+use abilium_effects::Subscriptions;
+use abilium_storage::Departure;
+use hecs::Entity;
+
+use crate::Runtime;
+
+pub(super) struct Lapsed {
+    kinds: Subscriptions,
+    /// How many checkpoints had been taken. Only those can hold the entity.
+    taken: u64,
+}
+
+impl Runtime {
+    /// Ends the subscriptions to an entity that has left, and keeps them aside if it could return.
+    pub(crate) fn lapse_subscriptions(&mut self, departure: &Departure) {
+        let (kinds, rollback) = (self.log.kinds_of(departure.entity), &mut self.rollback);
+        if kinds == Subscriptions::default() {
+            rollback.lapsed.remove(&departure.id);
+            return;
+        }
+        if rollback.history.is_in_use() {
+            rollback.lapsed.insert(departure.id, Lapsed { kinds, taken: rollback.history.taken() });
+        }
+        self.unsubscribe_from(departure.entity, EventKind::ALL);
+    }
+
+    pub(super) fn renew_subscriptions(&mut self, id: StableId, entity: Entity) {
+        let Some(Lapsed { kinds, .. }) = self.rollback.lapsed.remove(&id) else { return };
+        for kind in EventKind::ALL.iter().filter(|kind| kinds.wants(**kind)) {
+            self.subscribe_to(entity, &[*kind]);
+        }
+    }
+
+    pub(super) fn forget_lapsed_subscriptions(&mut self) {
+        if !self.rollback.lapsed.is_empty() {
+            let oldest = self.rollback.history.oldest_held().unwrap_or(u64::MAX);
+            self.rollback.lapsed.retain(|_, lapsed| lapsed.taken > oldest);
+        }
+    }
+}

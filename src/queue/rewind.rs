@@ -1,0 +1,76 @@
+//! The queues and tickets as a checkpoint holds them.
+
+use std::collections::VecDeque;
+
+use abilium_abilities::Impact;
+use hecs::Entity;
+
+use super::command::Change;
+use super::handle::Inbox;
+use super::{Command, PerQueue, Queued, Queues};
+
+#[derive(Default)]
+pub(crate) struct SavedQueues {
+    inbox: Inbox,
+    waiting: PerQueue<VecDeque<Queued>>,
+}
+
+impl SavedQueues {
+    /// How many commands each queue holds.
+    pub fn held(&self) -> &[usize] {
+        &self.inbox.held
+    }
+
+    /// How many commands have ever been accepted.
+    pub fn accepted(&self) -> u64 {
+        self.inbox.last_request
+    }
+}
+
+impl Inbox {
+    /// A clone that keeps this one's buffers.
+    fn copy(&mut self, other: &Self) {
+        let Self { arrivals, held, last_request, tickets } = other;
+        self.arrivals.clone_from(arrivals);
+        self.tickets.clone_from(tickets);
+        (self.held, self.last_request) = (*held, *last_request);
+    }
+}
+
+impl Queues {
+    pub fn save(&self, saved: &mut SavedQueues) {
+        saved.inbox.copy(&self.shared.open());
+        saved.waiting.clone_from(&self.waiting);
+    }
+
+    pub fn restore(&mut self, saved: &SavedQueues) {
+        self.shared.open().copy(&saved.inbox);
+        self.waiting.clone_from(&saved.waiting);
+    }
+
+    /// Follows entities that have come back under other handles.
+    pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
+        let mut inbox = self.shared.open();
+        let commands = inbox.arrivals.iter_mut().flatten().chain(self.waiting.iter_mut().flatten());
+        commands.for_each(|queued| queued.command.rename(rename));
+        inbox.tickets.rename(rename);
+    }
+}
+
+impl Command {
+    fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
+        rename(&mut self.entity);
+        let other = match &mut self.change {
+            Change::Activate(activation) => return activation.targets_mut().for_each(rename),
+            Change::Apply(application) => application.source.as_mut(),
+            Change::Damage(damage) => damage.source.as_mut(),
+            Change::Kill(other) | Change::State(_, other) => other.as_mut(),
+            Change::Land(landing) => match &mut landing.1 {
+                Impact::Entity(entity) => Some(entity),
+                _ => None,
+            },
+            _ => None,
+        };
+        other.into_iter().for_each(rename);
+    }
+}

@@ -1,0 +1,96 @@
+//! An entity as numbered lines, in the order of its record of changes.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Row;
+use crate::fragments::{Deadline, Fragment, LINE, SPILL_LINE, for_each_fragment};
+use crate::row::Table;
+
+pub(super) const DEADLINE: u64 = 1 << Deadline::FIRST_LINE;
+pub(super) const SPILL: u64 = 1 << SPILL_LINE;
+/// The bits that stand for whole lines: all but the two above, which come last.
+pub(super) const WHOLE: u64 = DEADLINE - 1;
+/// No write sets this bit, so it says that the mirror has no image of the row.
+pub(super) const NEW: u64 = 1 << 63;
+const _: () = assert!(SPILL == DEADLINE << 1 && SPILL < NEW);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Line([u8; LINE]);
+
+/// Where a line lies in a table.
+#[derive(Clone, Copy)]
+struct Home {
+    column: usize,
+    stride: usize,
+    offset: usize,
+}
+
+const HOMES: [Home; Deadline::FIRST_LINE as usize] = {
+    let mut homes = [Home { column: 0, stride: 0, offset: 0 }; _];
+    for_each_fragment!(F => {
+        assert!(F::COLUMN == Deadline::COLUMN || align_of::<F>() == LINE);
+        let mut line = 0;
+        while line < size_of::<F>() / LINE {
+            let home = Home { column: F::COLUMN, stride: size_of::<F>(), offset: line * LINE };
+            homes[F::FIRST_LINE as usize + line] = home;
+            line += 1;
+        }
+    });
+    homes
+};
+
+pub(super) const fn lines_of<F: Fragment>() -> u64 {
+    ((1 << size_of::<F>().div_ceil(LINE)) - 1) << F::FIRST_LINE
+}
+
+/// The positions of the bits that are set, lowest first.
+#[inline(always)]
+pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then_some(mask.trailing_zeros());
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
+
+#[inline(always)]
+pub(super) fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+impl Table {
+    /// The lines that its entities have.
+    pub(super) fn lines(&self) -> u64 {
+        let mut lines = if self.spills.is_null() { 0 } else { SPILL };
+        for_each_fragment!(F => {
+            if !self.columns[F::COLUMN].is_null() {
+                lines |= lines_of::<F>();
+            }
+        });
+        lines
+    }
+}
+
+impl Row<'_> {
+    /// Where one of the entity's whole lines is.
+    #[inline(always)]
+    pub(super) fn line_address(self, line: u32) -> *mut Line {
+        let Home { column, stride, offset } = HOMES[line as usize];
+        let column = self.table.columns[column];
+        assert!(!column.is_null(), "the entity lacks the fragment");
+        // SAFETY: the row is within the column, and the line is within the row.
+        unsafe { column.add(self.index * stride + offset).cast() }
+    }
+
+    #[inline(always)]
+    pub(super) fn line(self, line: u32) -> Line {
+        // SAFETY: the line is aligned and initialised, and only this thread can be writing to it.
+        unsafe { self.line_address(line).read() }
+    }
+}

@@ -1,0 +1,246 @@
+//! A second copy of every entity, which checkpoints are differences from.
+//!
+//! The world differs from the mirror only in the lines that each row's record of changes names, and
+//! in the hecs ids that the population has noted as vacated. Every method here keeps that true.
+
+mod delta;
+mod image;
+mod lines;
+mod shard;
+
+use abilium_core::StableId;
+pub use delta::Delta;
+use hecs::{Entity, EntityBuilder, World};
+pub use image::Image;
+use lines::{NEW, bits};
+use shard::{SLOTS, Shard, Site};
+
+use crate::row::Table;
+use crate::{Population, Row, Rows, Store};
+
+/// Fewer rows than this are copied sooner than a thread wakes.
+const FEW: usize = 512;
+
+/// Something that can share work out among threads.
+pub trait Spread {
+    /// Calls `work` for each pair, in any order.
+    fn for_each<A: Send, B: Send>(
+        &self,
+        a: &mut [A],
+        b: &mut [B],
+        work: impl Fn(&mut A, &mut B) + Sync,
+    );
+}
+
+/// A set of hecs ids.
+#[derive(Default)]
+pub(crate) struct IdSet(Vec<u64>);
+
+impl IdSet {
+    pub fn insert(&mut self, id: usize) {
+        if self.0.len() <= id / 64 {
+            self.0.resize(id / 64 + 1, 0);
+        }
+        self.0[id / 64] |= 1 << (id % 64);
+    }
+
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        let words = self.0.iter().enumerate();
+        words.flat_map(|(word, set)| bits(*set).map(move |bit| word * 64 + bit as usize))
+    }
+}
+
+/// Who must go and who must come back for the world to hold the mirror's entities.
+#[derive(Default)]
+pub struct Turnover {
+    /// Attached entities of which the mirror has no image.
+    pub leavers: Vec<Entity>,
+    /// Images with no attached entity, with the handles that they had.
+    pub returners: Vec<(StableId, Entity)>,
+}
+
+/// Every entity as it was at one checkpoint. Use it with one population and its world.
+#[derive(Default)]
+pub struct Mirror {
+    shards: Vec<Shard>,
+    builder: EntityBuilder,
+}
+
+impl Mirror {
+    /// Makes the mirror equal to the world, and the empty `undo` the way back. Reap first.
+    pub fn record(
+        &mut self,
+        world: &mut World,
+        population: &mut Population,
+        undo: &mut Delta,
+        threads: &impl Spread,
+    ) {
+        population.track_changes();
+        let store = Store::new(world, population);
+        let (tables, count) = (store.tables(), self.take_sites(&store));
+        undo.cover(self.shards.len());
+        self.share(threads, count, &mut undo.parts, |shard, undo| shard.record(tables, undo));
+        for id in population.vacated.iter() {
+            if self.image(id).is_some_and(|image| store.get(image.entity).is_none()) {
+                let (shard, slot) = (id / SLOTS, id % SLOTS);
+                undo.parts[shard].keep_image(slot, self.shards[shard].slots[slot].take());
+            }
+        }
+        population.vacated.0.clear();
+    }
+
+    /// Applies a delta to the mirror, and makes it the way back. The entities stay as they are.
+    pub fn exchange(
+        &mut self,
+        world: &mut World,
+        population: &mut Population,
+        delta: &mut Delta,
+        threads: &impl Spread,
+    ) {
+        let store = Store::new(world, population);
+        let (rows, count) = (&*store, delta.parts.iter().map(|part| part.changes.len()).sum());
+        delta.cover(self.shards.len());
+        // SAFETY: the rows are a store's, and a shard's images have hecs ids that no other's have.
+        let exchange = |shard: &mut Shard, part: &mut _| unsafe { shard.exchange(rows, part) };
+        self.share(threads, count, &mut delta.parts, exchange);
+        for (shard, first) in self.shards.iter_mut().zip((0..).step_by(SLOTS)) {
+            shard.replaced.drain(..).for_each(|slot| population.vacated.insert(first + slot));
+        }
+    }
+
+    /// Compares who is in the world with who is in the mirror. There is no need to reap first.
+    pub fn survey(&self, world: &mut World, population: &mut Population, turnover: &mut Turnover) {
+        population.note_unreaped();
+        let store = Store::new(world, population);
+        turnover.leavers.clear();
+        for table in store.tables() {
+            scan(table, NEW, |index, _| {
+                let leaver = Row { table, index }.entity();
+                turnover.leavers.push(leaver);
+                population.vacated.insert(leaver.id() as usize);
+            });
+        }
+        let images = population.vacated.iter().filter_map(|id| self.image(id));
+        turnover.returners.clear();
+        turnover.returners.extend(
+            images
+                .filter(|image| !is_in_place(&store, image))
+                .map(|image| (image.id(), image.entity)),
+        );
+    }
+
+    /// Makes the entities that stayed equal to their images. The leavers must be gone, and reaped.
+    pub fn restore(
+        &mut self,
+        world: &mut World,
+        population: &mut Population,
+        threads: &impl Spread,
+    ) {
+        let store = Store::new(world, population);
+        let (tables, count) = (store.tables(), self.take_sites(&store));
+        let mut nothing = vec![(); self.shards.len()];
+        // SAFETY: the tables are a store's, and each row is a site of one shard at most.
+        self.share(threads, count, &mut nothing, |shard, ()| unsafe { shard.restore(tables) });
+        for entity in self.shards.iter_mut().flat_map(|shard| shard.moved.drain(..)) {
+            population.reindex(store.get(entity).expect("it has just been restored"));
+        }
+        population.vacated.0.clear();
+    }
+
+    /// After [`restore`](Self::restore), gives a returner's fragments to an entity that has none.
+    pub fn bring_back(
+        &mut self,
+        world: &mut World,
+        population: &mut Population,
+        returner: Entity,
+        entity: Entity,
+    ) {
+        let id = returner.id() as usize;
+        let image = self.shards[id / SLOTS].slots[id % SLOTS].as_ref().expect("it was surveyed");
+        image.attach(world, population, &mut self.builder, entity);
+        if entity != returner {
+            population.vacated.insert(id);
+        }
+    }
+
+    /// Whether it has an image under this handle.
+    pub fn holds(&self, entity: Entity) -> bool {
+        self.image(entity.id() as usize).is_some_and(|image| image.entity == entity)
+    }
+
+    /// A copy of every image as it would be after these deltas, in the order of their stable ids.
+    pub fn images_after(&self, deltas: &[&Delta]) -> Vec<Image> {
+        let mut images = Vec::new();
+        for (number, shard) in self.shards.iter().enumerate() {
+            let mut slots = shard.slots.clone();
+            let parts = deltas.iter().filter_map(|delta| delta.parts.get(number));
+            parts.for_each(|part| part.apply(&mut slots));
+            images.extend(slots.into_iter().flatten());
+        }
+        images.sort_by_cached_key(Image::id);
+        images
+    }
+
+    fn image(&self, id: usize) -> Option<&Image> {
+        self.shards.get(id / SLOTS)?.slots.get(id % SLOTS)?.as_ref()
+    }
+
+    /// Hands each changed row to its shard, and clears its record. Returns how many there are.
+    fn take_sites(&mut self, store: &Store<'_>) -> usize {
+        for (number, table) in store.tables().iter().enumerate() {
+            let (number, present) = (number as u32, table.lines() | NEW);
+            scan(table, u64::MAX, |index, changes| {
+                // SAFETY: the row is within the column.
+                let id = unsafe { table.hecs_ids.add(index).read() } as usize;
+                if self.shards.len() <= id / SLOTS {
+                    self.shards.resize_with(id / SLOTS + 1, Shard::default);
+                }
+                let (slot, lines) = ((id % SLOTS) as u16, std::mem::take(changes) & present);
+                self.shards[id / SLOTS].sites.push(Site {
+                    table: number,
+                    slot,
+                    index: index as u32,
+                    lines,
+                });
+            });
+        }
+        self.shards.iter().map(|shard| shard.sites.len()).sum()
+    }
+
+    fn share<B: Send>(
+        &mut self,
+        threads: &impl Spread,
+        rows: usize,
+        beside: &mut [B],
+        work: impl Fn(&mut Shard, &mut B) + Sync,
+    ) {
+        if rows < FEW {
+            self.shards.iter_mut().zip(beside).for_each(|(shard, other)| work(shard, other));
+        } else {
+            threads.for_each(&mut self.shards, beside, work);
+        }
+    }
+}
+
+/// Visits the record of each row of a store's table that has any of these bits.
+#[inline(always)]
+fn scan(table: &Table, wanted: u64, mut visit: impl FnMut(usize, &mut u64)) {
+    assert!(!table.changes.is_null(), "changes are not being tracked");
+    // SAFETY: the column has `len` words, and nothing else touches it during this call.
+    let records = unsafe { std::slice::from_raw_parts_mut(table.changes.cast::<u64>(), table.len) };
+    for (block, first) in records.chunks_mut(64).zip((0..).step_by(64)) {
+        if block.iter().fold(0, |any, record| any | record) & wanted == 0 {
+            continue;
+        }
+        // Gathered without a branch for each row, which would be mispredicted.
+        let hits =
+            block.iter().rev().fold(0, |hits, record| hits << 1 | u64::from(record & wanted != 0));
+        bits(hits).for_each(|offset| visit(first + offset as usize, &mut block[offset as usize]));
+    }
+}
+
+fn is_in_place(rows: &Rows<'_>, image: &Image) -> bool {
+    // SAFETY: the row is within the column, which `scan` has checked for.
+    let changes = |row: Row<'_>| unsafe { (*row.table.changes.add(row.index)).0 };
+    rows.get(image.entity).is_some_and(|row| changes(row) & NEW == 0)
+}
