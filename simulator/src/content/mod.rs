@@ -1,0 +1,229 @@
+//! The simulator's own description of a content pack. Definitions refer to each other by position.
+//!
+//! An `extra` list holds lines of TOML for the mechanics that the model does not know.
+
+mod formula;
+pub mod names;
+mod text;
+
+pub use formula::{Comparison, Formula, Function, Leaf, Requirement};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pack {
+    /// Each tag's parent.
+    pub tags: Vec<Option<usize>>,
+    /// An attribute's formula and bounds read only those before it.
+    pub attributes: Vec<Attribute>,
+    pub curves: Vec<Vec<(f64, f64)>>,
+    pub death: Option<Death>,
+    pub damage_types: Vec<DamageType>,
+    pub effects: Vec<Effect>,
+    pub abilities: Vec<Ability>,
+    pub templates: Vec<Template>,
+}
+
+impl Pack {
+    /// Whether `tag` is `query` or lies below it.
+    pub fn matches(&self, tag: usize, query: usize) -> bool {
+        tag == query || self.tags[tag].is_some_and(|parent| self.matches(parent, query))
+    }
+
+    pub fn any_matches(&self, tags: &[usize], queries: &[usize]) -> bool {
+        tags.iter().any(|tag| queries.iter().any(|query| self.matches(*tag, *query)))
+    }
+
+    pub fn health(&self) -> Option<usize> {
+        self.death.map(|death| death.health)
+    }
+}
+
+/// A part of an entity. A template may leave out any but `Vital`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fragment {
+    #[default]
+    Vital,
+    Combat,
+    Support,
+    Tags,
+    Abilities,
+    Effects,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attribute {
+    pub domain: Fragment,
+    pub default: f64,
+    pub min: Option<Bound>,
+    pub max: Option<Bound>,
+    pub formula: Option<Formula>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bound {
+    Number(f64),
+    Attribute(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Death {
+    pub health: usize,
+    pub tag: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DamageType {
+    pub taken: Option<Formula>,
+    pub absorbed_by: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    Add,
+    Percent,
+    Multiply,
+    Set,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Modifier {
+    pub attribute: usize,
+    pub arithmetic: Arithmetic,
+    pub magnitude: Formula,
+    /// A mechanic.
+    pub live: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effect {
+    pub tags: Vec<usize>,
+    pub blocked_by: Vec<usize>,
+    pub cleanse: Vec<usize>,
+    pub modifiers: Vec<Modifier>,
+    pub add_tags: Vec<usize>,
+    pub remove_tags: Vec<usize>,
+    pub damage: Option<(Formula, Option<usize>)>,
+    pub revives: bool,
+    /// An effect with a duration is persistent, and only such a one has the fields below.
+    pub duration: Option<Formula>,
+    pub pulse: Option<Pulse>,
+    pub grant_tags: Vec<usize>,
+    pub immunity: Vec<usize>,
+    pub paused_by: Vec<usize>,
+    /// The group and the strength.
+    pub exclusive: Option<(usize, i32)>,
+    pub stacking: Option<Stacking>,
+    pub triggers: Vec<Trigger>,
+    pub survives_death: bool,
+    pub extra: Vec<String>,
+}
+
+impl Effect {
+    pub fn modified(&self) -> impl Iterator<Item = usize> {
+        self.modifiers.iter().map(|modifier| modifier.attribute)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pulse {
+    pub period: Formula,
+    pub effect: usize,
+    /// Whether the text spells the effect out instead of naming it.
+    pub inline: bool,
+    pub on_apply: bool,
+    pub live: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refresh {
+    Reset,
+    Keep,
+    Extend,
+    Pandemic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stacking {
+    pub by_source: bool,
+    pub max: u32,
+    pub duration: Refresh,
+    pub resets_period: bool,
+    pub expires_singly: bool,
+    pub refuses_at_max: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Occasion {
+    Activated,
+    Damaged,
+    DealtDamage,
+    Died,
+    Killed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trigger {
+    pub on: Occasion,
+    pub apply: usize,
+    pub to_other: bool,
+    pub cooldown: f64,
+    pub extra: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TagGate {
+    pub required: Vec<usize>,
+    pub blocked: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Channel {
+    pub duration: Formula,
+    pub period: Formula,
+    pub on_self: Vec<usize>,
+    pub on_target: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ability {
+    pub parameters: Vec<(usize, f64)>,
+    pub costs: Vec<(usize, Formula)>,
+    pub cooldown: Option<Formula>,
+    pub group: Option<(usize, Formula)>,
+    /// The most that it holds, and the seconds for one to return.
+    pub charges: Option<(u32, f64)>,
+    pub cast: Option<Formula>,
+    pub channel: Option<Channel>,
+    pub on_self: Vec<usize>,
+    pub on_target: Vec<usize>,
+    pub requires: Vec<Requirement>,
+    pub source_tags: TagGate,
+    pub target_tags: TagGate,
+    pub interrupted_by: Vec<usize>,
+    pub range: Option<f64>,
+    pub requires_target: bool,
+    pub allow_self: bool,
+    pub usable_while_busy: bool,
+    /// A mechanic: the effects that may be resisted.
+    pub optional: Vec<usize>,
+    /// A mechanic.
+    pub group_starts_with_cast: bool,
+    pub extra: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regeneration {
+    pub attribute: usize,
+    pub amount: Formula,
+    pub every: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template {
+    pub attributes: Vec<(usize, f64)>,
+    pub tags: Vec<usize>,
+    pub abilities: Vec<usize>,
+    pub effects: Vec<usize>,
+    pub regen: Vec<Regeneration>,
+    pub without: Vec<Fragment>,
+    pub extra: Vec<String>,
+}

@@ -1,0 +1,49 @@
+//! What definitions are called in the text. The numbers are scrambled, so that name order says
+//! nothing about the order of dependence or of authoring.
+
+use super::Pack;
+
+/// The last two are those that a reaction is given.
+pub const PARAMETERS: [&str; 4] = ["Level", "Power", "amount", "health_lost"];
+pub const AMOUNT: usize = 2;
+pub const HEALTH_LOST: usize = 3;
+pub const GROUPS: usize = 12;
+
+fn scrambled(kind: &str, index: usize) -> String {
+    format!("{kind}{:02}", (index * 37 + 11) % 100)
+}
+
+pub fn attribute(index: usize) -> String {
+    scrambled("Stat", index)
+}
+
+pub fn effect(index: usize) -> String {
+    scrambled("Effect", index)
+}
+
+pub fn ability(index: usize) -> String {
+    scrambled("Ability", index)
+}
+
+pub fn template(index: usize) -> String {
+    scrambled("Template", index)
+}
+
+pub fn damage_type(index: usize) -> String {
+    scrambled("Type", index)
+}
+
+pub fn group(index: usize) -> String {
+    scrambled("Group", index)
+}
+
+pub fn curve(index: usize) -> String {
+    scrambled("Curve", index)
+}
+
+pub fn tag(pack: &Pack, index: usize) -> String {
+    match pack.tags[index] {
+        Some(parent) => format!("{}.{}", tag(pack, parent), scrambled("Tag", index)),
+        None => scrambled("Tag", index),
+    }
+}

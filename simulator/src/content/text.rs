@@ -1,0 +1,294 @@
+//! A pack as TOML.
+
+use std::fmt::{Debug, Display};
+
+use super::*;
+
+/// The entries of one table. Empty lists, false flags and absent values are left out.
+#[derive(Default)]
+struct Table(Vec<String>);
+
+impl Table {
+    fn set(self, key: &str, value: impl Display) -> Self {
+        self.extend(&[format!("{key} = {value}")])
+    }
+
+    fn maybe(self, key: &str, value: Option<impl Display>) -> Self {
+        value.into_iter().fold(self, |table, value| table.set(key, value))
+    }
+
+    fn flag(self, key: &str, is_set: bool) -> Self {
+        self.maybe(key, is_set.then_some(true))
+    }
+
+    fn word(self, key: &str, is_set: bool, word: &str) -> Self {
+        self.maybe(key, is_set.then(|| quoted(word)))
+    }
+
+    fn formula(self, key: &str, formula: &Option<Formula>) -> Self {
+        self.maybe(key, formula.as_ref().map(Formula::to_toml))
+    }
+
+    fn list<T>(self, key: &str, items: &[T], text: impl Fn(&T) -> String) -> Self {
+        let items: Vec<_> = items.iter().map(text).collect();
+        self.maybe(key, (!items.is_empty()).then(|| format!("[{}]", items.join(", "))))
+    }
+
+    fn names(self, key: &str, indexes: &[usize], name: impl Fn(usize) -> String) -> Self {
+        self.list(key, indexes, |index| quoted(name(*index)))
+    }
+
+    fn tags(self, key: &str, tags: &[usize], pack: &Pack) -> Self {
+        self.names(key, tags, |tag| names::tag(pack, tag))
+    }
+
+    fn table(self, key: &str, table: Self) -> Self {
+        self.maybe(key, (!table.0.is_empty()).then(|| table.inline()))
+    }
+
+    fn pairs<T>(self, key: &str, items: &[T], pair: impl Fn(&T) -> (String, String)) -> Self {
+        let pairs = items.iter().map(pair);
+        self.table(key, pairs.fold(table(), |table, (key, value)| table.set(&key, value)))
+    }
+
+    fn extend(mut self, entries: &[String]) -> Self {
+        self.0.extend_from_slice(entries);
+        self
+    }
+
+    fn inline(self) -> String {
+        format!("{{ {} }}", self.0.join(", "))
+    }
+
+    fn lines(self) -> String {
+        self.0.into_iter().map(|entry| entry + "\n").collect()
+    }
+}
+
+fn table() -> Table {
+    Table::default()
+}
+
+fn quoted(text: impl Display) -> String {
+    format!("\"{text}\"")
+}
+
+fn keyword(variant: impl Debug) -> String {
+    format!("{variant:?}").replace("DealtDamage", "dealt_damage").to_lowercase()
+}
+
+/// One definition's text.
+struct Section {
+    name: String,
+    text: String,
+    /// Whether it can matter even if nothing names it.
+    is_needed: bool,
+}
+
+impl Pack {
+    pub fn to_toml(&self) -> String {
+        self.sections().into_iter().fold(self.heading(), |text, section| text + &section.text)
+    }
+
+    /// The text without the definitions that have no bearing on `script`.
+    pub fn to_toml_for(&self, script: &str) -> String {
+        let (mut sections, mut text) = (self.sections(), self.heading());
+        while let Some(next) = sections.iter().position(|section| {
+            section.is_needed || script.contains(&section.name) || text.contains(&section.name)
+        }) {
+            text += &sections.remove(next).text;
+        }
+        text
+    }
+
+    fn heading(&self) -> String {
+        let death = self.death.map(|death| {
+            let health = table().set("health", quoted(names::attribute(death.health)));
+            health.maybe("tag", death.tag.map(|tag| quoted(names::tag(self, tag)))).inline()
+        });
+        let curves: Vec<_> = self.curves.iter().enumerate().collect();
+        table()
+            .tags("tags", &(0..self.tags.len()).collect::<Vec<_>>(), self)
+            .list("parameters", &names::PARAMETERS, |name| quoted(name))
+            .maybe("death", death)
+            .pairs("curves", &curves, |(index, points)| {
+                (names::curve(*index), format!("{points:?}").replace('(', "[").replace(')', "]"))
+            })
+            .lines()
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        let mut sections = Vec::new();
+        let mut add = |kind: &str, name: String, table: Table, is_needed| {
+            let text = format!("\n[{kind}.{name}]\n{}", table.lines());
+            sections.push(Section { name, text, is_needed });
+        };
+        for (index, it) in self.attributes.iter().enumerate() {
+            add("attributes", names::attribute(index), attribute(it), it.formula.is_some());
+        }
+        for (index, it) in self.damage_types.iter().enumerate() {
+            let entries = table().formula("taken", &it.taken);
+            let entries = entries.names("absorbed_by", &it.absorbed_by, names::attribute);
+            add("damage_types", names::damage_type(index), entries, false);
+        }
+        for (index, it) in self.effects.iter().enumerate() {
+            add("effects", names::effect(index), self.effect(it), false);
+        }
+        for (index, it) in self.abilities.iter().enumerate() {
+            add("abilities", names::ability(index), self.ability(it), false);
+        }
+        for (index, it) in self.templates.iter().enumerate() {
+            add("templates", names::template(index), self.template(it), false);
+        }
+        sections
+    }
+
+    fn effect(&self, effect: &Effect) -> Table {
+        let (damage, damage_type) = effect.damage.clone().unzip();
+        let exclusive = effect.exclusive.map(|(group, strength)| {
+            table().set("group", format!("\"Rivals{group}\"")).set("strength", strength).inline()
+        });
+        table()
+            .tags("tags", &effect.tags, self)
+            .tags("blocked_by", &effect.blocked_by, self)
+            .tags("cleanse", &effect.cleanse, self)
+            .list("modifiers", &effect.modifiers, modifier)
+            .tags("add_tags", &effect.add_tags, self)
+            .tags("remove_tags", &effect.remove_tags, self)
+            .formula("damage", &damage)
+            .maybe("damage_type", damage_type.flatten().map(names::damage_type).map(quoted))
+            .flag("revives", effect.revives)
+            .formula("duration", &effect.duration)
+            .extend(&effect.pulse.as_ref().map_or_else(table, |pulse| self.pulse(pulse)).0)
+            .tags("grant_tags", &effect.grant_tags, self)
+            .tags("immunity", &effect.immunity, self)
+            .tags("paused_by", &effect.paused_by, self)
+            .maybe("exclusive", exclusive)
+            .maybe("stacking", effect.stacking.map(stacking))
+            .list("triggers", &effect.triggers, trigger)
+            .flag("survives_death", effect.survives_death)
+            .extend(&effect.extra)
+    }
+
+    fn pulse(&self, pulse: &Pulse) -> Table {
+        let effect = &self.effects[pulse.effect];
+        let text = if pulse.inline && !effect.revives {
+            self.effect(&Effect { blocked_by: Vec::new(), ..effect.clone() }).inline()
+        } else {
+            quoted(names::effect(pulse.effect))
+        };
+        table()
+            .set("period", pulse.period.to_toml())
+            .set("pulse", text)
+            .flag("pulse_on_apply", pulse.on_apply)
+            .word("pulse_inputs", pulse.live, "live")
+    }
+
+    fn ability(&self, ability: &Ability) -> Table {
+        let entry = |effect: &usize| match quoted(names::effect(*effect)) {
+            name if ability.optional.contains(effect) => {
+                table().set("effect", name).flag("optional", true).inline()
+            }
+            name => name,
+        };
+        let gate = |gate: &TagGate| {
+            table().tags("required", &gate.required, self).tags("blocked", &gate.blocked, self)
+        };
+        let group = ability.group.as_ref().map(|(group, cooldown)| {
+            let entries = table().set("name", quoted(names::group(*group)));
+            let entries = entries.set("cooldown", cooldown.to_toml());
+            entries.word("starts", ability.group_starts_with_cast, "cast").inline()
+        });
+        let charges = |(max, time)| table().set("max", max).set("recovery", time).inline();
+        table()
+            .pairs("parameters", &ability.parameters, |(parameter, value)| {
+                (names::PARAMETERS[*parameter].to_owned(), value.to_string())
+            })
+            .pairs("costs", &ability.costs, |(from, cost)| {
+                (names::attribute(*from), cost.to_toml())
+            })
+            .formula("cooldown", &ability.cooldown)
+            .maybe("group", group)
+            .maybe("charges", ability.charges.map(charges))
+            .formula("cast", &ability.cast)
+            .maybe("channel", ability.channel.as_ref().map(channel))
+            .list("self", &ability.on_self, entry)
+            .list("target", &ability.on_target, entry)
+            .list("requires", &ability.requires, |requirement| quoted(requirement))
+            .table("source_tags", gate(&ability.source_tags))
+            .table("target_tags", gate(&ability.target_tags))
+            .tags("interrupted_by", &ability.interrupted_by, self)
+            .maybe("range", ability.range)
+            .flag("requires_target", ability.requires_target)
+            .flag("allow_self", ability.allow_self)
+            .flag("usable_while_busy", ability.usable_while_busy)
+            .extend(&ability.extra)
+    }
+
+    fn template(&self, template: &Template) -> Table {
+        table()
+            .pairs("attributes", &template.attributes, |(attribute, base)| {
+                (names::attribute(*attribute), base.to_string())
+            })
+            .tags("tags", &template.tags, self)
+            .names("abilities", &template.abilities, names::ability)
+            .names("effects", &template.effects, names::effect)
+            .list("regen", &template.regen, |rule| {
+                let entries = table().set("attribute", quoted(names::attribute(rule.attribute)));
+                entries.set("amount", rule.amount.to_toml()).set("every", rule.every).inline()
+            })
+            .list("without", &template.without, |fragment| quoted(keyword(fragment)))
+            .extend(&template.extra)
+    }
+}
+
+fn attribute(attribute: &Attribute) -> Table {
+    let bound = |bound| match bound {
+        Bound::Number(number) => number.to_string(),
+        Bound::Attribute(index) => quoted(names::attribute(index)),
+    };
+    table()
+        .word("domain", attribute.domain != Fragment::Vital, &keyword(attribute.domain))
+        .maybe("default", attribute.formula.is_none().then_some(attribute.default))
+        .maybe("min", attribute.min.map(bound))
+        .maybe("max", attribute.max.map(bound))
+        .formula("formula", &attribute.formula)
+}
+
+fn modifier(modifier: &Modifier) -> String {
+    table()
+        .set("attribute", quoted(names::attribute(modifier.attribute)))
+        .set(&keyword(modifier.arithmetic), modifier.magnitude.to_toml())
+        .flag("live", modifier.live)
+        .inline()
+}
+
+fn stacking(stacking: Stacking) -> String {
+    table()
+        .word("by", stacking.by_source, "source")
+        .maybe("max", (stacking.max > 1).then_some(stacking.max))
+        .word("duration", stacking.duration != Refresh::Reset, &keyword(stacking.duration))
+        .word("period", stacking.resets_period, "reset")
+        .word("expiry", stacking.expires_singly, "one")
+        .word("at_max", stacking.refuses_at_max, "refuse")
+        .inline()
+}
+
+fn trigger(trigger: &Trigger) -> String {
+    table()
+        .set("on", quoted(keyword(trigger.on)))
+        .set("apply", quoted(names::effect(trigger.apply)))
+        .word("to", trigger.to_other, "other")
+        .maybe("cooldown", (trigger.cooldown > 0.0).then_some(trigger.cooldown))
+        .extend(&trigger.extra)
+        .inline()
+}
+
+fn channel(channel: &Channel) -> String {
+    table()
+        .set("duration", channel.duration.to_toml())
+        .set("period", channel.period.to_toml())
+        .names("self", &channel.on_self, names::effect)
+        .names("target", &channel.on_target, names::effect)
+        .inline()
+}

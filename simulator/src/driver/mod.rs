@@ -1,0 +1,138 @@
+//! The real runtime, behind the same operations and facts as the model.
+
+mod changes;
+mod history;
+mod ids;
+mod observe;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use abilium::hecs::{Entity, World};
+use abilium::{Catalog, Code, Payload, Position, Queue, Refusal, Runtime, Spawn, StableId, Time};
+use history::Saved;
+use ids::Ids;
+
+use crate::content::Pack;
+use crate::facts::Verdict;
+use crate::operation::{Name, Operation, Options, Use};
+
+pub struct Driver {
+    options: Options,
+    ids: Ids,
+    runtime: Runtime,
+    world: World,
+    /// A despawned name keeps its stale handle.
+    roster: BTreeMap<Name, (Entity, StableId)>,
+    payloads: VecDeque<Payload>,
+    saved: Option<Saved>,
+}
+
+fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
+    let mut builder = Runtime::builder(catalog.clone()).start_time(start);
+    if let Some(instants) = options.instant_budget {
+        builder = builder.instant_budget(instants);
+    }
+    if let Some(commands) = options.queue_capacity {
+        builder = Queue::ALL.iter().fold(builder, |it, queue| it.queue_capacity(*queue, commands));
+    }
+    if !options.is_parallel {
+        builder = builder.single_threaded();
+    }
+    let mut runtime = builder.build().expect("the options are in range");
+    runtime.subscribe(&options.subscriptions);
+    runtime
+}
+
+fn on_axis(x: f32) -> Position {
+    Position::new(x, 0.0, 0.0)
+}
+
+impl Driver {
+    pub fn new(pack: &Pack, catalog: &Catalog, options: Options) -> Self {
+        Self {
+            ids: Ids::new(pack, catalog),
+            runtime: build(catalog, &options, Time::ZERO),
+            options,
+            world: World::new(),
+            roster: BTreeMap::new(),
+            payloads: VecDeque::new(),
+            saved: None,
+        }
+    }
+
+    /// Whether a script could do this now. A shrunk case has operations that have lost their sense.
+    pub fn can_perform(&self, operation: &Operation) -> bool {
+        match operation {
+            Operation::Rewind => self.saved.is_some(),
+            Operation::Checkpoint | Operation::Reload => false,
+            Operation::Land(_) if self.payloads.is_empty() => false,
+            _ => operation.names().iter().flatten().all(|name| self.roster.contains_key(name)),
+        }
+    }
+
+    pub fn perform(&mut self, operation: &Operation) -> Verdict {
+        let outcome = match operation {
+            Operation::Spawn { name, template, x } => self.spawn(*name, *template, *x),
+            Operation::Despawn(name) => {
+                self.world.despawn(self.entity(*name)).or(Err(Code::InvalidEntity.into()))
+            }
+            Operation::Move(name, x) => {
+                let entity = self.entity(*name);
+                self.runtime.edit(&mut self.world).set_position(entity, on_axis(*x))
+            }
+            Operation::Direct(name, change) => self.make(*name, change),
+            Operation::Queue(name, change) => {
+                self.runtime.commands().push(self.command(*name, change)).map(drop)
+            }
+            Operation::Ask(name, usage) => self.ask(*name, usage),
+            Operation::Land(name) => self.land(*name),
+            Operation::Advance(ticks) => {
+                self.runtime.step(&mut self.world, Time::from_ticks(*ticks))
+            }
+            Operation::Checkpoint => self.checkpoint(),
+            Operation::Rewind => self.rewind(),
+            Operation::Reload => self.reload(),
+        };
+        self.payloads.extend(self.runtime.drain_payloads());
+        outcome.map_err(|refusal| refusal.code)
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.runtime.state_hash(&self.world)
+    }
+
+    pub fn check_invariants(&self) -> Result<(), String> {
+        self.runtime.check_invariants(&self.world).map_err(|violation| violation.to_string())
+    }
+
+    /// A name whose spawn was rewound is stale too.
+    fn entity(&self, name: Name) -> Entity {
+        self.roster.get(&name).map_or(Entity::DANGLING, |(entity, _)| *entity)
+    }
+
+    fn spawn(&mut self, name: Name, template: usize, x: f32) -> Result<(), Refusal> {
+        let spawn = Spawn::of(self.ids.templates[template]).at(on_axis(x));
+        let entity = self.runtime.spawn(&mut self.world, spawn)?;
+        self.roster.insert(name, (entity, self.runtime.view(&self.world).get(entity)?.id()));
+        // A component of the host's own moves the entity to another archetype, and so shuffles rows.
+        if name % 3 == 1 {
+            self.world.insert_one(entity, name).expect("it has just been spawned");
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, name: Name, usage: &Use) -> Result<(), Refusal> {
+        let (entity, activation) = (self.entity(name), self.activation(usage));
+        let mut edit = self.runtime.edit(&mut self.world);
+        // It must change nothing, whatever its outcome.
+        let _ = edit.preview(entity, activation.clone());
+        edit.view().can_activate(entity, activation)
+    }
+
+    fn land(&mut self, name: Name) -> Result<(), Refusal> {
+        let entity = self.entity(name);
+        self.runtime.edit(&mut self.world).land(&self.payloads[0], entity)?;
+        self.payloads.pop_front();
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! Checks the runtime on random content and random operations. See `docs/simulator.md`.
+//!
+//! ```
+//! let mut tally = abilium_simulator::Tally::default();
+//! abilium_simulator::simulate(1, &mut tally).unwrap();
+//! assert!(tally.operations() > 0);
+//! ```
+
+mod content;
+mod driver;
+mod facts;
+mod generate;
+mod model;
+mod operation;
+mod script;
+mod shrink;
+mod tally;
+mod trial;
+mod twin;
+
+use generate::{Dice, Host};
+use operation::{Case, Mode};
+pub use tally::Tally;
+use trial::Trial;
+
+/// How many operations are drawn for one pack.
+const OPERATIONS: usize = 400;
+
+/// Runs the case that the seed makes. Every fourth seed has the mechanics on, and no model.
+///
+/// # Errors
+/// On a disagreement: a shrunk content pack with a scenario that shows it.
+pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
+    let mode = if seed % 4 == 3 { Mode::Twin } else { Mode::Model };
+    let mut dice = Dice::new(seed);
+    let case = generate::empty_case(&mut dice, mode);
+    let mut trial = Trial::new(&case).map_err(|error| {
+        format!("seed {seed} makes a pack that does not load:\n{error}\n{}", case.pack.to_toml())
+    })?;
+    let mut host = Host::new(&mut dice, &case.pack, mode);
+    let outcome =
+        (0..OPERATIONS).try_for_each(|_| trial.perform(&host.next_operation(&trial.facts)));
+    tally.add(mode, &trial);
+    outcome.map_err(|found| {
+        let operations = trial.lines.iter().map(|(operation, _)| operation.clone()).collect();
+        let small = shrink::shrink(Case { operations, ..case.clone() });
+        let mut again = Trial::new(&small).expect("shrinking keeps only packs that load");
+        match again.replay() {
+            Err(found) => script::scenario(&format!("seed {seed}"), &small, &again, &found),
+            Ok(()) => script::scenario(&format!("seed {seed}, only once"), &case, &trial, &found),
+        }
+    })
+}

@@ -1,0 +1,168 @@
+//! Gates and the commit.
+
+use abilium::{Code, EventKind};
+
+use super::Model;
+use super::effects::Cause;
+use super::evaluate::{compare, evaluate, ticks};
+use crate::content::{Ability, Formula, Fragment, Leaf, Occasion, TagGate};
+use crate::facts::Verdict;
+use crate::operation::{Name, Use};
+
+fn ensure(holds: bool, otherwise: Code) -> Verdict {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+fn needs_target(ability: &Ability) -> bool {
+    let channel = ability.channel.as_ref();
+    let mut formulas = (ability.costs.iter().chain(&ability.group).map(|(_, formula)| formula))
+        .chain(ability.cooldown.iter().chain(&ability.cast))
+        .chain(channel.into_iter().flat_map(|channel| [&channel.duration, &channel.period]))
+        .chain(ability.requires.iter().flat_map(|test| [&test.left, &test.right]));
+    ability.requires_target
+        || ability.range.is_some()
+        || !ability.on_target.is_empty()
+        || ability.target_tags != TagGate::default()
+        || channel.is_some_and(|channel| !channel.on_target.is_empty())
+        || formulas.any(|it| it.leaves().iter().any(|leaf| matches!(leaf, Leaf::Target(_))))
+}
+
+fn cause_of(source: Name, usage: &Use) -> Cause<'_> {
+    Cause { source, ability: Some(usage.ability), parameters: &usage.parameters }
+}
+
+impl Model<'_> {
+    /// With the ability's default parameters, and without a target that it has no use for.
+    pub(super) fn completed(&self, usage: &Use) -> Use {
+        let ability = &self.pack.abilities[usage.ability];
+        Use {
+            ability: usage.ability,
+            target: usage.target.filter(|_| needs_target(ability)),
+            parameters: [&ability.parameters[..], &usage.parameters].concat(),
+        }
+    }
+
+    pub(super) fn work_out(
+        &self,
+        source: Name,
+        usage: &Use,
+        formula: &Formula,
+    ) -> Result<f64, Code> {
+        let target = usage.target.unwrap_or(source);
+        evaluate(self.pack, formula, &|leaf| self.read(target, cause_of(source, usage), leaf))
+    }
+
+    pub(super) fn check_gates(&self, source: Name, usage: &Use, is_cast_ending: bool) -> Verdict {
+        let (entity, ability) = (self.living(source)?, &self.pack.abilities[usage.ability]);
+        entity.need(Fragment::Abilities)?;
+        ensure(entity.grants.contains_key(&usage.ability), Code::NotGranted)?;
+        ensure(entity.cast.is_none() || is_cast_ending || ability.usable_while_busy, Code::Busy)?;
+        self.check_target(source, usage, &ability.on_target)?;
+        self.check_tags(source, &ability.source_tags)?;
+        ensure(!entity.holds_any(&ability.interrupted_by), Code::BlockedByTag)?;
+        usage.target.map_or(Ok(()), |target| self.check_tags(target, &ability.target_tags))?;
+        self.check_timers(source, usage.ability)?;
+        for test in &ability.requires {
+            let left = self.work_out(source, usage, &test.left)?;
+            let right = self.work_out(source, usage, &test.right)?;
+            ensure(compare(left, test.comparison, right), Code::RequirementNotMet)?;
+        }
+        for (attribute, cost) in &ability.costs {
+            entity.read(*attribute)?;
+            let cost = self.work_out(source, usage, cost)?;
+            let is_covered = entity.bases[*attribute] - cost >= entity.floor(*attribute);
+            ensure(is_covered || cost <= 0.0, Code::CannotAfford)?;
+        }
+        Ok(())
+    }
+
+    /// Gates 3 and 4, for a target that is to receive `effects`.
+    pub(super) fn check_target(&self, source: Name, usage: &Use, effects: &[usize]) -> Verdict {
+        let ability = &self.pack.abilities[usage.ability];
+        if !needs_target(ability) {
+            return Ok(());
+        }
+        let name = usage.target.ok_or(Code::TargetRequired)?;
+        let target = self.find(name).or(Err(Code::InvalidTarget))?;
+        ensure(name != source || ability.allow_self, Code::InvalidTarget)?;
+        ensure(!target.is_backlogged(), Code::Backlogged)?;
+        let revives = effects.first().is_some_and(|first| self.pack.effects[*first].revives);
+        ensure(!target.is_dead || revives, Code::Dead)?;
+        let distance = f64::from(target.x - self.get(source).x).abs();
+        ensure(ability.range.is_none_or(|range| distance <= range), Code::OutOfRange)
+    }
+
+    fn check_tags(&self, name: Name, gate: &TagGate) -> Verdict {
+        let entity = self.get(name);
+        ensure(*gate == TagGate::default() || entity.has(Fragment::Tags), Code::MissingFragment)?;
+        ensure(gate.required.iter().all(|tag| entity.holds_any(&[*tag])), Code::MissingTag)?;
+        ensure(!entity.holds_any(&gate.blocked), Code::BlockedByTag)
+    }
+
+    fn check_timers(&self, source: Name, index: usize) -> Verdict {
+        let (entity, ability, now) = (self.get(source), &self.pack.abilities[index], self.moment);
+        let grant = &entity.grants[&index];
+        ensure(now >= grant.ready, Code::OnCooldown)?;
+        if let Some((group, _)) = &ability.group {
+            let is_ready = entity.groups.get(group).is_none_or(|ready| now >= *ready);
+            ensure(is_ready, Code::OnGroupCooldown)?;
+            let running = entity.groups.values().filter(|ready| now < **ready).count();
+            ensure(running < 8, Code::GroupCapacity)?;
+        }
+        let spent = grant.returns.iter().filter(|returns| now < **returns).count() as u32;
+        ensure(ability.charges.is_none_or(|(max, _)| spent < max), Code::NoCharges)
+    }
+
+    pub(super) fn commit_ability(&mut self, source: Name, usage: &Use, id: u64) -> Verdict {
+        let (ability, now) = (&self.pack.abilities[usage.ability], self.moment);
+        let deadline = |formula| Ok(now + ticks(self.work_out(source, usage, formula)?).max(0));
+        let ready = ability.cooldown.as_ref().map_or(Ok(now), deadline)?;
+        let group = ability.group.as_ref().map(|(group, time)| Ok((*group, deadline(time)?)));
+        let group = group.transpose()?;
+        let costs = ability.costs.iter().map(|(_, cost)| self.work_out(source, usage, cost));
+        let costs = costs.collect::<Result<Vec<_>, _>>()?;
+        self.begin_channel(source, usage, id)?;
+        let lists = [&ability.on_self[..], &ability.on_target];
+        self.deliver(source, usage, lists, |model| {
+            model.note(source, EventKind::Activated, Some(usage.ability));
+            model.happen(source, Occasion::Activated, usage.target, [0.0; 2]);
+            let entity = model.change(source);
+            entity.groups.extend(group);
+            let grant = entity.grants.get_mut(&usage.ability).expect("it passed gate 1");
+            grant.ready = ready;
+            if let Some((_, recovery)) = ability.charges {
+                grant.returns.retain(|returns| now < *returns);
+                grant.returns.push(grant.returns.last().unwrap_or(&now) + ticks(recovery));
+            }
+            ability.costs.iter().zip(costs).try_for_each(|((attribute, _), cost)| {
+                model.write(source, *attribute, model.get(source).bases[*attribute] - cost)
+            })
+        })
+    }
+
+    /// Works out the instant magnitudes, pays, and applies the self and target effects.
+    pub(super) fn deliver(
+        &mut self,
+        source: Name,
+        usage: &Use,
+        [on_self, on_target]: [&[usize]; 2],
+        pay: impl FnOnce(&mut Self) -> Verdict,
+    ) -> Verdict {
+        let (effects, cause) = (&self.pack.effects, cause_of(source, usage));
+        let target = usage.target.unwrap_or(source);
+        let entries = on_self.iter().map(|effect| (source, *effect));
+        let entries = entries.chain(on_target.iter().map(|effect| (target, *effect)));
+        let (instant, persistent): (Vec<_>, Vec<_>) =
+            entries.partition(|(_, effect)| effects[*effect].duration.is_none());
+        let sample = |(name, effect): &(Name, usize)| {
+            self.magnitudes(&effects[*effect], &|leaf| self.read(*name, cause, leaf))
+        };
+        let samples = instant.iter().map(sample).collect::<Result<Vec<_>, _>>()?;
+        pay(self)?;
+        for ((name, effect), magnitudes) in instant.into_iter().zip(samples) {
+            self.admit(name, &effects[effect])?;
+            self.apply_instant(name, effect, &magnitudes, source)?;
+        }
+        persistent.into_iter().try_for_each(|(name, effect)| self.apply(name, effect, cause))
+    }
+}

@@ -1,0 +1,80 @@
+//! Writing bases, and keeping current values up to date.
+
+use abilium::Code;
+
+use super::Model;
+use super::evaluate::finite;
+use crate::content::{Attribute, Bound, Formula, Leaf};
+use crate::facts::Verdict;
+use crate::operation::Name;
+
+fn reads(rule: &Attribute, input: usize) -> bool {
+    [rule.min, rule.max].contains(&Some(Bound::Attribute(input)))
+        || rule.formula.iter().flat_map(Formula::leaves).any(|leaf| leaf == Leaf::Own(input))
+}
+
+impl Model<'_> {
+    pub(super) fn write(&mut self, name: Name, attribute: usize, value: f64) -> Verdict {
+        let entity = self.change(name);
+        entity.bases[attribute] = finite(entity.clamped(attribute, value))?;
+        self.recompute(name, vec![attribute]);
+        Ok(())
+    }
+
+    /// Works out every derived base and current value afresh. `disturbed` are the attributes whose
+    /// base or contributions the caller changed.
+    pub(super) fn recompute(&mut self, name: Name, mut disturbed: Vec<usize>) {
+        let (pack, entity) = (self.pack, self.change(name));
+        for age in 0..entity.instances.len() {
+            let (is_active, instance) = (entity.is_active(age), &mut entity.instances[age]);
+            if instance.was_active != is_active {
+                instance.was_active = is_active;
+                disturbed.extend(pack.effects[instance.effect].modified());
+            }
+        }
+        let (mut changed, mut noted) = (Vec::new(), Vec::new());
+        for (attribute, rule) in pack.attributes.iter().enumerate() {
+            if !entity.has(rule.domain) {
+                continue;
+            }
+            if let Some(Ok(base)) = rule.formula.as_ref().map(|it| entity.own_formula(it)) {
+                entity.bases[attribute] = entity.clamped(attribute, base);
+            }
+            if disturbed.contains(&attribute) || changed.iter().any(|input| reads(rule, *input)) {
+                noted.push((name, attribute));
+            }
+            let old = entity.values[attribute];
+            let new = finite(entity.combined(attribute)).unwrap_or(entity.clamped(attribute, old));
+            if new != old {
+                entity.values[attribute] = new;
+                changed.push(attribute);
+            }
+        }
+        self.progress.disturbed.extend(noted);
+    }
+
+    pub(super) fn pull_into_bounds(&mut self) {
+        for name in self.progress.touched.clone() {
+            for attribute in 0..self.pack.attributes.len() {
+                let entity = self.get(name);
+                let inside = entity.clamped(attribute, entity.bases[attribute]);
+                if entity.has_attribute(attribute) && inside != entity.bases[attribute] {
+                    self.adjust(name).bases[attribute] = inside;
+                    self.recompute(name, vec![attribute]);
+                }
+            }
+        }
+    }
+
+    /// What timed work left without a finite value refuses only the transactions that disturb it.
+    pub(super) fn check_finite(&self) -> Result<(), Code> {
+        for (name, attribute) in &self.progress.disturbed {
+            let entity = self.get(*name);
+            if let Some(formula) = &self.pack.attributes[*attribute].formula {
+                entity.own_formula(formula)?;
+            }
+            finite(entity.combined(*attribute))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! Activation, casts and channels.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use abilium::{Code, EventKind};
+
+use super::Model;
+use super::entity::{Cast, Channeling};
+use super::evaluate::{positive, ticks};
+use crate::facts::{End, Verdict};
+use crate::operation::{Name, Ticks, Use};
+
+impl Cast {
+    fn due(&self) -> Ticks {
+        self.channel.map_or(self.ends, |channel| channel.next_pulse.min(self.ends))
+    }
+}
+
+impl Model<'_> {
+    pub(super) fn activate(&mut self, source: Name, usage: &Use) -> Verdict {
+        let (ability, usage) = (&self.pack.abilities[usage.ability], self.completed(usage));
+        self.check_gates(source, &usage, false)?;
+        let seconds =
+            ability.cast.as_ref().map_or(Ok(0.0), |it| self.work_out(source, &usage, it))?;
+        let (id, cast_time) = (self.new_id(), ticks(seconds));
+        if cast_time > 0 || ability.channel.is_some() {
+            self.note(source, EventKind::AbilityStarted, Some(usage.ability));
+        }
+        if cast_time <= 0 {
+            return self.commit_ability(source, &usage, id);
+        }
+        let ends = self.moment + cast_time;
+        self.adjust(source).cast = Some(Cast { id, usage, ends, channel: None });
+        Ok(())
+    }
+
+    /// Does nothing if the ability has no channel.
+    pub(super) fn begin_channel(&mut self, source: Name, usage: &Use, id: u64) -> Verdict {
+        let Some(rule) = &self.pack.abilities[usage.ability].channel else { return Ok(()) };
+        let ends = self.moment + positive(self.work_out(source, usage, &rule.duration)?)?;
+        let period = positive(self.work_out(source, usage, &rule.period)?)?;
+        let channel = Some(Channeling { period, next_pulse: self.moment + period, pulses: 0 });
+        self.change(source).cast = Some(Cast { id, usage: usage.clone(), ends, channel });
+        Ok(())
+    }
+
+    pub(super) fn end_cast(&mut self, name: Name, end: End, code: Option<Code>) {
+        if let Some(cast) = self.adjust(name).cast.take() {
+            self.adjust(name).owes_channel_pulses = false;
+            let note = self.note(name, EventKind::AbilityEnded, Some(cast.usage.ability));
+            (note.numbers[0], note.code) = (f64::from(end as u8), code);
+        }
+    }
+
+    pub(super) fn run_casts(&mut self) {
+        let mut pulses = BTreeMap::<Name, u32>::new();
+        let mut over_budget = Vec::new();
+        for entity in self.world.entities.values_mut() {
+            if entity.owes_channel_pulses && !entity.owes_instants {
+                Rc::make_mut(entity).owes_channel_pulses = false;
+            }
+        }
+        while let Some((name, cast)) = self.next_due_cast(&over_budget) {
+            let paid = pulses.entry(name).or_default();
+            let outcome = match cast.channel {
+                None => self.transact(|model| model.finish_cast(name, cast)),
+                Some(channel) if channel.next_pulse > cast.ends => {
+                    self.end_cast(name, End::Completed, None);
+                    Ok(())
+                }
+                Some(_) if *paid == self.budget() => {
+                    over_budget.push(name);
+                    Ok(())
+                }
+                Some(channel) => {
+                    *paid += 1;
+                    self.transact(|model| model.pulse_channel(name, cast, channel))
+                }
+            };
+            if let Err(code) = outcome {
+                self.end_cast(name, End::Failed, Some(code));
+            }
+        }
+        for name in over_budget {
+            self.adjust(name).owes_channel_pulses = self.get(name).cast.is_some();
+        }
+    }
+
+    fn next_due_cast(&self, over_budget: &[Name]) -> Option<(Name, Cast)> {
+        let awake = self
+            .world
+            .entities
+            .iter()
+            .filter(|(name, entity)| !entity.owes_instants && !over_budget.contains(name));
+        let casts = awake.filter_map(|(name, entity)| Some((*name, entity.cast.as_ref()?)));
+        let (name, cast) = casts.min_by_key(|(name, cast)| (cast.due(), *name))?;
+        (cast.due() <= self.moment).then(|| (name, cast.clone()))
+    }
+
+    fn finish_cast(&mut self, name: Name, cast: Cast) -> Verdict {
+        self.check_gates(name, &cast.usage, true)?;
+        if self.pack.abilities[cast.usage.ability].channel.is_none() {
+            self.end_cast(name, End::Completed, None);
+        }
+        self.commit_ability(name, &cast.usage, cast.id)
+    }
+
+    fn pulse_channel(&mut self, name: Name, cast: Cast, channel: Channeling) -> Verdict {
+        let usage = cast.usage.clone();
+        let rule = self.pack.abilities[usage.ability].channel.as_ref().expect("it is channeling");
+        self.check_target(name, &usage, &rule.on_target)?;
+        let is_last = channel.next_pulse == cast.ends;
+        let (next_pulse, pulses) = (channel.next_pulse + channel.period, channel.pulses + 1);
+        let channel = Some(Channeling { next_pulse, pulses, ..channel });
+        self.change(name).cast = Some(Cast { channel, ..cast });
+        self.note(name, EventKind::ChannelPulsed, Some(usage.ability)).numbers[0] = pulses.into();
+        if is_last {
+            self.end_cast(name, End::Completed, None);
+        }
+        self.deliver(name, &usage, [&rule.on_self, &rule.on_target], |_| Ok(()))
+    }
+}

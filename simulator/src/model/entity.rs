@@ -1,0 +1,224 @@
+//! One entity. Tag counts and pauses are worked out at every read.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use abilium::Code;
+
+use super::evaluate::{clamp, evaluate};
+use crate::content::{Arithmetic, Bound, Effect, Formula, Fragment, Leaf, Pack};
+use crate::operation::{Name, Parameters, Ticks, Use};
+
+#[derive(Clone)]
+pub struct Entity<'a> {
+    pub pack: &'a Pack,
+    pub template: usize,
+    pub x: f32,
+    pub bases: Vec<f64>,
+    /// Kept only because the last finite value stands when there is no other.
+    pub values: Vec<f64>,
+    /// One entry for each loose count.
+    pub loose: Vec<usize>,
+    /// Oldest first.
+    pub instances: Vec<Instance>,
+    pub grants: BTreeMap<usize, Grant>,
+    pub groups: BTreeMap<usize, Ticks>,
+    pub next_regeneration: Vec<Ticks>,
+    pub cast: Option<Cast>,
+    pub is_dead: bool,
+    pub owes_instants: bool,
+    pub owes_channel_pulses: bool,
+}
+
+#[derive(Clone)]
+pub struct Instance {
+    pub id: u64,
+    pub effect: usize,
+    pub stacks: u32,
+    pub was_active: bool,
+    pub expires: Ticks,
+    pub next_pulse: Ticks,
+    pub triggers_ready: [Ticks; 4],
+    pub terms: Rc<Terms>,
+}
+
+/// What an instance takes from its latest application.
+pub struct Terms {
+    pub source: Name,
+    pub ability: Option<usize>,
+    pub parameters: Parameters,
+    pub captures: Vec<(Leaf, f64)>,
+    pub magnitudes: Vec<f64>,
+    pub duration: Ticks,
+    pub period: Ticks,
+}
+
+#[derive(Clone, Default)]
+pub struct Grant {
+    pub ready: Ticks,
+    /// When each spent charge returns, soonest first.
+    pub returns: Vec<Ticks>,
+}
+
+#[derive(Clone)]
+pub struct Cast {
+    pub id: u64,
+    pub usage: Use,
+    pub ends: Ticks,
+    pub channel: Option<Channeling>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Channeling {
+    pub period: Ticks,
+    pub next_pulse: Ticks,
+    pub pulses: u32,
+}
+
+impl<'a> Entity<'a> {
+    pub fn has(&self, fragment: Fragment) -> bool {
+        !self.pack.templates[self.template].without.contains(&fragment)
+    }
+
+    pub fn need(&self, fragment: Fragment) -> Result<(), Code> {
+        if self.has(fragment) { Ok(()) } else { Err(Code::MissingFragment) }
+    }
+
+    pub fn has_attribute(&self, attribute: usize) -> bool {
+        self.has(self.pack.attributes[attribute].domain)
+    }
+
+    pub fn effect_of(&self, instance: &Instance) -> &'a Effect {
+        &self.pack.effects[instance.effect]
+    }
+
+    pub fn read(&self, attribute: usize) -> Result<f64, Code> {
+        self.need(self.pack.attributes[attribute].domain)?;
+        Ok(self.values[attribute])
+    }
+
+    fn read_or_default(&self, attribute: usize) -> f64 {
+        self.read(attribute).unwrap_or(self.pack.attributes[attribute].default)
+    }
+
+    /// A derived formula or a regeneration amount.
+    pub fn own_formula(&self, formula: &Formula) -> Result<f64, Code> {
+        evaluate(self.pack, formula, &|leaf| match leaf {
+            Leaf::Own(attribute) => Ok(self.read_or_default(attribute)),
+            _ => unreachable!("it reads only the entity's own attributes"),
+        })
+    }
+
+    fn bound(&self, bound: Option<Bound>) -> Option<f64> {
+        bound.map(|bound| match bound {
+            Bound::Number(number) => number,
+            Bound::Attribute(attribute) => self.read_or_default(attribute),
+        })
+    }
+
+    /// How far costs and damage can drain an attribute.
+    pub fn floor(&self, attribute: usize) -> f64 {
+        self.bound(self.pack.attributes[attribute].min).unwrap_or(0.0)
+    }
+
+    pub fn clamped(&self, attribute: usize, value: f64) -> f64 {
+        let rule = &self.pack.attributes[attribute];
+        let low = self.bound(rule.min).unwrap_or(f64::NEG_INFINITY);
+        clamp(value, low, self.bound(rule.max).unwrap_or(f64::INFINITY))
+    }
+
+    /// What the current value comes to, which may not be finite.
+    pub fn combined(&self, attribute: usize) -> f64 {
+        let (mut added, mut percent, mut factor, mut set) = (0.0, 0.0, 1.0, None);
+        for (age, instance) in self.instances.iter().enumerate() {
+            let modifiers = self.effect_of(instance).modifiers.iter();
+            for (modifier, magnitude) in modifiers.zip(&instance.terms.magnitudes) {
+                if modifier.attribute != attribute || !self.is_active(age) {
+                    continue;
+                }
+                let stacked = stacked(modifier.arithmetic, *magnitude, instance.stacks);
+                match modifier.arithmetic {
+                    Arithmetic::Add => added += stacked,
+                    Arithmetic::Percent => percent += stacked,
+                    Arithmetic::Multiply => factor *= stacked,
+                    Arithmetic::Set => set = Some(stacked),
+                }
+            }
+        }
+        let combined = || (self.bases[attribute] + added) * (1.0 + percent / 100.0) * factor;
+        self.clamped(attribute, set.unwrap_or_else(combined))
+    }
+
+    pub fn is_backlogged(&self) -> bool {
+        self.owes_instants || self.owes_channel_pulses
+    }
+
+    fn death_tag(&self) -> Option<usize> {
+        self.pack.death.filter(|_| self.is_dead)?.tag
+    }
+
+    pub fn holds_any(&self, queries: &[usize]) -> bool {
+        let matches = |tags: &[usize]| self.pack.any_matches(tags, queries);
+        let grants = |(age, held)| matches(&self.effect_of(held).grant_tags) && self.is_active(age);
+        !queries.is_empty()
+            && (matches(&self.loose)
+                || matches(self.death_tag().as_slice())
+                || self.instances.iter().enumerate().any(grants))
+    }
+
+    /// One entry for each count of each tag.
+    pub fn tags(&self) -> Vec<usize> {
+        let granted = self.active().flat_map(|instance| &self.effect_of(instance).grant_tags);
+        granted.chain(&self.loose).copied().chain(self.death_tag()).collect()
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = &Instance> {
+        let aged = self.instances.iter().enumerate();
+        aged.filter(|(age, _)| self.is_active(*age)).map(|(_, instance)| instance)
+    }
+
+    pub fn is_active(&self, age: usize) -> bool {
+        let effect = |age: usize| self.effect_of(&self.instances[age]);
+        let is_free = |age| !self.holds_any(&effect(age).paused_by);
+        let is_outranked = |(group, strength)| {
+            (0..self.instances.len()).any(|rival| {
+                let outranks =
+                    |(theirs, might)| theirs == group && (might, rival) > (strength, age);
+                effect(rival).exclusive.is_some_and(outranks) && is_free(rival)
+            })
+        };
+        is_free(age) && !effect(age).exclusive.is_some_and(is_outranked)
+    }
+
+    /// Paused instances count too.
+    pub fn check_capacity(&self) -> Result<(), Code> {
+        let effects = || self.instances.iter().map(|instance| self.effect_of(instance));
+        let modified = effects().flat_map(|it| &it.modifiers).map(|modifier| modifier.attribute);
+        let tags = effects().flat_map(|it| &it.grant_tags).chain(&self.loose).copied();
+        if self.instances.len() > 16 {
+            Err(Code::EffectCapacity)
+        } else if distinct(modified) > 24 {
+            Err(Code::ModifierCapacity)
+        } else if distinct(tags) > 32 {
+            Err(Code::TagCapacity)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// What a magnitude comes to with this many stacks.
+pub fn stacked(arithmetic: Arithmetic, magnitude: f64, stacks: u32) -> f64 {
+    match arithmetic {
+        Arithmetic::Add | Arithmetic::Percent => magnitude * f64::from(stacks),
+        Arithmetic::Multiply => (0..stacks).map(|_| magnitude).product(),
+        Arithmetic::Set => magnitude,
+    }
+}
+
+fn distinct(items: impl Iterator<Item = usize>) -> usize {
+    let mut items: Vec<_> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items.len()
+}

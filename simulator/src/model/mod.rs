@@ -1,0 +1,192 @@
+//! The rules, written as plainly as possible and with no logic in common with the runtime.
+//! A transaction is a copy of the world, which a refusal puts back.
+
+mod abilities;
+mod attributes;
+mod casts;
+mod effects;
+mod entity;
+mod evaluate;
+mod instances;
+mod observe;
+mod operations;
+mod timed;
+mod triggers;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::rc::Rc;
+
+use abilium::{Code, EventKind};
+use entity::Entity;
+use triggers::{Link, Pending};
+
+use crate::content::{Occasion, Pack};
+use crate::facts::{End, Note, Verdict};
+use crate::operation::{Change, Name, Options, Ticks};
+
+/// In the order of their ids.
+type Entities<'a> = BTreeMap<Name, Rc<Entity<'a>>>;
+
+#[derive(Clone, Default)]
+struct World<'a> {
+    now: Ticks,
+    entities: Entities<'a>,
+    /// Each with the cast that was running when it was queued.
+    queued: Vec<(Name, Change, Option<u64>)>,
+}
+
+/// What the running transaction or instant has done so far.
+#[derive(Clone, Default)]
+struct Progress {
+    touched: Vec<Name>,
+    /// The attributes that were written, or had an input or a contribution change, in order.
+    disturbed: Vec<(Name, usize)>,
+    /// For each entity, the last source that lowered its health.
+    killers: BTreeMap<Name, Name>,
+    set_off: Vec<Pending>,
+}
+
+pub struct Model<'a> {
+    pack: &'a Pack,
+    options: &'a Options,
+    world: World<'a>,
+    checkpoint: Option<World<'a>>,
+    /// The clock, except in timed work, where it is the instant.
+    moment: Ticks,
+    /// The entity whose timed work is running.
+    timed: Option<Name>,
+    progress: Progress,
+    link: Link,
+    /// For each chain, the effects that have reacted in it.
+    reacted: BTreeSet<(usize, usize)>,
+    notes: Vec<Note>,
+    last_id: u64,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(pack: &'a Pack, options: &'a Options) -> Self {
+        Self {
+            pack,
+            options,
+            world: World::default(),
+            checkpoint: None,
+            moment: 0,
+            timed: None,
+            progress: Progress::default(),
+            link: Link::default(),
+            reacted: BTreeSet::new(),
+            notes: Vec::new(),
+            last_id: 0,
+        }
+    }
+
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        let now = self.world.now;
+        self.notes.drain(..).map(|note| Note { time: note.time - now, ..note }).collect()
+    }
+
+    fn find(&self, name: Name) -> Result<&Entity<'a>, Code> {
+        self.world.entities.get(&name).map(|entity| &**entity).ok_or(Code::InvalidEntity)
+    }
+
+    /// An entity that may be changed.
+    fn up_to_date(&self, name: Name) -> Result<&Entity<'a>, Code> {
+        let entity = self.find(name)?;
+        if entity.is_backlogged() { Err(Code::Backlogged) } else { Ok(entity) }
+    }
+
+    fn living(&self, name: Name) -> Result<&Entity<'a>, Code> {
+        let entity = self.up_to_date(name)?;
+        if entity.is_dead { Err(Code::Dead) } else { Ok(entity) }
+    }
+
+    fn get(&self, name: Name) -> &Entity<'a> {
+        &self.world.entities[&name]
+    }
+
+    /// For bookkeeping that cannot move a bound, kill or interrupt.
+    fn adjust(&mut self, name: Name) -> &mut Entity<'a> {
+        Rc::make_mut(self.world.entities.get_mut(&name).expect("it was looked up before"))
+    }
+
+    fn change(&mut self, name: Name) -> &mut Entity<'a> {
+        if !self.progress.touched.contains(&name) {
+            self.progress.touched.push(name);
+        }
+        self.adjust(name)
+    }
+
+    fn new_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn note(&mut self, name: Name, kind: EventKind, about: Option<usize>) -> &mut Note {
+        self.notes.push_mut(Note { about, ..Note::new(Some(name), kind, self.moment) })
+    }
+
+    /// Does all of `work` or none of it.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        let before = (self.world.entities.clone(), self.progress.clone(), self.notes.len());
+        work(self).inspect_err(|_| {
+            (self.world.entities, self.progress) = (before.0, before.1);
+            self.notes.truncate(before.2);
+        })
+    }
+
+    /// One transaction. Returns the reactions that it set off.
+    fn commit(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Result<Vec<Pending>, Code> {
+        self.attempt(|model| work(model).and_then(|()| model.settle()))?;
+        Ok(mem::take(&mut self.progress).set_off)
+    }
+
+    /// One transaction and its chain of reactions.
+    fn transact(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        let first = self.commit(work)?;
+        self.run_reactions(first);
+        Ok(())
+    }
+
+    /// Ends a transaction or an instant: bounds, then death, then interruption.
+    fn settle(&mut self) -> Verdict {
+        self.pull_into_bounds();
+        for (name, attribute) in self.progress.disturbed.clone() {
+            let is_health = Some(attribute) == self.pack.health();
+            if is_health && !self.get(name).is_dead && self.is_out_of_health(name) {
+                self.die(name);
+            }
+        }
+        self.pull_into_bounds();
+        if self.timed.is_none() {
+            self.check_finite()?;
+        }
+        for name in self.progress.touched.clone() {
+            let entity = self.get(name);
+            let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
+            if ability.is_some_and(|ability| entity.holds_any(&ability.interrupted_by)) {
+                self.end_cast(name, End::Interrupted, None);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_out_of_health(&self, name: Name) -> bool {
+        let entity = self.get(name);
+        self.pack.health().is_some_and(|health| entity.values[health] <= entity.floor(health))
+    }
+
+    fn die(&mut self, name: Name) {
+        let killer = self.progress.killers.get(&name).copied();
+        let killer = killer.filter(|killer| self.find(*killer).is_ok());
+        self.note(name, EventKind::Died, killer);
+        self.happen(name, Occasion::Died, killer, [0.0; 2]);
+        if let Some(killer) = killer.filter(|killer| *killer != name) {
+            self.happen(killer, Occasion::Killed, Some(name), [0.0; 2]);
+        }
+        self.end_cast(name, End::Interrupted, None);
+        self.remove_instances(name, |_, effect| !effect.survives_death);
+        self.change(name).is_dead = true;
+        self.recompute(name, Vec::new());
+    }
+}

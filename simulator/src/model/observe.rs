@@ -1,0 +1,88 @@
+//! The model's state as facts.
+
+use super::Model;
+use super::entity::Entity;
+use super::evaluate::left;
+use crate::facts::{Detail, Fact, Facts, optional};
+use crate::operation::Name;
+
+type Say<'s> = &'s mut dyn FnMut(Fact, f64);
+
+impl Model<'_> {
+    pub fn facts(&self) -> Facts {
+        let mut facts = Vec::with_capacity(256);
+        for (name, entity) in &self.world.entities {
+            let say: Say<'_> = &mut |fact, value| facts.push((*name, fact, value));
+            describe_values(entity, say);
+            self.describe_instances(entity, say);
+            self.describe_abilities(entity, say);
+        }
+        facts
+    }
+
+    fn party(&self, name: Option<Name>) -> f64 {
+        optional(name.filter(|name| self.find(*name).is_ok()))
+    }
+
+    fn describe_instances(&self, entity: &Entity<'_>, say: Say<'_>) {
+        let now = self.world.now;
+        for (age, instance) in entity.instances.iter().enumerate() {
+            let alike = || entity.instances.iter().filter(|other| other.effect == instance.effect);
+            let longest = alike().map(|other| left(other.expires, now)).max();
+            say(Fact::Stacks(instance.effect), alike().map(|other| f64::from(other.stacks)).sum());
+            say(Fact::Remaining(instance.effect), longest.unwrap_or(0) as f64);
+            let details = [
+                (Detail::Effect, instance.effect as f64),
+                (Detail::Ability, optional(instance.terms.ability)),
+                (Detail::Party, self.party(Some(instance.terms.source))),
+                (Detail::Stacks, instance.stacks.into()),
+                (Detail::Remaining, left(instance.expires, now) as f64),
+                (Detail::NextPulse, left(instance.next_pulse, now) as f64),
+                (Detail::Paused, (!entity.is_active(age)).into()),
+            ];
+            details.into_iter().for_each(|(detail, value)| say(Fact::Instance(age, detail), value));
+        }
+    }
+
+    fn describe_abilities(&self, entity: &Entity<'_>, say: Say<'_>) {
+        let now = self.world.now;
+        for (ability, grant) in &entity.grants {
+            say(Fact::Granted(*ability), 1.0);
+            say(Fact::Cooldown(*ability), left(grant.ready, now) as f64);
+            if let Some((max, _)) = self.pack.abilities[*ability].charges {
+                let away = || grant.returns.iter().filter(|returns| now < **returns);
+                say(Fact::Charges(*ability), f64::from(max) - away().count() as f64);
+                say(Fact::Recharge(*ability), away().next().map_or(0, |next| next - now) as f64);
+            }
+        }
+        for (group, ready) in entity.groups.iter().filter(|(_, ready)| now < **ready) {
+            say(Fact::Group(*group), (ready - now) as f64);
+        }
+        if let Some(cast) = &entity.cast {
+            say(Fact::Cast(Detail::Ability), cast.usage.ability as f64);
+            say(Fact::Cast(Detail::Party), self.party(cast.usage.target));
+            say(Fact::Cast(Detail::Remaining), left(cast.ends, now) as f64);
+            say(Fact::Cast(Detail::Pulses), cast.channel.map_or(0, |it| it.pulses).into());
+        }
+    }
+}
+
+fn describe_values(entity: &Entity<'_>, say: Say<'_>) {
+    let phase = match &entity.cast {
+        _ if entity.is_dead => 3,
+        Some(cast) if cast.channel.is_some() => 2,
+        Some(_) => 1,
+        None => 0,
+    };
+    say(Fact::Exists, 1.0);
+    say(Fact::Phase, phase.into());
+    say(Fact::Position, entity.x.into());
+    say(Fact::Backlogged, entity.is_backlogged().into());
+    for attribute in (0..entity.bases.len()).filter(|attribute| entity.has_attribute(*attribute)) {
+        say(Fact::Base(attribute), entity.bases[attribute]);
+        say(Fact::Value(attribute), entity.values[attribute]);
+    }
+    let mut tags = entity.tags();
+    tags.sort_unstable();
+    tags.chunk_by(usize::eq).for_each(|counts| say(Fact::Tag(counts[0]), counts.len() as f64));
+}

@@ -1,0 +1,224 @@
+//! The host's operations, and the order of a step.
+
+use std::mem;
+use std::rc::Rc;
+
+use abilium::{Code, EventKind};
+
+use super::Model;
+use super::effects::Cause;
+use super::entity::{Entity, Grant};
+use super::evaluate::{finite, ticks};
+use crate::content::Fragment;
+use crate::facts::{End, Note, Verdict};
+use crate::operation::{Change, Name, Operation, Ticks};
+
+/// The queues, in the order in which a step runs them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Raw,
+    Instant,
+    Persistent,
+    Damage,
+    Life,
+    Abilities,
+}
+
+impl Model<'_> {
+    pub fn perform(&mut self, operation: &Operation) -> Verdict {
+        match operation {
+            Operation::Spawn { name, template, x } => {
+                return self.transact(|model| model.spawn(*name, *template, *x));
+            }
+            Operation::Despawn(name) => {
+                self.world.entities.remove(name).ok_or(Code::InvalidEntity)?;
+            }
+            Operation::Move(name, x) => {
+                self.find(*name)?;
+                self.adjust(*name).x = *x;
+            }
+            Operation::Direct(name, change) => return self.run(*name, change, self.cast_of(*name)),
+            Operation::Queue(name, change) => return self.enqueue(*name, change),
+            Operation::Ask(name, usage) => {
+                return self.check_gates(*name, &self.completed(usage), false);
+            }
+            Operation::Land(_) => unreachable!("payloads are a mechanic"),
+            Operation::Advance(elapsed) => self.step(*elapsed),
+            Operation::Checkpoint => self.checkpoint = Some(self.world.clone()),
+            Operation::Rewind => {
+                self.world = self.checkpoint.clone().expect("a rewind follows a checkpoint");
+                self.moment = self.world.now;
+            }
+            Operation::Reload => self.world.queued.clear(),
+        }
+        Ok(())
+    }
+
+    fn spawn(&mut self, name: Name, index: usize, x: f32) -> Verdict {
+        let (pack, template) = (self.pack, &self.pack.templates[index]);
+        let mut bases: Vec<_> = pack.attributes.iter().map(|attribute| attribute.default).collect();
+        template.attributes.iter().for_each(|(attribute, base)| bases[*attribute] = *base);
+        let entity = Entity {
+            pack,
+            template: index,
+            x,
+            values: bases.clone(),
+            bases,
+            loose: template.tags.clone(),
+            instances: Vec::new(),
+            grants: template.abilities.iter().map(|index| (*index, Grant::default())).collect(),
+            groups: Default::default(),
+            next_regeneration: template
+                .regen
+                .iter()
+                .map(|it| self.moment + ticks(it.every))
+                .collect(),
+            cast: None,
+            is_dead: false,
+            owes_instants: false,
+            owes_channel_pulses: false,
+        };
+        self.world.entities.insert(name, Rc::new(entity));
+        self.recompute(name, (0..pack.attributes.len()).collect());
+        let cause = Cause { source: name, ability: None, parameters: &Vec::new() };
+        template.effects.iter().try_for_each(|effect| self.apply(name, *effect, cause))
+    }
+
+    fn cast_of(&self, name: Name) -> Option<u64> {
+        Some(self.find(name).ok()?.cast.as_ref()?.id)
+    }
+
+    fn phase(&self, change: &Change) -> Phase {
+        match change {
+            Change::Set(..) | Change::Add(..) | Change::Tag(_) | Change::Untag(_) => Phase::Raw,
+            Change::Apply { effect, .. } if self.pack.effects[*effect].duration.is_none() => {
+                Phase::Instant
+            }
+            Change::Apply { .. } | Change::Remove(_) => Phase::Persistent,
+            Change::Damage { .. } => Phase::Damage,
+            Change::Kill(_) | Change::Revive(_) => Phase::Life,
+            _ => Phase::Abilities,
+        }
+    }
+
+    fn enqueue(&mut self, name: Name, change: &Change) -> Verdict {
+        let ahead = self.world.queued.iter().filter(|it| self.phase(&it.1) == self.phase(change));
+        if ahead.count() >= self.options.queue_capacity.unwrap_or(65_536) {
+            return Err(Code::QueueFull);
+        }
+        self.world.queued.push((name, change.clone(), self.cast_of(name)));
+        Ok(())
+    }
+
+    fn step(&mut self, elapsed: Ticks) {
+        self.world.now += elapsed;
+        self.run_timed_work();
+        let mut early = mem::take(&mut self.world.queued);
+        early.sort_by_key(|(_, change, _)| self.phase(change));
+        let late =
+            early.split_off(early.partition_point(|it| self.phase(&it.1) < Phase::Abilities));
+        early.iter().for_each(|command| self.complete(command));
+        self.run_casts();
+        late.iter().for_each(|command| self.complete(command));
+    }
+
+    fn complete(&mut self, (name, change, cast): &(Name, Change, Option<u64>)) {
+        let code = self.run(*name, change, *cast).err();
+        let note = |kind| Note { code, ..Note::new(None, kind, self.moment) };
+        let notes = [Some(note(EventKind::Completed)), code.map(|_| note(EventKind::Refused))];
+        self.notes.extend(notes.into_iter().flatten());
+    }
+
+    /// `cast` is the one that a cancel or an interrupt means.
+    fn run(&mut self, name: Name, change: &Change, cast: Option<u64>) -> Verdict {
+        self.find(name)?;
+        if let Change::Apply { source: Some(source), .. }
+        | Change::Damage { source: Some(source), .. }
+        | Change::Kill(Some(source)) = change
+        {
+            self.find(*source)?;
+        }
+        self.up_to_date(name)?;
+        self.transact(|model| match change {
+            Change::Set(attribute, value) => model.set_base(name, *attribute, |_| *value),
+            Change::Add(attribute, amount) => {
+                model.set_base(name, *attribute, |base| base + amount)
+            }
+            Change::Tag(tag) => model.add_tag(name, *tag),
+            Change::Untag(tag) => model.remove_tag(name, *tag),
+            Change::Apply { effect, source, parameters } => {
+                let source = source.unwrap_or(name);
+                model.apply(name, *effect, Cause { source, ability: None, parameters })
+            }
+            Change::Remove(effect) => model.remove_effect(name, *effect),
+            Change::Damage { amount, damage_type, source } => {
+                model.living(name)?;
+                model.damage(name, finite(*amount)?, *damage_type, source.unwrap_or(name))
+            }
+            Change::Kill(killer) => model.kill(name, *killer),
+            Change::Revive(health) => model.raise(name, *health),
+            Change::Grant(ability) => model.grant(name, *ability),
+            Change::Revoke(ability) => model.revoke(name, *ability),
+            Change::Activate(usage) => model.activate(name, usage),
+            Change::Cancel => model.stop(name, cast, End::Cancelled),
+            Change::Interrupt => model.stop(name, cast, End::Interrupted),
+        })
+    }
+
+    fn set_base(&mut self, name: Name, attribute: usize, value: impl Fn(f64) -> f64) -> Verdict {
+        let (entity, rule) = (self.living(name)?, &self.pack.attributes[attribute]);
+        entity.need(rule.domain)?;
+        if rule.formula.is_some() {
+            return Err(Code::ReadOnly);
+        }
+        self.write(name, attribute, finite(value(entity.bases[attribute]))?)
+    }
+
+    fn remove_effect(&mut self, name: Name, effect: usize) -> Verdict {
+        self.get(name).need(Fragment::Effects)?;
+        let removed = self.remove_instances(name, |instance, _| instance.effect == effect);
+        if removed == 0 { Err(Code::NotActive) } else { Ok(()) }
+    }
+
+    fn kill(&mut self, name: Name, killer: Option<Name>) -> Verdict {
+        let health = self.pack.health().ok_or(Code::NoHealth)?;
+        let floor = self.living(name)?.floor(health);
+        self.progress.killers.extend(killer.map(|killer| (name, killer)));
+        self.write(name, health, floor)
+    }
+
+    fn raise(&mut self, name: Name, value: f64) -> Verdict {
+        let health = self.pack.health().ok_or(Code::NoHealth)?;
+        if !self.get(name).is_dead {
+            return Err(Code::NotDead);
+        }
+        self.revive(name, |model| model.set_base(name, health, |_| value))
+    }
+
+    fn grant(&mut self, name: Name, ability: usize) -> Verdict {
+        let entity = self.adjust(name);
+        entity.need(Fragment::Abilities)?;
+        if entity.grants.insert(ability, Grant::default()).is_some() {
+            return Err(Code::AlreadyGranted);
+        }
+        if entity.grants.len() > 16 { Err(Code::GrantCapacity) } else { Ok(()) }
+    }
+
+    fn revoke(&mut self, name: Name, ability: usize) -> Verdict {
+        let entity = self.adjust(name);
+        entity.need(Fragment::Abilities)?;
+        entity.grants.remove(&ability).ok_or(Code::NotGranted)?;
+        if entity.cast.as_ref().is_some_and(|cast| cast.usage.ability == ability) {
+            self.end_cast(name, End::Cancelled, None);
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, name: Name, meant: Option<u64>, end: End) -> Verdict {
+        if meant.is_none() || meant != self.cast_of(name) {
+            return Err(Code::NotBusy);
+        }
+        self.end_cast(name, end, None);
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! What a host can do, and a whole case to run.
+
+use abilium::EventKind;
+
+use crate::content::Pack;
+
+/// An entity, numbered in the order of the attempts to spawn. A name is never used twice.
+pub type Name = usize;
+pub type Parameters = Vec<(usize, f64)>;
+pub type Ticks = i64;
+
+pub const TICKS_PER_SECOND: Ticks = 705_600_000;
+pub const FOREVER: Ticks = Ticks::MAX;
+
+/// A change to one entity, which can be made directly or queued.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Set(usize, f64),
+    Add(usize, f64),
+    Tag(usize),
+    Untag(usize),
+    Apply { effect: usize, source: Option<Name>, parameters: Parameters },
+    Remove(usize),
+    Damage { amount: f64, damage_type: Option<usize>, source: Option<Name> },
+    Kill(Option<Name>),
+    Revive(f64),
+    Grant(usize),
+    Revoke(usize),
+    Activate(Use),
+    Cancel,
+    Interrupt,
+}
+
+/// An ability with its target and parameters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Use {
+    pub ability: usize,
+    pub target: Option<Name>,
+    pub parameters: Parameters,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operation {
+    Spawn {
+        name: Name,
+        template: usize,
+        x: f32,
+    },
+    Despawn(Name),
+    Move(Name, f32),
+    Direct(Name, Change),
+    Queue(Name, Change),
+    /// Asks whether the gates are open, and previews the activation.
+    Ask(Name, Use),
+    /// Lands the oldest payload in flight.
+    Land(Name),
+    Advance(Ticks),
+    Checkpoint,
+    Rewind,
+    Reload,
+}
+
+impl Operation {
+    /// The entities that must have been spawned for this to make sense.
+    pub fn names(&self) -> [Option<Name>; 2] {
+        match self {
+            Self::Despawn(name) | Self::Move(name, _) | Self::Land(name) => [Some(*name), None],
+            Self::Ask(name, usage) => [Some(*name), usage.target],
+            Self::Direct(name, change) | Self::Queue(name, change) => match change {
+                Change::Apply { source, .. }
+                | Change::Damage { source, .. }
+                | Change::Kill(source) => [Some(*name), *source],
+                Change::Activate(usage) => [Some(*name), usage.target],
+                _ => [Some(*name), None],
+            },
+            _ => [None, None],
+        }
+    }
+}
+
+/// How the runtime is built. `None` stands for its default.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub instant_budget: Option<u32>,
+    pub queue_capacity: Option<usize>,
+    pub subscriptions: Vec<EventKind>,
+    pub is_parallel: bool,
+}
+
+/// What the runtime is checked against.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    /// The model, on content that keeps to the core rules.
+    Model,
+    /// A second runtime that is spared refusals, previews, reloads, rewinds and subscriptions, on
+    /// content with every mechanic.
+    Twin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub mode: Mode,
+    pub pack: Pack,
+    pub options: Options,
+    pub operations: Vec<Operation>,
+}

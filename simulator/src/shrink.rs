@@ -1,0 +1,106 @@
+//! Makes a failing case smaller, for as long as it still fails.
+
+use std::mem::take;
+
+use crate::content::{Ability, Attribute, Effect, Formula, Template};
+use crate::operation::{Case, Change, Operation};
+use crate::trial::Trial;
+
+struct Shrinker {
+    case: Case,
+    has_shrunk: bool,
+}
+
+pub fn shrink(case: Case) -> Case {
+    let mut shrinker = Shrinker { case, has_shrunk: true };
+    while take(&mut shrinker.has_shrunk) {
+        shrinker.drop_operations();
+        shrinker.simplify_operations();
+        shrinker.simplify_options();
+        shrinker.simplify_definitions();
+    }
+    shrinker.case
+}
+
+/// Tries to reset each definition of a kind, then each of these fields, then each entry of these lists.
+macro_rules! simplify {
+    ($shrinker:ident, $kind:ident: $type:ty, [$($field:ident),*], [$($list:ident),*]) => {
+        for at in 0..$shrinker.case.pack.$kind.len() {
+            $shrinker.attempt(|case| case.pack.$kind[at] = <$type>::default());
+            $($shrinker.attempt(|case| case.pack.$kind[at].$field = Default::default());)*
+            $(for entry in (0..$shrinker.case.pack.$kind[at].$list.len()).rev() {
+                $shrinker.attempt(|case| _ = case.pack.$kind[at].$list.remove(entry));
+            })*
+        }
+    };
+}
+
+impl Shrinker {
+    /// Keeps the edit if the content still loads and the case still fails.
+    fn attempt(&mut self, edit: impl FnOnce(&mut Case)) {
+        let mut candidate = self.case.clone();
+        edit(&mut candidate);
+        // Compared as text, since NaN is not equal to itself.
+        if format!("{candidate:?}") != format!("{:?}", self.case)
+            && Trial::new(&candidate).is_ok_and(|mut trial| trial.replay().is_err())
+        {
+            (self.case, self.has_shrunk) = (candidate, true);
+        }
+    }
+
+    fn drop_operations(&mut self) {
+        for length in [64, 16, 4, 1] {
+            for start in (0..self.case.operations.len()).step_by(length).rev() {
+                self.attempt(|case| {
+                    case.operations.drain(start..(start + length).min(case.operations.len()));
+                });
+            }
+        }
+    }
+
+    fn simplify_operations(&mut self) {
+        for at in 0..self.case.operations.len() {
+            if let Operation::Queue(name, change) = self.case.operations[at].clone() {
+                self.attempt(|case| case.operations[at] = Operation::Direct(name, change));
+            }
+            self.attempt(|case| match &mut case.operations[at] {
+                Operation::Spawn { x, .. } => *x = 0.0,
+                Operation::Direct(_, Change::Apply { parameters, .. }) => parameters.clear(),
+                Operation::Direct(_, Change::Activate(usage)) => usage.parameters.clear(),
+                _ => {}
+            });
+        }
+    }
+
+    fn simplify_options(&mut self) {
+        self.attempt(|case| case.options.instant_budget = None);
+        self.attempt(|case| case.options.queue_capacity = None);
+        self.attempt(|case| case.options.is_parallel = false);
+        for at in (0..self.case.options.subscriptions.len()).rev() {
+            self.attempt(|case| _ = case.options.subscriptions.remove(at));
+        }
+    }
+
+    fn simplify_definitions(&mut self) {
+        simplify!(self, templates: Template, [], [attributes, tags, abilities, effects, regen, without, extra]);
+        simplify!(
+            self,
+            abilities: Ability,
+            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, optional, group_starts_with_cast],
+            [parameters, costs, on_self, on_target, requires, interrupted_by, extra]
+        );
+        simplify!(
+            self,
+            effects: Effect,
+            [damage, revives, pulse, exclusive, stacking, survives_death],
+            [tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers, extra]
+        );
+        simplify!(self, attributes: Attribute, [formula, min, max, domain], []);
+        for at in 0..self.case.pack.effects.len() {
+            for entry in 0..self.case.pack.effects[at].modifiers.len() {
+                let one = Formula::Number(1.0);
+                self.attempt(|case| case.pack.effects[at].modifiers[entry].magnitude = one);
+            }
+        }
+    }
+}

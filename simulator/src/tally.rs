@@ -1,0 +1,79 @@
+//! What a run has covered.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::operation::{Mode, Operation};
+use crate::trial::Trial;
+
+/// Counts of operations, of their outcomes, and of the events that were compared.
+#[derive(Debug, Default)]
+pub struct Tally {
+    packs: u64,
+    against_model: u64,
+    against_twin: u64,
+    /// By the name of the operation, refusal code or kind of event.
+    counts: [BTreeMap<&'static str, u64>; 3],
+}
+
+const HEADINGS: [&str; 3] = ["accepted", "refused", "events"];
+
+impl Tally {
+    pub(crate) fn add(&mut self, mode: Mode, trial: &Trial<'_>) {
+        let [accepted, refused, events] = &mut self.counts;
+        self.packs += 1;
+        *match mode {
+            Mode::Model => &mut self.against_model,
+            Mode::Twin => &mut self.against_twin,
+        } += trial.lines.len() as u64;
+        for (operation, verdict) in &trial.lines {
+            *match verdict {
+                Ok(()) => accepted.entry(name(operation)).or_default(),
+                Err(code) => refused.entry(code.name()).or_default(),
+            } += 1;
+        }
+        trial.event_kinds.iter().for_each(|kind| *events.entry(kind.name()).or_default() += 1);
+    }
+
+    /// How many operations have run.
+    pub fn operations(&self) -> u64 {
+        self.against_model + self.against_twin
+    }
+
+    /// How often the operation, refusal code or kind of event with this name has come up.
+    pub fn count(&self, name: &str) -> u64 {
+        self.counts.iter().filter_map(|counts| counts.get(name)).sum()
+    }
+}
+
+fn name(operation: &Operation) -> &'static str {
+    match operation {
+        Operation::Spawn { .. } => "spawn",
+        Operation::Despawn(_) => "despawn",
+        Operation::Move(..) => "move",
+        Operation::Direct(..) => "direct",
+        Operation::Queue(..) => "queue",
+        Operation::Ask(..) => "preview",
+        Operation::Land(_) => "land",
+        Operation::Advance(_) => "advance",
+        Operation::Checkpoint => "checkpoint",
+        Operation::Rewind => "rewind",
+        Operation::Reload => "reload",
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (heading, counts) in HEADINGS.iter().zip(&self.counts) {
+            let entries: Vec<_> =
+                counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
+            writeln!(f, "{heading}: {}", entries.join(", "))?;
+        }
+        let Self { packs, against_model: model, against_twin: twin, .. } = self;
+        let total = self.operations();
+        write!(
+            f,
+            "{total} operations on {packs} packs: {model} against the model, {twin} against a twin"
+        )
+    }
+}

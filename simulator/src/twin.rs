@@ -1,0 +1,60 @@
+//! A second runtime that is spared everything that should make no difference.
+
+use abilium::Catalog;
+
+use crate::content::Pack;
+use crate::driver::Driver;
+use crate::facts::Verdict;
+use crate::operation::{Operation, Options};
+
+pub struct Twin<'a> {
+    pack: &'a Pack,
+    catalog: Catalog,
+    options: Options,
+    pub driver: Driver,
+    /// The operations that count, from the start.
+    history: Vec<Operation>,
+    /// How many of them there were at the checkpoint.
+    checkpoint: usize,
+}
+
+impl<'a> Twin<'a> {
+    pub fn new(pack: &'a Pack, catalog: Catalog, options: &Options) -> Self {
+        let options = Options { subscriptions: Vec::new(), is_parallel: false, ..options.clone() };
+        let driver = Driver::new(pack, &catalog, options.clone());
+        Self { pack, catalog, options, driver, history: Vec::new(), checkpoint: 0 }
+    }
+
+    /// Keeps up with a runtime that gave `verdict` for the operation.
+    pub fn follow(&mut self, operation: &Operation, verdict: Verdict) -> Verdict {
+        match operation {
+            Operation::Ask(..) => return verdict,
+            Operation::Checkpoint => self.checkpoint = self.history.len(),
+            Operation::Rewind => {
+                self.history.truncate(self.checkpoint);
+                self.replay();
+            }
+            Operation::Reload => {
+                let last_step =
+                    self.history.iter().rposition(|it| matches!(it, Operation::Advance(_)));
+                let is_waiting = |it: &mut Operation| matches!(it, Operation::Queue(..));
+                if self.history.extract_if(last_step.unwrap_or(0).., is_waiting).count() > 0 {
+                    self.replay();
+                }
+            }
+            _ if verdict.is_err() => return verdict,
+            _ => {
+                self.history.push(operation.clone());
+                return self.driver.perform(operation);
+            }
+        }
+        Ok(())
+    }
+
+    fn replay(&mut self) {
+        self.driver = Driver::new(self.pack, &self.catalog, self.options.clone());
+        for operation in &self.history {
+            self.driver.perform(operation).expect("it succeeded the first time");
+        }
+    }
+}
