@@ -331,6 +331,9 @@ impl<'s> Transaction<'s> {
             // Lowest rank first, because pulling one base can move a later one's bound.
             let Some((row, attribute, base, bounds)) = outside.min_by_key(|pull| pull.1.rank)
             else {
+                // Dropped now, or a death that frees a bound would give back what the bound took.
+                self.notes.retain(|(_, note)| !matches!(note, Note::Overhang(..)));
+                self.has_overhangs = false;
                 return;
             };
             if self.store_base(row, attribute, base, bounds) {

@@ -78,7 +78,9 @@ impl<'s> Transaction<'s> {
         let mut health_lost = 0.0;
         if rest > 0.0 {
             let old = self.base(row, health)?;
-            health_lost = old - self.write_base_unnoted(row, health, old - rest)?;
+            let new = self.write_base_unnoted(row, health, old - rest)?;
+            // Not `old - new` unless the minimum stopped it: a bound may have moved the base too.
+            health_lost = if new > old - rest { (old - new).max(0.0) } else { rest };
             self.note(row, Note::Hurt { by: cause.source_id, effect });
         }
         self.emit(EventKind::Damaged, *row, |tx| {
