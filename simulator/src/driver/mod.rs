@@ -17,7 +17,6 @@ use crate::facts::Verdict;
 use crate::operation::{Name, Operation, Options, Use};
 
 pub struct Driver {
-    options: Options,
     ids: Ids,
     runtime: Runtime,
     world: World,
@@ -52,7 +51,6 @@ impl Driver {
         Self {
             ids: Ids::new(pack, catalog),
             runtime: build(catalog, &options, Time::ZERO),
-            options,
             world: World::new(),
             roster: BTreeMap::new(),
             payloads: VecDeque::new(),

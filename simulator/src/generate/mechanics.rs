@@ -1,7 +1,7 @@
 //! Adds the opt-in mechanics to a finished pack.
 
 use super::Author;
-use crate::content::{Ability, Effect, Formula, Fragment, Function, Leaf, names};
+use crate::content::{Ability, Effect, Formula, Function, Leaf, names};
 
 impl Author<'_> {
     pub(super) fn add_mechanics(&mut self) {
@@ -24,8 +24,10 @@ impl Author<'_> {
         for template in &mut self.pack.templates {
             let team = self.dice.pick(&["Red", "Blue", ""]);
             template.extra.extend((!team.is_empty()).then(|| format!("team = \"{team}\"")));
-            // Its effects may need these now.
-            if template.without.iter().any(|it| *it != Fragment::Effects) {
+            // Its effects may now need more fragments, or room for a grant each.
+            if !template.without.is_empty()
+                || template.abilities.len() + template.effects.len() > 16
+            {
                 template.effects.clear();
             }
         }
