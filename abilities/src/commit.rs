@@ -3,6 +3,7 @@
 use abilium_core::catalog::{Channel, EffectLists};
 use abilium_core::formula::Formula;
 use abilium_core::{Ending, EventKind, Happening, Refusal, Removal, Time};
+use abilium_effects::grants::is_stance;
 use abilium_effects::recipients::Picked;
 use abilium_effects::{Cause, Parameters, Transaction, cooldowns, duration_from};
 use abilium_storage::field::{READY, RECHARGED};
@@ -10,7 +11,7 @@ use abilium_storage::{RowMut, Store};
 
 use crate::aim::Listed;
 use crate::delivery::{Delivery, Recipients};
-use crate::gates::{Amounts, is_stance};
+use crate::gates::Amounts;
 use crate::parameters::{Merged, merge};
 use crate::{Aim, Gates, Moment, Outcome, Payload, Plan, Progress};
 
@@ -61,7 +62,9 @@ impl<'s> Activator<'_, 's> {
         let (gates, ability): (Gates<'_>, _) = (self.gates, aim.ability);
         let slot = gates.source_is_able(aim)?;
         if moment == Moment::Start && gates.is_toggled_on(aim) {
-            tx.remove_where(source, Removal::Toggled, |slot, _| is_stance(gates.rules, aim, slot));
+            tx.remove_where(source, Removal::Toggled, |slot, _| {
+                is_stance(gates.rules, aim.source, ability.id, slot)
+            });
             outcome.progress = Progress::ToggledOff;
             return Ok(());
         }

@@ -68,7 +68,8 @@ impl<'a> Gates<'a> {
     #[inline(always)]
     pub(crate) fn is_toggled_on(&self, aim: &Aim<'a>) -> bool {
         aim.ability.toggle
-            && (0..aim.source.instance_count()).any(|slot| is_stance(self.rules, aim, slot))
+            && (0..aim.source.instance_count())
+                .any(|slot| grants::is_stance(self.rules, aim.source, aim.ability.id, slot))
     }
 
     /// Gates 2 to 8.
@@ -332,14 +333,6 @@ fn unfit(row: Row<'_>) -> Refusal {
 /// Whether these target effects can reach the dead.
 pub(crate) fn revives(rules: &Rules, effects: &[Listed]) -> bool {
     effects.first().is_some_and(|listed| rules[listed.effect].revives())
-}
-
-/// Whether the source's instance in `slot` is one that the toggle turned on.
-pub(crate) fn is_stance(rules: &Rules, aim: &Aim<'_>, slot: usize) -> bool {
-    let (effect, instance) = (rules.effect_at(aim.source, slot), aim.source.instance(slot));
-    rules.id::<abilium_core::AbilityId>(instance.ability) == aim.ability.id
-        && instance.source == aim.source.id()
-        && aim.ability.effects.on_self.iter().any(|listed| listed.effect == effect.id)
 }
 
 pub(crate) fn tag_gate(rules: &Rules, row: Row<'_>, gate: &TagGate) -> Result<(), Refusal> {

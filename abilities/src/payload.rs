@@ -198,7 +198,7 @@ pub fn land<'s>(
         pick_in_area(
             (rules, store, tx.population),
             (ability, on_target),
-            (chooser, centre),
+            (chooser, centre, target.map(|row| *row)),
             &mut picked,
         );
         Recipients::Many(&picked)

@@ -19,12 +19,12 @@ fn is_eligible(rules: &Rules, ability: &Ability, effects: &[Listed], row: Row<'_
 pub(crate) fn pick_in_area(
     (rules, rows, population): (&Rules, &Rows<'_>, &Population),
     (ability, effects): (&Ability, &[Listed]),
-    (chooser, centre): (Chooser, Position),
+    (chooser, centre, around): (Chooser, Position, Option<Row<'_>>),
     picked: &mut Picked,
 ) {
     if let Some(area) = ability.area {
         let eligible = |row: Row<'_>| is_eligible(rules, ability, effects, row);
-        recipients::pick((rows, population), (centre, area), chooser, eligible, picked);
+        recipients::pick((rows, population), (centre, around, area), chooser, eligible, picked);
     }
 }
 
@@ -35,7 +35,12 @@ impl<'a> Gates<'a> {
         match aim.listed {
             aim::Listed::None => {
                 let scene = (self.rules, self.rows, self.population);
-                pick_in_area(scene, (aim.ability, effects), (chooser, aim.centre()), picked);
+                pick_in_area(
+                    scene,
+                    (aim.ability, effects),
+                    (chooser, aim.centre(), aim.target()),
+                    picked,
+                );
             }
             aim::Listed::Handles(handles) => {
                 let rows = handles.iter().filter_map(|entity| self.rows.get(*entity));

@@ -67,7 +67,7 @@ pub enum Removal {
     Consumed,
     /// Its upkeep could not be paid.
     Unpaid,
-    /// Its ability was toggled off.
+    /// Its ability was toggled off, or lost.
     Toggled,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A slot outlives a grant by an instance, so that taking equipment off and on keeps the cooldown.
 
-use abilium_core::{AbilityId, About, Code, EventKind, Refusal, limits};
+use abilium_core::{AbilityId, About, Code, EventKind, Refusal, Removal, limits};
 use abilium_storage::field::{GRANT, READY, RECHARGED};
 use abilium_storage::{FragmentSet, Row, RowMut};
 
@@ -22,6 +22,14 @@ fn is_lent(rules: &Rules, row: Row<'_>, ability: AbilityId) -> bool {
 /// Whether any instance, paused or not, grants the ability.
 pub fn is_reserved(rules: &Rules, row: Row<'_>, ability: AbilityId) -> bool {
     rules.instances(row).any(|(_, effect)| effect.grant_abilities.contains(&ability))
+}
+
+/// Whether the instance in `slot` is one that the entity's own toggle turned on.
+pub fn is_stance(rules: &Rules, row: Row<'_>, toggle: AbilityId, slot: usize) -> bool {
+    let (effect, instance) = (rules.effect_at(row, slot), row.instance(slot));
+    rules.id::<AbilityId>(instance.ability) == toggle
+        && instance.source == row.id()
+        && rules[toggle].effects.on_self.iter().any(|listed| listed.effect == effect.id)
 }
 
 #[cold]
@@ -83,10 +91,29 @@ impl<'s> Transaction<'s> {
         Ok(self.write.push_grant(row, ability))
     }
 
-    /// Notes whether an ability is granted before that changes, if the host wants to hear of it.
+    /// Turns off the toggles that have been lost, as nothing else could. Returns whether one was on.
+    pub(crate) fn end_lost_stances(&mut self) -> bool {
+        let (rules, mut ended, mut position) = (self.rules, 0, 0);
+        // A stance may itself have granted a toggle, so the notes can grow.
+        while let Some(&(row, note)) = self.notes.get(position) {
+            position += 1;
+            if let Note::WasGranted(ability, _) = note
+                && rules[ability].toggle
+                && granted_slot(rules, *row, ability).is_none()
+            {
+                let is_on = |slot, _: &_| is_stance(rules, *row, ability, slot);
+                ended += self.remove_where(row, Removal::Toggled, is_on);
+            }
+        }
+        ended > 0
+    }
+
+    /// Notes whether an ability is granted before that changes, if the host wants to hear of it or a
+    /// stance could depend on it.
     pub(crate) fn watch_grant(&mut self, row: RowMut<'s>, ability: AbilityId) {
         if self.subscriptions.wants(EventKind::Granted)
             || self.subscriptions.wants(EventKind::Revoked)
+            || self.rules[ability].toggle
         {
             self.note(
                 row,

@@ -68,7 +68,8 @@ impl<'s> Transaction<'s> {
         if effect.pulse_on_apply && joined.is_none() && !row.is_paused(slot) {
             self.pulse(row, slot, cause.source, &[])?;
         }
-        if effect.on_max.is_some() && stacks > stacks_before {
+        // One that would be consumed is still there at its maximum only if it got there paused.
+        if effect.on_max.is_some_and(|on_max| on_max.consume || stacks > stacks_before) {
             self.react_at_max(row, id);
         }
         if effect.absorb.is_some() && tail.pool == 0.0 {

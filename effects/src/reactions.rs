@@ -214,11 +214,11 @@ impl<'s> Transaction<'s> {
                 .apply(other(self).ok_or_else(no_other)?, &rules[reaction.apply], &cause)
                 .map(drop),
             Recipients::AroundHolder(area, affects) => {
-                self.spread(holder, reaction, (holder.position(), area, affects), &cause);
+                self.spread(holder, reaction, (holder, area, affects), &cause);
                 Ok(())
             }
             Recipients::AroundOther(area, affects) => {
-                let centre = other(self).ok_or_else(no_other)?.position();
+                let centre = other(self).ok_or_else(no_other)?;
                 self.spread(holder, reaction, (centre, area, affects), &cause);
                 Ok(())
             }
@@ -254,7 +254,7 @@ impl<'s> Transaction<'s> {
         &mut self,
         holder: RowMut<'s>,
         reaction: &Reaction,
-        (centre, area, affects): (Position, Area, Affects),
+        (centre, area, affects): (RowMut<'s>, Area, Affects),
         cause: &Cause<'_, 's>,
     ) {
         let Some(store) = self.store else { return };
@@ -264,7 +264,8 @@ impl<'s> Transaction<'s> {
         let chooser = Chooser::new(*holder, affects, includes_self);
         let mut picked = Picked::new();
         let eligible = |row: abilium_storage::Row<'_>| !row.is(Flags::DEAD) || effect.revives();
-        recipients::pick((store, self.population), (centre, area), chooser, eligible, &mut picked);
+        let place = (centre.position(), Some(*centre), area);
+        recipients::pick((store, self.population), place, chooser, eligible, &mut picked);
         for row in picked.iter().filter_map(|found| store.get_mut(found.entity)) {
             if let Err(refusal) = self.attempt(|tx| tx.apply(row, effect, cause)) {
                 self.report_refused(holder, reaction, refusal);

@@ -30,9 +30,10 @@ impl Chooser {
 }
 
 /// Fills `picked` with the nearest in the area whom the chooser admits and who are `eligible`.
+/// An area that lies around an entity never loses it to others who stand on the same spot.
 pub fn pick(
     (rows, population): (&Rows<'_>, &Population),
-    (centre, area): (Position, Area),
+    (centre, around, area): (Position, Option<Row<'_>>, Area),
     chooser: Chooser,
     eligible: impl Fn(Row<'_>) -> bool,
     picked: &mut Picked,
@@ -46,4 +47,12 @@ pub fn pick(
                 && rows.get(resident.entity).is_some_and(&eligible)
         },
     );
+    if let Some(row) = around
+        && picked.last().is_some_and(|last| last.distance == 0.0 && last.id < row.id())
+        && chooser.admits(row.id(), row.team())
+        && eligible(row)
+    {
+        picked.pop();
+        picked.push(Found { distance: 0.0, id: row.id(), entity: row.entity() });
+    }
 }

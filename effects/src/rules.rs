@@ -45,6 +45,7 @@ pub struct Rules {
     plain_buffs: Vec<Option<PlainBuff>>,
     pub(crate) health: Option<AttributeId>,
     pub(crate) has_kill_triggers: bool,
+    pub(crate) has_toggles: bool,
     /// Whether any live pulse reads its source.
     pub(crate) reads_sources: bool,
 }
@@ -94,6 +95,7 @@ impl Rules {
                 .collect(),
             health: catalog.death.map(|death| death.health),
             has_kill_triggers: triggers(Occasion::Killed).next().is_some(),
+            has_toggles: catalog.abilities.iter().any(|ability| ability.toggle),
             catalog,
         }
     }

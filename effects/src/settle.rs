@@ -22,6 +22,11 @@ impl<'s> Transaction<'s> {
         if self.settle_deaths() {
             self.pull_bases_inside_bounds();
         }
+        while self.rules.has_toggles && self.end_lost_stances() {
+            self.pull_bases_inside_bounds();
+            self.settle_deaths();
+            self.pull_bases_inside_bounds();
+        }
         for position in 0..self.notes.len() {
             let (row, note) = self.notes[position];
             match note {
