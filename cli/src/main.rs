@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use abilium_cli::commands::test;
+use abilium_cli::commands::{check, console, schema, test};
 use abilium_cli::{Streams, battle};
 use clap::Parser;
 
@@ -16,15 +16,24 @@ use clap::Parser;
 enum Command {
     /// Let two armies of bots fight with a pack's templates
     Battle(battle::Args),
+    /// Validate packs, and summarise what is in them
+    Check(check::Args),
     /// Run the scenarios of content files
     Test(test::Args),
+    /// Try script commands at a prompt
+    Console(console::Args),
+    /// Write the JSON Schema of a content file, for editors
+    Schema,
 }
 
 fn main() -> ExitCode {
     let mut streams = Streams::default();
     let status = match Command::parse() {
         Command::Battle(args) => battle::run(&args, &mut streams),
+        Command::Check(args) => check::run(&args, &mut streams),
         Command::Test(args) => test::run(&args, &mut streams),
+        Command::Console(args) => console::run(&args, &mut streams),
+        Command::Schema => schema::run(&mut streams),
     };
     streams.finish(status)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use abilium::{Catalog, ExtensionId};
 
 use crate::Streams;
+use crate::battle::BUILT_IN_PACK;
 
 /// Loads a pack, and writes its errors or warnings to standard error.
 pub fn load(path: &Path, streams: &mut Streams) -> Option<Catalog> {
@@ -12,6 +13,14 @@ pub fn load(path: &Path, streams: &mut Streams) -> Option<Catalog> {
         Catalog::load(path).inspect_err(|error| streams.note(format_args!("{error}\n"))).ok()?;
     catalog.warnings().iter().for_each(|warning| streams.note(format_args!("{warning}\n")));
     Some(catalog)
+}
+
+/// As [`load`], and the built-in pack if no path is given.
+pub fn load_or_built_in(path: Option<&Path>, streams: &mut Streams) -> Option<Catalog> {
+    match path {
+        Some(path) => load(path, streams),
+        None => Catalog::from_toml(BUILT_IN_PACK).inspect_err(|error| streams.note(error)).ok(),
+    }
 }
 
 /// Warns if scripts will run with stand-ins for the host's extensions.

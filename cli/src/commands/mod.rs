@@ -1,3 +1,6 @@
 //! The subcommands. Each has its `Args` and a `run`.
 
+pub mod check;
+pub mod console;
+pub mod schema;
 pub mod test;

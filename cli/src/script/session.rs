@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use abilium::hecs::World;
+use abilium::hecs::{Entity, World};
 use abilium::{
-    Attempt, Catalog, Code, Event, EventKind, ExtensionId, Id, Payload, Plan, Runtime, StaticPlan,
-    Team, Time, View,
+    Activation, Attempt, Catalog, Code, Event, EventKind, ExtensionId, Id, Payload, Plan, Preview,
+    Refusal, Runtime, StaticPlan, Team, Time, View,
 };
 
 use super::options::Allowance;
@@ -90,6 +90,14 @@ impl Session {
     /// Starts the limits on steps and real time afresh, as the console does for each line.
     pub fn renew_limits(&mut self) {
         self.allowance = Allowance::new(&self.options);
+    }
+
+    /// What an activation would do. Nothing changes.
+    ///
+    /// # Errors
+    /// If a gate or an effect would refuse it.
+    pub fn preview(&mut self, source: Entity, activation: Activation) -> Result<Preview, Refusal> {
+        self.runtime.edit(&mut self.world).preview(source, activation)
     }
 
     /// Runs one line. A blank line or a comment does nothing.

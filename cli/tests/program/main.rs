@@ -2,4 +2,10 @@
 
 mod battle;
 mod battle_command;
+mod check;
+mod console;
+mod launch;
+mod manual;
 mod scenarios;
+mod scripts;
+mod test;

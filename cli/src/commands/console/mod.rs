@@ -1,0 +1,123 @@
+//! `abilium console`: script commands at a prompt.
+
+mod completion;
+mod help;
+mod input;
+mod narration;
+mod show;
+mod why;
+mod wording;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use abilium::{Catalog, EventKind};
+
+use crate::script::{self, Fault, Options, Session, VERBS, Verb, Words};
+use crate::{Status, Streams, pack};
+
+/// The arguments of `abilium console`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A TOML file or a folder of them [default: the built-in pack]
+    pack: Option<PathBuf>,
+    /// Where to keep the lines typed [default: .abilium_history in the home folder]
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
+}
+
+/// Runs lines from a terminal until `quit`, or from a pipe until it ends.
+pub fn run(args: &Args, streams: &mut Streams) -> Status {
+    let Some(catalog) = pack::load_or_built_in(args.pack.as_deref(), streams) else {
+        return Status::Failure;
+    };
+    if let Some(path) = &args.pack {
+        pack::warn_of_stand_ins(path, &catalog, streams);
+    }
+    let mut console = Console::new(&catalog);
+    let outcome = if io::stdin().is_terminal() {
+        let in_home = || Some(std::env::home_dir()?.join(".abilium_history"));
+        input::from_terminal(&mut console, args.history.clone().or_else(in_home), streams)
+    } else {
+        input::from_pipe(&mut console, io::stdin().lock(), streams)
+    };
+    outcome.unwrap_or_else(|error| streams.error(format_args!("cannot read the input: {error}")))
+}
+
+/// The commands that only the console has: how each is written, and what it does.
+const OWN_VERBS: [(&str, &str); 5] = [
+    ("show [E]", "Explains an entity, or lists them all."),
+    (
+        "why E ABILITY [on E] [at X Y Z] [among E ...] [with P=V ...]",
+        "Says what would refuse an activation, or what it would do.",
+    ),
+    ("list [templates|abilities|effects|attributes|tags]", "Lists the content's names."),
+    ("help [COMMAND]", "Lists the commands, or explains one."),
+    ("quit", "Leaves. So do `exit` and Ctrl-D."),
+];
+
+fn first_word(usage: &str) -> &str {
+    usage.split(' ').next().unwrap_or_default()
+}
+
+fn command_names() -> impl Iterator<Item = &'static str> {
+    VERBS.iter().map(Verb::name).chain(OWN_VERBS.map(|(usage, _)| first_word(usage)))
+}
+
+struct Console {
+    session: Session,
+    has_quit: bool,
+}
+
+impl Console {
+    fn new(catalog: &Catalog) -> Self {
+        let mut session = Session::new(catalog, &Options::default());
+        session.subscribe(EventKind::ALL);
+        session.take_events();
+        Self { session, has_quit: false }
+    }
+
+    fn catalog(&self) -> &Catalog {
+        self.session.runtime().catalog()
+    }
+
+    /// Runs a line, and writes its answer and what it made happen. An error is left to the caller.
+    fn run(&mut self, line: &str, streams: &mut Streams) -> Result<(), String> {
+        self.session.renew_limits();
+        let before = self.session.event_count();
+        let answer = self.answer(line);
+        let (events, count) = (self.session.take_events(), self.session.event_count() - before);
+        for warning in self.session.take_warnings() {
+            streams.note(format_args!("warning: {warning}"));
+        }
+        narration::of_all(&self.session, &events, count).iter().for_each(|it| streams.result(it));
+        answer
+            .map_err(|fault| fault.describe(self.catalog()))?
+            .iter()
+            .for_each(|it| streams.result(it));
+        Ok(())
+    }
+
+    fn answer(&mut self, line: &str) -> Result<Vec<String>, Fault> {
+        let all = script::split(line)?;
+        let Some((name, rest)) = all.split_first() else { return Ok(Vec::new()) };
+        let (name, mut words) = (name.to_ascii_lowercase(), Words::new(rest));
+        if let Some((usage, _)) = OWN_VERBS.iter().find(|(usage, _)| first_word(usage) == name) {
+            words.written_as(usage);
+        }
+        match name.as_str() {
+            "show" => show::show(&self.session, &mut words),
+            "why" => why::why(&mut self.session, &mut words),
+            "list" => help::list(self.catalog(), &mut words),
+            "help" | "?" => help::help(&mut words),
+            "quit" | "exit" => {
+                self.has_quit = true;
+                Ok(Vec::new())
+            }
+            _ if command_names().any(|it| it == name) => {
+                self.session.run(line).map(|()| Vec::new())
+            }
+            _ => Err(Fault::unknown("command", all[0], command_names())),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Events in words.
+
+use abilium::hecs::Entity;
+use abilium::{Ending, Event, Happening, Lets, Refusal};
+
+use super::wording::{Names, figure, span};
+use crate::script::Session;
+
+const MOST_LINES: usize = 40;
+
+/// The first of `count` events, one to a line.
+pub(super) fn of_all(session: &Session, events: &[Event], count: u64) -> Vec<String> {
+    let names = Names(session);
+    let line = |event: &Event| {
+        format!("  [{}] {} {}", span(event.time), names.entity(event.entity), of(names, event.what))
+    };
+    let mut lines: Vec<String> = events.iter().take(MOST_LINES).map(line).collect();
+    let rest = count.saturating_sub(lines.len() as u64);
+    lines.extend((rest > 0).then(|| format!("  and {rest} more")));
+    lines
+}
+
+fn of(names: Names<'_>, what: Happening) -> String {
+    let catalog = names.0.runtime().catalog();
+    let party = |word: &str, entity: Option<Entity>| {
+        entity.map(|entity| format!(" {word} {}", names.entity(entity))).unwrap_or_default()
+    };
+    let why = |refusal: Refusal| catalog.describe(&refusal);
+    match what {
+        Happening::AttributeChanged { attribute, old, new, .. } => {
+            format!("{} {} -> {}", names.of(attribute), figure(old), figure(new))
+        }
+        Happening::TagChanged { tag, old, new, .. } => {
+            format!("{} x{old} -> x{new}", names.of(tag))
+        }
+        Happening::Applied { effect, source, stacks, lets, .. } => {
+            let stacks = if stacks > 1 { format!(" x{stacks}") } else { String::new() };
+            let lets = values(catalog.let_names(effect), &lets);
+            format!("receives {}{stacks}{}{lets}", names.of(effect), party("from", source))
+        }
+        Happening::Removed { effect, reason, .. } => {
+            format!("loses {}: {}", names.of(effect), format!("{reason:?}").to_lowercase())
+        }
+        Happening::PauseChanged { effect, paused, .. } => {
+            format!("has {} {}", names.of(effect), if paused { "paused" } else { "resumed" })
+        }
+        Happening::Pulsed { effect, lets, .. } => {
+            format!(
+                "gets a pulse of {}{}",
+                names.of(effect),
+                values(catalog.pulse_let_names(effect), &lets)
+            )
+        }
+        Happening::PulseRefused { effect, refusal, .. } => {
+            format!("refuses a pulse of {}: {}", names.of(effect), why(refusal))
+        }
+        Happening::Resisted { ability, refusal, .. } => {
+            format!("resists {}: {}", names.of(ability), why(refusal))
+        }
+        Happening::ReactionRefused { effect, refusal, .. } => {
+            format!("cannot react with {}: {}", names.of(effect), why(refusal))
+        }
+        Happening::Damaged { source, damage_type, amount, .. } => {
+            let kind = damage_type.map(|id| format!(" {}", names.of(id))).unwrap_or_default();
+            format!("takes {}{kind} damage{}", figure(amount), party("from", source))
+        }
+        Happening::Healed { source, amount, .. } => {
+            format!("is healed for {}{}", figure(amount), party("by", source))
+        }
+        Happening::Died { killer, .. } => format!("dies{}", party("at the hands of", killer)),
+        Happening::Revived { .. } => "is revived".to_owned(),
+        Happening::Granted { ability, .. } => format!("gains {}", names.of(ability)),
+        Happening::Revoked { ability, .. } => format!("loses {}", names.of(ability)),
+        Happening::AbilityStarted { ability, target, .. } => {
+            format!("begins {}{}", names.of(ability), party("on", target))
+        }
+        Happening::Activated { ability, target, .. } => {
+            format!("uses {}{}", names.of(ability), party("on", target))
+        }
+        Happening::ChannelPulsed { ability, pulse, .. } => {
+            format!("channels pulse {pulse} of {}", names.of(ability))
+        }
+        Happening::AbilityEnded { ability, ending: Ending::Failed(refusal), .. } => {
+            format!("ends {}: refused with {}", names.of(ability), why(refusal))
+        }
+        Happening::AbilityEnded { ability, ending, .. } => {
+            format!("ends {}: {}", names.of(ability), format!("{ending:?}").to_lowercase())
+        }
+        Happening::Completed { .. } => "completes a queued command".to_owned(),
+        Happening::Refused { refusal, .. } => format!("refuses a queued command: {}", why(refusal)),
+        other => other.kind().name().to_owned(),
+    }
+}
+
+fn values<'c>(names: impl Iterator<Item = &'c str>, lets: &Lets) -> String {
+    names.zip(lets.values()).map(|(name, value)| format!(", {name} = {}", figure(*value))).collect()
+}

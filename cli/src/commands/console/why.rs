@@ -1,0 +1,81 @@
+//! `why`: what would refuse an activation, with its numbers.
+
+use abilium::hecs::Entity;
+use abilium::{About, Code, Refusal, Subject};
+
+use super::narration;
+use super::wording::{Names, figure, span};
+use crate::script::{Fault, Session, Words};
+
+pub(super) fn why(session: &mut Session, words: &mut Words<'_>) -> Result<Vec<String>, Fault> {
+    let (source, activation) = session.read_activation(words)?;
+    words.end()?;
+    let (ability, target) = (activation.ability(), activation.target());
+    let gates = session.runtime().view(session.world()).can_activate(source, activation.clone());
+    let preview = gates.and_then(|()| session.preview(source, activation));
+    let names = Names(session);
+    let (who, what) = (names.entity(source), names.of(ability));
+    Ok(match preview {
+        Ok(preview) => {
+            let events = preview.events();
+            let mut lines = vec![format!("{who} can use {what}")];
+            lines.extend(narration::of_all(session, events, events.len() as u64));
+            lines
+        }
+        Err(refusal) => vec![
+            format!("{who} cannot use {what}: {}", refusal.code),
+            format!("  {}", explain(names, &refusal, source, target)),
+        ],
+    })
+}
+
+fn explain(names: Names<'_>, refusal: &Refusal, source: Entity, target: Option<Entity>) -> String {
+    let party = if refusal.subject == Some(Subject::Target) { target } else { Some(source) };
+    let who = party.map_or("the point", |entity| names.entity(entity));
+    let about = match refusal.about {
+        Some(About::Attribute(id)) => names.of(id),
+        Some(About::Tag(id)) => names.of(id),
+        Some(About::Group(id)) => names.of(id),
+        Some(About::Parameter(id)) => names.of(id),
+        Some(About::Ability(id)) => names.of(id),
+        _ => "",
+    };
+    let [observed, required] =
+        [refusal.observed, refusal.required].map(|it| figure(it.unwrap_or(0.0)));
+    let wait = span(refusal.remaining.unwrap_or_default());
+    let team = |entity: Option<Entity>| {
+        let view = names.0.runtime().view(names.0.world());
+        let team = entity.and_then(|entity| Some(view.get(entity).ok()?.team()));
+        names.0.team_name(team.unwrap_or_default())
+    };
+    match refusal.code {
+        _ if refusal.effect.is_some() => {
+            let details = names.0.runtime().catalog().describe(refusal);
+            format!("the gates pass, but {who} refuses an effect: {details}")
+        }
+        Code::InvalidTarget if target == Some(source) => "it does not have `allow_self`".to_owned(),
+        Code::InvalidEntity | Code::InvalidTarget => format!("{who} is gone"),
+        Code::Dead => format!("{who} is dead"),
+        Code::NotGranted => format!("{who} does not have {about}"),
+        Code::Busy => format!("{who} is busy with {about} for another {wait}"),
+        Code::TargetRequired => "it needs a target: add `on E`".to_owned(),
+        Code::OutOfRange => format!("{who} is {observed} away, and the range is {required}"),
+        Code::WrongTeam => format!("the teams are {} and {}", team(Some(source)), team(target)),
+        Code::MissingTag => format!("{who} does not hold {about}"),
+        Code::BlockedByTag => format!("{who} holds {about}"),
+        Code::OnCooldown => format!("{about} is ready in {wait}"),
+        Code::OnGroupCooldown => format!("group {about} is ready in {wait}"),
+        Code::NoCharges => format!("the next charge comes in {wait}"),
+        Code::RequirementNotMet => {
+            let entry = refusal.index.unwrap_or(0);
+            let subject =
+                if about.is_empty() { String::new() } else { format!(", on {who}.{about},") };
+            format!("requires[{entry}]{subject} compares {observed} with {required}")
+        }
+        Code::CannotAfford => {
+            format!("it costs {required} {about}, and {who} can spend {observed}")
+        }
+        Code::MissingParameter => format!("it reads a parameter: add `with {about}=V`"),
+        _ => names.0.runtime().catalog().describe(refusal),
+    }
+}

@@ -1,0 +1,41 @@
+//! Names and numbers as the console prints them.
+
+use abilium::hecs::Entity;
+use abilium::{Id, Position, StableId, Time};
+
+use crate::script::Session;
+
+/// A number to at most four decimals, unless that would hide it.
+pub(super) fn figure(value: f64) -> String {
+    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    let text = format!("{:.4}", value + 0.0);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+pub(super) fn span(time: Time) -> String {
+    if time == Time::FOREVER { "forever".to_owned() } else { figure(time.seconds()) + " s" }
+}
+
+pub(super) fn place(position: Position) -> String {
+    position.to_array().map(|coordinate| coordinate.to_string()).join(" ")
+}
+
+/// Looks up the names of one session.
+#[derive(Clone, Copy)]
+pub(super) struct Names<'s>(pub &'s Session);
+
+impl<'s> Names<'s> {
+    pub fn of(self, id: impl Id) -> &'s str {
+        self.0.runtime().catalog().name(id).unwrap_or("?")
+    }
+
+    pub fn entity(self, entity: Entity) -> &'s str {
+        self.0.roster().name_of(entity).unwrap_or("someone")
+    }
+
+    pub fn id(self, id: StableId) -> &'s str {
+        self.0.roster().name_of_id(id).unwrap_or("someone")
+    }
+}

@@ -1,0 +1,81 @@
+//! `abilium console`, with piped input.
+
+use crate::launch::{Finished, Folder, PACK, assert_has};
+
+fn console(lines: &str) -> Finished {
+    let input = format!("spawn a Mage\nspawn b Mage at 3 4 0\n{lines}");
+    Folder::with(&[("pack.toml", PACK)]).feed("console pack.toml", input.as_bytes())
+}
+
+#[test]
+fn show_explains_a_value_as_base_plus_contributions() {
+    let finished = console(
+        "apply Rage to a from b\nrepeat 2 apply Curse to a\nadvance 1\nshow a\n\
+         tag a State.Warded\napply Disarm to a\nshow a\nshow",
+    );
+    assert_eq!((finished.status, finished.err.as_str()), (0, ""));
+    let parts = [
+        "Attack  6 = (base 10 + 6 Rage) * (100% + 50% Rage) * 0.5 Curse x2\n",
+        "Mana    50 = base 50; min 0; max 100\n",
+        "Rage   from b, 4 s left\n",
+        "0 = set to 0 by Disarm, hiding (base 10 + 6 Rage) * (100% + 50% Rage); paused: * 0.5 Curse x2\n",
+        "time 1 s\na: Mage at 0 0 0, idle\nb: Mage at 3 4 0, idle\n",
+    ];
+    assert_has(&finished.out, &parts);
+}
+
+#[test]
+fn why_gives_the_failing_gate_with_its_numbers() {
+    for (setup, code, explanation) in [
+        ("move b 40 0 0", "out_of_range", "b is 40 away, and the range is 30"),
+        ("set a Mana 5", "cannot_afford", "it costs 20 Mana, and a can spend 5"),
+        ("set a Health 7", "requirement_not_met", "requires[0], on a.Health, compares 7 with 10"),
+        ("tag a State.Stunned", "blocked_by_tag", "a holds State.Stunned"),
+        ("activate a Fireball on b\nadvance 1.5", "on_cooldown", "Fireball is ready in 4.5 s"),
+        ("kill b", "dead", "b is dead"),
+        ("tag b State.Warded", "immune", "the gates pass, but b refuses an effect"),
+    ] {
+        let finished = console(&format!("{setup}\nwhy a Fireball on b"));
+        assert_has(&finished.out, &[&format!("a cannot use Fireball: {code}\n  {explanation}")]);
+        assert_eq!(finished.status, 0);
+    }
+}
+
+#[test]
+fn why_previews_what_would_work_and_changes_nothing() {
+    let finished = console("why a Fireball on b\nexpect a.Mana = 50\nexpect events activated = 0");
+    assert_eq!(finished.status, 0);
+    assert_has(
+        &finished.out,
+        &["a can use Fireball", "b takes 10 damage from a", "a Mana 50 -> 30"],
+    );
+}
+
+#[test]
+fn an_error_names_its_line_and_the_rest_still_run_until_quit() {
+    let finished = console("shwo a\r\nactivate a Fireball\nkill b by a\nquit\nkill a");
+    assert_eq!(finished.status, 1);
+    assert_has(
+        &finished.err,
+        &["line 3", "did you mean `show`?", "line 4: refused with target_required"],
+    );
+    assert!(finished.out.contains("b dies") && !finished.out.contains("a dies"));
+}
+
+#[test]
+fn help_and_list_work_on_the_built_in_pack() {
+    let input = "\u{feff}help\nhelp expect\nlist templates";
+    let finished = Folder::with(&[]).feed("console", input.as_bytes());
+    assert_eq!((finished.status, finished.err.as_str()), (0, ""));
+    assert_has(&finished.out, &["advance T [by DT]", "why E", "expect E stacks", "templates: "]);
+}
+
+#[test]
+fn input_that_is_not_text_is_an_error() {
+    let folder = Folder::with(&[("pack.toml", PACK)]);
+    assert_has(
+        &folder.feed("console pack.toml", b"\xff\xfe\0\n").err,
+        &["line 1: unknown command"],
+    );
+    assert_has(&folder.feed("console pack.toml", &vec![b'x'; 2 << 20]).err, &["limit of 1 MiB"]);
+}
