@@ -1,8 +1,8 @@
 //! What the host asks for, and what it gets back.
 
 use abilium_core::{AbilityId, CastId, InstanceId, ParameterId, Position};
+use abilium_storage::Scratch;
 use hecs::Entity;
-use smallvec::SmallVec;
 
 use crate::ParameterList;
 
@@ -109,7 +109,7 @@ pub enum Progress {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub(crate) progress: Progress,
-    pub(crate) instances: SmallVec<[(Entity, InstanceId); 2]>,
+    pub(crate) instances: Scratch<(Entity, InstanceId), 2>,
     pub(crate) cleansed: usize,
 }
 
@@ -117,7 +117,7 @@ impl Outcome {
     #[doc(hidden)]
     #[inline(always)]
     pub fn done() -> Self {
-        Self { progress: Progress::Done, instances: SmallVec::new(), cleansed: 0 }
+        Self { progress: Progress::Done, instances: Scratch::new(), cleansed: 0 }
     }
 
     /// How far it has got.

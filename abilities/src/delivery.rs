@@ -3,8 +3,7 @@
 use abilium_core::catalog::Listed;
 use abilium_core::{AbilityId, Code, EventKind, Happening, Refusal, Subject};
 use abilium_effects::{Cause, Sampled, Transaction};
-use abilium_storage::{Found, RowMut};
-use smallvec::SmallVec;
+use abilium_storage::{Found, RowMut, Scratch};
 
 use crate::Outcome;
 
@@ -55,7 +54,7 @@ impl<'a, 's> Delivery<'a, 's> {
         for share in [own, target].iter().flatten() {
             self.sample(tx, share)?;
         }
-        let mut sampled = SmallVec::new();
+        let mut sampled = Scratch::new();
         if !many.is_empty() {
             self.sample_each(tx, many, &mut sampled);
         }
@@ -82,7 +81,7 @@ impl<'a, 's> Delivery<'a, 's> {
         &self,
         tx: &mut Transaction<'s>,
         many: &[Found],
-        sampled: &mut SmallVec<[(RowMut<'s>, Sampled); 32]>,
+        sampled: &mut Scratch<(RowMut<'s>, Sampled), 32>,
     ) {
         let store = tx.store;
         for row in many.iter().filter_map(|found| store?.get_mut(found.entity)) {

@@ -2,11 +2,10 @@
 
 use abilium_core::catalog::Area;
 use abilium_core::{Affects, Position, StableId, Team};
-use abilium_storage::{Capsule, Found, Population, Row, Rows};
-use smallvec::SmallVec;
+use abilium_storage::{Capsule, Found, Population, Row, Rows, Scratch};
 
 /// Those picked, nearest first.
-pub type Picked = SmallVec<[Found; 32]>;
+pub type Picked = Scratch<Found, 32>;
 
 /// Who is choosing, and whom they want.
 #[derive(Clone, Copy)]

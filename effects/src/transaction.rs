@@ -3,9 +3,8 @@
 use abilium_core::{
     AbilityId, AttributeId, EffectId, Event, EventKind, Happening, Refusal, StableId, TagId, Time,
 };
-use abilium_storage::{Journal, Mark, Population, Row, RowMut, Store, Writer};
+use abilium_storage::{Journal, Mark, Population, Row, RowMut, Scratch, Store, Writer};
 use hecs::Entity;
-use smallvec::SmallVec;
 
 use crate::reactions::{Link, QueueMark};
 use crate::{Outbox, Rules, Subscriptions};
@@ -73,7 +72,7 @@ pub struct Transaction<'s> {
     pub(crate) outbox: &'s mut Outbox,
     /// Magnitudes that have been worked out but not yet applied.
     pub(crate) samples: &'s mut Vec<f64>,
-    pub(crate) notes: SmallVec<[(RowMut<'s>, Note); 24]>,
+    pub(crate) notes: Scratch<(RowMut<'s>, Note), 24>,
     pub(crate) has_overhangs: bool,
     /// Where in a chain of reactions this is.
     pub(crate) link: Link,
@@ -96,7 +95,7 @@ impl<'s> Transaction<'s> {
             previewing: false,
             outbox: &mut workspace.outbox,
             samples: &mut workspace.samples,
-            notes: SmallVec::new(),
+            notes: Scratch::new(),
             has_overhangs: false,
             link: Link::START,
         }

@@ -3,9 +3,8 @@
 use abilium_core::{Position, StableId, Team};
 use hecs::Entity;
 use rustc_hash::FxHashMap;
-use smallvec::{Array, SmallVec};
 
-use crate::Row;
+use crate::{Row, Scratch};
 
 type Coordinates = [i32; 3];
 
@@ -159,11 +158,11 @@ impl Grid {
     }
 
     /// Looks ever further out, so that a wide search for a few stops once it has them.
-    pub fn search<A: Array<Item = Found>>(
+    pub fn search<const N: usize>(
         &self,
         shape: Capsule,
         limit: usize,
-        found: &mut SmallVec<A>,
+        found: &mut Scratch<Found, N>,
         mut accept: impl FnMut(&Resident) -> bool,
     ) {
         found.clear();
@@ -183,12 +182,12 @@ impl Grid {
     }
 
     #[inline]
-    fn consider<A: Array<Item = Found>>(
+    fn consider<const N: usize>(
         shape: Capsule,
         resident: &Resident,
         distance: f64,
         limit: usize,
-        found: &mut SmallVec<A>,
+        found: &mut Scratch<Found, N>,
         accept: &mut impl FnMut(&Resident) -> bool,
     ) {
         let from_axis = if shape.start == shape.end {
@@ -205,7 +204,7 @@ impl Grid {
             return;
         }
         if full {
-            found.pop();
+            found.truncate(limit - 1);
         }
         let position = found.partition_point(precedes);
         found.insert(position, Found { distance, id: resident.id, entity: resident.entity });

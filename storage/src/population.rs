@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::grid::{Capsule, Found, Grid, Resident};
 use crate::mirror::IdSet;
-use crate::{Cast, Row};
+use crate::{Cast, Row, Scratch};
 
 /// A running cast's serial and ability in one word; zero for none.
 #[derive(Clone, Copy)]
@@ -177,11 +177,11 @@ impl Population {
 
     /// Fills `found` with up to `limit` of those inside `shape` that `accept` takes: nearest to its
     /// start first, ties by id.
-    pub fn search<A: smallvec::Array<Item = Found>>(
+    pub fn search<const N: usize>(
         &self,
         shape: Capsule,
         limit: usize,
-        found: &mut smallvec::SmallVec<A>,
+        found: &mut Scratch<Found, N>,
         accept: impl FnMut(&Resident) -> bool,
     ) {
         self.grid.search(shape, limit, found, accept);
