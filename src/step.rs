@@ -85,6 +85,8 @@ impl Edit<'_> {
             now: runtime.clock.now,
             subscriptions: runtime.log.recorded,
         };
+        // Some are left only if the host's profiler panicked in the last step. They are found again.
+        runtime.due_casts.entities.clear();
         let limits = (&runtime.threads, Allowance { instants: runtime.budget, elapsed });
         runtime.timed.run(
             stage,

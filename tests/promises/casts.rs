@@ -176,3 +176,17 @@ fn channels_interleave_by_due_time_and_then_id() {
         rig.picked(|event| (event.what.kind() == EventKind::ChannelPulsed).then_some(event.entity));
     assert_eq!(pulsed, [early, first, second, early, first, second]);
 }
+
+#[test]
+fn a_step_cut_short_by_the_hosts_panic_does_not_pulse_twice() {
+    let (mut rig, source, _) = duel("Drain");
+    let arena = &mut *rig;
+    let cut_short = std::panic::AssertUnwindSafe(|| {
+        arena
+            .runtime
+            .step_in_phases(&mut arena.world, seconds(1.0), |_| panic!("a bug in the host"))
+    });
+    std::panic::catch_unwind(cut_short).unwrap_err();
+    rig.advance(0.0);
+    assert_eq!(rig.value(source, "Count"), 1.0);
+}

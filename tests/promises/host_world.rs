@@ -190,3 +190,17 @@ fn reads_work_from_other_threads_inside_the_hosts_own_query() {
     });
     assert_eq!(query.iter().map(|(_, transform)| transform.0).sum::<f32>(), 400.0);
 }
+
+#[test]
+fn an_entity_moved_to_another_world_stops_steps_until_it_is_dropped() {
+    let mut rig = Rig::new(PACK);
+    let ((moved, _), mut limbo) = (rig.pair("Unit"), abilium::hecs::World::new());
+    limbo.spawn(rig.world.take(moved).unwrap());
+    rig.refused(Code::WrongWorld, |rig| {
+        let arena = &mut **rig;
+        arena.runtime.step(&mut arena.world, abilium::Time::ZERO)
+    });
+    drop(limbo);
+    rig.advance(1.0);
+    assert_eq!(nearby(&rig, 0.0).len(), 1);
+}
