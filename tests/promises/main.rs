@@ -13,6 +13,7 @@ mod first_fight;
 mod gates;
 mod host_world;
 mod inspection;
+mod manual;
 mod mistakes;
 mod plans;
 mod queue_flood;
