@@ -26,3 +26,4 @@ mod searches;
 mod skirmish;
 mod tickets;
 mod typed_states;
+mod unheard;
