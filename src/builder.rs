@@ -12,6 +12,7 @@ use crate::checkpoint::Rollback;
 use crate::extension::Registry;
 use crate::queue::{Limits, Queues};
 use crate::runtime::Clock;
+use crate::save::Saving;
 use crate::{Catalog, Condition, Planner, Queue, Runtime, TargetProvider};
 
 /// Why a runtime could not be built.
@@ -37,6 +38,7 @@ pub struct RuntimeBuilder {
     cell_size: f64,
     limits: Limits,
     rewound: HostComponents,
+    pub(crate) saving: Saving,
 }
 
 impl RuntimeBuilder {
@@ -50,6 +52,7 @@ impl RuntimeBuilder {
             cell_size: 8.0,
             limits: Limits::default(),
             rewound: HostComponents::default(),
+            saving: Saving::default(),
         }
     }
 
@@ -150,6 +153,7 @@ impl RuntimeBuilder {
     /// If an option is out of range, or the content names an extension that is not registered.
     pub fn build(self) -> Result<Runtime, BuildError> {
         self.check_options()?;
+        self.saving.check()?;
         let rules = Arc::new(Rules::new(self.catalog.inner.clone()));
         Ok(Runtime {
             extensions: self.registry.bind(&rules)?,
@@ -170,6 +174,8 @@ impl RuntimeBuilder {
             due_casts: Default::default(),
             departures: Vec::new(),
             rollback: Rollback::new(&self.rewound),
+            saving: self.saving,
+            streaming: Default::default(),
         })
     }
 

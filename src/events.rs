@@ -155,6 +155,7 @@ impl Runtime {
         self.release();
         for departure in departures.drain(..) {
             self.lapse_subscriptions(&departure);
+            self.streaming.ledger.depart(departure.id);
         }
         self.departures = departures;
     }

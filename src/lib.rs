@@ -13,6 +13,7 @@ mod hash;
 mod invariants;
 mod queue;
 mod runtime;
+mod save;
 mod snapshot;
 mod spawn;
 mod step;
@@ -27,9 +28,11 @@ pub use abilium_core::{
     ParameterId, Position, ProfileId, Refusal, Removal, RequestId, StableId, Subject, TagId, Team,
     TemplateId, Time,
 };
+pub use abilium_core::{Region, SaveMode};
 pub use abilium_effects::states::{StateName, StateValue};
 pub use abilium_persistence::envelope::DecodeError;
 pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, Section};
+pub use abilium_persistence::world::slot::FlushReport;
 pub use application::{Application, Damage};
 pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
@@ -44,6 +47,10 @@ pub use queue::{Command, Commands, Queue, Ticket};
 #[cfg(feature = "parallel")]
 pub use rayon;
 pub use runtime::Runtime;
+pub use save::{
+    Absence, Characters, ExportReport, HostSection, ImportReport, Links, LoadOptions,
+    RecordOutcome, RecordReport, SaveError, SavedComponent, SavedEntity, SectionData, WorldSave,
+};
 pub use snapshot::{
     AttributeRestore, AttributeSnapshot, Restore, RestoreOutcome, RestoreReport, Snapshot,
 };

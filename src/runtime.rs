@@ -14,6 +14,7 @@ use crate::checkpoint::Rollback;
 use crate::events::EventLog;
 use crate::extension::Extensions;
 use crate::queue::Queues;
+use crate::save::{Saving, Streaming};
 use crate::{BuildError, Catalog, Commands, Edit, RuntimeBuilder, View};
 
 /// The counters that decide the future, apart from those in the entities and the queues.
@@ -53,6 +54,8 @@ pub struct Runtime {
     pub(crate) due_casts: DueCasts,
     pub(crate) departures: Vec<Departure>,
     pub(crate) rollback: Rollback,
+    pub(crate) saving: Saving,
+    pub(crate) streaming: Streaming,
 }
 
 impl Runtime {

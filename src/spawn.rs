@@ -1,7 +1,10 @@
 //! Bringing entities into the runtime, and letting them go.
 
-use abilium_core::{Code, Position, Refusal, StableId, Team, TemplateId};
+use abilium_core::{
+    Code, Position, Refusal, Region, SaveMode, StableId, Standing, Team, TemplateId,
+};
 use abilium_effects::Transaction;
+use abilium_storage::field::{REGION, STANDING};
 use abilium_storage::{Newcomer, RowMut, Spawner};
 use hecs::{Entity, World};
 
@@ -15,12 +18,15 @@ pub struct Spawn {
     position: Position,
     team: Option<Team>,
     id: Option<StableId>,
+    region: Region,
+    standing: Standing,
 }
 
 impl Spawn {
     /// An entity of this template, at the origin, on the template's team, with an id from the runtime.
     pub fn of(template: TemplateId) -> Self {
-        Self { template, position: Position::ORIGIN, team: None, id: None }
+        let (region, standing) = (Region::GLOBAL, Standing::default());
+        Self { template, position: Position::ORIGIN, team: None, id: None, region, standing }
     }
 
     /// Places it.
@@ -37,6 +43,21 @@ impl Spawn {
     pub fn id(self, id: StableId) -> Self {
         Self { id: Some(id), ..self }
     }
+
+    /// Has it unloaded and loaded with a region. The default is [`Region::GLOBAL`].
+    pub fn region(self, region: Region) -> Self {
+        Self { region, ..self }
+    }
+
+    /// Says whether it is saved and can be reset. The default is [`SaveMode::Persistent`].
+    pub fn mode(self, mode: SaveMode) -> Self {
+        Self { standing: self.standing.with_mode(mode), ..self }
+    }
+
+    /// Has [`Runtime::destroy`] leave no tombstone, so that its id can be spawned afresh.
+    pub fn respawns(self) -> Self {
+        Self { standing: self.standing.respawning(), ..self }
+    }
 }
 
 impl From<TemplateId> for Spawn {
@@ -46,15 +67,16 @@ impl From<TemplateId> for Spawn {
 }
 
 impl Runtime {
-    /// Spawns an entity with the fragments that its template needs.
+    /// Spawns an entity with the fragments that its template needs. If a saved record or dormant
+    /// typed states are held under its id, it gets those.
     ///
     /// # Errors
-    /// If one of the template's effects is refused, or the id is taken. Then nothing is spawned.
+    /// If one of the template's effects is refused, or the id is taken or destroyed. Then nothing is spawned.
     pub fn spawn(&mut self, world: &mut World, spawn: impl Into<Spawn>) -> Result<Entity, Refusal> {
         let spawn = spawn.into();
         let newcomer = self.newcomer(world, spawn)?;
         let entity = world.spawn(());
-        self.attach_from_template(world, entity, &newcomer).inspect_err(|_| {
+        self.attach_from_template(world, entity, &newcomer, spawn).inspect_err(|_| {
             let _ = world.despawn(entity);
         })?;
         Ok(entity)
@@ -76,8 +98,9 @@ impl Runtime {
         if Spawner::is_attached(world, entity) {
             return Err(Code::AlreadyAttached.into());
         }
-        let newcomer = self.newcomer(world, spawn.into())?;
-        self.attach_from_template(world, entity, &newcomer)
+        let spawn = spawn.into();
+        let newcomer = self.newcomer(world, spawn)?;
+        self.attach_from_template(world, entity, &newcomer, spawn)
     }
 
     /// Makes room for `additional` entities like a template's, so that spawning them copies nothing
@@ -143,6 +166,9 @@ impl Runtime {
         if self.population.entity(id).is_some() {
             return Err(Code::DuplicateId.into());
         }
+        if id.is_placed() && self.is_destroyed(id) {
+            return Err(Code::Destroyed.into());
+        }
         let (template, position) = (spawn.template, spawn.position);
         let team = spawn.team.unwrap_or(self.rules[template].team);
         Ok(Newcomer { id, template, shape: self.rules.shape(template), team, position })
@@ -153,11 +179,23 @@ impl Runtime {
         world: &mut World,
         entity: Entity,
         newcomer: &Newcomer,
+        Spawn { region, standing, .. }: Spawn,
     ) -> Result<(), Refusal> {
-        let seed = self.clock.seed;
-        self.attach_with(world, entity, newcomer, |tx, row| tx.fill_from_template(row, seed))?;
-        self.clock.drawn_ids += u64::from(!newcomer.id.is_placed());
-        Ok(())
+        let (id, seed) = (newcomer.id, self.clock.seed);
+        let attach = |runtime: &mut Self, world: &mut World| {
+            runtime.attach_with(world, entity, newcomer, |tx, row| {
+                row.set_for_good(REGION, region);
+                row.set_for_good(STANDING, standing);
+                tx.fill_from_template(row, seed)
+            })?;
+            runtime.clock.drawn_ids += u64::from(!id.is_placed());
+            runtime.streaming.ledger.join(id, region);
+            Ok(())
+        };
+        if self.streaming.ledger.remembers(id) {
+            return self.register(world, (entity, id), attach);
+        }
+        attach(self, world)
     }
 
     /// Attaches blank fragments and fills them in one transaction. If that fails, takes them off again.

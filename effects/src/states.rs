@@ -292,3 +292,8 @@ impl<'s> Transaction<'s> {
         self.set_state(row, position, sum, asker)
     }
 }
+
+/// Whether any of the entity's states differs from its default.
+pub fn are_any_stored(rules: &Rules, row: Row<'_>) -> bool {
+    (0..declared(rules, row).len()).any(|at| !row.segment(SpillKey::State(at as u16)).is_empty())
+}

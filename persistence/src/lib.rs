@@ -3,3 +3,4 @@
 pub mod checkpoint;
 pub mod envelope;
 pub mod snapshot;
+pub mod world;

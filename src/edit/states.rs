@@ -99,8 +99,10 @@ impl Edit<'_> {
     ) -> Result<(), Refusal> {
         self.change_about((entity, state), |tx, row| {
             let position = states::position(tx.rules, *row, state)?;
-            tx.establish_state(row, position, value.into()).map(drop)
-        })
+            tx.establish_state(row, position, value.into())
+        })?;
+        self.note_state(entity, state);
+        Ok(())
     }
 
     pub(crate) fn change_state(
@@ -117,9 +119,13 @@ impl Edit<'_> {
         let (StateChange::Set(tag, _) | StateChange::Add(tag, _) | StateChange::Reset(tag)) =
             *change
         else {
-            return self.reset_mutable_states(entity, asker);
+            let changed = self.reset_mutable_states(entity, asker)?;
+            if changed {
+                self.note_states(entity);
+            }
+            return Ok(changed);
         };
-        self.change_about((entity, tag), |tx, row| {
+        let changed = self.change_about((entity, tag), |tx, row| {
             let position = states::position(tx.rules, *row, tag)?;
             let default = &states::declared(tx.rules, *row)[position].default;
             match *change {
@@ -127,7 +133,19 @@ impl Edit<'_> {
                 StateChange::Add(_, amount) => tx.add_to_state(row, position, amount, asker),
                 _ => tx.set_state(row, position, states::authored(default), asker),
             }
-        })
+        })?;
+        if changed {
+            self.note_state(entity, tag);
+        }
+        Ok(changed)
+    }
+
+    /// Keeps the dormant copy of a persistent character's states in step.
+    fn note_state(&mut self, entity: Entity, tag: TagId) {
+        let (rules, Some(row)) = (&self.runtime.rules, self.store.get(entity)) else { return };
+        if let Ok(position) = states::position(rules, row, tag) {
+            self.runtime.streaming.ledger.note_state(rules, row, position);
+        }
     }
 
     fn reset_mutable_states(&mut self, entity: Entity, asker: Asker) -> Result<bool, Refusal> {

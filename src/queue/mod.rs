@@ -102,6 +102,11 @@ impl Queues {
         Self { shared, waiting: Default::default() }
     }
 
+    /// How many commands have been accepted and have yet to run.
+    pub fn len(&self) -> usize {
+        self.shared.open().held.iter().sum()
+    }
+
     pub fn handle(&self) -> Commands {
         Commands { shared: self.shared.clone() }
     }

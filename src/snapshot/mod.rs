@@ -35,7 +35,7 @@ pub use restore::{AttributeRestore, Restore, RestoreOutcome, RestoreReport};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Snapshot(Arc<Contents>);
+pub struct Snapshot(pub(crate) Arc<Contents>);
 
 impl Snapshot {
     /// The format in which snapshots are taken. Every earlier one can still be restored.

@@ -161,6 +161,7 @@ impl Edit<'_> {
             restorer.restore(tx, row, &saved.record)
         })?;
         self.runtime.population.reindex(*row_of(&self.store, entity)?);
+        self.note_states(entity);
         if let Some(cast) = replaced {
             self.runtime.queues.end_ticket(entity, cast.id(), Ending::Interrupted);
             if cast.due() <= self.runtime.clock.now {

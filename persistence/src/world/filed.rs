@@ -1,0 +1,71 @@
+//! Values filed by stable id and by region, in a form that a checkpoint can copy for nothing.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use abilium_core::{Region, StableId};
+use archery::ArcTK;
+use rustc_hash::FxBuildHasher;
+
+/// A hash map whose clones share what they have not changed.
+pub type SharedMap<K, V> = rpds::HashTrieMap<K, V, ArcTK, FxBuildHasher>;
+
+/// At most one value for each id, each in one region. Work on a region costs what that region holds.
+#[derive(Clone)]
+pub struct Filed<V> {
+    region_of: SharedMap<StableId, Region>,
+    by_region: SharedMap<Region, Arc<BTreeMap<StableId, V>>>,
+}
+
+impl<V> Default for Filed<V> {
+    fn default() -> Self {
+        Self { region_of: SharedMap::default(), by_region: SharedMap::default() }
+    }
+}
+
+impl<V: Clone> Filed<V> {
+    pub fn is_empty(&self) -> bool {
+        self.region_of.is_empty()
+    }
+
+    pub fn get(&self, id: StableId) -> Option<(Region, &V)> {
+        let region = *self.region_of.get(&id)?;
+        Some((region, self.by_region.get(&region)?.get(&id)?))
+    }
+
+    /// Files a value, in place of any that the id had in any region.
+    pub fn insert(&mut self, region: Region, id: StableId, value: V) {
+        if self.region_of.get(&id) != Some(&region) {
+            self.remove(id);
+            self.region_of.insert_mut(id, region);
+        }
+        match self.by_region.get_mut(&region) {
+            Some(values) => drop(Arc::make_mut(values).insert(id, value)),
+            None => self.by_region.insert_mut(region, Arc::new([(id, value)].into())),
+        }
+    }
+
+    pub fn remove(&mut self, id: StableId) -> Option<V> {
+        let region = *self.region_of.get(&id)?;
+        self.region_of.remove_mut(&id);
+        let values = Arc::make_mut(self.by_region.get_mut(&region)?);
+        let removed = values.remove(&id);
+        if values.is_empty() {
+            self.by_region.remove_mut(&region);
+        }
+        removed
+    }
+
+    /// One region's values, in id order.
+    pub fn of(&self, region: Region) -> impl Iterator<Item = (StableId, &V)> {
+        let values = self.by_region.get(&region).into_iter().flat_map(|values| values.iter());
+        values.map(|(id, value)| (*id, value))
+    }
+
+    /// The regions that hold anything, in order.
+    pub fn regions(&self) -> Vec<Region> {
+        let mut regions: Vec<Region> = self.by_region.keys().copied().collect();
+        regions.sort_unstable();
+        regions
+    }
+}

@@ -1,0 +1,178 @@
+//! What a runtime knows about saved entities apart from their fragments. Cloning it copies nothing.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use abilium_core::{Region, StableId, Standing, Time};
+use abilium_effects::Rules;
+use abilium_storage::Row;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Batch, Body, Character, Entry, Filed, Roll, SharedMap, Slab, Timing, is_persistent_character,
+};
+
+/// One record of a batch.
+#[derive(Clone, Debug)]
+pub struct Kept {
+    pub batch: Arc<Batch>,
+    pub index: usize,
+    pub timing: Timing,
+}
+
+impl Kept {
+    pub fn entry(&self) -> Entry {
+        self.batch.entries()[self.index]
+    }
+
+    pub fn body(&self) -> Option<Body<'_>> {
+        self.batch.body(self.index)
+    }
+}
+
+/// The last that is known of an entity.
+#[derive(Clone, Debug)]
+pub enum Held {
+    Record(Kept),
+    /// The record of a placed entity that the host's levels no longer have.
+    Orphan(Kept),
+    Tombstone(Standing),
+}
+
+impl Held {
+    pub fn record(&self) -> Option<&Kept> {
+        if let Self::Record(kept) | Self::Orphan(kept) = self { Some(kept) } else { None }
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self {
+            Self::Record(kept) | Self::Orphan(kept) => kept.entry().standing,
+            Self::Tombstone(standing) => *standing,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Ledger {
+    /// The entities that are in the world, apart from those in the global region.
+    pub members: Filed<()>,
+    /// An entity that is in the world supersedes its record, unless it is `stuck`.
+    pub held: Filed<Held>,
+    /// Entities in the world whose saved state could not be applied. That state is kept as it was.
+    pub stuck: SharedMap<StableId, ()>,
+    /// Kept in step with the live characters, because a despawn by the host gives no warning.
+    pub characters: SharedMap<StableId, Arc<Character>>,
+    /// The world's age less the runtime's clock.
+    pub age_offset: Time,
+}
+
+impl Ledger {
+    /// Whether there is saved state for an entity that registers under this id.
+    #[inline]
+    pub fn remembers(&self, id: StableId) -> bool {
+        id.is_placed() && (self.held.get(id).is_some() || self.characters.contains_key(&id))
+    }
+
+    pub fn is_destroyed(&self, id: StableId) -> bool {
+        matches!(self.held.get(id), Some((_, Held::Tombstone(_))))
+    }
+
+    /// Whether a save takes the entity's old record rather than its present state.
+    #[inline]
+    pub fn is_overruled(&self, id: StableId) -> bool {
+        !self.stuck.is_empty() && self.stuck.contains_key(&id) && self.held.get(id).is_some()
+    }
+
+    #[inline]
+    pub fn join(&mut self, id: StableId, region: Region) {
+        if region != Region::GLOBAL {
+            self.members.insert(region, id, ());
+        } else if !self.members.is_empty() {
+            self.members.remove(id);
+        }
+    }
+
+    #[inline]
+    pub fn depart(&mut self, id: StableId) {
+        self.join(id, Region::GLOBAL);
+        if !self.stuck.is_empty() {
+            self.stuck.remove_mut(&id);
+        }
+    }
+
+    /// Drops the record or tombstone and the dormant states. Returns whether there were any.
+    pub fn forget(&mut self, id: StableId) -> bool {
+        self.stuck.remove_mut(&id);
+        self.held.remove(id).is_some() | self.characters.remove_mut(&id)
+    }
+
+    /// Notes all the typed states of an entity, if they are to outlive it.
+    pub fn note_states(&mut self, rules: &Rules, row: Row<'_>) {
+        if !is_persistent_character(row) || self.stuck.contains_key(&row.id()) {
+            return;
+        }
+        match Character::of(rules, row) {
+            Some(character) => self.characters.insert_mut(row.id(), Arc::new(character)),
+            None => drop(self.characters.remove_mut(&row.id())),
+        }
+    }
+
+    /// As [`note_states`](Self::note_states), when only one has changed.
+    pub fn note_state(&mut self, rules: &Rules, row: Row<'_>, position: usize) {
+        if !is_persistent_character(row) || self.stuck.contains_key(&row.id()) {
+            return;
+        }
+        match self.characters.get_mut(&row.id()) {
+            Some(character) => Arc::make_mut(character).follow(rules, row, position),
+            None => self.note_states(rules, row),
+        }
+    }
+
+    pub fn roll(&self) -> Roll {
+        let mut roll: Vec<_> = self.characters.iter().map(|(id, it)| (*id, it.clone())).collect();
+        roll.sort_unstable_by_key(|(id, _)| *id);
+        Roll(roll)
+    }
+
+    pub fn replace_characters(&mut self, roll: &Roll) {
+        self.characters = roll.0.iter().cloned().collect();
+    }
+
+    /// Adds to `slabs` whatever is held for entities that are away.
+    pub fn export(&self, slabs: &mut BTreeMap<Region, Slab>, is_live: impl Fn(StableId) -> bool) {
+        for region in self.held.regions() {
+            let is_away = |(id, _): &(StableId, _)| !is_live(*id) || self.is_overruled(*id);
+            let mut away = self.held.of(region).filter(is_away).peekable();
+            if away.peek().is_none() {
+                continue;
+            }
+            let slab = slabs.entry(region).or_insert_with(|| Slab { region, ..Slab::default() });
+            let records = away.filter_map(|(id, held)| {
+                if let Held::Tombstone(standing) = held {
+                    slab.tombstones.push((id, *standing));
+                }
+                held.record()
+            });
+            for (first, indexes) in Self::by_batch(records) {
+                let is_whole = indexes.len() == first.batch.entries().len();
+                let batch =
+                    if is_whole { first.batch.clone() } else { first.batch.select(indexes).into() };
+                slab.batches.push((first.timing, batch));
+            }
+        }
+    }
+
+    /// Groups records that share a batch and a timing, each group under the first of them.
+    pub fn by_batch<'k>(records: impl Iterator<Item = &'k Kept>) -> Vec<(Kept, Vec<usize>)> {
+        let (mut groups, mut places) = (Vec::new(), FxHashMap::default());
+        for kept in records {
+            let place =
+                *places.entry((Arc::as_ptr(&kept.batch), kept.timing)).or_insert_with(|| {
+                    groups.push((kept.clone(), Vec::new()));
+                    groups.len() - 1
+                });
+            groups[place].1.push(kept.index);
+        }
+        groups
+    }
+}

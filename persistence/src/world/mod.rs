@@ -1,0 +1,16 @@
+//! World saves: slabs of entity records, what a runtime holds for entities that are away, and slots.
+
+mod batch;
+mod characters;
+mod filed;
+mod format;
+mod ledger;
+mod records;
+pub mod slot;
+
+pub use batch::{Batch, Body, Entry, SectionBody};
+pub use characters::{Character, Roll, is_persistent_character};
+pub use filed::{Filed, SharedMap};
+pub use format::{Header, Save, Slab, Timing, WORLD};
+pub use ledger::{Held, Kept, Ledger};
+pub use records::{BatchWriter, Trial};

@@ -1,0 +1,93 @@
+//! The file operations that a slot needs, so that tests can fail or cut off each of them.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+/// One flat folder.
+pub trait Files {
+    fn list(&mut self) -> io::Result<Vec<String>>;
+    fn read(&mut self, name: &str) -> io::Result<Vec<u8>>;
+    /// Creates or replaces a file. Its bytes may be lost until it is synced.
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()>;
+    fn sync(&mut self, name: &str) -> io::Result<()>;
+    /// Replaces `to` in one step.
+    fn rename(&mut self, from: &str, to: &str) -> io::Result<()>;
+    fn remove(&mut self, name: &str) -> io::Result<()>;
+    /// Makes the creations, renames and removals so far survive a power cut.
+    fn sync_folder(&mut self) -> io::Result<()>;
+}
+
+/// A folder on disk. Where the platform can lock a folder, writers take turns and readers wait for them.
+pub struct Folder<'p> {
+    path: &'p Path,
+    /// `None` on platforms that cannot open a folder.
+    handle: Option<File>,
+}
+
+impl<'p> Folder<'p> {
+    pub fn for_reading(path: &'p Path) -> Self {
+        Self::locked(path, File::lock_shared)
+    }
+
+    pub fn for_writing(path: &'p Path) -> io::Result<Self> {
+        if !path.is_dir() {
+            fs::create_dir_all(path)?;
+            // The folder's own name has to survive a power cut too.
+            let parent = File::open(path.join(".."));
+            parent.map_or(Ok(()), |parent| sync_if_supported(&parent))?;
+        }
+        Ok(Self::locked(path, File::lock))
+    }
+
+    fn locked(path: &'p Path, lock: fn(&File) -> io::Result<()>) -> Self {
+        let handle = File::open(path).ok();
+        // Some file systems have no locks, and a slot there still serves one process.
+        let _ = handle.as_ref().map(lock);
+        Self { path, handle }
+    }
+}
+
+fn sync_if_supported(folder: &File) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, Unsupported};
+    match folder.sync_all() {
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+impl Files for Folder<'_> {
+    fn list(&mut self) -> io::Result<Vec<String>> {
+        let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+        fs::read_dir(self.path)?.map(|entry| entry.map(name)).collect()
+    }
+
+    fn read(&mut self, name: &str) -> io::Result<Vec<u8>> {
+        let path = self.path.join(name);
+        // A device or a pipe in a file's place might never end.
+        if !fs::metadata(&path)?.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        fs::read(path)
+    }
+
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        File::create(self.path.join(name))?.write_all(bytes)
+    }
+
+    fn sync(&mut self, name: &str) -> io::Result<()> {
+        File::options().write(true).open(self.path.join(name))?.sync_all()
+    }
+
+    fn rename(&mut self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(self.path.join(from), self.path.join(to))
+    }
+
+    fn remove(&mut self, name: &str) -> io::Result<()> {
+        fs::remove_file(self.path.join(name))
+    }
+
+    fn sync_folder(&mut self) -> io::Result<()> {
+        self.handle.as_ref().map_or(Ok(()), sync_if_supported)
+    }
+}

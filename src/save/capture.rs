@@ -1,0 +1,179 @@
+//! Saving the world, and streaming a region out.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use abilium_core::{Code, Refusal, Region, StableId};
+use abilium_persistence::world::{
+    Batch, BatchWriter, Header, Held, Kept, Save, SectionBody, Slab, Timing,
+};
+use abilium_storage::field::{REGION, STANDING};
+use abilium_storage::{Row, Rows};
+use hecs::{Entity, World};
+
+use super::{ExportReport, SaveError, WorldSave};
+use crate::Runtime;
+
+/// What happens to a region's timers while it is unloaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Absence {
+    /// Time stands still.
+    #[default]
+    Frozen,
+    /// The time that passes is paid when each entity returns, as backlog that the next step works
+    /// through: poisons tick, buffs expire and cooldowns recover.
+    Paid,
+}
+
+type Chosen<'r> = (Region, StableId, Row<'r>);
+
+impl Runtime {
+    /// Captures the whole world: its entities, the regions that are unloaded, tombstones, dormant
+    /// typed states, the seed and the counters. Queued commands are left out.
+    ///
+    /// # Errors
+    /// If a host section fails, or `world` is not this runtime's.
+    pub fn save(&mut self, world: &mut World) -> Result<WorldSave, SaveError> {
+        self.expect_own(world)?;
+        self.finish_restores(world);
+        let (rows, mut report) = (Rows::new(world, &self.population), ExportReport::default());
+        let mut slabs: BTreeMap<Region, Slab> = BTreeMap::new();
+        for (region, batch) in self.capture(world, rows.iter(), &mut report)? {
+            let slab = slabs.entry(region).or_insert_with(|| Slab { region, ..Slab::default() });
+            slab.batches.push((Timing::Live, batch));
+        }
+        let ledger = &self.streaming.ledger;
+        ledger.export(&mut slabs, |id| self.population.entity(id).is_some());
+        let batches = slabs.values().flat_map(|slab| &slab.batches);
+        let records: usize = batches.map(|(_, batch)| batch.entries().len()).sum();
+        report.carried = records - report.exported;
+        report.tombstones = slabs.values().map(|slab| slab.tombstones.len()).sum();
+        report.bytes = slabs.values().map(Slab::size).sum();
+        report.commands_left_out = self.queues.len();
+        let slabs = slabs.into_values().collect();
+        let inner = Save { header: self.header(), characters: ledger.roll(), slabs };
+        Ok(WorldSave { inner, report })
+    }
+
+    /// Streams a region out: captures its entities, holds their records, and despawns them. A cast
+    /// ends with its event, and goes on under a new id when its caster returns.
+    ///
+    /// It costs what the region holds, whatever the size of the world.
+    ///
+    /// # Errors
+    /// If a host section fails, the region is the global one, or `world` is not this runtime's.
+    pub fn unload_region(
+        &mut self,
+        world: &mut World,
+        region: Region,
+        absence: Absence,
+    ) -> Result<ExportReport, SaveError> {
+        self.expect_own(world)?;
+        if region == Region::GLOBAL {
+            let refusal = Refusal::from(Code::OutOfBounds);
+            return Err(refusal.because("the global region cannot be unloaded").into());
+        }
+        self.finish_restores(world);
+        let (members, mut report) = (self.members(world, region), ExportReport::default());
+        let rows = Rows::new(world, &self.population);
+        let batches =
+            self.capture(world, members.iter().filter_map(|it| rows.get(*it)), &mut report)?;
+        drop(rows);
+        let timing = match absence {
+            Absence::Frozen => Timing::Frozen,
+            Absence::Paid => Timing::OwedSince(self.age()),
+        };
+        for (_, batch) in batches {
+            report.bytes += batch.size();
+            for (index, entry) in batch.entries().iter().enumerate() {
+                let kept = Kept { batch: batch.clone(), index, timing };
+                self.streaming.ledger.held.insert(region, entry.id, Held::Record(kept));
+            }
+        }
+        self.despawn_all(world, members);
+        Ok(report)
+    }
+
+    fn header(&self) -> Header {
+        Header {
+            world: self.saving.world.clone(),
+            game_version: self.saving.game_version,
+            age: self.age(),
+            steps: self.clock.steps,
+            drawn_ids: self.clock.drawn_ids,
+            seed: self.clock.seed,
+        }
+    }
+
+    /// Batches in the order of regions and ids, so that hecs' row order does not show in the bytes.
+    fn capture<'r>(
+        &self,
+        world: &World,
+        rows: impl Iterator<Item = Row<'r>>,
+        report: &mut ExportReport,
+    ) -> Result<Vec<(Region, Arc<Batch>)>, SaveError> {
+        let mut chosen: Vec<Chosen<'r>> = Vec::new();
+        for row in rows {
+            let is_overruled = self.streaming.ledger.is_overruled(row.id());
+            report.kept.extend(is_overruled.then_some(row.id()));
+            if row.get(STANDING).is_saved() && !is_overruled {
+                chosen.push((row.get(REGION), row.id(), row));
+            } else {
+                report.skipped += 1;
+            }
+        }
+        report.exported = chosen.len();
+        report.kept.sort_unstable();
+        chosen.sort_by_key(|(region, id, _)| (*region, *id));
+        let regions = chosen.chunk_by(|a, b| a.0 == b.0);
+        let mut runs: Vec<_> = regions.flat_map(|region| region.chunks(Batch::CAPACITY)).collect();
+        let mut batches = vec![Batch::default(); runs.len()];
+        if self.saving.sections.is_empty() {
+            let (rules, now) = (&*self.rules, self.clock.now);
+            self.threads.for_each(&mut runs, &mut batches, |run, batch| {
+                let mut writer = BatchWriter::new(rules, now);
+                run.iter().for_each(|(_, _, row)| writer.push(*row, Vec::new()));
+                *batch = writer.finish();
+            });
+        } else {
+            for (run, batch) in runs.iter().zip(&mut batches) {
+                *batch = self.capture_with_sections(world, run)?;
+            }
+        }
+        Ok(runs.iter().zip(batches).map(|(run, batch)| (run[0].0, Arc::new(batch))).collect())
+    }
+
+    fn capture_with_sections(&self, world: &World, run: &[Chosen<'_>]) -> Result<Batch, SaveError> {
+        let (sections, mut data) = (&self.saving.sections, Vec::new());
+        let mut writer = BatchWriter::new(&self.rules, self.clock.now);
+        for &(_, id, row) in run {
+            data.clear();
+            for (name, section) in sections {
+                data.push(section.save(world, row.entity()).map_err(|why| SaveError::Host {
+                    id,
+                    message: format!("section `{name}` cannot be saved: {why}"),
+                })?);
+            }
+            let bodies = sections.iter().zip(&data).map(|((name, section), bytes)| SectionBody {
+                name: name.as_str(),
+                version: section.version(),
+                bytes: bytes.as_deref(),
+            });
+            writer.push(row, bodies.collect());
+        }
+        Ok(writer.finish())
+    }
+
+    pub(super) fn despawn_all(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = Entity>,
+    ) {
+        for entity in entities {
+            // An error only says that one of the host's hooks got there first.
+            let _ = world.despawn(entity);
+        }
+        self.reap();
+    }
+}

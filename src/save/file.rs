@@ -1,0 +1,150 @@
+//! A world save as a value, as bytes and as a slot.
+
+use std::fmt;
+use std::path::Path;
+
+use abilium_core::{Region, StableId, Time};
+use abilium_persistence::world::slot::{self, FlushReport, Folder};
+use abilium_persistence::world::{Kept, Save, WORLD};
+
+use super::{Characters, ExportReport, SaveError, SavedEntity};
+
+/// A whole world at one moment. Made by [`Runtime::save`](crate::Runtime::save).
+///
+/// It is independent of the runtime, so another thread can write it out while the game goes on.
+///
+/// ```
+/// # #[cfg(feature = "content")] {
+/// use abilium::{Catalog, Runtime, WorldSave, hecs::World};
+///
+/// let catalog = Catalog::from_toml("[templates.Hero]")?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// runtime.spawn(&mut world, catalog.template("Hero")?)?;
+/// let bytes = runtime.save(&mut world)?.to_bytes();
+///
+/// let (mut later, mut new_world) = (Runtime::new(catalog)?, World::new());
+/// later.load(&mut new_world, &WorldSave::from_bytes(&bytes)?)?;
+/// assert_eq!(later.state_hash(&new_world), runtime.state_hash(&world));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct WorldSave {
+    pub(super) inner: Save,
+    pub(super) report: ExportReport,
+}
+
+impl WorldSave {
+    /// The format in which worlds are saved.
+    pub const FORMAT: u32 = WORLD.newest;
+
+    fn read(inner: Save) -> Self {
+        Self { inner, report: ExportReport::default() }
+    }
+
+    /// The save in one piece, with a header and a checksum.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.inner.to_bytes()
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are damaged, are something else, or are of a later format.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
+        Save::from_bytes(bytes).map(Self::read).map_err(|cause| SaveError::of_decoding(cause, None))
+    }
+
+    /// Stores the save in a slot folder, which is made if need be. Only the slabs that differ from
+    /// those already there are written.
+    ///
+    /// Wherever this is cut off, the slot opens whole, as either the old save or the new one.
+    ///
+    /// # Errors
+    /// If a file cannot be written. The error names it.
+    pub fn flush(&self, folder: impl AsRef<Path>) -> Result<FlushReport, SaveError> {
+        let folder = folder.as_ref();
+        let mut files = Folder::for_writing(folder)
+            .map_err(|cause| SaveError::Io { file: folder.to_owned(), cause })?;
+        slot::flush(&mut files, &self.inner).map_err(|error| SaveError::of_slot(error, folder))
+    }
+
+    /// Reads a slot folder, all of it.
+    ///
+    /// # Errors
+    /// If a file is missing or damaged. The error names it.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, SaveError> {
+        let folder = folder.as_ref();
+        let save = slot::open(&mut Folder::for_reading(folder));
+        save.map(Self::read).map_err(|error| SaveError::of_slot(error, folder))
+    }
+
+    /// What was captured. It is not stored, so a save that has been read back reports zeroes.
+    pub fn report(&self) -> &ExportReport {
+        &self.report
+    }
+
+    /// The [`world_name`](crate::RuntimeBuilder::world_name) under which it was made.
+    pub fn world_name(&self) -> &str {
+        &self.inner.header.world
+    }
+
+    /// The [`game_version`](crate::RuntimeBuilder::game_version) under which it was made.
+    pub fn game_version(&self) -> u32 {
+        self.inner.header.game_version
+    }
+
+    /// The game time that had passed in the world, over all its sessions.
+    pub fn age(&self) -> Time {
+        self.inner.header.age
+    }
+
+    /// How many steps had run.
+    pub fn steps(&self) -> u64 {
+        self.inner.header.steps
+    }
+
+    /// The seed of the world's random streams.
+    pub fn seed(&self) -> u64 {
+        self.inner.header.seed
+    }
+
+    /// The saved entities, region by region. Reading them needs no content.
+    pub fn entities(&self) -> impl Iterator<Item = SavedEntity> {
+        self.records().map(|(region, kept)| SavedEntity::new(region, kept))
+    }
+
+    /// The placed entities that stay destroyed.
+    pub fn tombstones(&self) -> impl Iterator<Item = (Region, StableId)> {
+        let slabs = self.inner.slabs.iter();
+        slabs.flat_map(|slab| slab.tombstones.iter().map(|(id, _)| (slab.region, *id)))
+    }
+
+    /// The typed states of the persistent characters.
+    pub fn characters(&self) -> Characters {
+        Characters(self.inner.characters.clone())
+    }
+
+    fn records(&self) -> impl Iterator<Item = (Region, Kept)> {
+        self.inner.slabs.iter().flat_map(|slab| {
+            slab.batches.iter().flat_map(move |(timing, batch)| {
+                let kept = |index| Kept { batch: batch.clone(), index, timing: *timing };
+                (0..batch.entries().len()).map(move |index| (slab.region, kept(index)))
+            })
+        })
+    }
+}
+
+impl PartialEq for WorldSave {
+    fn eq(&self, other: &Self) -> bool {
+        self.inner == other.inner
+    }
+}
+
+impl fmt::Debug for WorldSave {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("WorldSave");
+        fields.field("header", &self.inner.header).field("regions", &self.inner.slabs.len());
+        fields.finish_non_exhaustive()
+    }
+}

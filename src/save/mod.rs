@@ -1,0 +1,56 @@
+//! World saves and streaming.
+
+mod arrive;
+mod capture;
+mod characters;
+mod error;
+mod file;
+mod lifecycle;
+mod load;
+mod migrate;
+mod options;
+mod report;
+mod restore;
+mod section;
+
+use std::sync::Arc;
+
+use abilium_core::Time;
+use abilium_effects::Subscriptions;
+use abilium_persistence::world::Ledger;
+pub use capture::Absence;
+pub use characters::Characters;
+pub use error::SaveError;
+pub use file::WorldSave;
+pub use migrate::SavedEntity;
+pub use options::LoadOptions;
+pub(crate) use options::Saving;
+pub use report::{ExportReport, ImportReport, RecordOutcome, RecordReport};
+pub use section::{HostSection, Links, SavedComponent, SectionData};
+
+use crate::Runtime;
+
+/// All that saving and streaming change in a runtime. Cloning it copies nothing.
+#[derive(Clone, Default)]
+pub(crate) struct Streaming {
+    pub ledger: Ledger,
+    /// The restores that wait for the other entities to exist.
+    arrivals: Option<Arc<arrive::Arrivals>>,
+    /// As the last load asked. Its deferred records are restored on the same terms.
+    reconciles: bool,
+}
+
+impl Runtime {
+    /// The time that has passed in this world, over all its sessions.
+    fn age(&self) -> Time {
+        self.clock.now + self.streaming.ledger.age_offset
+    }
+
+    /// Makes changes that record no event.
+    fn silently<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        let recorded = std::mem::replace(&mut self.log.recorded, Subscriptions::default());
+        let outcome = change(self);
+        self.log.recorded = recorded;
+        outcome
+    }
+}
