@@ -20,6 +20,7 @@ use subscriptions::Lapsed;
 use crate::Runtime;
 use crate::queue::SavedQueues;
 use crate::runtime::Clock;
+use crate::save::Streaming;
 
 /// What decides the future, apart from the entities.
 #[derive(Default)]
@@ -27,6 +28,7 @@ struct Moment {
     clock: Clock,
     queues: SavedQueues,
     payloads: Vec<Payload>,
+    streaming: Streaming,
 }
 
 /// What a runtime keeps for its checkpoints.
@@ -104,6 +106,7 @@ impl Runtime {
             moment.clock = self.clock;
             self.queues.save(&mut moment.queues);
             moment.payloads.clone_from(&self.payloads);
+            moment.streaming.clone_from(&self.streaming);
         });
         Ok(Checkpoint { bookmark, rules: self.rules.clone() })
     }
@@ -195,10 +198,11 @@ impl Runtime {
 
     /// Once the entities are back, restores the rest.
     fn resume(&mut self, checkpoint: &Checkpoint) {
-        let Moment { clock, queues, payloads } = checkpoint.bookmark.moment();
+        let Moment { clock, queues, payloads, streaming } = checkpoint.bookmark.moment();
         self.clock = *clock;
         self.queues.restore(queues);
         self.payloads.clone_from(payloads);
+        self.streaming.clone_from(streaming);
         while let Some(departure) = self.departures.pop() {
             self.lapse_subscriptions(&departure);
         }

@@ -16,7 +16,6 @@ mod section;
 use std::sync::Arc;
 
 use abilium_core::Time;
-use abilium_effects::Subscriptions;
 use abilium_persistence::world::Ledger;
 pub use capture::Absence;
 pub use characters::Characters;
@@ -48,7 +47,7 @@ impl Runtime {
 
     /// Makes changes that record no event.
     fn silently<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        let recorded = std::mem::replace(&mut self.log.recorded, Subscriptions::default());
+        let recorded = std::mem::take(&mut self.log.recorded);
         let outcome = change(self);
         self.log.recorded = recorded;
         outcome
