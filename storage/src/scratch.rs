@@ -79,6 +79,15 @@ impl<T: Copy, const N: usize> Scratch<T, N> {
         self.0.insert(position, item);
     }
 
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        self.0.retain(|item| keep(item));
+    }
+
     #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
         self.0.truncate(len);
