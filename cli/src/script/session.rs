@@ -82,6 +82,11 @@ impl Session {
         self.record.all()
     }
 
+    /// How many payloads have been launched and not yet landed or dropped.
+    pub fn payloads_in_flight(&self) -> usize {
+        self.payloads.len()
+    }
+
     /// Takes the warnings about the lines run so far.
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)

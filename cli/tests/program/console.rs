@@ -79,3 +79,13 @@ fn input_that_is_not_text_is_an_error() {
     );
     assert_has(&folder.feed("console pack.toml", &vec![b'x'; 2 << 20]).err, &["limit of 1 MiB"]);
 }
+
+#[test]
+fn a_launch_is_pointed_out_and_a_flood_of_events_is_cut_short() {
+    let pack = "templates.A.abilities = ['Shoot']\neffects.Mark = {}\n\
+                abilities.Shoot = { deliver = 'host', target = ['Mark'] }";
+    let input = b"spawn a A\nactivate a Shoot\nland on a\nrepeat 2000 apply Mark to a";
+    let finished = Folder::with(&[("pack.toml", pack)]).feed("console pack.toml", input);
+    assert_eq!(finished.out.matches("a payload is in flight").count(), 1);
+    assert!(finished.out.ends_with("a receives Mark from a\n  and 1960 more\n"), "{finished:?}");
+}

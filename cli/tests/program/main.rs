@@ -7,5 +7,6 @@ mod console;
 mod launch;
 mod manual;
 mod scenarios;
+mod schema;
 mod scripts;
 mod test;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use abilium::{Catalog, ContentError, Scenario};
 use abilium_cli::script::{self, Options, READINGS, VERBS};
 
-pub fn root() -> &'static Path {
+fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
@@ -19,7 +19,7 @@ fn pages(path: PathBuf) -> Vec<PathBuf> {
 }
 
 /// Each block after as many blank lines as come before it, so that its line numbers are the page's.
-fn blocks(page: &str) -> Vec<String> {
+pub fn blocks(page: &str) -> Vec<String> {
     let (mut blocks, mut lines) = (Vec::new(), (1..).zip(page.lines()));
     while let Some((number, _)) = lines.find(|(_, line)| line.trim_start().starts_with("```toml")) {
         let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");

@@ -86,7 +86,7 @@ fn slots_after(words: &[&str]) -> Vec<&'static str> {
         Some(last) if last.eq_ignore_ascii_case("fails") => return vec!["CODE"],
         Some(_) => {}
     }
-    let usages = (VERBS.iter().map(|verb| verb.usage))
+    let usages = (VERBS.iter().filter(|verb| verb.name() != "expect").map(|verb| verb.usage))
         .chain(READINGS.iter().map(|reading| reading.usage))
         .chain(OWN_VERBS.map(|(usage, _)| usage))
         .chain(["expect events KIND = N", "expect payloads = N"]);
@@ -168,6 +168,7 @@ mod tests {
             ("activate ann Blink among ann b", "bob"),
             ("repeat 3 advance 1 then set ann ", "Mana"),
             ("expect ann.m", "ann.Mana"),
+            ("expect ann =", ""),
             ("expect ann co", "cooldown"),
             ("expect ann phase = c", "casting channeling"),
             ("expect events di", "died"),

@@ -40,7 +40,7 @@ pub(super) fn from_pipe(
 /// Prompts for lines, with history and completion.
 pub(super) fn from_terminal(
     console: &mut Console,
-    history: Option<PathBuf>,
+    mut history: Option<PathBuf>,
     streams: &mut Streams,
 ) -> io::Result<Status> {
     let mut editor = editor(console).map_err(io::Error::other)?;
@@ -55,6 +55,11 @@ pub(super) fn from_terminal(
             Err(ReadlineError::Eof) => break,
             Err(error) => return Err(io::Error::other(error)),
         };
+        // Saved before it runs, since Ctrl-C during a long `advance` ends the program.
+        if let Some(Err(error)) = history.as_ref().map(|path| editor.append_history(path)) {
+            streams.note(format_args!("warning: cannot save the history: {error}"));
+            history = None;
+        }
         // A paste can hold many lines.
         if let Err(message) = text.lines().try_for_each(|line| console.run(line, streams)) {
             streams.error(message);
@@ -62,9 +67,6 @@ pub(super) fn from_terminal(
         if let Some(completion) = editor.helper_mut() {
             completion.entities = console.session.roster().names().map(str::to_owned).collect();
         }
-    }
-    if let Some(Err(error)) = history.map(|path| editor.append_history(&path)) {
-        streams.note(format_args!("warning: cannot save the history: {error}"));
     }
     Ok(Status::Success)
 }

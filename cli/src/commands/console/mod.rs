@@ -84,13 +84,16 @@ impl Console {
     /// Runs a line, and writes its answer and what it made happen. An error is left to the caller.
     fn run(&mut self, line: &str, streams: &mut Streams) -> Result<(), String> {
         self.session.renew_limits();
-        let before = self.session.event_count();
+        let (before, flying) = (self.session.event_count(), self.session.payloads_in_flight());
         let answer = self.answer(line);
         let (events, count) = (self.session.take_events(), self.session.event_count() - before);
         for warning in self.session.take_warnings() {
             streams.note(format_args!("warning: {warning}"));
         }
         narration::of_all(&self.session, &events, count).iter().for_each(|it| streams.result(it));
+        if self.session.payloads_in_flight() > flying {
+            streams.result("  a payload is in flight: `land` it, or let it `miss`");
+        }
         answer
             .map_err(|fault| fault.describe(self.catalog()))?
             .iter()
