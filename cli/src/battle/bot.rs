@@ -17,6 +17,8 @@ pub(super) struct Situation<'a> {
     pub view: &'a View<'a>,
     pub playbook: &'a Playbook,
     pub roster: &'a [Entity],
+    /// How many of the roster are alive.
+    pub survivors: usize,
     pub seed: u64,
     pub frame: u64,
 }
@@ -147,13 +149,14 @@ impl<'a> Bot<'a> {
     /// Joins the fight beside a foe drawn from the whole field, so that the last survivors meet
     /// without a search whose cost grows with the field.
     fn advance(&mut self, reach: f64) -> Option<Command> {
-        const DRAWS: usize = 4;
         let (situation, team) = (self.situation, self.unit.team());
         // Two who always moved at once would swap places for ever.
         if self.dice.below(4) == 0 {
             return None;
         }
-        let foe = (0..DRAWS)
+        // The fewer are left, the more draws each can afford, and needs.
+        let draws = (2 * situation.roster.len() / situation.survivors.max(1)).max(4);
+        let foe = (0..draws)
             .filter_map(|_| situation.living(self.dice.below(situation.roster.len())))
             .find(|other| other.team() != team)?;
         let ([x, y, z], gap) = (foe.position().to_array(), reach.min(SIGHT) as f32 / 2.0);

@@ -143,7 +143,8 @@ impl Battle {
     fn give_orders(&mut self) {
         let (frame, seed) = (self.state.frames, self.options.seed);
         let (view, roster) = (&self.runtime.view(&self.world), &self.roster);
-        let situation = Situation { view, playbook: &self.playbook, roster, seed, frame };
+        let (playbook, survivors) = (&self.playbook, self.alive().iter().sum());
+        let situation = Situation { view, playbook, roster, survivors, seed, frame };
         let in_parallel = self.options.threads.is_none() || self.pool.is_some();
         let units = field::turn(frame, roster.len());
         self.orders.give(&situation, units, &self.runtime.commands(), in_parallel);

@@ -140,6 +140,21 @@ fn a_battle_is_won_at_any_range_and_size() {
 }
 
 #[test]
+fn the_last_two_find_each_other_on_a_large_field() {
+    let pack = "templates.Unit.abilities = ['Attack']\nabilities.Attack.target = ['Hit']";
+    let mut battle = small_battle(2000, pack);
+    let roster = battle.roster().to_vec();
+    let (runtime, world) = battle.parts_mut();
+    let mut edit = runtime.edit(world);
+    roster[1..1998].iter().chain(&roster[1999..]).for_each(|unit| edit.kill(*unit, None).unwrap());
+    drop(edit);
+    battle.frame().unwrap();
+    assert_eq!(battle.alive(), [1, 1]);
+    fight(&mut battle, 20);
+    assert!(battle.is_over());
+}
+
+#[test]
 fn projectiles_land_and_extensions_have_stand_ins() {
     for keys in ["deliver = 'host'", "policies = ['Sight'], conditions = ['Arena'], plan = 'Combo'"]
     {
