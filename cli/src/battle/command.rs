@@ -80,7 +80,8 @@ fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Statu
     let mut progress = Progress::new();
     let mut battle = Battle::new(catalog, options)?;
     let mut recorder = args.report.as_deref().map(|it| record(&mut battle, it)).transpose()?;
-    let times = fight(&mut battle, args.seconds, recorder.as_mut(), &mut progress)?;
+    let times =
+        battle.on_its_threads(|it| fight(it, args.seconds, recorder.as_mut(), &mut progress))?;
     drop(progress);
     let summary = Summary::new(&battle, times);
     streams.result(if args.json { summary.to_json() } else { summary.to_string() });

@@ -121,10 +121,15 @@ impl Battle {
     }
 
     pub fn observed_frame(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
-        // On a worker, the serial parts find in its cache what it did of the parallel parts.
+        self.on_its_threads(|battle| battle.fight(observer))
+    }
+
+    /// Runs `work` on one of the battle's own threads, if it has any. Put a timed loop of frames in
+    /// here: a frame that is asked for from outside waits for a thread to wake at each end.
+    pub fn on_its_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
         match self.pool.clone() {
-            Some(pool) => pool.install(|| self.fight(observer)),
-            None => self.fight(observer),
+            Some(pool) => pool.install(|| work(self)),
+            None => work(self),
         }
     }
 
