@@ -3,8 +3,8 @@
 use abilium_core::{Time, limits};
 
 use crate::field::{
-    GRANT, GROUP, GROUP_READY, INSTANCE_DUE, LAST_CAST, LAST_INSTANCE, LOOSE_COUNT, MODIFIED,
-    PAUSED, TAG_COUNT,
+    GRANT, GRANT_COUNT, GROUP, GROUP_READY, INSTANCE_COUNT, INSTANCE_DUE, LAST_CAST, LAST_INSTANCE,
+    LOOSE_COUNT, MODIFIED, PAUSED, TAG_COUNT,
 };
 use crate::population::RunningCast;
 use crate::{Flags, FragmentSet, Population, Resident, Row, Rows, SpillKey};
@@ -35,9 +35,9 @@ impl Row<'_> {
 
     fn audit_counts(self) -> Result<(), Flaw> {
         let counts = [
-            ("instances", self.instance_count(), limits::INSTANCES, FragmentSet::EFFECTS),
+            ("instances", self.get(INSTANCE_COUNT).into(), limits::INSTANCES, FragmentSet::EFFECTS),
             ("loose tags", self.get(TAG_COUNT).into(), limits::TAGS, FragmentSet::TAGS),
-            ("grants", self.grant_count(), limits::GRANTS, FragmentSet::ABILITIES),
+            ("grants", self.get(GRANT_COUNT).into(), limits::GRANTS, FragmentSet::ABILITIES),
             (
                 "modified attributes",
                 self.modified_count(),
