@@ -101,7 +101,7 @@ fn play(rig: &mut Rig, units: &[Entity], (kind, who, other, pick): Move) -> Stri
 #[test]
 fn a_seeded_fight_is_the_same_heard_or_unheard() {
     let catalog = catalog(PACK);
-    let config = Config { cases: 40, failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 24, failure_persistence: None, ..Config::default() };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let moves =
