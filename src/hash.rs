@@ -141,8 +141,8 @@ impl Digest<'_> {
             let timers = context.triggers_ready().into_iter().zip(&effect.triggers);
             for (ready, _) in timers.filter(|(_, trigger)| trigger.cooldown > Time::ZERO) {
                 // While backlogged the entity is behind the clock, and a past deadline still counts.
-                let is_behind = row.is(Flags::OWES_INSTANTS)
-                    && ready > abilium_effects::next_deadline(self.rules, row);
+                let is_behind =
+                    row.is(Flags::OWES_INSTANTS) && ready > self.rules.next_instant(row);
                 self.span(if is_behind {
                     ready - self.now
                 } else {

@@ -24,6 +24,7 @@ mod rust_definitions;
 mod searches;
 #[path = "../golden/skirmish.rs"]
 mod skirmish;
+mod snapshots;
 mod tickets;
 mod typed_states;
 mod unheard;

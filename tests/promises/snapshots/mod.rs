@@ -1,0 +1,12 @@
+//! An entity can be saved, and restored exactly, under later content too.
+
+mod attributes_alone;
+mod envelope;
+mod golden;
+mod migrations;
+mod patches;
+mod queued;
+mod rejections;
+mod replacing;
+mod round_trip;
+mod stage;
