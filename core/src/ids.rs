@@ -11,6 +11,19 @@ pub trait Id: Copy + Eq + Ord + Hash + fmt::Debug + sealed::Sealed {
     /// The position among the catalog's definitions of this kind, for the host's own tables.
     fn index(self) -> usize;
 
+    /// The id as a number that is never 0, for scripts and foreign code. Save the name instead.
+    #[inline]
+    fn to_bits(self) -> u64 {
+        u64::from(self.stamp()) << 32 | (Self::KIND as u64 + 1) << 16 | self.index() as u64
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave, or `None` if that was of another kind.
+    #[inline]
+    fn from_bits(bits: u64) -> Option<Self> {
+        let id = Self::from_parts(bits as u16, (bits >> 32) as u32);
+        (id.to_bits() == bits).then_some(id)
+    }
+
     #[doc(hidden)]
     fn stamp(self) -> u32;
 
@@ -98,4 +111,19 @@ ids! {
 /// A hash of a name that ignores ASCII case. It is stored in saves, so it must never change.
 pub fn name_key(name: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(name.to_ascii_lowercase().as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_keep_the_kind_apart() {
+        let id = AttributeId::from_parts(0, 0);
+        assert_eq!(AttributeId::from_bits(id.to_bits()), Some(id));
+        assert_eq!(TagId::from_bits(id.to_bits()), None);
+        assert_eq!(AttributeId::from_bits(0), None);
+        let last = ExtensionId::from_parts(u16::MAX, u32::MAX);
+        assert_eq!(ExtensionId::from_bits(last.to_bits()), Some(last));
+    }
 }

@@ -1,0 +1,118 @@
+//! Checkpoints and rewinds, for rollback netcode.
+
+use std::collections::VecDeque;
+use std::ffi::c_char;
+
+use abilium::{Checkpoint, Payload};
+
+use crate::engine::{State, change};
+use crate::failure::{Failure, call};
+use crate::handles::Table;
+use crate::pointers::{Out, OutList};
+use crate::status::*;
+use crate::types::{AbiliumRuntime, AbiliumTime};
+
+/// A moment that its runtime can return to, any number of times, backwards or forwards.
+pub type AbiliumCheckpoint = u64;
+
+/// When a checkpoint was taken.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumCheckpointInfo {
+    /// What the clock read.
+    pub now: AbiliumTime,
+    /// How many steps had run.
+    pub steps: u64,
+}
+
+struct Moment {
+    checkpoint: Checkpoint,
+    /// The runtime has handed these over, but to C they are still undrained.
+    payloads: VecDeque<Payload>,
+}
+
+static MOMENTS: Table<Moment> = Table::new("checkpoint");
+
+/// Remembers everything that decides the future. The first checkpoint copies every entity, and each
+/// later one costs what has changed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_checkpoint_create(
+    runtime: AbiliumRuntime,
+    out: *mut AbiliumCheckpoint,
+) -> AbiliumStatus {
+    change(runtime, |State { runtime, world, payloads, .. }| {
+        let out = Out::required(out, "out")?.cleared();
+        let checkpoint = runtime.checkpoint(world)?;
+        out.give(MOMENTS.add(Moment { checkpoint, payloads: payloads.waiting.clone() }))
+    })
+}
+
+/// Frees a checkpoint, so that a later one can reuse its buffers.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_checkpoint_destroy(checkpoint: AbiliumCheckpoint) -> AbiliumStatus {
+    call(|| MOMENTS.destroy(checkpoint))
+}
+
+/// Returns to a checkpoint. Entities spawned since go, and those despawned since come back under
+/// their old handles. It makes no events, and leaves alone those that have not been drained.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_rewind(
+    runtime: AbiliumRuntime,
+    checkpoint: AbiliumCheckpoint,
+) -> AbiliumStatus {
+    change(runtime, |State { runtime, world, payloads, .. }| {
+        let moment = MOMENTS.get(checkpoint)?;
+        runtime.rewind(world, &moment.checkpoint)?;
+        payloads.waiting.clone_from(&moment.payloads);
+        Ok(())
+    })
+}
+
+/// When a checkpoint was taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_checkpoint_info(
+    checkpoint: AbiliumCheckpoint,
+    out: *mut AbiliumCheckpointInfo,
+    size: usize,
+) -> AbiliumStatus {
+    call(|| {
+        let checkpoint = &MOMENTS.get(checkpoint)?.checkpoint;
+        let (now, steps) = (checkpoint.now().ticks(), checkpoint.steps());
+        Out::sized(out, size, "out")?.give(AbiliumCheckpointInfo { now, steps })
+    })
+}
+
+/// The first thing in which two checkpoints differ, such as "entity spawned:7, Health: 95 against 90",
+/// or "". `count` includes the NUL. It copies both worlds, so it is for when a hash has already failed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_checkpoint_difference(
+    first: AbiliumCheckpoint,
+    second: AbiliumCheckpoint,
+    out: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    call(|| {
+        let out = OutList::new(out, capacity, count)?;
+        let difference =
+            MOMENTS.get(first)?.checkpoint.first_difference(&MOMENTS.get(second)?.checkpoint);
+        out.give_text(&difference.map_or(String::new(), |it| it.to_string()))
+    })
+}
+
+/// All that `abilium_checkpoint_difference` compares, one field to a line, for peers on different
+/// machines to compare with `diff`. `count` includes the NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_checkpoint_fields(
+    checkpoint: AbiliumCheckpoint,
+    out: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    call(|| {
+        let (out, mut fields) = (OutList::new(out, capacity, count)?, Vec::new());
+        let written = MOMENTS.get(checkpoint)?.checkpoint.write_fields(&mut fields);
+        written.map_err(|error| Failure::new(ABILIUM_SYSTEM_ERROR, error))?;
+        out.give_text(&String::from_utf8_lossy(&fields))
+    })
+}

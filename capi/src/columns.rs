@@ -1,0 +1,102 @@
+//! A column of positions or values in one crossing.
+
+use abilium::Position;
+
+use crate::engine::{change, read};
+use crate::failure::each;
+use crate::pointers::{OutColumn, items, strided};
+use crate::read::no_attribute;
+use crate::status::AbiliumStatus;
+use crate::types::*;
+
+/// Moves each of `count` entities. The positions lie `stride` bytes apart, so they can be read out of
+/// the host's own transforms. This is a batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_set_positions(
+    runtime: AbiliumRuntime,
+    entities: *const AbiliumEntity,
+    count: usize,
+    positions: *const AbiliumPosition,
+    stride: usize,
+    statuses: *mut AbiliumStatus,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let pairs = items(entities, count, "entities")?.zip(strided(
+            positions,
+            stride,
+            count,
+            "positions",
+        )?);
+        let mut edit = state.edit();
+        each(
+            statuses,
+            pairs.map(|(entity, to)| Ok(edit.set_position(entity_of(entity), to.into())?)),
+        )
+    })
+}
+
+/// Writes one attribute's base for each of `count` entities, from values `stride` bytes apart. This is a batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_set_bases(
+    runtime: AbiliumRuntime,
+    entities: *const AbiliumEntity,
+    count: usize,
+    attribute: AbiliumId,
+    values: *const f64,
+    stride: usize,
+    statuses: *mut AbiliumStatus,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let pairs =
+            items(entities, count, "entities")?.zip(strided(values, stride, count, "values")?);
+        let (attribute, mut edit) = (id_of(attribute)?, state.edit());
+        each(
+            statuses,
+            pairs.map(|(entity, value)| Ok(edit.set_base(entity_of(entity), attribute, value)?)),
+        )
+    })
+}
+
+/// The positions of `count` entities, written `stride` bytes apart; NaN for one that fails. This is a batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_positions(
+    view: AbiliumView,
+    entities: *const AbiliumEntity,
+    count: usize,
+    out: *mut AbiliumPosition,
+    stride: usize,
+    statuses: *mut AbiliumStatus,
+) -> AbiliumStatus {
+    read(view, |view| {
+        let out = OutColumn::strided(out, stride, count, "out")?;
+        let outcomes = items(entities, count, "entities")?.enumerate().map(|(index, entity)| {
+            let position = view.get(entity_of(entity)).map(|it| it.position());
+            out.put(index, position.unwrap_or(Position::from([f32::NAN; 3])).into());
+            Ok(position.map(drop)?)
+        });
+        each(statuses, outcomes)
+    })
+}
+
+/// One attribute's current value for `count` entities, written `stride` bytes apart; NaN for one that
+/// fails. This is a batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_values(
+    view: AbiliumView,
+    entities: *const AbiliumEntity,
+    count: usize,
+    attribute: AbiliumId,
+    out: *mut f64,
+    stride: usize,
+    statuses: *mut AbiliumStatus,
+) -> AbiliumStatus {
+    read(view, |view| {
+        let (out, attribute) = (OutColumn::strided(out, stride, count, "out")?, id_of(attribute)?);
+        let outcomes = items(entities, count, "entities")?.enumerate().map(|(index, entity)| {
+            let value = view.get(entity_of(entity)).map(|it| it.value(attribute));
+            out.put(index, value.ok().flatten().unwrap_or(f64::NAN));
+            value?.map(drop).ok_or_else(no_attribute)
+        });
+        each(statuses, outcomes)
+    })
+}

@@ -1,0 +1,227 @@
+//! Any change as one struct, for batches and queues.
+
+use std::ffi::c_void;
+
+use abilium::{
+    Activation, Application, CastId, Code, Command, Damage, Edit, InstanceId, Position, Team,
+};
+
+use crate::abilities::AbiliumActivation;
+use crate::edit::{AbiliumApplication, damage_of};
+use crate::failure::{Failure, Fallible};
+use crate::payloads::{impact_of, payload_of};
+use crate::pointers::{null, optional};
+use crate::snapshots::{AbiliumRestore, Restoring};
+use crate::states::{AbiliumValue, value_of};
+use crate::types::*;
+
+/// What a command does: one of `ABILIUM_COMMAND_*`. Each names the fields that it reads.
+pub type AbiliumCommandKind = u32;
+/// Writes the base of the attribute `id` with `amount`.
+pub const ABILIUM_COMMAND_SET_BASE: AbiliumCommandKind = 1;
+/// Adds `amount` to the base of the attribute `id`.
+pub const ABILIUM_COMMAND_ADD_TO_BASE: AbiliumCommandKind = 2;
+/// Adds one loose count of the tag `id`.
+pub const ABILIUM_COMMAND_ADD_TAG: AbiliumCommandKind = 3;
+/// Takes one loose count of the tag `id`.
+pub const ABILIUM_COMMAND_REMOVE_TAG: AbiliumCommandKind = 4;
+/// Moves the entity to `point`.
+pub const ABILIUM_COMMAND_SET_POSITION: AbiliumCommandKind = 5;
+/// Puts the entity on `team`.
+pub const ABILIUM_COMMAND_SET_TEAM: AbiliumCommandKind = 6;
+/// Writes `value` to the typed state `id`, with `other` as the source.
+pub const ABILIUM_COMMAND_SET_STATE: AbiliumCommandKind = 7;
+/// Adds `value` to the typed state `id`, with `other` as the source.
+pub const ABILIUM_COMMAND_ADD_TO_STATE: AbiliumCommandKind = 8;
+/// Resets the typed state `id`, or each if that is 0, with `other` as the source.
+pub const ABILIUM_COMMAND_RESET_STATE: AbiliumCommandKind = 9;
+/// Applies the effect `id` from `other`, with `point` as its origin, and `parameters`.
+pub const ABILIUM_COMMAND_APPLY: AbiliumCommandKind = 10;
+/// Lands the payload in `data` on the entity, or on `point` if the entity is 0.
+pub const ABILIUM_COMMAND_LAND: AbiliumCommandKind = 11;
+/// Removes every instance of the effect `id`.
+pub const ABILIUM_COMMAND_REMOVE_EFFECT: AbiliumCommandKind = 12;
+/// Removes the instance `handle`.
+pub const ABILIUM_COMMAND_REMOVE_INSTANCE: AbiliumCommandKind = 13;
+/// Deals `amount` of damage of the type `id` from `other`.
+pub const ABILIUM_COMMAND_DAMAGE: AbiliumCommandKind = 14;
+/// Kills the entity, with `other` as the killer.
+pub const ABILIUM_COMMAND_KILL: AbiliumCommandKind = 15;
+/// Brings the entity back with `amount` of health.
+pub const ABILIUM_COMMAND_REVIVE: AbiliumCommandKind = 16;
+/// Uses the ability `id` on `other`, with `point`, `targets` and `parameters`.
+pub const ABILIUM_COMMAND_ACTIVATE: AbiliumCommandKind = 17;
+/// Gives the entity the ability `id`.
+pub const ABILIUM_COMMAND_GRANT: AbiliumCommandKind = 18;
+/// Takes the ability `id` away.
+pub const ABILIUM_COMMAND_REVOKE: AbiliumCommandKind = 19;
+/// Cancels the cast `handle`, and never a later one.
+pub const ABILIUM_COMMAND_CANCEL: AbiliumCommandKind = 20;
+/// Interrupts the cast `handle`, and never a later one.
+pub const ABILIUM_COMMAND_INTERRUPT: AbiliumCommandKind = 21;
+/// Does `restore`.
+pub const ABILIUM_COMMAND_RESTORE: AbiliumCommandKind = 22;
+
+/// A change to one entity. All that it points at is copied during the call.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumCommand {
+    /// The size of this struct.
+    pub size: usize,
+    /// What it does.
+    pub kind: AbiliumCommandKind,
+    /// A team.
+    pub team: AbiliumTeam,
+    /// The entity that changes, or that uses the ability.
+    pub entity: AbiliumEntity,
+    /// The source, the killer or the target, or 0.
+    pub other: AbiliumEntity,
+    /// The definition that it is about.
+    pub id: AbiliumId,
+    /// An instance or a cast.
+    pub handle: u64,
+    /// A number.
+    pub amount: f64,
+    /// Its place in its queue: lower keys first, and equal keys as they were pushed. Give each thread's
+    /// commands their own keys, and the result does not depend on which thread got there first.
+    pub order: u64,
+    /// A position, or null.
+    pub point: *const AbiliumPosition,
+    /// As in `AbiliumActivation`.
+    pub targets: *const AbiliumEntity,
+    /// How many there are.
+    pub target_count: usize,
+    /// Parameters.
+    pub parameters: *const AbiliumParameter,
+    /// How many there are.
+    pub parameter_count: usize,
+    /// A value for a typed state.
+    pub value: *const AbiliumValue,
+    /// A snapshot to restore.
+    pub restore: *const AbiliumRestore,
+    /// The bytes of a payload.
+    pub data: *const c_void,
+    /// How many there are.
+    pub data_size: usize,
+}
+
+impl AbiliumCommand {
+    unsafe fn activation(&self) -> Fallible<Activation> {
+        let Self { id: ability, other: target, point, targets, target_count, .. } = *self;
+        let Self { parameters, parameter_count, .. } = *self;
+        AbiliumActivation {
+            size: 0,
+            ability,
+            target,
+            point,
+            targets,
+            target_count,
+            parameters,
+            parameter_count,
+        }
+        .decode()
+    }
+
+    unsafe fn application(&self) -> Fallible<Application> {
+        let Self { id: effect, other: source, point: origin, parameters, parameter_count, .. } =
+            *self;
+        AbiliumApplication { size: 0, effect, source, origin, parameters, parameter_count }.decode()
+    }
+
+    fn damage(&self) -> Fallible<Damage> {
+        damage_of(self.amount, self.id, self.other)
+    }
+
+    unsafe fn position(&self) -> Fallible<Position> {
+        Ok(optional(self.point).ok_or_else(|| null("point"))?.into())
+    }
+
+    pub(crate) unsafe fn queued(&self) -> Fallible<Command> {
+        let (entity, other, id) = (entity_of(self.entity), optional_entity(self.other), self.id);
+        let command = match self.kind {
+            ABILIUM_COMMAND_SET_BASE => Command::set_base(entity, id_of(id)?, self.amount),
+            ABILIUM_COMMAND_ADD_TO_BASE => Command::add_to_base(entity, id_of(id)?, self.amount),
+            ABILIUM_COMMAND_ADD_TAG => Command::add_tag(entity, id_of(id)?),
+            ABILIUM_COMMAND_REMOVE_TAG => Command::remove_tag(entity, id_of(id)?),
+            ABILIUM_COMMAND_SET_POSITION => Command::set_position(entity, self.position()?),
+            ABILIUM_COMMAND_SET_TEAM => Command::set_team(entity, Team::from_bits(self.team)),
+            ABILIUM_COMMAND_SET_STATE => {
+                Command::set_state(entity, id_of(id)?, value_of(self.value)?, other)
+            }
+            ABILIUM_COMMAND_ADD_TO_STATE => {
+                Command::add_to_state(entity, id_of(id)?, value_of(self.value)?, other)
+            }
+            ABILIUM_COMMAND_RESET_STATE if id == 0 => Command::reset_states(entity, other),
+            ABILIUM_COMMAND_RESET_STATE => Command::reset_state(entity, id_of(id)?, other),
+            ABILIUM_COMMAND_APPLY => Command::apply(entity, self.application()?),
+            ABILIUM_COMMAND_LAND => Command::land(
+                payload_of(self.data, self.data_size)?,
+                impact_of(self.entity, self.point)?,
+            ),
+            ABILIUM_COMMAND_REMOVE_EFFECT => Command::remove_effect(entity, id_of(id)?),
+            ABILIUM_COMMAND_REMOVE_INSTANCE => {
+                Command::remove_instance(entity, InstanceId::from_bits(self.handle))
+            }
+            ABILIUM_COMMAND_DAMAGE => Command::damage(entity, self.damage()?),
+            ABILIUM_COMMAND_KILL => Command::kill(entity, other),
+            ABILIUM_COMMAND_REVIVE => Command::revive(entity, self.amount),
+            ABILIUM_COMMAND_ACTIVATE => Command::activate(entity, self.activation()?),
+            ABILIUM_COMMAND_GRANT => Command::grant(entity, id_of(id)?),
+            ABILIUM_COMMAND_REVOKE => Command::revoke(entity, id_of(id)?),
+            ABILIUM_COMMAND_CANCEL => Command::cancel(entity, Some(CastId::from_bits(self.handle))),
+            ABILIUM_COMMAND_INTERRUPT => {
+                Command::interrupt(entity, Some(CastId::from_bits(self.handle)))
+            }
+            ABILIUM_COMMAND_RESTORE => Restoring::decode(self.restore)?.command(entity),
+            kind => return Err(Failure::unknown("kind of command", kind)),
+        };
+        Ok(command.ordered_by(self.order))
+    }
+
+    pub(crate) unsafe fn run(&self, edit: &mut Edit<'_>) -> Fallible {
+        let (entity, other, id) = (entity_of(self.entity), optional_entity(self.other), self.id);
+        match self.kind {
+            ABILIUM_COMMAND_SET_BASE => edit.set_base(entity, id_of(id)?, self.amount)?,
+            ABILIUM_COMMAND_ADD_TO_BASE => edit.add_to_base(entity, id_of(id)?, self.amount)?,
+            ABILIUM_COMMAND_ADD_TAG => edit.add_tag(entity, id_of(id)?)?,
+            ABILIUM_COMMAND_REMOVE_TAG => edit.remove_tag(entity, id_of(id)?)?,
+            ABILIUM_COMMAND_SET_POSITION => edit.set_position(entity, self.position()?)?,
+            ABILIUM_COMMAND_SET_TEAM => edit.set_team(entity, Team::from_bits(self.team))?,
+            ABILIUM_COMMAND_SET_STATE => {
+                _ = edit.set_state(entity, id_of(id)?, value_of(self.value)?, other)?
+            }
+            ABILIUM_COMMAND_ADD_TO_STATE => {
+                _ = edit.add_to_state(entity, id_of(id)?, value_of(self.value)?, other)?
+            }
+            ABILIUM_COMMAND_RESET_STATE if id == 0 => _ = edit.reset_states(entity, other)?,
+            ABILIUM_COMMAND_RESET_STATE => _ = edit.reset_state(entity, id_of(id)?, other)?,
+            ABILIUM_COMMAND_APPLY => _ = edit.apply(entity, self.application()?)?,
+            ABILIUM_COMMAND_LAND => {
+                _ = edit.land(
+                    &payload_of(self.data, self.data_size)?,
+                    impact_of(self.entity, self.point)?,
+                )?
+            }
+            ABILIUM_COMMAND_REMOVE_EFFECT => _ = edit.remove_effect(entity, id_of(id)?)?,
+            ABILIUM_COMMAND_REMOVE_INSTANCE => {
+                edit.remove_instance(entity, InstanceId::from_bits(self.handle))?
+            }
+            ABILIUM_COMMAND_DAMAGE => edit.damage(entity, self.damage()?)?,
+            ABILIUM_COMMAND_KILL => edit.kill(entity, other)?,
+            ABILIUM_COMMAND_REVIVE => edit.revive(entity, self.amount)?,
+            ABILIUM_COMMAND_ACTIVATE => _ = edit.activate(entity, self.activation()?)?,
+            ABILIUM_COMMAND_GRANT => edit.grant(entity, id_of(id)?)?,
+            ABILIUM_COMMAND_REVOKE => edit.revoke(entity, id_of(id)?)?,
+            ABILIUM_COMMAND_CANCEL | ABILIUM_COMMAND_INTERRUPT
+                if edit.get(entity)?.casting().is_none_or(|it| it.id.to_bits() != self.handle) =>
+            {
+                return Err(Code::NotBusy.into());
+            }
+            ABILIUM_COMMAND_CANCEL => edit.cancel(entity)?,
+            ABILIUM_COMMAND_INTERRUPT => edit.interrupt(entity)?,
+            ABILIUM_COMMAND_RESTORE => _ = Restoring::decode(self.restore)?.run(edit, entity)?,
+            kind => return Err(Failure::unknown("kind of command", kind)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! What a runtime's handle stands for, and the ways into it.
+
+use std::sync::{Arc, RwLock};
+
+use abilium::hecs::World;
+use abilium::{Commands, Edit, EntityView, Runtime, View};
+
+use crate::abilities::AbiliumHeld;
+use crate::catalog::Content;
+use crate::events::EventBuffers;
+use crate::failure::{Failure, Fallible, call};
+use crate::handles::Table;
+use crate::payloads::PayloadBuffers;
+use crate::scope::{self, Lent};
+use crate::status::*;
+use crate::threads::Workers;
+use crate::types::{AbiliumEntity, AbiliumRuntime, AbiliumView, entity_of};
+
+pub(crate) static ENGINES: Table<Engine> = Table::new("runtime, or view on this thread");
+
+pub(crate) struct Engine {
+    pub content: Arc<Content>,
+    /// Outside the lock, so that queueing does not wait for a step.
+    pub commands: Commands,
+    state: RwLock<State>,
+    /// After `state`, which owns their pool.
+    _workers: Workers,
+}
+
+pub(crate) struct State {
+    pub runtime: Runtime,
+    pub world: World,
+    pub events: EventBuffers,
+    pub payloads: PayloadBuffers,
+    /// What the last outcome points at.
+    pub instances: Vec<AbiliumHeld>,
+}
+
+impl State {
+    pub fn edit(&mut self) -> Edit<'_> {
+        self.runtime.edit(&mut self.world)
+    }
+
+    pub fn view(&self) -> View<'_> {
+        self.runtime.view(&self.world)
+    }
+}
+
+impl Engine {
+    pub fn new(content: Arc<Content>, runtime: Runtime, workers: Workers) -> Self {
+        let commands = runtime.commands();
+        let (events, payloads, instances) = Default::default();
+        let state = State { runtime, world: World::new(), events, payloads, instances };
+        Self { content, commands, state: RwLock::new(state), _workers: workers }
+    }
+}
+
+fn poisoned<E>(_: E) -> Failure {
+    Failure::new(ABILIUM_PANICKED, "an earlier call on this runtime panicked")
+}
+
+/// Runs a call that needs no lock on the state.
+pub(crate) fn enter(
+    runtime: AbiliumRuntime,
+    body: impl FnOnce(&Engine) -> Fallible,
+) -> AbiliumStatus {
+    call(|| {
+        scope::expect_outside(runtime)?;
+        let engine = ENGINES.get(runtime)?;
+        body(&engine).map_err(|failure| failure.named_by(&engine.content))
+    })
+}
+
+/// Runs a call that has the runtime to itself.
+pub(crate) fn change(
+    runtime: AbiliumRuntime,
+    body: impl FnOnce(&mut State) -> Fallible,
+) -> AbiliumStatus {
+    enter(runtime, |engine| body(&mut *engine.state.write().map_err(poisoned)?))
+}
+
+/// Runs a call that shares the runtime with other readers.
+pub(crate) fn share(
+    runtime: AbiliumRuntime,
+    body: impl FnOnce(&State, &Arc<Content>) -> Fallible,
+) -> AbiliumStatus {
+    enter(runtime, |engine| body(&*engine.state.read().map_err(poisoned)?, &engine.content))
+}
+
+/// Runs a read on a callback's view, or on a view of a runtime that is opened for it.
+pub(crate) fn read(view: AbiliumView, body: impl FnOnce(&View<'_>) -> Fallible) -> AbiliumStatus {
+    borrow(view, |lent| body(lent.view))
+}
+
+/// [`read`], with all that was lent.
+pub(crate) fn borrow(view: AbiliumView, body: impl FnOnce(&Lent<'_>) -> Fallible) -> AbiliumStatus {
+    scope::with_lent(view, |lent| match lent {
+        Some(lent) => call(|| body(lent).map_err(|failure| failure.named_by(lent.content))),
+        None => share(view, |state, content| body(&Lent::new(view, &state.view(), content))),
+    })
+}
+
+/// [`read`] of one entity.
+pub(crate) fn read_entity(
+    view: AbiliumView,
+    entity: AbiliumEntity,
+    body: impl FnOnce(EntityView<'_>) -> Fallible,
+) -> AbiliumStatus {
+    read(view, |view| body(view.get(entity_of(entity))?))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+    use crate::failure::abilium_last_error;
+    use crate::runtime::{abilium_runtime_destroy, abilium_step};
+
+    #[test]
+    fn a_panic_becomes_a_status_and_retires_the_runtime() {
+        let catalog = abilium::Catalog::from_toml("").unwrap();
+        let runtime = Runtime::new(catalog.clone()).unwrap();
+        let handle =
+            ENGINES.add(Engine::new(Content::new(catalog).into(), runtime, Workers::default()));
+        assert_eq!(abilium_step(handle, 1), ABILIUM_OK);
+
+        assert_eq!(change(handle, |_| panic!("on purpose")), ABILIUM_PANICKED);
+        // SAFETY: the message lives until this thread's next failure.
+        assert_eq!(
+            unsafe { CStr::from_ptr(abilium_last_error()) },
+            c"a bug in Abilium: on purpose"
+        );
+        assert_eq!(abilium_step(handle, 1), ABILIUM_PANICKED);
+        assert_eq!(abilium_runtime_destroy(handle), ABILIUM_OK);
+    }
+}

@@ -1,0 +1,122 @@
+//! Spawning, placing and finding entities.
+
+use abilium::{Code, Spawn, StableId, Team};
+
+use crate::engine::{change, read};
+use crate::failure::Fallible;
+use crate::pointers::{Out, OutList, definition};
+use crate::status::AbiliumStatus;
+use crate::types::*;
+
+/// What a new entity starts as. Only `template_id` is needed.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumSpawnDef {
+    /// The size of this struct.
+    pub size: usize,
+    /// Its template.
+    pub template_id: AbiliumId,
+    /// Where it stands.
+    pub position: AbiliumPosition,
+    /// Its team, if `has_team`.
+    pub team: AbiliumTeam,
+    /// Whether `team` replaces the template's.
+    pub has_team: bool,
+    /// Whether it takes `id`, and not one that the runtime draws.
+    pub has_id: bool,
+    /// The host's own stable id, below 2^63, if `has_id`.
+    pub id: AbiliumStableId,
+}
+
+impl AbiliumSpawnDef {
+    pub(crate) fn spawn(&self) -> Fallible<Spawn> {
+        let spawn = Spawn::of(id_of(self.template_id)?).at(self.position.into());
+        let spawn = if self.has_team { spawn.team(Team::from_bits(self.team)) } else { spawn };
+        Ok(if self.has_id { spawn.id(StableId::from_bits(self.id)) } else { spawn })
+    }
+}
+
+/// Spawns an entity. `out` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_spawn(
+    runtime: AbiliumRuntime,
+    def: *const AbiliumSpawnDef,
+    out: *mut AbiliumEntity,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let (out, spawn) = (Out::optional(out).cleared(), definition(def, "def")?.spawn()?);
+        out.give(entity_bits(state.runtime.spawn(&mut state.world, spawn)?))
+    })
+}
+
+/// Makes room for `additional` entities of a template, so that spawning them copies nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_reserve(
+    runtime: AbiliumRuntime,
+    template_id: AbiliumId,
+    additional: usize,
+) -> AbiliumStatus {
+    change(runtime, |it| Ok(it.runtime.reserve(&mut it.world, id_of(template_id)?, additional)?))
+}
+
+/// Takes an entity away, and interrupts its cast or channel. Its last saved record stands.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_despawn(runtime: AbiliumRuntime, entity: AbiliumEntity) -> AbiliumStatus {
+    change(runtime, |state| {
+        state.world.despawn(entity_of(entity)).map_err(|_| Code::InvalidEntity)?;
+        // Opening the world notices the despawn, so that the end of a cast is announced at once.
+        state.edit();
+        Ok(())
+    })
+}
+
+/// Moves an entity, living or dead. For many, use `abilium_set_positions`.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_set_position(
+    runtime: AbiliumRuntime,
+    entity: AbiliumEntity,
+    position: AbiliumPosition,
+) -> AbiliumStatus {
+    change(runtime, |state| Ok(state.edit().set_position(entity_of(entity), position.into())?))
+}
+
+/// Puts an entity on a team.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_set_team(
+    runtime: AbiliumRuntime,
+    entity: AbiliumEntity,
+    team: AbiliumTeam,
+) -> AbiliumStatus {
+    change(runtime, |state| Ok(state.edit().set_team(entity_of(entity), Team::from_bits(team))?))
+}
+
+/// The entity with this stable id; `ABILIUM_INVALID_ENTITY` if it is not in the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_find(
+    view: AbiliumView,
+    id: AbiliumStableId,
+    out: *mut AbiliumEntity,
+) -> AbiliumStatus {
+    read(view, |view| {
+        let out = Out::required(out, "out")?.cleared();
+        out.give(entity_bits(
+            view.find(StableId::from_bits(id)).ok_or(Code::InvalidEntity)?.entity(),
+        ))
+    })
+}
+
+/// Every entity, in the order of their stable ids.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_entities(
+    view: AbiliumView,
+    out: *mut AbiliumEntity,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    read(view, |view| {
+        let out = OutList::new(out, capacity, count)?;
+        let mut all: Vec<_> = view.iter().map(|it| (it.id(), it.entity())).collect();
+        all.sort_unstable();
+        out.give(all.into_iter().map(|(_, entity)| entity_bits(entity)))
+    })
+}

@@ -1,0 +1,52 @@
+//! The objects that C holds by number. No number is used twice, so a stale one is always noticed.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use crate::failure::{Failure, Fallible};
+use crate::status::ABILIUM_STALE_HANDLE;
+
+/// A number that no handle of any kind has had.
+pub(crate) fn fresh() -> u64 {
+    // Far from small numbers, so that a count or an index is not taken for a handle.
+    static NEXT: AtomicU64 = AtomicU64::new(0xAB11 << 48);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+pub(crate) struct Table<T> {
+    noun: &'static str,
+    objects: RwLock<BTreeMap<u64, Arc<T>>>,
+}
+
+impl<T> Table<T> {
+    pub const fn new(noun: &'static str) -> Self {
+        Self { noun, objects: RwLock::new(BTreeMap::new()) }
+    }
+
+    pub fn add(&self, object: T) -> u64 {
+        self.add_as(fresh(), object)
+    }
+
+    pub fn add_as(&self, handle: u64, object: T) -> u64 {
+        self.objects.write().unwrap_or_else(PoisonError::into_inner).insert(handle, object.into());
+        handle
+    }
+
+    /// The object, which outlives a destroy on another thread for as long as the call needs it.
+    pub fn get(&self, handle: u64) -> Fallible<Arc<T>> {
+        let objects = self.objects.read().unwrap_or_else(PoisonError::into_inner);
+        objects.get(&handle).cloned().ok_or_else(|| self.stale(handle))
+    }
+
+    /// Like `free`, this accepts 0.
+    pub fn destroy(&self, handle: u64) -> Fallible {
+        let removed = self.objects.write().unwrap_or_else(PoisonError::into_inner).remove(&handle);
+        if removed.is_some() || handle == 0 { Ok(()) } else { Err(self.stale(handle)) }
+    }
+
+    #[cold]
+    fn stale(&self, handle: u64) -> Failure {
+        Failure::new(ABILIUM_STALE_HANDLE, format!("{handle:#x} is not a live {}", self.noun))
+    }
+}

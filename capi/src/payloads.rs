@@ -1,0 +1,116 @@
+//! Target effects that the host carries and lands later. C holds them as bytes, which it can save.
+
+use std::collections::VecDeque;
+use std::ffi::c_void;
+
+use abilium::{Impact, Payload};
+
+use crate::abilities::AbiliumOutcome;
+use crate::engine::{State, change};
+use crate::failure::{Failure, Fallible};
+use crate::pointers::{Out, OutList, bytes, optional};
+use crate::status::*;
+use crate::types::*;
+
+/// The first byte of a payload. Hosts save these, so every format that has shipped must still load.
+const FORMAT: u8 = 1;
+
+/// The target effects of an ability with `deliver = "host"`: a projectile, a trap, a delayed strike.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumPayload {
+    /// The ability that launched it.
+    pub ability: AbiliumId,
+    /// Who launched it.
+    pub source: AbiliumStableId,
+    /// The entity that it was aimed at, or `ABILIUM_NOBODY`.
+    pub target: AbiliumStableId,
+    /// Where the source stood.
+    pub origin: AbiliumPosition,
+    /// The point that it was aimed at, if `has_point`.
+    pub point: AbiliumPosition,
+    /// Whether it was aimed at a point.
+    pub has_point: bool,
+    /// The bytes to land it with. Copy them before the next drain; they can go in the host's saves.
+    pub data: *const c_void,
+    /// How many bytes there are.
+    pub data_size: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct PayloadBuffers {
+    /// Those that did not fit the last drain.
+    pub waiting: VecDeque<Payload>,
+    encoded: Vec<Vec<u8>>,
+}
+
+pub(crate) unsafe fn payload_of(data: *const c_void, size: usize) -> Fallible<Payload> {
+    match postcard::take_from_bytes::<(u8, Payload)>(bytes(data, size, "data")?) {
+        Ok(((FORMAT, payload), [])) => Ok(payload),
+        _ => Err(Failure::new(ABILIUM_INVALID_DATA, "the bytes are not a payload")),
+    }
+}
+
+pub(crate) unsafe fn impact_of(
+    entity: AbiliumEntity,
+    point: *const AbiliumPosition,
+) -> Fallible<Impact> {
+    match (optional_entity(entity), optional(point)) {
+        (Some(entity), None) => Ok(Impact::Entity(entity)),
+        (None, Some(point)) => Ok(Impact::Point(point.into())),
+        _ => Err(Failure::invalid("a payload lands on either an entity or a point")),
+    }
+}
+
+/// Takes up to `capacity` payloads, oldest first; the rest wait for the next call. Land each when it
+/// arrives, or forget it for a miss.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_drain_payloads(
+    runtime: AbiliumRuntime,
+    out: *mut AbiliumPayload,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    change(runtime, |State { runtime, payloads: PayloadBuffers { waiting, encoded }, .. }| {
+        let out = OutList::sized(out, size, capacity, count)?;
+        waiting.extend(runtime.drain_payloads());
+        let taken = waiting.len().min(capacity);
+        encoded.resize_with(taken.max(encoded.len()), Vec::new);
+        out.give(waiting.drain(..taken).zip(encoded).map(|(payload, buffer)| {
+            buffer.clear();
+            *buffer = postcard::to_extend(&(FORMAT, &payload), std::mem::take(buffer))
+                .expect("a payload is plain data");
+            AbiliumPayload {
+                ability: id_bits(runtime.catalog().ability_of(&payload)),
+                source: payload.source().to_bits(),
+                target: stable_bits(payload.target()),
+                origin: payload.origin().into(),
+                point: payload.point().unwrap_or_default().into(),
+                has_point: payload.point().is_some(),
+                data: buffer.as_ptr().cast(),
+                data_size: buffer.len(),
+            }
+        }))
+    })
+}
+
+/// Lands a payload on `entity`, or with an area around `entity` or `point`; give one of the two. No
+/// gate is passed again, and the source need not exist. `out` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_land(
+    runtime: AbiliumRuntime,
+    data: *const c_void,
+    data_size: usize,
+    entity: AbiliumEntity,
+    point: *const AbiliumPosition,
+    out: *mut AbiliumOutcome,
+    size: usize,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let out = Out::optional_sized(out, size, "out")?;
+        let outcome =
+            state.edit().land(&payload_of(data, data_size)?, impact_of(entity, point)?)?;
+        state.report(&outcome, out)
+    })
+}

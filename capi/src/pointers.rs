@@ -1,0 +1,271 @@
+//! The only code that reads or writes the caller's memory.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use crate::failure::{Failure, Fallible};
+use crate::status::*;
+
+/// No struct will grow past this, so a larger size is one that was never set.
+const LARGEST_STRUCT: usize = 4096;
+
+pub(crate) fn null(name: &str) -> Failure {
+    Failure::new(ABILIUM_NULL_POINTER, format!("`{name}` is null"))
+}
+
+fn check_size(size: usize, name: &str) -> Fallible {
+    if (size_of::<usize>()..=LARGEST_STRUCT).contains(&size) && size.is_multiple_of(4) {
+        return Ok(());
+    }
+    Err(Failure::invalid(format!("the size of `{name}` is {size}; it must be the struct's sizeof")))
+}
+
+fn check_span(pointer: *const u8, count: usize, stride: usize, name: &str) -> Fallible {
+    if pointer.is_null() && count > 0 {
+        return Err(null(name));
+    }
+    match count.checked_mul(stride).map(isize::try_from) {
+        Some(Ok(_)) => Ok(()),
+        _ => Err(Failure::invalid(format!("`{name}` cannot have {count} items"))),
+    }
+}
+
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Fallible<&'a str> {
+    if pointer.is_null() {
+        return Err(null(name));
+    }
+    utf8(CStr::from_ptr(pointer).to_bytes(), name)
+}
+
+pub(crate) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Fallible<&'a str> {
+    str::from_utf8(bytes).map_err(|error| {
+        Failure::new(ABILIUM_INVALID_UTF8, format!("`{name}` is not UTF-8: {error}"))
+    })
+}
+
+pub(crate) unsafe fn bytes<'a>(
+    pointer: *const c_void,
+    size: usize,
+    name: &str,
+) -> Fallible<&'a [u8]> {
+    check_span(pointer.cast(), size, 1, name)?;
+    Ok(if size == 0 { &[] } else { std::slice::from_raw_parts(pointer.cast(), size) })
+}
+
+pub(crate) unsafe fn optional<T: Copy>(pointer: *const T) -> Option<T> {
+    (!pointer.is_null()).then(|| pointer.read_unaligned())
+}
+
+/// The items of an array whose type never grows.
+pub(crate) unsafe fn items<T: Copy>(
+    first: *const T,
+    count: usize,
+    name: &str,
+) -> Fallible<impl ExactSizeIterator<Item = T> + use<T>> {
+    strided(first, size_of::<T>(), count, name)
+}
+
+/// Items that lie `stride` bytes apart, among the caller's own data.
+pub(crate) unsafe fn strided<T: Copy>(
+    first: *const T,
+    stride: usize,
+    count: usize,
+    name: &str,
+) -> Fallible<impl ExactSizeIterator<Item = T> + use<T>> {
+    check_stride::<T>(stride, name)?;
+    check_span(first.cast(), count, stride, name)?;
+    Ok((0..count).map(move |index| first.byte_add(index * stride).read_unaligned()))
+}
+
+fn check_stride<T>(stride: usize, name: &str) -> Fallible {
+    if stride < size_of::<T>() {
+        return Err(Failure::invalid(format!("the stride of `{name}` is less than one item")));
+    }
+    Ok(())
+}
+
+/// Reads a struct that begins with its size and for which all zeros are valid. What an older caller
+/// lacks reads as zero, and what a newer one has added must be zero.
+pub(crate) unsafe fn definition<T: Copy>(pointer: *const T, name: &str) -> Fallible<T> {
+    let size = optional(pointer.cast::<usize>()).ok_or_else(|| null(name))?;
+    check_size(size, name)?;
+    let (given, known) = (pointer.cast::<u8>(), size.min(size_of::<T>()));
+    if (known..size).any(|offset| given.add(offset).read() != 0) {
+        return Err(Failure::invalid(format!(
+            "`{name}` sets fields that this release does not have"
+        )));
+    }
+    let mut definition = MaybeUninit::<T>::zeroed();
+    ptr::copy_nonoverlapping(given, definition.as_mut_ptr().cast(), known);
+    Ok(definition.assume_init())
+}
+
+/// An array of definitions, whose stride is the size of the first.
+pub(crate) unsafe fn definitions<T: Copy>(
+    first: *const T,
+    count: usize,
+    name: &'static str,
+) -> Fallible<impl ExactSizeIterator<Item = Fallible<T>> + use<T>> {
+    let mut stride = 0;
+    if count > 0 {
+        stride = optional(first.cast::<usize>()).ok_or_else(|| null(name))?;
+        check_size(stride, name)?;
+        check_span(first.cast(), count, stride, name)?;
+    }
+    Ok((0..count).map(move |index| {
+        let item = first.byte_add(index * stride);
+        if item.cast::<usize>().read_unaligned() != stride {
+            return Err(Failure::invalid(format!("the items of `{name}` differ in size")));
+        }
+        definition(item, name)
+    }))
+}
+
+/// A place for one result. It is checked before the work, so that a bad pointer changes nothing.
+pub(crate) struct Out<T> {
+    pointer: *mut T,
+    size: usize,
+}
+
+impl<T: Copy> Out<T> {
+    pub unsafe fn required(pointer: *mut T, name: &str) -> Fallible<Self> {
+        if pointer.is_null() { Err(null(name)) } else { Ok(Self::optional(pointer)) }
+    }
+
+    pub unsafe fn optional(pointer: *mut T) -> Self {
+        Self { pointer, size: size_of::<T>() }
+    }
+
+    /// A struct that may have grown since the caller was compiled, or the other way round.
+    pub unsafe fn sized(pointer: *mut T, size: usize, name: &str) -> Fallible<Self> {
+        Self::required(pointer, name)?;
+        Self::optional_sized(pointer, size, name)
+    }
+
+    pub unsafe fn optional_sized(pointer: *mut T, size: usize, name: &str) -> Fallible<Self> {
+        if !pointer.is_null() {
+            check_size(size, name)?;
+        }
+        Ok(Self { pointer, size })
+    }
+
+    /// Sets the result to what it should read if the call fails.
+    pub fn cleared(self) -> Self
+    where
+        T: Default,
+    {
+        self.put(T::default());
+        self
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        !self.pointer.is_null()
+    }
+
+    #[inline]
+    pub fn put(&self, value: T) {
+        if self.is_wanted() {
+            let (target, known) = (self.pointer.cast::<u8>(), self.size.min(size_of::<T>()));
+            // SAFETY: the caller of the constructor vouched for `size` bytes.
+            unsafe {
+                ptr::copy_nonoverlapping((&raw const value).cast(), target, known);
+                target.add(known).write_bytes(0, self.size - known);
+            }
+        }
+    }
+
+    /// [`put`](Self::put), as the last act of a call.
+    #[inline]
+    pub fn give(self, value: T) -> Fallible {
+        self.put(value);
+        Ok(())
+    }
+}
+
+/// A place for one result for each item of a batch.
+pub(crate) struct OutColumn<T> {
+    first: Out<T>,
+    stride: usize,
+    count: usize,
+}
+
+impl<T: Copy> OutColumn<T> {
+    pub unsafe fn strided(
+        first: *mut T,
+        stride: usize,
+        count: usize,
+        name: &str,
+    ) -> Fallible<Self> {
+        check_stride::<T>(stride, name)?;
+        check_span(first.cast(), count, stride, name)?;
+        Ok(Self { first: Out::optional(first), stride, count })
+    }
+
+    pub unsafe fn optional(first: *mut T, count: usize) -> Self {
+        let count = if first.is_null() { 0 } else { count };
+        Self { first: Out::optional(first), stride: size_of::<T>(), count }
+    }
+
+    #[inline]
+    pub fn put(&self, index: usize, value: T) {
+        if index < self.count {
+            let pointer = self.first.pointer.wrapping_byte_add(index * self.stride);
+            Out { pointer, size: self.first.size }.put(value);
+        }
+    }
+}
+
+/// A place for a list whose length the caller does not know.
+pub(crate) struct OutList<T> {
+    items: OutColumn<T>,
+    count: Out<usize>,
+}
+
+impl<T: Copy> OutList<T> {
+    pub unsafe fn new(first: *mut T, capacity: usize, count: *mut usize) -> Fallible<Self> {
+        let count = Out::required(count, "count")?.cleared();
+        Ok(Self { items: OutColumn::strided(first, size_of::<T>(), capacity, "out")?, count })
+    }
+
+    pub unsafe fn sized(
+        first: *mut T,
+        size: usize,
+        capacity: usize,
+        count: *mut usize,
+    ) -> Fallible<Self> {
+        let count = Out::required(count, "count")?.cleared();
+        let item = Out::optional_sized(first, size, "out")?;
+        check_span(first.cast(), capacity, size, "out")?;
+        Ok(Self { items: OutColumn { first: item, stride: size, count: capacity }, count })
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.items.count
+    }
+
+    /// Writes all of the items, or only how many there are.
+    pub fn give(self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Fallible {
+        let items = items.into_iter();
+        self.give_counted(items.len(), items)
+    }
+
+    pub fn give_counted(self, needed: usize, items: impl Iterator<Item = T>) -> Fallible {
+        let capacity = self.capacity();
+        self.count.put(needed);
+        if needed > capacity {
+            let message = format!("the buffer holds {capacity}, and {needed} are needed");
+            return Err(Failure::new(ABILIUM_SHORT_BUFFER, message));
+        }
+        items.enumerate().for_each(|(index, item)| self.items.put(index, item));
+        Ok(())
+    }
+}
+
+impl OutList<c_char> {
+    /// Writes the text and a NUL, which counts.
+    pub fn give_text(self, text: &str) -> Fallible {
+        let byte = |index| text.as_bytes().get(index).map_or(0, |byte| *byte as c_char);
+        self.give((0..text.len() + 1).map(byte))
+    }
+}

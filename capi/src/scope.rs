@@ -1,0 +1,95 @@
+//! The callbacks that are running on this thread, and what each has been lent.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::{iter, ptr};
+
+use abilium::hecs::Entity;
+use abilium::{Attempt, Plan, View};
+
+use crate::catalog::Content;
+use crate::failure::{Failure, Fallible};
+use crate::handles;
+use crate::status::ABILIUM_IN_CALLBACK;
+use crate::types::{AbiliumRuntime, AbiliumView};
+
+/// What a callback can reach through its view.
+#[derive(Clone, Copy)]
+pub(crate) struct Lent<'a> {
+    pub runtime: AbiliumRuntime,
+    pub view: &'a View<'a>,
+    pub content: &'a Arc<Content>,
+    pub attempt: Option<&'a Attempt<'a>>,
+    pub plan: Option<&'a Cell<Plan>>,
+    pub targets: Option<&'a RefCell<Vec<Entity>>>,
+}
+
+impl<'a> Lent<'a> {
+    pub fn new(runtime: AbiliumRuntime, view: &'a View<'a>, content: &'a Arc<Content>) -> Self {
+        Self { runtime, view, content, attempt: None, plan: None, targets: None }
+    }
+
+    /// Runs a callback that may read through a view handle.
+    pub fn lend<T>(self, callback: impl FnOnce(AbiliumView) -> T) -> T {
+        run(self.runtime, Some(self), callback)
+    }
+}
+
+/// One running callback. It lives on the stack of [`run`].
+struct Frame<'a> {
+    runtime: AbiliumRuntime,
+    view: AbiliumView,
+    lent: Option<Lent<'a>>,
+    outer: *const Frame<'static>,
+}
+
+thread_local! {
+    static INNERMOST: Cell<*const Frame<'static>> = const { Cell::new(ptr::null()) };
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        INNERMOST.set(self.outer);
+    }
+}
+
+/// Runs a callback of `runtime`, with a view handle that is valid until it returns.
+pub(crate) fn run<T>(
+    runtime: AbiliumRuntime,
+    lent: Option<Lent<'_>>,
+    callback: impl FnOnce(AbiliumView) -> T,
+) -> T {
+    let frame = Frame { runtime, view: handles::fresh(), lent, outer: INNERMOST.get() };
+    INNERMOST.set((&raw const frame).cast());
+    callback(frame.view)
+}
+
+fn with_frames<T>(body: impl for<'a> FnOnce(&mut dyn Iterator<Item = &'a Frame<'a>>) -> T) -> T {
+    // SAFETY: a frame is linked only while `run` holds it further up this thread's stack, so it
+    // outlives `body`, which cannot keep it.
+    let follow = |frame: *const Frame<'static>| unsafe { frame.cast::<Frame<'_>>().as_ref() };
+    body(&mut iter::successors(follow(INNERMOST.get()), |frame| follow(frame.outer)))
+}
+
+/// How many callbacks are running, one inside another.
+pub(crate) fn depth() -> usize {
+    with_frames(|frames| frames.count())
+}
+
+/// Hands `body` what was lent as `view`, if that is the view of a running callback.
+pub(crate) fn with_lent<T>(view: AbiliumView, body: impl FnOnce(Option<&Lent<'_>>) -> T) -> T {
+    with_frames(|mut frames| {
+        let frame = Iterator::find(&mut frames, |frame| frame.view == view);
+        body(frame.and_then(|frame| frame.lent.as_ref()))
+    })
+}
+
+/// Refuses a runtime that is calling back on this thread, and a view given in place of a runtime.
+pub(crate) fn expect_outside(handle: u64) -> Fallible {
+    let is_calling = |frame: &Frame<'_>| frame.runtime == handle || frame.view == handle;
+    if with_frames(|mut frames| Iterator::any(&mut frames, is_calling)) {
+        let message = "a callback can only read, through the view that it was handed";
+        return Err(Failure::new(ABILIUM_IN_CALLBACK, message));
+    }
+    Ok(())
+}
