@@ -4,7 +4,7 @@
 // Results.     A call returns ABILIUM_OK, a positive refusal by the rules, or a negative error. One that
 //              fails changes nothing, and abilium_last_error() says why.
 // Ownership.   What you pass in is copied during the call. A handle that you are given by a `create`, a
-//              `from_bytes` or a `report` parameter is yours to destroy; destroying 0 does nothing.
+//              `from_*` or a `report` parameter is yours to destroy; destroying 0 does nothing.
 //              Never free a pointer from the library. Strings are UTF-8 and end with a NUL.
 // Definitions. A struct that you fill in begins with its size, and zero is the default of each field.
 //              Start it with ABILIUM_DEF(Type).
@@ -260,6 +260,97 @@ typedef struct AbiliumExtension {
   void *user;
 } AbiliumExtension;
 
+// Whether an entity is saved and can be reset: one of `ABILIUM_MODE_*`.
+typedef uint32_t AbiliumSaveMode;
+
+// A part of the world that streams as one: any number, or 0 for the part that is never unloaded.
+typedef uint64_t AbiliumRegion;
+
+// One record of an old save. A migrator may change the fields from `region` on.
+typedef struct AbiliumSavedEntity {
+  // The size of this struct in the library.
+  size_t size;
+  // Its stable id.
+  AbiliumStableId id;
+  // Its mode.
+  AbiliumSaveMode mode;
+  // Whether it was in the world, rather than unloaded.
+  bool was_loaded;
+  // Its region.
+  AbiliumRegion region;
+  // The name of its template. A new one is copied as soon as the migrator returns.
+  const char *template_name;
+  // Where it stood.
+  struct AbiliumPosition position;
+  // Set it to leave the entity out.
+  bool is_discarded;
+} AbiliumSavedEntity;
+
+// Takes a saved entity from game version `from` to the next. Returns null, or a message that refuses the load.
+typedef const char *(*AbiliumMigrateFn)(void *user, uint32_t from, struct AbiliumSavedEntity *saved);
+
+// Told of one entity.
+typedef void (*AbiliumEntityFn)(void *user, AbiliumEntity entity);
+
+// Points `data` at an entity's bytes, which are copied as soon as this returns, or leaves it null if
+// there are none. Returns null, or a message that stops the save.
+typedef const char *(*AbiliumSaveFn)(void *user, AbiliumEntity entity, const void **data, size_t *size);
+
+// Returns null if saved bytes can be restored, or a message that fails the entity's record.
+typedef const char *(*AbiliumCheckFn)(void *user, uint32_t version, const void *data, size_t size);
+
+// Gives an entity the bytes that were saved with it. Null `data` says that it had none.
+typedef void (*AbiliumRestoreFn)(void *user,
+                                 AbiliumEntity entity,
+                                 uint32_t version,
+                                 const void *data,
+                                 size_t size);
+
+// Data of the host's that is saved with each entity. Refer to other entities in it by stable id.
+typedef struct AbiliumHostSection {
+  // The size of this struct.
+  size_t size;
+  // Its name in saves.
+  const char *name;
+  // The version of what `save` gives.
+  uint32_t version;
+  // Gives an entity's data.
+  AbiliumSaveFn save;
+  // Accepts saved data, or null to accept only `version`.
+  AbiliumCheckFn check;
+  // Takes data that has been accepted, once every entity of the load exists.
+  AbiliumRestoreFn restore;
+  // Handed to the three. It must outlive the runtime.
+  void *user;
+} AbiliumHostSection;
+
+// How a runtime's world is saved. These callbacks get no view, and may not use the runtime.
+typedef struct AbiliumSaving {
+  // The size of this struct.
+  size_t size;
+  // Names the world in its saves, so that another world's are refused, or null.
+  const char *world_name;
+  // The game's own version of its saves. A later one is refused.
+  uint32_t game_version;
+  // The oldest version that `migrate` takes. It is called for each from there up to `game_version`,
+  // and for no more than the last 65,536.
+  uint32_t oldest_version;
+  // Migrates saves of earlier game versions, or null.
+  AbiliumMigrateFn migrate;
+  // Called before a saved record is applied to an entity, or null.
+  AbiliumEntityFn before_restore;
+  // Called for each of those once all the entities and sections are in place, or null.
+  AbiliumEntityFn after_restore;
+  // Handed to the three. It must outlive the runtime.
+  void *user;
+  // The host's own data, restored in this order.
+  const struct AbiliumHostSection *sections;
+  // How many there are.
+  size_t section_count;
+  // Has loads create entities with the host's ids too, for a game with no levels to spawn them from.
+  bool recreates_placed;
+} AbiliumSaving;
+
 // A runtime's options. Only `catalog` is needed.
 typedef struct AbiliumRuntimeDef {
   // The size of this struct.
@@ -286,6 +377,8 @@ typedef struct AbiliumRuntimeDef {
   const struct AbiliumExtension *extensions;
   // How many there are.
   size_t extension_count;
+  // How the world is saved, or null for the defaults.
+  const struct AbiliumSaving *saving;
 } AbiliumRuntimeDef;
 
 // A runtime and the world of its entities.
@@ -313,6 +406,12 @@ typedef struct AbiliumSpawnDef {
   bool has_id;
   // The host's own stable id, below 2^63, if `has_id`.
   AbiliumStableId id;
+  // The region with which it is unloaded and loaded.
+  AbiliumRegion region;
+  // Whether it is saved and can be reset.
+  AbiliumSaveMode mode;
+  // Has `abilium_destroy_entity` leave no tombstone, so that its id can be spawned afresh.
+  bool respawns;
 } AbiliumSpawnDef;
 
 // A value for a parameter. This struct never grows.
@@ -493,6 +592,10 @@ typedef struct AbiliumEntityInfo {
   AbiliumTeam team;
   // What it is doing.
   AbiliumActivity activity;
+  // Whether it is saved and can be reset.
+  AbiliumSaveMode mode;
+  // The region with which it is unloaded and loaded.
+  AbiliumRegion region;
   // Whether it still owes timed work, so that reads show the state so far and changes are refused.
   bool is_backlogged;
 } AbiliumEntityInfo;
@@ -804,6 +907,84 @@ typedef struct AbiliumSnapshotInfo {
   // The content's `schema_version` when it was taken.
   uint32_t schema_version;
 } AbiliumSnapshotInfo;
+
+// A whole world at one moment. It does not need its runtime, so another thread can write it out.
+typedef uint64_t AbiliumSave;
+
+// What a save or an unload captured.
+typedef struct AbiliumExport {
+  // Entities in the world that were captured.
+  size_t exported;
+  // Entities in the world that were not: the resettable, and those counted in `kept`.
+  size_t skipped;
+  // Records of entities that are away, carried over as they were.
+  size_t carried;
+  // Placed entities that stay destroyed.
+  size_t tombstones;
+  // Entities whose record had failed to load. That was kept in place of their present state.
+  size_t kept;
+  // Commands that were still queued. A save does not hold them.
+  size_t commands_left_out;
+  // About how many bytes it takes.
+  size_t bytes;
+} AbiliumExport;
+
+// What a save is of. The save owns the string.
+typedef struct AbiliumSaveInfo {
+  // The name of the world.
+  const char *world_name;
+  // The game time that had passed in the world, over all its sessions.
+  AbiliumTime age;
+  // How many steps had run.
+  uint64_t steps;
+  // The seed of the world's random streams.
+  uint64_t seed;
+  // The game's own version.
+  uint32_t game_version;
+} AbiliumSaveInfo;
+
+// How a load goes.
+typedef struct AbiliumLoadOptions {
+  // The size of this struct.
+  size_t size;
+  // Drops or resets what no longer fits the content, where otherwise the record fails.
+  bool reconciles;
+  // Tries every record first, and changes nothing if any would fail.
+  bool is_all_or_nothing;
+  // Leaves alone the placed entities that have no record, where otherwise they are reset.
+  bool keeps_unsaved;
+  // Every id that the game's levels place, or null. Any other's record is then missing, not deferred.
+  const AbiliumStableId *placed_ids;
+  // How many there are.
+  size_t placed_id_count;
+} AbiliumLoadOptions;
+
+// What a load did with each record.
+typedef uint64_t AbiliumImport;
+
+// What became of a saved record or tombstone: one of `ABILIUM_RECORD_*`.
+typedef uint32_t AbiliumRecordOutcome;
+
+// What became of one record. Its import owns what this points at.
+typedef struct AbiliumRecord {
+  // The record's entity.
+  AbiliumStableId id;
+  // What became of it.
+  AbiliumRecordOutcome outcome;
+  // Whether it could not be used. Such a record is kept as it was.
+  bool is_failure;
+  // Whether it was saved with another template or mode, or with a section that is not registered.
+  bool configuration_differs;
+  // The entities that it refers to and that are not in the world.
+  const AbiliumStableId *unresolved;
+  // How many there are.
+  size_t unresolved_count;
+  // Why it failed, how it differs and what reconciling changed, or null.
+  const char *message;
+} AbiliumRecord;
+
+// What happens to a region's timers while it is unloaded: one of `ABILIUM_ABSENCE_*`.
+typedef uint32_t AbiliumAbsence;
 
 // A moment that its runtime can return to, any number of times, backwards or forwards.
 typedef uint64_t AbiliumCheckpoint;
@@ -1498,6 +1679,39 @@ typedef struct AbiliumCheckpointInfo {
 // It was given a value that fits today's content.
 #define ABILIUM_REMEDY_RESET 2
 
+// The entity has its saved state, or a tombstone has removed it.
+#define ABILIUM_RECORD_APPLIED 0
+
+// It waits for its region to be loaded, or for the host to spawn its entity.
+#define ABILIUM_RECORD_DEFERRED 1
+
+// It needed nothing: a tombstone whose entity is not there.
+#define ABILIUM_RECORD_SKIPPED 2
+
+// The content no longer has its template, or the host's levels no longer have the entity.
+#define ABILIUM_RECORD_MISSING 3
+
+// It is malformed, or does not fit the content.
+#define ABILIUM_RECORD_FAILED 4
+
+// A section or the attribute schema has a version that nothing migrates.
+#define ABILIUM_RECORD_VERSION_MISMATCH 5
+
+// Saved, and reset only on request: a door, a companion.
+#define ABILIUM_MODE_PERSISTENT 0
+
+// Never saved, so it comes back as its template: an ordinary enemy.
+#define ABILIUM_MODE_RESETTABLE 1
+
+// Saved and never reset: a boss, a unique pickup.
+#define ABILIUM_MODE_ONE_SHOT 2
+
+// Time stands still.
+#define ABILIUM_ABSENCE_FROZEN 0
+
+// The time is paid on return: poisons tick, buffs expire and cooldowns recover.
+#define ABILIUM_ABSENCE_PAID 1
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1633,7 +1847,7 @@ AbiliumStatus abilium_state_hash(AbiliumRuntime runtime, uint64_t *out);
 // `ABILIUM_INVALID_DATA` means a bug in the library.
 AbiliumStatus abilium_check_invariants(AbiliumRuntime runtime);
 
-// Spawns an entity. `out` may be null.
+// Spawns an entity. If a saved record is held under its id, it gets that. `out` may be null.
 AbiliumStatus abilium_spawn(AbiliumRuntime runtime, const struct AbiliumSpawnDef *def, AbiliumEntity *out);
 
 // Makes room for `additional` entities of a template, so that spawning them copies nothing.
@@ -2075,6 +2289,107 @@ AbiliumStatus abilium_restore(AbiliumRuntime runtime,
 // Takes the findings of the queued restores that have run, for the caller to destroy, or 0 if there
 // are none. They pile up until they are taken.
 AbiliumStatus abilium_drain_restores(AbiliumRuntime runtime, AbiliumReport *report);
+
+// Captures the whole world: its entities, unloaded regions, tombstones, the seed and the counters.
+// `captured` may be null.
+AbiliumStatus abilium_save_create(AbiliumRuntime runtime,
+                                  AbiliumSave *out,
+                                  struct AbiliumExport *captured,
+                                  size_t size);
+
+// Reads what `abilium_save_bytes` gave, in this or an earlier release.
+AbiliumStatus abilium_save_from_bytes(const void *data, size_t data_size, AbiliumSave *out);
+
+// Reads a slot folder that `abilium_save_flush` wrote.
+AbiliumStatus abilium_save_from_folder(const char *folder, AbiliumSave *out);
+
+// The save in one piece, with a header and a checksum. The save owns the bytes.
+AbiliumStatus abilium_save_bytes(AbiliumSave save, const void **data, size_t *data_size);
+
+// Stores the save in a slot folder, and writes only what differs from what is there. Wherever this is
+// cut off, the slot opens whole, as the old save or the new one. `bytes_written` may be null.
+AbiliumStatus abilium_save_flush(AbiliumSave save, const char *folder, uint64_t *bytes_written);
+
+// What a save is of.
+AbiliumStatus abilium_save_info(AbiliumSave save, struct AbiliumSaveInfo *out, size_t size);
+
+// Frees a save and its bytes.
+AbiliumStatus abilium_save_destroy(AbiliumSave save);
+
+// The typed states of the persistent characters alone, as bytes. World saves include them.
+AbiliumStatus abilium_capture_characters(AbiliumRuntime runtime,
+                                         uint8_t *out,
+                                         size_t capacity,
+                                         size_t *count);
+
+// Whether `abilium_restore_characters` would succeed.
+AbiliumStatus abilium_validate_characters(AbiliumRuntime runtime, const void *data, size_t data_size);
+
+// Replaces the typed states of all persistent characters, live and dormant, silently. Those that the
+// bytes omit return to their defaults.
+AbiliumStatus abilium_restore_characters(AbiliumRuntime runtime, const void *data, size_t data_size);
+
+// Makes the world what it was in a save. Entities with ids from the runtime are created, restored or
+// despawned; placed ones get their records now, or when the host spawns them.
+//
+// `options` and `report` may be null. A record that fails is no error unless the load is all or
+// nothing, so read the report, and destroy it.
+AbiliumStatus abilium_load(AbiliumRuntime runtime,
+                           AbiliumSave save,
+                           const struct AbiliumLoadOptions *options,
+                           AbiliumImport *report);
+
+// Streams a region in. Spawn its placed entities first. `report` is as for `abilium_load`.
+AbiliumStatus abilium_load_region(AbiliumRuntime runtime, AbiliumRegion region, AbiliumImport *report);
+
+// One item for each record and tombstone, in id order.
+AbiliumStatus abilium_import_list(AbiliumImport report,
+                                  struct AbiliumRecord *out,
+                                  size_t size,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Frees the report of a load.
+AbiliumStatus abilium_import_destroy(AbiliumImport report);
+
+// The region of this name, regardless of ASCII case.
+AbiliumStatus abilium_region(const char *name, AbiliumRegion *out);
+
+// Moves an entity into another region.
+AbiliumStatus abilium_set_region(AbiliumRuntime runtime, AbiliumEntity entity, AbiliumRegion region);
+
+// Streams a region out: captures its entities, holds their records, and despawns them. `captured` may be null.
+AbiliumStatus abilium_unload_region(AbiliumRuntime runtime,
+                                    AbiliumRegion region,
+                                    AbiliumAbsence absence,
+                                    struct AbiliumExport *captured,
+                                    size_t size);
+
+// The regions that have entities in the world, apart from 0, in order.
+AbiliumStatus abilium_loaded_regions(AbiliumRuntime runtime,
+                                     AbiliumRegion *out,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Despawns an entity for good. A placed one leaves a tombstone, unless it is resettable or respawns,
+// so that spawning its id again returns `ABILIUM_DESTROYED`.
+AbiliumStatus abilium_destroy_entity(AbiliumRuntime runtime, AbiliumEntity entity);
+
+// Whether a placed entity has a tombstone.
+AbiliumStatus abilium_is_destroyed(AbiliumRuntime runtime, AbiliumStableId id, bool *out);
+
+// Drops the record, tombstone or dormant typed states that are held under an id. `was_held` may be null.
+AbiliumStatus abilium_forget(AbiliumRuntime runtime, AbiliumStableId id, bool *was_held);
+
+// Returns an entity to what its template makes it. It keeps its id, position, team and region.
+AbiliumStatus abilium_reset(AbiliumRuntime runtime, AbiliumEntity entity);
+
+// Resets a region's entities of one mode, and forgets the placed ones that are away or destroyed.
+// `count` may be null; it gets how many there were.
+AbiliumStatus abilium_reset_region(AbiliumRuntime runtime,
+                                   AbiliumRegion region,
+                                   AbiliumSaveMode mode,
+                                   size_t *count);
 
 // Remembers everything that decides the future. The first checkpoint copies every entity, and each
 // later one costs what has changed.

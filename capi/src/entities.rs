@@ -1,10 +1,11 @@
 //! Spawning, placing and finding entities.
 
-use abilium::{Code, Spawn, StableId, Team};
+use abilium::{Code, Region, Spawn, StableId, Team};
 
 use crate::engine::{change, read};
 use crate::failure::Fallible;
 use crate::pointers::{Out, OutList, definition};
+use crate::regions::{AbiliumRegion, AbiliumSaveMode, mode_of};
 use crate::status::AbiliumStatus;
 use crate::types::*;
 
@@ -26,17 +27,25 @@ pub struct AbiliumSpawnDef {
     pub has_id: bool,
     /// The host's own stable id, below 2^63, if `has_id`.
     pub id: AbiliumStableId,
+    /// The region with which it is unloaded and loaded.
+    pub region: AbiliumRegion,
+    /// Whether it is saved and can be reset.
+    pub mode: AbiliumSaveMode,
+    /// Has `abilium_destroy_entity` leave no tombstone, so that its id can be spawned afresh.
+    pub respawns: bool,
 }
 
 impl AbiliumSpawnDef {
     pub(crate) fn spawn(&self) -> Fallible<Spawn> {
         let spawn = Spawn::of(id_of(self.template_id)?).at(self.position.into());
+        let spawn = spawn.region(Region::from_bits(self.region)).mode(mode_of(self.mode)?);
+        let spawn = if self.respawns { spawn.respawns() } else { spawn };
         let spawn = if self.has_team { spawn.team(Team::from_bits(self.team)) } else { spawn };
         Ok(if self.has_id { spawn.id(StableId::from_bits(self.id)) } else { spawn })
     }
 }
 
-/// Spawns an entity. `out` may be null.
+/// Spawns an entity. If a saved record is held under its id, it gets that. `out` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_spawn(
     runtime: AbiliumRuntime,

@@ -12,7 +12,7 @@ use abilium::{
 use crate::catalog::Content;
 use crate::engine::borrow;
 use crate::failure::{Failure, Fallible};
-use crate::pointers::{Out, definition, items, null, text};
+use crate::pointers::{Out, User, definition, items, null, text};
 use crate::scope::{self, Lent};
 use crate::status::AbiliumStatus;
 use crate::strings::permanent_reason;
@@ -107,15 +107,10 @@ pub struct AbiliumPlan {
 struct Callback {
     function:
         unsafe extern "C" fn(*mut c_void, AbiliumView, *const AbiliumAttempt) -> *const c_char,
-    user: *mut c_void,
+    user: User,
     runtime: AbiliumRuntime,
     content: Arc<Content>,
 }
-
-// SAFETY: `user` is only handed back, and the header says on which threads.
-unsafe impl Send for Callback {}
-// SAFETY: as above.
-unsafe impl Sync for Callback {}
 
 impl Callback {
     fn lent<'a>(&'a self, view: &'a View<'a>) -> Lent<'a> {
@@ -128,7 +123,7 @@ impl Callback {
         }
         let attempt = AbiliumAttempt { size: size_of::<AbiliumAttempt>(), ..attempt };
         // SAFETY: the host registered the function and its pointer together.
-        let reason = lent.lend(|view| unsafe { (self.function)(self.user, view, &attempt) });
+        let reason = lent.lend(|view| unsafe { (self.function)(self.user.0, view, &attempt) });
         if reason.is_null() || lent.targets.is_some() {
             return Ok(());
         }
@@ -187,7 +182,8 @@ impl AbiliumExtension {
     ) -> Fallible<RuntimeBuilder> {
         let (name, function) =
             (text(self.name, "name")?, self.callback.ok_or_else(|| null("callback"))?);
-        let callback = Callback { function, user: self.user, runtime, content: content.clone() };
+        let callback =
+            Callback { function, user: User(self.user), runtime, content: content.clone() };
         Ok(match self.kind {
             ABILIUM_EXTENSION_POLICY => builder.policy(name, callback),
             ABILIUM_EXTENSION_CONDITION => builder.condition(name, callback),

@@ -60,4 +60,10 @@ pub mod states;
 pub mod report;
 pub mod snapshots;
 
+pub mod saves;
+
+pub mod loading;
+pub mod regions;
+pub mod sections;
+
 pub mod checkpoints;

@@ -44,6 +44,15 @@ pub(crate) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Fallible<&'a str> {
     })
 }
 
+/// The caller's pointer for its callbacks.
+#[derive(Clone, Copy)]
+pub(crate) struct User(pub *mut c_void);
+
+// SAFETY: it is only handed back, and the header says on which threads.
+unsafe impl Send for User {}
+// SAFETY: as above.
+unsafe impl Sync for User {}
+
 pub(crate) unsafe fn bytes<'a>(
     pointer: *const c_void,
     size: usize,
@@ -259,6 +268,12 @@ impl<T: Copy> OutList<T> {
         }
         items.enumerate().for_each(|(index, item)| self.items.put(index, item));
         Ok(())
+    }
+}
+
+impl OutList<u8> {
+    pub fn give_bytes(self, bytes: &[u8]) -> Fallible {
+        self.give(bytes.iter().copied())
     }
 }
 

@@ -7,6 +7,7 @@ use abilium::{Activity, Code, InstanceId};
 use crate::engine::{read, read_entity, share};
 use crate::failure::Failure;
 use crate::pointers::{Out, null};
+use crate::regions::{AbiliumRegion, AbiliumSaveMode, MODES};
 use crate::scope::Lent;
 use crate::status::AbiliumStatus;
 use crate::types::*;
@@ -42,6 +43,10 @@ pub struct AbiliumEntityInfo {
     pub team: AbiliumTeam,
     /// What it is doing.
     pub activity: AbiliumActivity,
+    /// Whether it is saved and can be reset.
+    pub mode: AbiliumSaveMode,
+    /// The region with which it is unloaded and loaded.
+    pub region: AbiliumRegion,
     /// Whether it still owes timed work, so that reads show the state so far and changes are refused.
     pub is_backlogged: bool,
 }
@@ -102,6 +107,8 @@ pub unsafe extern "C" fn abilium_entity_info(
             position: it.position().into(),
             team: it.team().to_bits(),
             activity: number_of(ACTIVITIES, it.activity()),
+            mode: number_of(MODES, it.mode()),
+            region: it.region().to_bits(),
             is_backlogged: it.is_backlogged(),
         })
     })

@@ -10,6 +10,7 @@ use crate::extensions::AbiliumExtension;
 use crate::failure::{Failure, Fallible, call};
 use crate::pointers::{Out, definition, definitions, null};
 use crate::queue::{AbiliumQueueLimit, QUEUES};
+use crate::sections::AbiliumSaving;
 use crate::status::*;
 use crate::threads::Workers;
 use crate::types::*;
@@ -59,6 +60,8 @@ pub struct AbiliumRuntimeDef {
     pub extensions: *const AbiliumExtension,
     /// How many there are.
     pub extension_count: usize,
+    /// How the world is saved, or null for the defaults.
+    pub saving: *const AbiliumSaving,
 }
 
 /// Applies an option, unless it is zero.
@@ -93,6 +96,9 @@ impl AbiliumRuntimeDef {
         let mut builder = self.options(Runtime::builder(content.catalog.clone()))?;
         for extension in definitions(self.extensions, self.extension_count, "extensions")? {
             builder = extension?.register(builder, handle, &content)?;
+        }
+        if !self.saving.is_null() {
+            builder = definition(self.saving, "saving")?.register(builder, handle)?;
         }
         match workers.start(builder, self.threads as usize)?.build() {
             Ok(runtime) => Ok(Engine::new(content, runtime, workers)),
