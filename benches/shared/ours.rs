@@ -43,6 +43,8 @@ fn pack() -> String {
     let wait_names: String = (0..IDLE_COOLDOWNS).map(|n| format!("\"Wait{n}\", ")).collect();
     format!(
         r#"
+tags = ["Warded"]
+
 [attributes]
 Health = {{ default = {POOL_START}, min = 0, max = "MaxHealth" }}
 MaxHealth = {{ default = {POOL_MAX} }}
@@ -60,8 +62,10 @@ Buff = {{ duration = {buff}, modifiers = [{{ attribute = "Speed", add = {BUFF_SP
 LongBuff = {{ duration = {long}, modifiers = [{{ attribute = "Speed", add = {BUFF_SPEED} }}] }}
 Dot = {{ duration = {long}, period = {period}, pulse = {{ damage = {DOT_DAMAGE} }} }}
 CapturedDot = {{ duration = {long}, period = {period}, pulse = {{ damage = "2 * source.Power - {DOT_DAMAGE}" }} }}
+Curse = {{ duration = {buff}, blocked_by = ["Warded"] }}
 
 [abilities]
+Hex = {{ cooldown = {cooldown}, costs = {{ Mana = {ABILITY_COST} }}, self = ["Buff"], target = ["Hit", "Curse"] }}
 Strike = {{ cooldown = {cooldown}, costs = {{ Mana = {ABILITY_COST} }}, target = ["Hit"] }}
 {waits}
 [templates.Fighter]
@@ -110,7 +114,7 @@ impl Ours {
         ours
     }
 
-    fn id<I: Id>(&self, name: &str) -> I {
+    pub fn id<I: Id>(&self, name: &str) -> I {
         self.runtime.catalog().id(name).unwrap()
     }
 

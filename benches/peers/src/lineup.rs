@@ -2,11 +2,17 @@
 
 use crate::peers::{alchemy, gauge, leafwing};
 use crate::shared::countdown::Countdown;
+use crate::shared::ours::{Ours, Variant};
 use crate::shared::side::Side;
 use crate::shared::workloads::{Scene, Workload};
 
 /// Spawns every side of a workload. The table gives ratios against the first.
 pub fn sides(workload: Workload, scene: &Scene) -> Vec<Box<dyn Side>> {
+    let ours = |variant: &Variant| Box::new(Ours::new(workload, *variant, scene)) as Box<dyn Side>;
+    Variant::all_for(workload).iter().map(ours).chain(others(workload, scene)).collect()
+}
+
+fn others(workload: Workload, scene: &Scene) -> Vec<Box<dyn Side>> {
     match workload {
         Workload::Idle => vec![
             Box::new(leafwing::idle(scene)),

@@ -2,9 +2,11 @@
 //!
 //! Run it with `cargo run --release`. On Linux, Bevy needs libudev's headers (`libudev-dev`).
 
+mod battle;
 mod lineup;
 mod measure;
 mod peers;
+#[path = "../../shared/mod.rs"]
 mod shared;
 mod table;
 
@@ -31,6 +33,10 @@ struct Options {
     /// Run only these workloads
     #[arg(long, value_name = "WORKLOAD", value_delimiter = ',')]
     only: Vec<Workload>,
+
+    /// Run the battle as well as the workloads of `--only`
+    #[arg(long)]
+    battle: bool,
 
     /// Timed samples for each side, after one warm-up
     #[arg(
@@ -65,12 +71,18 @@ fn main() -> ExitCode {
             let scene = Scene::new(entities);
             let mut sides = lineup::sides(workload, &scene);
             match measure::measure(workload, &scene, &mut sides, options.samples) {
-                Ok(timings) => println!("{}", table::rows(workload, entities, &timings).join("\n")),
+                Ok(timings) => println!("{}", table::rows(workload.name(), workload.is_per_frame(), entities, &timings).join("\n")),
                 Err(error) => {
                     eprintln!("error: {} at {entities} entities: {error}", workload.name());
                     return ExitCode::FAILURE;
                 }
             }
+        }
+    }
+    if options.battle || options.only.is_empty() {
+        for &entities in &options.entities {
+            let timings = battle::measure(&Scene::new(entities), options.samples);
+            println!("{}", table::rows("battle", true, entities, &timings).join("\n"));
         }
     }
     ExitCode::SUCCESS

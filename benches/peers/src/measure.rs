@@ -1,8 +1,7 @@
 //! Times the sides of one workload in turn and checks their work.
 
-use std::time::Instant;
-
 use crate::shared::side::{Side, Tally};
+use crate::shared::timing::{median, time_ns};
 use crate::shared::workloads::{FRAMES_PER_SAMPLE, Scene, Workload};
 
 /// One side's result.
@@ -59,9 +58,7 @@ pub fn measure(
 
 fn sample_ns(side: &mut dyn Side) -> f64 {
     side.reset();
-    let start = Instant::now();
-    side.run();
-    start.elapsed().as_nanos() as f64
+    time_ns(|| side.run()).0
 }
 
 fn check(sides: &[Box<dyn Side>], expected: &[Tally]) -> Result<(), WrongWork> {
@@ -79,11 +76,6 @@ fn check(sides: &[Box<dyn Side>], expected: &[Tally]) -> Result<(), WrongWork> {
         }
     }
     Ok(())
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
 }
 
 #[cfg(test)]

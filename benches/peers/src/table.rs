@@ -1,7 +1,6 @@
 //! The Markdown table, printed as its rows are measured.
 
 use crate::measure::Timing;
-use crate::shared::workloads::Workload;
 
 /// The column titles. A ratio above one means slower than the workload's first side.
 pub const HEADER: &str = "\
@@ -9,16 +8,16 @@ pub const HEADER: &str = "\
 |---|--:|---|--:|--:|";
 
 /// One row for each side of a workload at one size.
-pub fn rows(workload: Workload, entities: usize, timings: &[Timing]) -> Vec<String> {
+pub fn rows(workload: &str, is_per_frame: bool, entities: usize, timings: &[Timing]) -> Vec<String> {
     let row = |timing: &Timing| {
-        let time = if workload.is_per_frame() {
+        let time = if is_per_frame {
             format!("{} ms/frame", three_figures(timing.median_ns / 1e6))
         } else {
             format!("{} ns/call", three_figures(timing.median_ns))
         };
         format!(
             "| {} | {} | {} | {time} | {}× |",
-            workload.name(),
+            workload,
             with_commas(entities),
             timing.side,
             three_figures(timing.median_ns / timings[0].median_ns),
@@ -49,7 +48,7 @@ mod tests {
         let timings = [("a", 40.0), ("b", 300.0), ("c", 2.0)]
             .map(|(side, median_ns)| Timing { side, median_ns });
         assert_eq!(
-            rows(Workload::Hit, 1_000_000, &timings),
+            rows("hit", false, 1_000_000, &timings),
             [
                 "| hit | 1,000,000 | a | 40.0 ns/call | 1.00× |",
                 "| hit | 1,000,000 | b | 300 ns/call | 7.50× |",

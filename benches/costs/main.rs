@@ -1,0 +1,33 @@
+//! Memory, allocations, and what rollback and saves cost beside a frame and a plain copy.
+//!
+//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves] [ENTITIES...]`
+
+mod memory;
+mod rollback;
+mod saves;
+#[path = "../shared/mod.rs"]
+mod shared;
+
+use std::alloc::System;
+
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+fn main() {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let mut sizes: Vec<usize> = words.iter().filter_map(|word| word.parse().ok()).collect();
+    if sizes.is_empty() {
+        sizes.push(100_000);
+    }
+    let parts: [(&str, fn(usize)); 3] = [("memory", memory::report), ("rollback", rollback::report), ("saves", saves::report)];
+    let is_named = |name: &str| words.iter().any(|word| word == name);
+    let wants_all = !parts.iter().any(|(name, _)| is_named(name));
+    for (name, report) in parts.into_iter().filter(|(name, _)| wants_all || is_named(name)) {
+        for &entities in &sizes {
+            println!("{name}, {entities} entities");
+            report(entities);
+        }
+    }
+}
