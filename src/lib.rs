@@ -1,4 +1,40 @@
-#![doc = include_str!("../README.md")]
+//! Attributes, tags, effects and abilities for games with very large crowds.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Load content and look names up | [`Catalog`], or [`definitions`] for content in Rust |
+//! | Make entities and let time pass | [`Runtime`], [`Spawn`], [`Time`] |
+//! | Change entities now | [`Edit`], with [`Activation`] and [`Application`] |
+//! | Change them from other threads | [`Commands`], [`Command`], [`Ticket`] |
+//! | Read and search | [`View`], [`EntityView`], [`Search`] |
+//! | Hear what happened, or why not | [`Event`], [`Refusal`] |
+//! | Add rules of your own | [`Condition`], [`Planner`], [`TargetProvider`] |
+//! | Save | [`WorldSave`], [`Snapshot`] |
+//! | Roll back | [`Checkpoint`] |
+//!
+//! ```
+//! # #[cfg(feature = "content")] {
+//! use abilium::{Catalog, Runtime, Time, hecs::World};
+//!
+//! let catalog = Catalog::from_toml(r#"
+//!     attributes.Speed.default = 5
+//!     effects.Haste = { duration = 2, modifiers = [{ attribute = "Speed", percent = 100 }] }
+//!     templates.Runner = {}
+//! "#)?;
+//! let (haste, speed) = (catalog.effect("Haste")?, catalog.attribute("Speed")?);
+//! let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+//! let runner = runtime.spawn(&mut world, catalog.template("Runner")?)?;
+//!
+//! runtime.edit(&mut world).apply(runner, haste)?;
+//! assert_eq!(runtime.view(&world).get(runner)?.value(speed), Some(10.0));
+//! runtime.step(&mut world, Time::from_seconds(2.0))?;
+//! assert_eq!(runtime.view(&world).get(runner)?.value(speed), Some(5.0));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The manual is in the repository's `docs` folder; start with `first-steps.md`.
+
 #![warn(missing_docs)]
 
 mod application;
@@ -11,6 +47,8 @@ mod events;
 mod extension;
 mod hash;
 mod invariants;
+#[cfg(all(any(test, doctest), feature = "content"))]
+mod manual;
 mod queue;
 mod runtime;
 mod save;

@@ -5,7 +5,7 @@ use abilium_core::{
 };
 use abilium_effects::Transaction;
 use abilium_storage::field::{REGION, STANDING};
-use abilium_storage::{Newcomer, RowMut, Spawner};
+use abilium_storage::{Newcomer, RowMut, Shape, Spawner};
 use hecs::{Entity, World};
 
 use crate::{Edit, Runtime};
@@ -103,31 +103,38 @@ impl Runtime {
         self.attach_from_template(world, entity, &newcomer, spawn)
     }
 
-    /// Makes room for `additional` entities like a template's, so that spawning them copies nothing
-    /// and leaves no spare capacity. Templates with the same fragments share the room. On Linux it
-    /// also asks for huge pages, which make a large crowd faster.
+    /// Makes room for so many more entities of each template, so that spawning them copies nothing
+    /// and leaves no spare capacity. On Linux it also asks for huge pages, which make a large crowd
+    /// faster. Name the whole crowd in one call, since templates with the same fragments share room.
     ///
     /// It is a hint. It does nothing for entities with components of the host's, or for a template
     /// that leaves out only some of tags, effects and abilities.
     ///
     /// # Errors
-    /// If the template is of another catalog, or the world would pass 16,777,216 entities.
+    /// If a template is of another catalog, or the world would pass 16,777,216 entities.
     pub fn reserve(
         &mut self,
         world: &mut World,
-        template: TemplateId,
-        additional: usize,
+        crowd: impl IntoIterator<Item = (TemplateId, usize)>,
     ) -> Result<(), Refusal> {
         const MOST: usize = 1 << 24;
 
-        if !self.rules.owns(template) {
-            return Err(Code::ForeignId.into());
+        let (mut shapes, mut total) = (Vec::<(Shape, usize)>::new(), world.len() as usize);
+        for (template, count) in crowd {
+            if !self.rules.owns(template) {
+                return Err(Code::ForeignId.into());
+            }
+            total = total.saturating_add(count);
+            if total > MOST {
+                return Err(Refusal::from(Code::OutOfBounds).comparing(total as f64, MOST as f64));
+            }
+            let shape = self.rules.shape(template);
+            match shapes.iter_mut().find(|(other, _)| *other == shape) {
+                Some((_, sum)) => *sum += count,
+                None => shapes.push((shape, count)),
+            }
         }
-        let total = additional.saturating_add(world.len() as usize);
-        if total > MOST {
-            return Err(Refusal::from(Code::OutOfBounds).comparing(total as f64, MOST as f64));
-        }
-        Spawner::reserve(world, self.rules.shape(template), additional as u32);
+        shapes.into_iter().for_each(|(shape, count)| Spawner::reserve(world, shape, count as u32));
         Ok(())
     }
 

@@ -46,7 +46,10 @@ fn held<T>(name: &str, entities: usize, make: impl FnOnce() -> T) -> T {
     let region = Region::new(ALLOCATOR);
     let made = make();
     let change = region.change();
-    println!("  {name}: {} bytes an entity", (change.bytes_allocated - change.bytes_deallocated) / entities);
+    println!(
+        "  {name}: {} bytes an entity",
+        (change.bytes_allocated - change.bytes_deallocated) / entities
+    );
     made
 }
 
@@ -54,5 +57,8 @@ fn allocations(name: &str, mut frame: impl FnMut()) {
     let region = Region::new(ALLOCATOR);
     (0..FRAMES).for_each(|_| frame());
     let change = region.change();
-    println!("  {name}: {:.1} allocations a frame", (change.allocations + change.reallocations) as f64 / FRAMES as f64);
+    println!(
+        "  {name}: {:.1} allocations a frame",
+        (change.allocations + change.reallocations) as f64 / FRAMES as f64
+    );
 }

@@ -38,11 +38,16 @@ pub fn report(entities: usize) {
         times[3].push(time_ns(|| battle.state_hash()).0);
     }
     let medians = times.map(median);
-    for (name, time) in ["frame", "rewind of one frame", "checkpoint", "state hash"].iter().zip(medians) {
+    for (name, time) in
+        ["frame", "rewind of one frame", "checkpoint", "state hash"].iter().zip(medians)
+    {
         println!("  {name}: {:.3} ms, {:.2} frames", time / 1e6, time / medians[0]);
     }
     let time = worst_case_frame(&mut battle);
-    println!("  a frame that rolls {ROLLED_BACK} back, replays them with checkpoints, and hashes: {:.2} ms", time / 1e6);
+    println!(
+        "  a frame that rolls {ROLLED_BACK} back, replays them with checkpoints, and hashes: {:.2} ms",
+        time / 1e6
+    );
     assert!(is_at_strength(&battle));
 }
 

@@ -24,7 +24,9 @@ pub fn report(entities: usize) {
         size = bytes.len();
         let mut loaded = Battle::empty(built_in_catalog(), battle.options()).unwrap();
         let (runtime, world) = loaded.parts_mut();
-        times[2].push(time_ns(|| runtime.load(world, &WorldSave::from_bytes(&bytes).unwrap()).unwrap()).0);
+        times[2].push(
+            time_ns(|| runtime.load(world, &WorldSave::from_bytes(&bytes).unwrap()).unwrap()).0,
+        );
         assert_eq!(loaded.state_hash(), battle.state_hash());
     }
     let medians = times.map(median);

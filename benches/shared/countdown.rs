@@ -41,18 +41,13 @@ struct Dot {
 impl Countdown {
     /// Spawns the population of the idle workload.
     pub fn idle(scene: &Scene) -> Self {
-        let buff = Buff {
-            left: micros(LONG_DURATION),
-            speed: BUFF_SPEED,
-        };
+        let buff = Buff { left: micros(LONG_DURATION), speed: BUFF_SPEED };
         let units = (0..scene.entities).map(|_| Unit {
             cooldowns: vec![micros(LONG_DURATION); IDLE_COOLDOWNS],
             buffs: vec![buff.clone(); IDLE_BUFFS],
             ..Unit::new()
         });
-        Self {
-            units: units.collect(),
-        }
+        Self { units: units.collect() }
     }
 
     /// Spawns the population of the dots workload.
@@ -61,9 +56,7 @@ impl Countdown {
             dots: ages.iter().map(|&age| Dot::aged(FRAME * age)).collect(),
             ..Unit::new()
         });
-        Self {
-            units: units.collect(),
-        }
+        Self { units: units.collect() }
     }
 }
 
@@ -97,12 +90,7 @@ impl Side for Countdown {
 
 impl Unit {
     fn new() -> Self {
-        Self {
-            health: POOL_START,
-            cooldowns: Vec::new(),
-            buffs: Vec::new(),
-            dots: Vec::new(),
-        }
+        Self { health: POOL_START, cooldowns: Vec::new(), buffs: Vec::new(), dots: Vec::new() }
     }
 
     fn step(&mut self, elapsed: Micros) {

@@ -28,7 +28,9 @@ impl Variant {
     pub fn all_for(workload: Workload) -> &'static [Self] {
         match workload {
             Workload::Idle => &[Self::Plain],
-            Workload::Dots => &[Self::Plain, Self::OneThread, Self::CapturedFormula, Self::WithEvents],
+            Workload::Dots => {
+                &[Self::Plain, Self::OneThread, Self::CapturedFormula, Self::WithEvents]
+            }
             Workload::Regen => &[Self::Plain, Self::OneThread],
             _ => &[Self::Plain, Self::ScopeForEachCall],
         }
@@ -39,7 +41,8 @@ impl Variant {
 fn pack() -> String {
     let (long, period) = (LONG_DURATION.as_secs_f64(), DOT_PERIOD.as_secs_f64());
     let (cooldown, buff) = (ABILITY_COOLDOWN.as_secs_f64(), BUFF_DURATION.as_secs_f64());
-    let waits: String = (0..IDLE_COOLDOWNS).map(|n| format!("Wait{n} = {{ cooldown = {long} }}\n")).collect();
+    let waits: String =
+        (0..IDLE_COOLDOWNS).map(|n| format!("Wait{n} = {{ cooldown = {long} }}\n")).collect();
     let wait_names: String = (0..IDLE_COOLDOWNS).map(|n| format!("\"Wait{n}\", ")).collect();
     format!(
         r#"
@@ -95,12 +98,14 @@ pub struct Ours {
 impl Ours {
     pub fn new(workload: Workload, variant: Variant, scene: &Scene) -> Self {
         let builder = Runtime::builder(Catalog::from_toml(&pack()).unwrap());
-        let builder = if variant == Variant::OneThread { builder.single_threaded() } else { builder };
+        let builder =
+            if variant == Variant::OneThread { builder.single_threaded() } else { builder };
         let (mut runtime, mut world) = (builder.build().unwrap(), World::new());
         let name = if workload == Workload::Regen { "Resting" } else { "Fighter" };
         let template: TemplateId = runtime.catalog().id(name).unwrap();
-        runtime.reserve(&mut world, template, scene.entities).unwrap();
-        let entities: Vec<Entity> = (0..scene.entities).map(|_| runtime.spawn(&mut world, template).unwrap()).collect();
+        runtime.reserve(&mut world, [(template, scene.entities)]).unwrap();
+        let entities: Vec<Entity> =
+            (0..scene.entities).map(|_| runtime.spawn(&mut world, template).unwrap()).collect();
         let targets = scene.targets.iter().map(|&target| entities[target]).collect();
         let mut ours = Self { runtime, world, entities, targets, workload, variant };
         match workload {
@@ -123,7 +128,8 @@ impl Ours {
     }
 
     fn start_long_timers(&mut self) {
-        let waits: Vec<AbilityId> = (0..IDLE_COOLDOWNS).map(|n| self.id(&format!("Wait{n}"))).collect();
+        let waits: Vec<AbilityId> =
+            (0..IDLE_COOLDOWNS).map(|n| self.id(&format!("Wait{n}"))).collect();
         let buff: EffectId = self.id("LongBuff");
         let mut edit = self.runtime.edit(&mut self.world);
         for &entity in &self.entities {
@@ -137,7 +143,8 @@ impl Ours {
     }
 
     fn scatter_dots(&mut self, scene: &Scene) {
-        let dot: EffectId = self.id(if self.variant == Variant::CapturedFormula { "CapturedDot" } else { "Dot" });
+        let dot: EffectId =
+            self.id(if self.variant == Variant::CapturedFormula { "CapturedDot" } else { "Dot" });
         for age in (0..whole_frames(DOT_PERIOD)).rev() {
             self.pass(Time::frame(FRAMES_PER_SECOND));
             let mut edit = self.runtime.edit(&mut self.world);
@@ -162,7 +169,9 @@ impl Ours {
     fn call_each(&mut self, call: impl Fn(&mut Edit<'_>, Entity, Entity)) {
         let pairs = self.entities.iter().zip(&self.targets);
         if self.variant == Variant::ScopeForEachCall {
-            pairs.for_each(|(&entity, &target)| call(&mut self.runtime.edit(&mut self.world), entity, target));
+            pairs.for_each(|(&entity, &target)| {
+                call(&mut self.runtime.edit(&mut self.world), entity, target)
+            });
         } else {
             let mut edit = self.runtime.edit(&mut self.world);
             pairs.for_each(|(&entity, &target)| call(&mut edit, entity, target));
@@ -191,7 +200,8 @@ impl Side for Ours {
     }
 
     fn run(&mut self) {
-        let (strike, buff, hit): (AbilityId, EffectId, EffectId) = (self.id("Strike"), self.id("Buff"), self.id("Hit"));
+        let (strike, buff, hit): (AbilityId, EffectId, EffectId) =
+            (self.id("Strike"), self.id("Buff"), self.id("Hit"));
         match self.workload {
             Workload::Activate => self.call_each(|edit, source, target| {
                 edit.activate(source, Activation::of(strike).on(target)).unwrap();

@@ -82,14 +82,8 @@ pub enum Workload {
 
 impl Workload {
     /// Every workload, in the order of the table.
-    pub const ALL: [Self; 6] = [
-        Self::Idle,
-        Self::Dots,
-        Self::Regen,
-        Self::Activate,
-        Self::Buff,
-        Self::Hit,
-    ];
+    pub const ALL: [Self; 6] =
+        [Self::Idle, Self::Dots, Self::Regen, Self::Activate, Self::Buff, Self::Hit];
 
     /// The name in the table and on the command line.
     pub fn name(self) -> &'static str {
@@ -129,14 +123,9 @@ impl Scene {
             .map(|source| (source + 1 + random.below(entities - 1)) % entities)
             .collect();
         let period = whole_frames(DOT_PERIOD) as usize;
-        let dot_ages = (0..entities)
-            .map(|_| std::array::from_fn(|_| random.below(period) as u32))
-            .collect();
-        Self {
-            entities,
-            targets,
-            dot_ages,
-        }
+        let dot_ages =
+            (0..entities).map(|_| std::array::from_fn(|_| random.below(period) as u32)).collect();
+        Self { entities, targets, dot_ages }
     }
 
     /// Each entity's tally after one or more samples, worked out without simulating anything.

@@ -11,7 +11,11 @@ use crate::CROWD;
 use crate::shared::battle::{is_at_strength, under_way};
 
 /// Sums the times that `round` gives, starting the battle again whenever too many have died.
-fn rounds(bencher: &mut Bencher<'_>, battle: &mut Battle, mut round: impl FnMut(&mut Battle) -> Duration) {
+fn rounds(
+    bencher: &mut Bencher<'_>,
+    battle: &mut Battle,
+    mut round: impl FnMut(&mut Battle) -> Duration,
+) {
     bencher.iter_custom(|iterations| {
         let times = (0..iterations).map(|_| {
             if !is_at_strength(battle) {
@@ -33,7 +37,9 @@ pub fn frames(criterion: &mut Criterion) {
     let mut battle = LazyCell::new(|| under_way(CROWD));
     let mut group = criterion.benchmark_group("battle");
     group.sampling_mode(SamplingMode::Flat);
-    group.bench_function("frame", |bencher| rounds(bencher, &mut battle, |battle| timed(|| battle.frame().unwrap())));
+    group.bench_function("frame", |bencher| {
+        rounds(bencher, &mut battle, |battle| timed(|| battle.frame().unwrap()))
+    });
     group.bench_function("state_hash", |bencher| bencher.iter(|| battle.state_hash()));
 }
 
@@ -80,6 +86,10 @@ pub fn saves(criterion: &mut Criterion) {
             runtime.load(world, &WorldSave::from_bytes(&bytes).unwrap()).unwrap();
             assert_eq!(world.len() as usize, CROWD);
         };
-        bencher.iter_batched_ref(|| Battle::empty(built_in_catalog(), options).unwrap(), load, BatchSize::PerIteration);
+        bencher.iter_batched_ref(
+            || Battle::empty(built_in_catalog(), options).unwrap(),
+            load,
+            BatchSize::PerIteration,
+        );
     });
 }

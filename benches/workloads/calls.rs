@@ -49,12 +49,15 @@ pub fn queued(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("activate");
     group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(COMMANDS as u64));
     group.bench_function("Queued", |bencher| {
-        let (strike, Ours { runtime, world, entities, targets, .. }) = (ours.id("Strike"), &mut *ours);
+        let (strike, Ours { runtime, world, entities, targets, .. }) =
+            (ours.id("Strike"), &mut *ours);
         let (queue, mut commands) = (runtime.commands(), Vec::new());
         runtime.subscribe(&[EventKind::Refused]);
         bencher.iter(|| {
             let pairs = entities.iter().zip(&*targets).take(COMMANDS);
-            commands.extend(pairs.map(|(&source, &target)| Command::activate(source, Activation::of(strike).on(target))));
+            commands.extend(pairs.map(|(&source, &target)| {
+                Command::activate(source, Activation::of(strike).on(target))
+            }));
             queue.push_all(&mut commands);
             runtime.step(world, Time::from_seconds(ABILITY_COOLDOWN.as_secs_f64())).unwrap();
             assert!(commands.is_empty() && runtime.drain_events().len() == 0);

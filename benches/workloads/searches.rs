@@ -14,10 +14,11 @@ fn post(number: usize, across: usize) -> Position {
 }
 
 fn square(entities: usize) -> (Runtime, World) {
-    let catalog = Catalog::from_toml("[templates.Post]\nwithout = ['tags', 'abilities', 'effects']").unwrap();
+    let catalog =
+        Catalog::from_toml("[templates.Post]\nwithout = ['tags', 'abilities', 'effects']").unwrap();
     let template = catalog.template("Post").unwrap();
     let (mut runtime, mut world) = (Runtime::new(catalog).unwrap(), World::new());
-    runtime.reserve(&mut world, template, entities).unwrap();
+    runtime.reserve(&mut world, [(template, entities)]).unwrap();
     for number in 0..entities {
         runtime.spawn(&mut world, Spawn::of(template).at(post(number, entities.isqrt()))).unwrap();
     }
@@ -33,19 +34,27 @@ fn segment_from(start: Position) -> Search {
 /// it jumps about, so that in the large crowd every search starts from cold memory.
 pub fn nearby(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("search");
-    let shapes: [(&str, fn(Position) -> Search); 2] = [("radius", |centre| Search::radius(centre, 6.0)), ("segment", segment_from)];
+    let shapes: [(&str, fn(Position) -> Search); 2] =
+        [("radius", |centre| Search::radius(centre, 6.0)), ("segment", segment_from)];
     for entities in [10_000, 1_000_000] {
         let crowd = LazyCell::new(|| square(entities));
         for (name, shape) in shapes {
             for (order, stride) in [("in_order", 1), ("scattered", 611_953)] {
-                group.bench_function(BenchmarkId::new(format!("{name}_{order}"), entities), |bencher| {
-                    let (view, mut found, mut number) = (crowd.0.view(&crowd.1), Vec::new(), 0);
-                    bencher.iter(|| {
-                        number = (number + stride) % entities;
-                        view.search(&shape(post(number, entities.isqrt())).limit(WANTED), &mut found).unwrap();
-                        assert_eq!(found.len(), WANTED);
-                    });
-                });
+                group.bench_function(
+                    BenchmarkId::new(format!("{name}_{order}"), entities),
+                    |bencher| {
+                        let (view, mut found, mut number) = (crowd.0.view(&crowd.1), Vec::new(), 0);
+                        bencher.iter(|| {
+                            number = (number + stride) % entities;
+                            view.search(
+                                &shape(post(number, entities.isqrt())).limit(WANTED),
+                                &mut found,
+                            )
+                            .unwrap();
+                            assert_eq!(found.len(), WANTED);
+                        });
+                    },
+                );
             }
         }
     }

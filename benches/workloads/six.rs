@@ -17,11 +17,17 @@ pub fn crowd(criterion: &mut Criterion) {
     for workload in Workload::ALL {
         let mut group = criterion.benchmark_group(workload.name());
         for &variant in Variant::all_for(workload) {
-            bench(&mut group, &format!("{variant:?}"), workload, &scene, || Ours::new(workload, variant, &scene));
+            bench(&mut group, &format!("{variant:?}"), workload, &scene, || {
+                Ours::new(workload, variant, &scene)
+            });
         }
         match workload {
-            Workload::Idle => bench(&mut group, "CountdownLoop", workload, &scene, || Countdown::idle(&scene)),
-            Workload::Dots => bench(&mut group, "CountdownLoop", workload, &scene, || Countdown::dots(&scene)),
+            Workload::Idle => {
+                bench(&mut group, "CountdownLoop", workload, &scene, || Countdown::idle(&scene))
+            }
+            Workload::Dots => {
+                bench(&mut group, "CountdownLoop", workload, &scene, || Countdown::dots(&scene))
+            }
             _ => {}
         }
     }
@@ -31,13 +37,22 @@ pub fn crowd(criterion: &mut Criterion) {
 pub fn small_world(criterion: &mut Criterion) {
     let (scene, mut group) = (Scene::new(100), criterion.benchmark_group("dots_100"));
     for variant in [Variant::Plain, Variant::OneThread] {
-        bench(&mut group, &format!("{variant:?}"), Workload::Dots, &scene, || Ours::new(Workload::Dots, variant, &scene));
+        bench(&mut group, &format!("{variant:?}"), Workload::Dots, &scene, || {
+            Ours::new(Workload::Dots, variant, &scene)
+        });
     }
 }
 
 /// Times samples of a side, starting afresh before the scene wears out, and checks their work.
-fn bench<S: Side>(group: &mut BenchmarkGroup<'_, WallTime>, name: &str, workload: Workload, scene: &Scene, make: impl Fn() -> S) {
-    let units = if workload.is_per_frame() { FRAMES_PER_SAMPLE.into() } else { scene.entities as u64 };
+fn bench<S: Side>(
+    group: &mut BenchmarkGroup<'_, WallTime>,
+    name: &str,
+    workload: Workload,
+    scene: &Scene,
+    make: impl Fn() -> S,
+) {
+    let units =
+        if workload.is_per_frame() { FRAMES_PER_SAMPLE.into() } else { scene.entities as u64 };
     group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(units));
     let (mut side, mut samples) = (LazyCell::new(&make), 0);
     let check = |side: &S, samples| {

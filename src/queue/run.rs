@@ -1,10 +1,14 @@
 //! Running the queues within a step.
 
 use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal, RequestId};
+use abilium_storage::field::GRANT;
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
 use crate::Edit;
+
+/// While one batch of commands runs, the entities of the next are on their way from memory.
+const BATCH: usize = 8;
 
 impl Edit<'_> {
     /// Runs a queue's admitted commands, up to its budget.
@@ -15,12 +19,36 @@ impl Edit<'_> {
             return;
         }
         let mut waiting = std::mem::take(&mut queues.waiting[index]);
-        for queued in waiting.range(..count) {
-            self.complete(queued);
+        let mut batches = waiting.make_contiguous()[..count].chunks(BATCH).peekable();
+        while let Some(batch) = batches.next() {
+            batches
+                .peek()
+                .copied()
+                .into_iter()
+                .flatten()
+                .for_each(|next| self.prefetch(&next.command));
+            batch.iter().for_each(|queued| self.complete(queued));
         }
         waiting.drain(..count);
         self.runtime.queues.waiting[index] = waiting;
         self.runtime.queues.shared.open().held[index] -= count;
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, command: &Command) {
+        let Some(row) = self.store.get(command.entity) else { return };
+        row.prefetch_for_change();
+        let other = match &command.change {
+            Change::Activate(activation) => {
+                row.prefetch(GRANT);
+                activation.target()
+            }
+            Change::Apply(application) => application.source,
+            _ => None,
+        };
+        if let Some(other) = other.and_then(|other| self.store.get(other)) {
+            other.prefetch_for_change();
+        }
     }
 
     fn complete(&mut self, queued: &Queued) {

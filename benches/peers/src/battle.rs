@@ -19,7 +19,10 @@ pub fn measure(scene: &Scene, samples: u32) -> [Timing; 2] {
             frames += 1;
         }
         let each = (battle.counters().activations - before) as f64 / scene.entities as f64;
-        assert!(frames < FRAMES_PER_SECOND || each > 0.7, "a unit acted only {each} times in a second");
+        assert!(
+            frames < FRAMES_PER_SECOND || each > 0.7,
+            "a unit acted only {each} times in a second"
+        );
         theirs.push(time_ns(|| dots.run()).0 / f64::from(FRAMES_PER_SAMPLE));
     }
     [

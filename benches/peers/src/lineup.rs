@@ -14,26 +14,18 @@ pub fn sides(workload: Workload, scene: &Scene) -> Vec<Box<dyn Side>> {
 
 fn others(workload: Workload, scene: &Scene) -> Vec<Box<dyn Side>> {
     match workload {
-        Workload::Idle => vec![
-            Box::new(leafwing::idle(scene)),
-            Box::new(Countdown::idle(scene)),
-        ],
-        Workload::Dots => vec![
-            Box::new(alchemy::dots(scene)),
-            Box::new(Countdown::dots(scene)),
-        ],
+        Workload::Idle => vec![Box::new(leafwing::idle(scene)), Box::new(Countdown::idle(scene))],
+        Workload::Dots => vec![Box::new(alchemy::dots(scene)), Box::new(Countdown::dots(scene))],
         Workload::Regen => vec![Box::new(leafwing::regen(scene))],
         Workload::Activate => vec![
             Box::new(leafwing::activate_own_costs(scene)),
             Box::new(leafwing::activate_shared_costs(scene)),
         ],
-        Workload::Buff => vec![
-            Box::new(alchemy::buff_with_effect(scene)),
-            Box::new(alchemy::buff_batched(scene)),
-        ],
-        Workload::Hit => vec![
-            Box::new(gauge::hit_instant(scene)),
-            Box::new(gauge::hit_write_back(scene)),
-        ],
+        Workload::Buff => {
+            vec![Box::new(alchemy::buff_with_effect(scene)), Box::new(alchemy::buff_batched(scene))]
+        }
+        Workload::Hit => {
+            vec![Box::new(gauge::hit_instant(scene)), Box::new(gauge::hit_write_back(scene))]
+        }
     }
 }

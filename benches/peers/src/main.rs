@@ -71,7 +71,11 @@ fn main() -> ExitCode {
             let scene = Scene::new(entities);
             let mut sides = lineup::sides(workload, &scene);
             match measure::measure(workload, &scene, &mut sides, options.samples) {
-                Ok(timings) => println!("{}", table::rows(workload.name(), workload.is_per_frame(), entities, &timings).join("\n")),
+                Ok(timings) => println!(
+                    "{}",
+                    table::rows(workload.name(), workload.is_per_frame(), entities, &timings)
+                        .join("\n")
+                ),
                 Err(error) => {
                     eprintln!("error: {} at {entities} entities: {error}", workload.name());
                     return ExitCode::FAILURE;

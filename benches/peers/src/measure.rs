@@ -44,11 +44,8 @@ pub fn measure(
     }
     check(sides, &scene.expected(workload, 1 + samples))?;
 
-    let units_per_sample = if workload.is_per_frame() {
-        f64::from(FRAMES_PER_SAMPLE)
-    } else {
-        scene.entities as f64
-    };
+    let units_per_sample =
+        if workload.is_per_frame() { f64::from(FRAMES_PER_SAMPLE) } else { scene.entities as f64 };
     let timings = sides.iter().zip(times_ns).map(|(side, times_ns)| Timing {
         side: side.name(),
         median_ns: median(times_ns) / units_per_sample,
@@ -66,12 +63,7 @@ fn check(sides: &[Box<dyn Side>], expected: &[Tally]) -> Result<(), WrongWork> {
         for (entity, &expected) in expected.iter().enumerate() {
             let found = side.tally(entity);
             if found != expected {
-                return Err(WrongWork {
-                    side: side.name(),
-                    entity,
-                    found,
-                    expected,
-                });
+                return Err(WrongWork { side: side.name(), entity, found, expected });
             }
         }
     }

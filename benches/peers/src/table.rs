@@ -8,7 +8,12 @@ pub const HEADER: &str = "\
 |---|--:|---|--:|--:|";
 
 /// One row for each side of a workload at one size.
-pub fn rows(workload: &str, is_per_frame: bool, entities: usize, timings: &[Timing]) -> Vec<String> {
+pub fn rows(
+    workload: &str,
+    is_per_frame: bool,
+    entities: usize,
+    timings: &[Timing],
+) -> Vec<String> {
     let row = |timing: &Timing| {
         let time = if is_per_frame {
             format!("{} ms/frame", three_figures(timing.median_ns / 1e6))

@@ -74,11 +74,13 @@ pub(super) fn muster(
     armies: &[Army; 2],
     Options { entities, seed, .. }: Options,
 ) -> Result<(), Error> {
+    let army_of = |unit| &armies[field::side(unit)];
+    let recruit = |unit| army_of(unit).recruit(&mut Dice::new(seed, u64::MAX, unit as u64));
+    runtime.reserve(world, (0..entities).map(|unit| (recruit(unit), 1)))?;
     for frame in 0..HERTZ.into() {
         runtime.step(world, FRAME)?;
         for unit in field::turn(frame, entities) {
-            let army = &armies[field::side(unit)];
-            let template = army.recruit(&mut Dice::new(seed, u64::MAX, unit as u64));
+            let (army, template) = (army_of(unit), recruit(unit));
             let placed = Spawn::of(template).team(army.team).at(field::post(unit, entities));
             spawn(runtime, world, template, placed)?;
         }

@@ -36,9 +36,7 @@ enum Sample {
 /// Spawns the scene's entities, each with a bundle, and returns them in order.
 pub fn populate<B: Bundle>(app: &mut App, scene: &Scene, bundle: impl Fn() -> B) -> Vec<Entity> {
     let world = app.world_mut();
-    let entities: Vec<_> = (0..scene.entities)
-        .map(|_| world.spawn(bundle()).id())
-        .collect();
+    let entities: Vec<_> = (0..scene.entities).map(|_| world.spawn(bundle()).id()).collect();
     world.insert_resource(Population {
         entities: entities.clone(),
         targets: scene.targets.iter().map(|&index| entities[index]).collect(),
@@ -51,12 +49,7 @@ impl BevySide {
     pub fn per_frame(name: &'static str, mut app: App, read_tally: ReadTally) -> Self {
         app.init_resource::<Time>().init_schedule(PreUpdate);
         app.init_schedule(Update);
-        Self {
-            name,
-            app,
-            sample: Sample::Frames,
-            read_tally,
-        }
+        Self { name, app, sample: Sample::Frames, read_tally }
     }
 
     /// A side whose sample is one run of `system` and of the commands that it queues. Between
@@ -69,10 +62,7 @@ impl BevySide {
         read_tally: ReadTally,
     ) -> Self {
         let system = app.register_system(system);
-        Self {
-            sample: Sample::Calls { system, rest },
-            ..Self::per_frame(name, app, read_tally)
-        }
+        Self { sample: Sample::Calls { system, rest }, ..Self::per_frame(name, app, read_tally) }
     }
 
     /// Runs only the two schedules that hold work. The clock is ours, as `TimePlugin` would follow

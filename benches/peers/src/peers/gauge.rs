@@ -42,9 +42,7 @@ pub fn hit_instant(scene: &Scene) -> BevySide {
 /// The attribute is stale until that pass, which visits each victim once, in memory order, however
 /// often it was hit. The pass is timed.
 pub fn hit_write_back(scene: &Scene) -> BevySide {
-    let app = app_with_health(scene, || HealthMirror {
-        current: POOL_START,
-    });
+    let app = app_with_health(scene, || HealthMirror { current: POOL_START });
     let hit = |world: &mut World| {
         let outcome = world.run_system_cached(hit_mirrors);
         outcome.expect("the app has a population");

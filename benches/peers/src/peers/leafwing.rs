@@ -28,12 +28,8 @@ enum Ability {
     Shout,
 }
 
-const IDLE_ABILITIES: [Ability; IDLE_COOLDOWNS] = [
-    Ability::Strike,
-    Ability::Dash,
-    Ability::Guard,
-    Ability::Shout,
-];
+const IDLE_ABILITIES: [Ability; IDLE_COOLDOWNS] =
+    [Ability::Strike, Ability::Dash, Ability::Guard, Ability::Shout];
 
 type Cooldowns = CooldownState<Ability>;
 type Costs = AbilityCosts<Ability, ManaPool>;
@@ -77,13 +73,7 @@ pub fn activate_shared_costs(scene: &Scene) -> BevySide {
     let mut app = app_with_casters(scene, || ());
     app.world_mut().spawn(strike_costs());
     let name = "leafwing (shared costs)";
-    BevySide::per_call(
-        name,
-        app,
-        strike_at_shared_cost,
-        ABILITY_COOLDOWN,
-        read_tally,
-    )
+    BevySide::per_call(name, app, strike_at_shared_cost, ABILITY_COOLDOWN, read_tally)
 }
 
 /// Pools regenerate only in an app that adds the systems for it.

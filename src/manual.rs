@@ -1,0 +1,30 @@
+//! Runs the manual's Rust examples as doctests.
+
+macro_rules! pages {
+    ($($module:ident $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../", $path))]
+            mod $module {}
+        )*
+
+        #[cfg(test)]
+        const LISTED: &[&str] = &[$($path),*];
+    };
+}
+
+pages! {
+    readme "README.md",
+    first_steps "docs/first-steps.md",
+}
+
+#[test]
+fn every_page_with_rust_in_it_is_listed() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    for entry in std::fs::read_dir(root.join("docs")).unwrap() {
+        let page = format!("docs/{}", entry.unwrap().file_name().display());
+        if page.ends_with(".md") && std::fs::read_to_string(root.join(&page)).unwrap().contains("```rust") {
+            assert!(LISTED.contains(&page.as_str()), "{page} is not listed");
+        }
+    }
+}
