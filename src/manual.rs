@@ -15,6 +15,9 @@ macro_rules! pages {
 
 pages! {
     readme "README.md",
+    content "docs/content.md",
+    rules "docs/rules.md",
+    typed_state "docs/typed-state.md",
     first_steps "docs/first-steps.md",
 }
 
@@ -23,8 +26,10 @@ fn every_page_with_rust_in_it_is_listed() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     for entry in std::fs::read_dir(root.join("docs")).unwrap() {
         let page = format!("docs/{}", entry.unwrap().file_name().display());
-        if page.ends_with(".md") && std::fs::read_to_string(root.join(&page)).unwrap().contains("```rust") {
-            assert!(LISTED.contains(&page.as_str()), "{page} is not listed");
+        if page.ends_with(".md")
+            && std::fs::read_to_string(root.join(&page)).unwrap().contains("```rust")
+        {
+            assert!(LISTED.contains(&page.as_str()), "add {page} to src/manual.rs");
         }
     }
 }

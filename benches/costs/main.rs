@@ -21,7 +21,7 @@ fn main() {
     if sizes.is_empty() {
         sizes.push(100_000);
     }
-    let parts: [(&str, fn(usize)); 3] =
+    let parts: [(_, fn(_)); 3] =
         [("memory", memory::report), ("rollback", rollback::report), ("saves", saves::report)];
     let is_named = |name: &str| words.iter().any(|word| word == name);
     let wants_all = !parts.iter().any(|(name, _)| is_named(name));

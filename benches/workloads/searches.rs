@@ -34,7 +34,7 @@ fn segment_from(start: Position) -> Search {
 /// it jumps about, so that in the large crowd every search starts from cold memory.
 pub fn nearby(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("search");
-    let shapes: [(&str, fn(Position) -> Search); 2] =
+    let shapes: [(_, fn(_) -> _); 2] =
         [("radius", |centre| Search::radius(centre, 6.0)), ("segment", segment_from)];
     for entities in [10_000, 1_000_000] {
         let crowd = LazyCell::new(|| square(entities));
