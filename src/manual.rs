@@ -18,6 +18,7 @@ pages! {
     content "docs/content.md",
     rules "docs/rules.md",
     typed_state "docs/typed-state.md",
+    snapshots "docs/snapshots.md",
     first_steps "docs/first-steps.md",
 }
 

@@ -1850,8 +1850,11 @@ AbiliumStatus abilium_check_invariants(AbiliumRuntime runtime);
 // Spawns an entity. If a saved record is held under its id, it gets that. `out` may be null.
 AbiliumStatus abilium_spawn(AbiliumRuntime runtime, const struct AbiliumSpawnDef *def, AbiliumEntity *out);
 
-// Makes room for `additional` entities of a template, so that spawning them copies nothing.
-AbiliumStatus abilium_reserve(AbiliumRuntime runtime, AbiliumId template_id, size_t additional);
+// Makes room for so many more entities of each of `count` templates, so that spawning them copies nothing.
+AbiliumStatus abilium_reserve(AbiliumRuntime runtime,
+                              const AbiliumId *templates,
+                              const size_t *additional,
+                              size_t count);
 
 // Takes an entity away, and interrupts its cast or channel. Its last saved record stands.
 AbiliumStatus abilium_despawn(AbiliumRuntime runtime, AbiliumEntity entity);

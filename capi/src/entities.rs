@@ -4,7 +4,7 @@ use abilium::{Code, Region, Spawn, StableId, Team};
 
 use crate::engine::{change, read};
 use crate::failure::Fallible;
-use crate::pointers::{Out, OutList, definition};
+use crate::pointers::{Out, OutList, definition, items};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, mode_of};
 use crate::status::AbiliumStatus;
 use crate::types::*;
@@ -58,14 +58,20 @@ pub unsafe extern "C" fn abilium_spawn(
     })
 }
 
-/// Makes room for `additional` entities of a template, so that spawning them copies nothing.
+/// Makes room for so many more entities of each of `count` templates, so that spawning them copies nothing.
 #[unsafe(no_mangle)]
-pub extern "C" fn abilium_reserve(
+pub unsafe extern "C" fn abilium_reserve(
     runtime: AbiliumRuntime,
-    template_id: AbiliumId,
-    additional: usize,
+    templates: *const AbiliumId,
+    additional: *const usize,
+    count: usize,
 ) -> AbiliumStatus {
-    change(runtime, |it| Ok(it.runtime.reserve(&mut it.world, id_of(template_id)?, additional)?))
+    change(runtime, |state| {
+        let pairs =
+            items(templates, count, "templates")?.zip(items(additional, count, "additional")?);
+        let crowd = pairs.map(|(template, additional)| Ok((id_of(template)?, additional)));
+        Ok(state.runtime.reserve(&mut state.world, crowd.collect::<Fallible<Vec<_>>>()?)?)
+    })
 }
 
 /// Takes an entity away, and interrupts its cast or channel. Its last saved record stands.
