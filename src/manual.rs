@@ -16,6 +16,7 @@ macro_rules! pages {
 pages! {
     readme "README.md",
     content "docs/content.md",
+    rollback "docs/rollback.md",
     rules "docs/rules.md",
     typed_state "docs/typed-state.md",
     snapshots "docs/snapshots.md",

@@ -32,7 +32,7 @@ impl Inbox {
     fn copy(&mut self, other: &Self) {
         let Self { arrivals, held, last_request, tickets } = other;
         self.arrivals.clone_from(arrivals);
-        self.tickets.clone_from(tickets);
+        self.tickets.copy(tickets);
         (self.held, self.last_request) = (*held, *last_request);
     }
 }

@@ -85,6 +85,15 @@ impl Tickets {
         }
     }
 
+    /// A clone that keeps this one's buffers.
+    pub fn copy(&mut self, other: &Self) {
+        let Self { all, finished, forgotten, active, running } = other;
+        self.all.clone_from(all);
+        self.finished.clone_from(finished);
+        self.active.clone_from(active);
+        (self.forgotten, self.running) = (*forgotten, *running);
+    }
+
     pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
         self.all.values_mut().for_each(|(entity, _)| rename(entity));
         let renamed = |((mut entity, cast), request)| {

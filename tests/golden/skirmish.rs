@@ -9,6 +9,7 @@ use abilium::{
     Spawn, StableId, Team, Time,
 };
 
+pub const PACK: &str = include_str!("skirmish.toml");
 const TEMPLATES: [&str; 5] = ["Knight", "Mage", "Cleric", "Rogue", "Barrel"];
 const RANK: u64 = 16;
 /// One unit in this many takes a turn in each frame.
@@ -21,7 +22,7 @@ pub struct Skirmish {
 }
 
 pub fn builder() -> RuntimeBuilder {
-    let catalog = Catalog::from_toml(include_str!("skirmish.toml"));
+    let catalog = Catalog::from_toml(PACK);
     Runtime::builder(catalog.unwrap_or_else(|error| panic!("{error}"))).seed(7)
 }
 
@@ -35,9 +36,13 @@ pub fn mix(numbers: &[u64]) -> u64 {
 
 impl Skirmish {
     pub fn new(builder: RuntimeBuilder, size: u64) -> Self {
+        Self::in_world(builder, size, World::new())
+    }
+
+    pub fn in_world(builder: RuntimeBuilder, size: u64, world: World) -> Self {
         let mut runtime = builder.build().unwrap();
         runtime.subscribe(&[EventKind::Died, EventKind::AbilityEnded, EventKind::Completed]);
-        let mut skirmish = Self { runtime, world: World::new(), size };
+        let mut skirmish = Self { runtime, world, size };
         (0..size).for_each(|post| skirmish.enlist(post, StableId::placed(post)));
         skirmish
     }

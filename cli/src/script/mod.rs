@@ -19,6 +19,7 @@ mod flow;
 mod options;
 mod phrases;
 mod record;
+mod rewind;
 mod roster;
 mod session;
 mod verbs;

@@ -63,6 +63,23 @@ impl Roster {
         self.members.insert(name.to_ascii_lowercase(), member);
     }
 
+    /// Gives each name the entity that it had in an earlier roster. Those given since go stale; the
+    /// handles of the rest are returned, old to new.
+    pub(super) fn return_to(&mut self, earlier: &Self) -> HashMap<Entity, Entity> {
+        let mut moved = HashMap::new();
+        for (key, member) in &mut self.members {
+            let stale = || Member { entity: Entity::DANGLING, id: None, ..member.clone() };
+            let former = earlier.members.get(key).cloned().unwrap_or_else(stale);
+            if former.entity != Entity::DANGLING {
+                let now = if member.id == former.id { member.entity } else { former.entity };
+                moved.insert(now, former.entity);
+            }
+            *member = former;
+        }
+        self.by_id.clone_from(&earlier.by_id);
+        moved
+    }
+
     /// Looks every name up again. Those not found go stale; the rest are returned, old to new.
     pub(super) fn rebind(
         &mut self,

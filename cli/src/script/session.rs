@@ -10,6 +10,7 @@ use abilium::{
 
 use super::options::Allowance;
 use super::record::Record;
+use super::rewind::Saved;
 use super::verbs::{self, Action};
 use super::{Fault, Options, Roster, Words, words};
 
@@ -24,6 +25,7 @@ pub struct Session {
     pub(super) teams: HashMap<Team, String>,
     /// Launched and not yet landed, oldest first.
     pub(super) payloads: VecDeque<Payload>,
+    pub(super) saved: Option<Saved>,
     pub(super) record: Record,
     pub(super) allowance: Allowance,
     pub(super) warnings: Vec<String>,
@@ -42,6 +44,7 @@ impl Session {
             roster: Roster::default(),
             teams: HashMap::new(),
             payloads: VecDeque::new(),
+            saved: None,
             record: Record::default(),
             allowance: Allowance::new(options),
             warnings: Vec::new(),

@@ -3,7 +3,7 @@
 //! A new command is one row here and the function that the row names.
 
 use super::change::Change;
-use super::{Fault, Session, Words, expect, flow, phrases};
+use super::{Fault, Session, Words, expect, flow, phrases, rewind};
 
 /// One command of the script language.
 pub struct Verb {
@@ -53,6 +53,8 @@ verbs! {
     "miss" Run(flow::miss) "Drops the oldest payload in flight.",
     "queue COMMAND" Run(flow::queue) "Queues a change for the next step.",
     "advance T [by DT]" Run(flow::advance) "Lets T seconds pass, in one step or in steps of DT.",
+    "checkpoint" Run(rewind::checkpoint) "Remembers this moment.",
+    "rewind" Run(rewind::rewind) "Returns to the last checkpoint. Names spawned since go stale; event counts stay.",
     "repeat N COMMAND" Run(flow::repeat) "Runs a command N times. Join several with `then`.",
     "expect READING = V" Run(expect::expect) "Checks a value.",
 }

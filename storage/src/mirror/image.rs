@@ -10,6 +10,7 @@ use crate::field::DEADLINE;
 use crate::fragments::{
     Abilities, COLUMNS, Changes, Deadline, Fragment, LINE, Spill, Vitals, for_each_fragment,
 };
+use crate::machine::prefetch;
 use crate::population::{RunningCast, Watch};
 use crate::row::Table;
 use crate::{Flags, FragmentSet, Population, Resident, Row, RowMut};
@@ -78,10 +79,10 @@ impl Image {
     #[inline(always)]
     pub(super) fn prefetch(&self, lines: u64) {
         for line in bits(lines & WHOLE) {
-            lines::prefetch(self.lines.as_ptr().wrapping_add(self.position_of(line)));
+            prefetch(self.lines.as_ptr().wrapping_add(self.position_of(line)));
         }
         if lines & SPILL != 0 {
-            lines::prefetch(self.spill.0.as_ptr());
+            prefetch(self.spill.0.as_ptr());
         }
     }
 

@@ -9,7 +9,8 @@ use hecs::Entity;
 
 use super::delta::{Content, Part, patched};
 use super::image::Image;
-use super::lines::{NEW, SPILL, WHOLE, bits, prefetch};
+use super::lines::{NEW, SPILL, WHOLE, bits};
+use crate::machine::prefetch;
 use crate::row::Table;
 use crate::{Row, RowMut, Rows};
 
