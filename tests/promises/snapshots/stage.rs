@@ -1,6 +1,7 @@
 //! A hero and a foe, under the golden pack or a patch of it.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
 
 use abilium::hecs::Entity;
 use abilium::{
@@ -72,7 +73,9 @@ impl Stage {
     }
 
     pub fn with(pack: &str, options: impl FnOnce(RuntimeBuilder) -> RuntimeBuilder) -> Self {
-        let mut arena = Arena::of(options(Runtime::builder(catalog(pack))).build().unwrap());
+        static COMPILED: LazyLock<abilium::Catalog> = LazyLock::new(|| catalog(PACK));
+        let catalog = if pack == PACK { COMPILED.clone() } else { catalog(pack) };
+        let mut arena = Arena::of(options(Runtime::builder(catalog)).build().unwrap());
         arena.runtime.subscribe(EventKind::ALL);
         let (hero, foe) = (arena.spawn("Hero"), arena.spawn("Peasant"));
         Self { arena, hero, foe }
