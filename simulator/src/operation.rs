@@ -55,8 +55,9 @@ pub enum Operation {
     /// Lands the oldest payload in flight.
     Land(Name),
     Advance(Ticks),
-    Checkpoint,
-    Rewind,
+    /// A host holds several checkpoints, by number.
+    Checkpoint(usize),
+    Rewind(usize),
     Reload,
 }
 

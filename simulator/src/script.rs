@@ -38,8 +38,8 @@ fn line(pack: &Pack, (operation, verdict): &Line) -> String {
         Operation::Ask(name, asked) => format!("# preview e{name} {}", usage(asked)),
         Operation::Land(name) => format!("land on e{name}"),
         Operation::Advance(ticks) => format!("advance {}", seconds(*ticks as f64)),
-        Operation::Checkpoint => "checkpoint".to_owned(),
-        Operation::Rewind => "rewind".to_owned(),
+        Operation::Checkpoint(slot) => format!("checkpoint c{slot}"),
+        Operation::Rewind(slot) => format!("rewind c{slot}"),
         Operation::Reload => "reload".to_owned(),
     };
     command + &verdict.err().map(|code| format!(" fails {code}")).unwrap_or_default()

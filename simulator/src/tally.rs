@@ -56,8 +56,8 @@ fn name(operation: &Operation) -> &'static str {
         Operation::Ask(..) => "preview",
         Operation::Land(_) => "land",
         Operation::Advance(_) => "advance",
-        Operation::Checkpoint => "checkpoint",
-        Operation::Rewind => "rewind",
+        Operation::Checkpoint(_) => "checkpoint",
+        Operation::Rewind(_) => "rewind",
         Operation::Reload => "reload",
     }
 }

@@ -100,7 +100,7 @@ impl<'a> Trial<'a> {
                 operation,
                 Operation::Ask(..)
                     | Operation::Queue(..)
-                    | Operation::Checkpoint
+                    | Operation::Checkpoint(_)
                     | Operation::Reload
             );
         self.compare_hashes(is_idle)?;

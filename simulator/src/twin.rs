@@ -1,5 +1,7 @@
 //! A second runtime that is spared everything that should make no difference.
 
+use std::collections::BTreeMap;
+
 use abilium::Catalog;
 
 use crate::content::Pack;
@@ -14,24 +16,24 @@ pub struct Twin<'a> {
     pub driver: Driver,
     /// The operations that count, from the start.
     history: Vec<Operation>,
-    /// How many of them there were at the checkpoint.
-    checkpoint: usize,
+    /// The history at each checkpoint.
+    checkpoints: BTreeMap<usize, Vec<Operation>>,
 }
 
 impl<'a> Twin<'a> {
     pub fn new(pack: &'a Pack, catalog: Catalog, options: &Options) -> Self {
         let options = Options { subscriptions: Vec::new(), is_parallel: false, ..options.clone() };
         let driver = Driver::new(pack, &catalog, options.clone());
-        Self { pack, catalog, options, driver, history: Vec::new(), checkpoint: 0 }
+        Self { pack, catalog, options, driver, history: Vec::new(), checkpoints: BTreeMap::new() }
     }
 
     /// Keeps up with a runtime that gave `verdict` for the operation.
     pub fn follow(&mut self, operation: &Operation, verdict: Verdict) -> Verdict {
         match operation {
             Operation::Ask(..) => return verdict,
-            Operation::Checkpoint => self.checkpoint = self.history.len(),
-            Operation::Rewind => {
-                self.history.truncate(self.checkpoint);
+            Operation::Checkpoint(slot) => _ = self.checkpoints.insert(*slot, self.history.clone()),
+            Operation::Rewind(slot) => {
+                self.history.clone_from(&self.checkpoints[slot]);
                 self.replay();
             }
             Operation::Reload => {

@@ -16,14 +16,16 @@ use crate::content::Pack;
 use crate::facts::Verdict;
 use crate::operation::{Name, Operation, Options, Use};
 
+/// A despawned name keeps its stale handle.
+type Roster = BTreeMap<Name, (Entity, StableId)>;
+
 pub struct Driver {
     ids: Ids,
     runtime: Runtime,
     world: World,
-    /// A despawned name keeps its stale handle.
-    roster: BTreeMap<Name, (Entity, StableId)>,
+    roster: Roster,
     payloads: VecDeque<Payload>,
-    saved: Option<Saved>,
+    saved: BTreeMap<usize, Saved>,
 }
 
 fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
@@ -54,15 +56,15 @@ impl Driver {
             world: World::new(),
             roster: BTreeMap::new(),
             payloads: VecDeque::new(),
-            saved: None,
+            saved: BTreeMap::new(),
         }
     }
 
     /// Whether a script could do this now. A shrunk case has operations that have lost their sense.
     pub fn can_perform(&self, operation: &Operation) -> bool {
         match operation {
-            Operation::Rewind => self.saved.is_some(),
-            Operation::Checkpoint | Operation::Reload => false,
+            Operation::Rewind(slot) => self.saved.contains_key(slot),
+            Operation::Reload => false,
             Operation::Land(_) if self.payloads.is_empty() => false,
             _ => operation.names().iter().flatten().all(|name| self.roster.contains_key(name)),
         }
@@ -87,8 +89,8 @@ impl Driver {
             Operation::Advance(ticks) => {
                 self.runtime.step(&mut self.world, Time::from_ticks(*ticks))
             }
-            Operation::Checkpoint => self.checkpoint(),
-            Operation::Rewind => self.rewind(),
+            Operation::Checkpoint(slot) => self.checkpoint(*slot),
+            Operation::Rewind(slot) => self.rewind(*slot),
             Operation::Reload => self.reload(),
         };
         self.payloads.extend(self.runtime.drain_payloads());
@@ -103,9 +105,8 @@ impl Driver {
         self.runtime.check_invariants(&self.world).map_err(|violation| violation.to_string())
     }
 
-    /// A name whose spawn was rewound is stale too.
     fn entity(&self, name: Name) -> Entity {
-        self.roster.get(&name).map_or(Entity::DANGLING, |(entity, _)| *entity)
+        self.roster[&name].0
     }
 
     fn spawn(&mut self, name: Name, template: usize, x: f32) -> Result<(), Refusal> {

@@ -47,10 +47,10 @@ impl<'a> Host<'a> {
             0..50 => Operation::Advance(self.elapsed()),
             50..52 => Operation::Despawn(name),
             52..55 => Operation::Move(name, self.place()),
-            55..57 => Operation::Checkpoint,
-            57..59 => Operation::Rewind,
-            59..61 => Operation::Reload,
-            61..65 => Operation::Ask(name, self.usage(facts, name, other)),
+            55..58 => Operation::Checkpoint(self.dice.pick(&[0, 0, 1, 2])),
+            58..60 => Operation::Rewind(self.dice.pick(&[0, 0, 1, 2])),
+            60..62 => Operation::Reload,
+            62..65 => Operation::Ask(name, self.usage(facts, name, other)),
             65..70 if self.mode == Mode::Twin => Operation::Land(name),
             70 => {
                 self.burst = (name, self.dice.pick(&[0, 0, 40, 72, 88]), self.dice.between(5, 24));

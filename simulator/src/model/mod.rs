@@ -51,7 +51,7 @@ pub struct Model<'a> {
     pack: &'a Pack,
     options: &'a Options,
     world: World<'a>,
-    checkpoint: Option<World<'a>>,
+    checkpoints: BTreeMap<usize, World<'a>>,
     /// The clock, except in timed work, where it is the instant.
     moment: Ticks,
     /// The entity whose timed work is running.
@@ -70,7 +70,7 @@ impl<'a> Model<'a> {
             pack,
             options,
             world: World::default(),
-            checkpoint: None,
+            checkpoints: BTreeMap::new(),
             moment: 0,
             timed: None,
             progress: Progress::default(),

@@ -44,9 +44,9 @@ impl Model<'_> {
             }
             Operation::Land(_) => unreachable!("payloads are a mechanic"),
             Operation::Advance(elapsed) => self.step(*elapsed),
-            Operation::Checkpoint => self.checkpoint = Some(self.world.clone()),
-            Operation::Rewind => {
-                self.world = self.checkpoint.clone().expect("a rewind follows a checkpoint");
+            Operation::Checkpoint(slot) => _ = self.checkpoints.insert(*slot, self.world.clone()),
+            Operation::Rewind(slot) => {
+                self.world = self.checkpoints[slot].clone();
                 self.moment = self.world.now;
             }
             Operation::Reload => self.world.queued.clear(),
