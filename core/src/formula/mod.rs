@@ -164,7 +164,8 @@ impl Binary {
             Self::Add => a + b,
             Self::Subtract => a - b,
             Self::Multiply => a * b,
-            Self::Divide => a / b,
+            // Adding 0 turns -0 into 0. Nothing else can tell them apart, and storage keeps either.
+            Self::Divide => a / (b + 0.0),
             _ if a.is_nan() || b.is_nan() => f64::NAN,
             // Not `f64::min`, whose choice between 0 and -0 differs between platforms.
             Self::Min => [a, b][usize::from(b < a)],

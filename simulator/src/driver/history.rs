@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use abilium::{Checkpoint, Happening, Payload, Refusal};
+use abilium::hecs::Entity;
+use abilium::{Checkpoint, Happening, Payload, Refusal, Time, WorldSave};
 
-use super::{Driver, Roster};
+use super::{Driver, Roster, build};
 
 /// A checkpoint, with the host's own state at that moment.
 pub struct Saved {
@@ -36,6 +37,17 @@ impl Driver {
     }
 
     pub(super) fn reload(&mut self) -> Result<(), Refusal> {
-        unreachable!("it is never performed")
+        let bytes = self.runtime.save(&mut self.world).expect("the save failed").to_bytes();
+        let save = WorldSave::from_bytes(&bytes).expect("the save cannot be read");
+        // A clock that differs, earlier as often as later.
+        let start = Time::from_ticks((self.runtime.now().ticks() * 7 + 13) % 20_000_000_000);
+        self.runtime = build(self.runtime.catalog(), &self.options, start);
+        (self.world, self.saved) = Default::default();
+        let report = self.runtime.load(&mut self.world, &save).expect("the load failed");
+        assert_eq!(report.failures().next().map(|record| record.messages()), None);
+        for (entity, id) in self.roster.values_mut() {
+            *entity = self.runtime.entity(&self.world, *id).unwrap_or(Entity::DANGLING);
+        }
+        Ok(())
     }
 }

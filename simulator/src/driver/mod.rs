@@ -20,6 +20,7 @@ use crate::operation::{Name, Operation, Options, Use};
 type Roster = BTreeMap<Name, (Entity, StableId)>;
 
 pub struct Driver {
+    options: Options,
     ids: Ids,
     runtime: Runtime,
     world: World,
@@ -53,6 +54,7 @@ impl Driver {
         Self {
             ids: Ids::new(pack, catalog),
             runtime: build(catalog, &options, Time::ZERO),
+            options,
             world: World::new(),
             roster: BTreeMap::new(),
             payloads: VecDeque::new(),
@@ -64,7 +66,6 @@ impl Driver {
     pub fn can_perform(&self, operation: &Operation) -> bool {
         match operation {
             Operation::Rewind(slot) => self.saved.contains_key(slot),
-            Operation::Reload => false,
             Operation::Land(_) if self.payloads.is_empty() => false,
             _ => operation.names().iter().flatten().all(|name| self.roster.contains_key(name)),
         }

@@ -33,7 +33,7 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Function::Add => x + y,
         Function::Subtract => x - y,
         Function::Multiply => x * y,
-        Function::Divide => x / y,
+        Function::Divide => x / if y == 0.0 { 0.0 } else { y },
         Function::Negate => -x,
         Function::Min | Function::Max | Function::Clamp if values.iter().any(|v| v.is_nan()) => {
             f64::NAN
