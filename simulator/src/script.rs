@@ -38,11 +38,15 @@ fn line(pack: &Pack, (operation, verdict): &Line) -> String {
         Operation::Ask(name, asked) => format!("# preview e{name} {}", usage(asked)),
         Operation::Land(name) => format!("land on e{name}"),
         Operation::Advance(ticks) => format!("advance {}", seconds(*ticks as f64)),
-        Operation::Checkpoint(slot) => format!("checkpoint c{slot}"),
-        Operation::Rewind(slot) => format!("rewind c{slot}"),
+        Operation::Checkpoint(slot) => format!("checkpoint{}", label(*slot)),
+        Operation::Rewind(slot) => format!("rewind{}", label(*slot)),
         Operation::Reload => "reload".to_owned(),
     };
     command + &verdict.err().map(|code| format!(" fails {code}")).unwrap_or_default()
+}
+
+fn label(slot: usize) -> String {
+    if slot == 0 { String::new() } else { format!(" c{slot}") }
 }
 
 fn change(pack: &Pack, name: Name, change: &Change) -> String {

@@ -59,6 +59,13 @@ impl Shrinker {
     }
 
     fn simplify_operations(&mut self) {
+        self.attempt(|case| {
+            for operation in &mut case.operations {
+                if let Operation::Checkpoint(slot) | Operation::Rewind(slot) = operation {
+                    *slot = 0;
+                }
+            }
+        });
         for at in 0..self.case.operations.len() {
             if let Operation::Queue(name, change) = self.case.operations[at].clone() {
                 self.attempt(|case| case.operations[at] = Operation::Direct(name, change));

@@ -76,7 +76,8 @@ impl TimedPhase {
     ) {
         let used = self.work(stage, store, threads, allowance);
         self.merge_events(used, workspace);
-        self.merge_reactions(used, &mut Transaction::new(stage, Some(store), workspace), stage.now);
+        let step = (stage.now - allowance.elapsed, stage.now);
+        self.merge_reactions(used, &mut Transaction::new(stage, Some(store), workspace), step);
         for worker in &mut self.workers[..used] {
             casts.append(&mut worker.casts);
             worker.clear();
@@ -135,7 +136,12 @@ impl TimedPhase {
     }
 
     /// Reactions go by entity id, then time. Each instant starts a chain.
-    fn merge_reactions(&mut self, used: usize, tx: &mut Transaction<'_>, now: Time) {
+    fn merge_reactions(
+        &mut self,
+        used: usize,
+        tx: &mut Transaction<'_>,
+        (began, now): (Time, Time),
+    ) {
         self.order.clear();
         for (worker, number) in self.workers[..used].iter().zip(0..) {
             self.order.extend(
@@ -151,7 +157,9 @@ impl TimedPhase {
             let worker = &self.workers[worker as usize];
             let (batch, queue) =
                 (&worker.batches[position as usize], &worker.workspace.outbox.reactions);
-            (tx.now, tx.link.chain) = (batch.time, chain);
+            // Backlog reaches others no earlier than this step: saves and the hash forget just when
+            // a trigger's cooldown ended.
+            (tx.now, tx.link.chain) = (batch.time.max(began), chain);
             for pending in &queue.pending[batch.reactions.clone()] {
                 match *pending {
                     Pending::Reaction(reaction) => {

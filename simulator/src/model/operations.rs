@@ -112,7 +112,7 @@ impl Model<'_> {
 
     fn step(&mut self, elapsed: Ticks) {
         self.world.now += elapsed;
-        self.run_timed_work();
+        self.run_timed_work(self.world.now - elapsed);
         let mut early = mem::take(&mut self.world.queued);
         early.sort_by_key(|(_, change, _)| self.phase(change));
         let late =

@@ -14,7 +14,7 @@ impl Model<'_> {
         self.options.instant_budget.unwrap_or(4096)
     }
 
-    pub(super) fn run_timed_work(&mut self) {
+    pub(super) fn run_timed_work(&mut self, began: Ticks) {
         let at_start = self.world.entities.clone();
         let mut chains = Vec::new();
         for name in at_start.keys().copied() {
@@ -32,7 +32,7 @@ impl Model<'_> {
         self.timed = None;
         let mut first = Vec::new();
         for (instant, pending) in chains {
-            (self.moment, self.link.chain) = (instant, self.link.chain + 1);
+            (self.moment, self.link.chain) = (instant.max(began), self.link.chain + 1);
             first.extend(self.resolve(pending));
         }
         self.moment = self.world.now;
