@@ -6,18 +6,6 @@ use super::phrases::{nothing_in_flight, read_team};
 use super::verbs::{self, Action};
 use super::{Fault, Session, Words};
 
-pub(super) fn seed(session: &mut Session, words: &mut Words<'_>) -> Result<(), Fault> {
-    let seed = words.count()?;
-    words.end()?;
-    if session.roster.names().len() > 0 {
-        return Err(Fault::mistake("`seed` must come before the first `spawn`"));
-    }
-    session.seed = seed;
-    session.runtime = session.fresh_runtime(session.runtime.now());
-    session.rebind();
-    Ok(())
-}
-
 pub(super) fn spawn(session: &mut Session, words: &mut Words<'_>) -> Result<(), Fault> {
     let name = words.word("a name")?;
     check_name(session, name)?;

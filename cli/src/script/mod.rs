@@ -22,6 +22,7 @@ mod record;
 mod rewind;
 mod roster;
 mod session;
+mod setup;
 mod verbs;
 mod words;
 

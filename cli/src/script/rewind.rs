@@ -13,17 +13,27 @@ pub(super) struct Saved {
     payloads: VecDeque<Payload>,
 }
 
-pub(super) fn checkpoint(session: &mut Session, words: &mut Words<'_>) -> Result<(), Fault> {
+const MOST_CHECKPOINTS: usize = 64;
+
+fn read_name(words: &mut Words<'_>) -> Result<String, Fault> {
+    let name = if words.rest().is_empty() { "" } else { words.word("a name")? };
     words.end()?;
+    Ok(name.to_ascii_lowercase())
+}
+
+pub(super) fn checkpoint(session: &mut Session, words: &mut Words<'_>) -> Result<(), Fault> {
+    let name = read_name(words)?;
+    if session.saved.len() == MOST_CHECKPOINTS && !session.saved.contains_key(&name) {
+        return Err(Fault::mistake(format!("the limit is {MOST_CHECKPOINTS} checkpoints")));
+    }
     let checkpoint = session.runtime.checkpoint(&mut session.world)?;
     let (roster, payloads) = (session.roster.clone(), session.payloads.clone());
-    session.saved = Some(Saved { checkpoint, roster, payloads });
+    session.saved.insert(name, Saved { checkpoint, roster, payloads });
     Ok(())
 }
 
 pub(super) fn rewind(session: &mut Session, words: &mut Words<'_>) -> Result<(), Fault> {
-    words.end()?;
-    let saved = session.saved.as_ref();
+    let saved = session.saved.get(&read_name(words)?);
     let saved = saved.ok_or_else(|| Fault::mistake("`rewind` needs a `checkpoint` before it"))?;
     session.runtime.rewind(&mut session.world, &saved.checkpoint)?;
     session.payloads.clone_from(&saved.payloads);

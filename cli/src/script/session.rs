@@ -11,6 +11,7 @@ use abilium::{
 use super::options::Allowance;
 use super::record::Record;
 use super::rewind::Saved;
+use super::setup::Setup;
 use super::verbs::{self, Action};
 use super::{Fault, Options, Roster, Words, words};
 
@@ -18,14 +19,15 @@ use super::{Fault, Options, Roster, Words, words};
 pub struct Session {
     pub(super) catalog: Catalog,
     pub(super) options: Options,
-    pub(super) seed: u64,
+    pub(super) setup: Setup,
     pub(super) runtime: Runtime,
     pub(super) world: World,
     pub(super) roster: Roster,
     pub(super) teams: HashMap<Team, String>,
     /// Launched and not yet landed, oldest first.
     pub(super) payloads: VecDeque<Payload>,
-    pub(super) saved: Option<Saved>,
+    /// By lowercase name, which may be empty.
+    pub(super) saved: HashMap<String, Saved>,
     pub(super) record: Record,
     pub(super) allowance: Allowance,
     pub(super) warnings: Vec<String>,
@@ -36,15 +38,15 @@ impl Session {
     /// An empty world. Each extension that the content names gets a stand-in that allows everything.
     pub fn new(catalog: &Catalog, options: &Options) -> Self {
         Self {
-            runtime: build_runtime(catalog, options, 0, Time::ZERO),
+            runtime: build_runtime(catalog, options, Setup::default(), Time::ZERO),
             catalog: catalog.clone(),
             options: options.clone(),
-            seed: 0,
+            setup: Setup::default(),
             world: World::new(),
             roster: Roster::default(),
             teams: HashMap::new(),
             payloads: VecDeque::new(),
-            saved: None,
+            saved: HashMap::new(),
             record: Record::default(),
             allowance: Allowance::new(options),
             warnings: Vec::new(),
@@ -184,7 +186,7 @@ impl Session {
 
     /// A runtime with no entities, set up as this session's is, whose clock reads `now`.
     pub(super) fn fresh_runtime(&self, now: Time) -> Runtime {
-        let mut runtime = build_runtime(&self.catalog, &self.options, self.seed, now);
+        let mut runtime = build_runtime(&self.catalog, &self.options, self.setup, now);
         runtime.subscribe(&self.subscribed);
         runtime
     }
@@ -196,12 +198,12 @@ impl Session {
     }
 }
 
-fn build_runtime(catalog: &Catalog, options: &Options, seed: u64, now: Time) -> Runtime {
+fn build_runtime(catalog: &Catalog, options: &Options, setup: Setup, now: Time) -> Runtime {
     fn allow(_: &View<'_>, _: &Attempt<'_>) -> Result<(), &'static str> {
         Ok(())
     }
 
-    let mut builder = Runtime::builder(catalog.clone()).seed(seed).start_time(now);
+    let mut builder = setup.apply(Runtime::builder(catalog.clone())).start_time(now);
     for name in catalog.ids::<ExtensionId>().filter_map(|id| catalog.name(id)) {
         let as_authored = StaticPlan::new(Plan::append());
         builder = builder.policy(name, allow).condition(name, allow).plan(name, as_authored);

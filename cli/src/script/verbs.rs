@@ -3,7 +3,7 @@
 //! A new command is one row here and the function that the row names.
 
 use super::change::Change;
-use super::{Fault, Session, Words, expect, flow, phrases, rewind};
+use super::{Fault, Session, Words, expect, flow, phrases, rewind, setup};
 
 /// One command of the script language.
 pub struct Verb {
@@ -30,7 +30,8 @@ macro_rules! verbs {
 }
 
 verbs! {
-    "seed N" Run(flow::seed) "Seeds the random streams. It comes before the first spawn.",
+    "seed N" Run(setup::seed) "Seeds the random streams. It comes before the first spawn.",
+    "limit instants|queues N" Run(setup::limit) "Lowers the instant budget, or the room in each queue. It comes before the first spawn.",
     "spawn NAME TEMPLATE [at X Y Z] [team TEAM]" Run(flow::spawn) "Makes an entity.",
     "despawn E" Run(flow::despawn) "Removes an entity. Its name keeps the stale handle.",
     "move E X Y Z" Change(phrases::relocate) "Places an entity.",
@@ -53,8 +54,8 @@ verbs! {
     "miss" Run(flow::miss) "Drops the oldest payload in flight.",
     "queue COMMAND" Run(flow::queue) "Queues a change for the next step.",
     "advance T [by DT]" Run(flow::advance) "Lets T seconds pass, in one step or in steps of DT.",
-    "checkpoint" Run(rewind::checkpoint) "Remembers this moment.",
-    "rewind" Run(rewind::rewind) "Returns to the last checkpoint. Names spawned since go stale; event counts stay.",
+    "checkpoint [NAME]" Run(rewind::checkpoint) "Remembers this moment.",
+    "rewind [NAME]" Run(rewind::rewind) "Returns to the last checkpoint of that name, or of none. Names spawned since go stale; event counts stay.",
     "repeat N COMMAND" Run(flow::repeat) "Runs a command N times. Join several with `then`.",
     "expect READING = V" Run(expect::expect) "Checks a value.",
 }
