@@ -1,5 +1,6 @@
 //! A runtime's options and extensions.
 
+use std::fmt;
 use std::sync::Arc;
 
 use abilium_abilities::PlainAbilities;
@@ -193,5 +194,11 @@ impl RuntimeBuilder {
             .iter()
             .find(|(holds, _)| !holds)
             .map_or(Ok(()), |(_, rule)| Err(BuildError::InvalidOption(rule)))
+    }
+}
+
+impl fmt::Debug for RuntimeBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RuntimeBuilder").field("catalog", &self.catalog).finish_non_exhaustive()
     }
 }

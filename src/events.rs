@@ -90,6 +90,9 @@ impl Runtime {
     }
 
     /// Takes the events recorded so far, oldest first. They pile up until they are taken.
+    ///
+    /// Nothing is recorded before [`subscribe`](Self::subscribe). To change the world in answer to
+    /// them, move them into a list first, as in the example on [`Runtime`].
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
         self.log.released = 0;
         self.workspace.outbox.events.drain(..)

@@ -34,8 +34,16 @@
 //! ```
 //!
 //! The manual is in the repository's `docs` folder; start with `first-steps.md`.
+//!
+//! # What later releases keep
+//!
+//! All that is documented here. Variants, fields, options and trait methods with defaults may be
+//! added, so match with `..` and a `_` arm. Hidden items, the `abilium-*` crates behind this one and
+//! the wording of messages may change. Use the [`hecs`] and `rayon` that are re-exported here, or the
+//! same versions.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod application;
 mod builder;

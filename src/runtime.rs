@@ -34,6 +34,34 @@ pub(crate) struct Clock {
 /// The host owns the world, the threads and the clock. It changes entities through [`edit`](Self::edit)
 /// or [`commands`](Self::commands), reads them through [`view`](Self::view), and lets time pass with
 /// [`step`](Self::step). It may add its own components to any entity, or despawn it, at any time.
+///
+/// ```
+/// use abilium::{Catalog, EventKind, Happening, Runtime, Time, hecs::World};
+///
+/// let catalog = Catalog::from_toml(r#"
+///     attributes.Health = { default = 10, min = 0 }
+///     death.health = "Health"
+///     effects.Poison = { duration = 5, period = 1, pulse = { damage = 4 } }
+///     templates.Rat.effects = ["Poison"]
+/// "#)?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// runtime.subscribe(&[EventKind::Died]);
+/// runtime.spawn(&mut world, catalog.template("Rat")?)?;
+///
+/// let mut events = Vec::new();
+/// while !world.is_empty() {
+///     runtime.step(&mut world, Time::frame(60))?;
+///     // Draining borrows the runtime, so move the events out before acting on them.
+///     events.extend(runtime.drain_events());
+///     for event in events.drain(..) {
+///         if let Happening::Died { .. } = event.what {
+///             runtime.destroy(&mut world, event.entity)?;
+///         }
+///     }
+/// }
+/// assert_eq!(runtime.now(), Time::from_seconds(3.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Runtime {
     pub(crate) catalog: Catalog,
     pub(crate) rules: Arc<Rules>,
@@ -108,6 +136,9 @@ impl Runtime {
     }
 
     /// The entity with this stable id, if it is in the world.
+    ///
+    /// A load makes new handles, so keep the [`id`](crate::EntityView::id) of an entity such as the
+    /// player's and find it again with this.
     pub fn entity(&self, world: &World, id: StableId) -> Option<Entity> {
         self.population.entity_in(world, id)
     }

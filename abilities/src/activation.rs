@@ -7,6 +7,15 @@ use hecs::Entity;
 use crate::ParameterList;
 
 /// An ability to use, with its target and parameters. An [`AbilityId`] converts into one.
+///
+/// Hand it to `Edit::activate`, which has an example, or to `Command::activate`, `Edit::preview` or
+/// `View::can_activate`.
+///
+/// ```text
+/// Activation::of(fireball).on(goblin).with(level, 3.0)
+/// Activation::of(blizzard).at(Position::new(4.0, 0.0, 9.0))
+/// Activation::of(chain_lightning).on_each([first, second])
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Activation {
@@ -92,7 +101,7 @@ impl From<AbilityId> for Activation {
 }
 
 /// How far an activation has got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Progress {
     /// It has committed and is over.

@@ -18,8 +18,12 @@ use crate::{Outcome, ParameterList};
 /// The target effects of an ability with `deliver = "host"`, with all that they need of the source.
 ///
 /// It holds hashes of names and no handles, so it can go in the host's saves and outlive its caster.
+///
+/// Take it from `Runtime::drain_payloads`, ask `Catalog::ability_of` what it is, and end its flight
+/// with `Edit::land`. With serde it carries a format number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Payload {
+    format: Format,
     ability: u64,
     source: StableId,
     team: Team,
@@ -28,6 +32,12 @@ pub struct Payload {
     point: Option<Position>,
     captures: SmallVec<[(u64, f64); 4]>,
     parameters: SmallVec<[(u64, f64); 2]>,
+}
+
+/// Comes first in a saved payload, so that a later release can tell how the rest is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Format {
+    V1,
 }
 
 /// Where a payload lands. An entity or a position converts into one.
@@ -112,6 +122,7 @@ impl Payload {
                 .for_each(|(name, value)| parameters.set(*name, *value));
         }
         Ok(Self {
+            format: Format::V1,
             ability: key(rules, cleared.aim.ability.id),
             source: source.id(),
             team: source.team(),

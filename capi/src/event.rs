@@ -143,9 +143,9 @@ impl AbiliumEvent {
                 (self.effect, self.instance) = (effect.to_bits(), instance.to_bits());
                 self.removal = number_of(REMOVALS, reason);
             }
-            Happening::PauseChanged { effect, instance, paused, .. } => {
+            Happening::PauseChanged { effect, instance, is_paused, .. } => {
                 (self.effect, self.instance) = (effect.to_bits(), instance.to_bits());
-                self.is_paused = paused;
+                self.is_paused = is_paused;
             }
             Happening::Pulsed { effect, instance, .. } => {
                 (self.effect, self.instance) = (effect.to_bits(), instance.to_bits());
@@ -222,8 +222,8 @@ impl AbiliumEvent {
             }
             _ => {}
         }
-        if let Happening::ThresholdCrossed { threshold, rising, .. } = *what {
-            (self.amount, self.is_rising) = (threshold, rising);
+        if let Happening::ThresholdCrossed { threshold, is_rising, .. } = *what {
+            (self.amount, self.is_rising) = (threshold, is_rising);
         }
     }
 }

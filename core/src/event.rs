@@ -1,3 +1,5 @@
+use std::fmt;
+
 use hecs::Entity;
 
 use crate::{
@@ -6,6 +8,8 @@ use crate::{
 };
 
 /// Something that happened to one entity. Events are released only once their change has committed.
+///
+/// Only the kinds named to `Runtime::subscribe` are recorded. Take them with `Runtime::drain_events`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
@@ -50,7 +54,7 @@ impl Lets {
 }
 
 /// Why an instance ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Removal {
     /// Its time ran out.
@@ -185,7 +189,7 @@ happenings! {
         /// Which instance.
         instance: InstanceId,
         /// Whether it is paused now.
-        paused: bool,
+        is_paused: bool,
     }
     /// An instance's pulse ran.
     Pulsed pulsed {
@@ -326,7 +330,7 @@ happenings! {
         /// The threshold.
         threshold: f64,
         /// Whether the value went up.
-        rising: bool,
+        is_rising: bool,
         /// The queued command that changed it.
         request: Option<RequestId>,
         /// Who changed it.
@@ -338,5 +342,11 @@ impl EventKind {
     /// The kind with this [`name`](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
+}
+
+impl fmt::Display for EventKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }

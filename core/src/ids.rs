@@ -4,6 +4,8 @@ use std::hash::Hash;
 /// The id of a definition. A catalog turns names into ids and back.
 ///
 /// An id is valid for every catalog that declares the same names; any other refuses it.
+///
+/// It is sealed: only the id types of this library implement it.
 pub trait Id: Copy + Eq + Ord + Hash + fmt::Debug + sealed::Sealed {
     /// What this type of id names.
     const KIND: Kind;

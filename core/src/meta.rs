@@ -34,4 +34,32 @@ impl Meta {
             _ => None,
         }
     }
+
+    /// The number, if this is an integer or a float.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(number) => Some(number as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! conversions {
+    ($($type:ty => $variant:ident,)*) => {$(
+        impl From<$type> for Meta {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+conversions! {
+    bool => Bool,
+    i32 => Integer,
+    i64 => Integer,
+    f64 => Float,
+    &str => Text,
+    String => Text,
 }

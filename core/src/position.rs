@@ -15,6 +15,21 @@ impl Position {
         Self([x, y, z])
     }
 
+    /// The first coordinate.
+    pub const fn x(self) -> f32 {
+        self.0[0]
+    }
+
+    /// The second coordinate.
+    pub const fn y(self) -> f32 {
+        self.0[1]
+    }
+
+    /// The third coordinate.
+    pub const fn z(self) -> f32 {
+        self.0[2]
+    }
+
     /// The coordinates.
     pub const fn to_array(self) -> [f32; 3] {
         self.0
@@ -36,5 +51,11 @@ impl Position {
 impl From<[f32; 3]> for Position {
     fn from(coordinates: [f32; 3]) -> Self {
         Self(coordinates)
+    }
+}
+
+impl From<Position> for [f32; 3] {
+    fn from(position: Position) -> Self {
+        position.0
     }
 }

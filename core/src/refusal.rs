@@ -108,7 +108,7 @@ pub enum Subject {
 }
 
 /// The definition that a refusal is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum About {
     /// An attribute that could not be read, written or paid from.
@@ -126,6 +126,8 @@ pub enum About {
 }
 
 /// Why an operation changed nothing, with what a UI or an AI needs to explain it.
+///
+/// Its `Display` gives definitions by number. `Catalog::describe` gives their names.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Refusal {

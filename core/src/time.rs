@@ -1,5 +1,6 @@
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, AddAssign, Sub, SubAssign};
+use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -104,6 +105,27 @@ impl Sub for Time {
     #[inline]
     fn sub(self, other: Self) -> Self {
         if self == Self::FOREVER { self } else { Self(self.0.saturating_sub(other.0)) }
+    }
+}
+
+impl AddAssign for Time {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Time {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+/// The nearest tick, or [`Time::FOREVER`] if there are too many.
+impl From<Duration> for Time {
+    fn from(duration: Duration) -> Self {
+        const NANOS: u128 = 1_000_000_000;
+        let ticks = (duration.as_nanos() * Self::TICKS_PER_SECOND as u128 + NANOS / 2) / NANOS;
+        i64::try_from(ticks).map_or(Self::FOREVER, Self)
     }
 }
 

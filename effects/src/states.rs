@@ -16,7 +16,7 @@ use crate::{Rules, Transaction};
 
 const NAME_WORDS: usize = NAME_BYTES.div_ceil(8);
 
-/// The text of a `name` state: up to 255 bytes, held inline so that reading it allocates nothing.
+/// The text of a `name` state. It dereferences to `str`, and reading it allocates nothing.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct StateName(ArrayString<NAME_BYTES>);
 
@@ -41,9 +41,15 @@ impl Deref for StateName {
     }
 }
 
+impl fmt::Display for StateName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self)
+    }
+}
+
 impl fmt::Debug for StateName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        fmt::Debug::fmt(&self.0, f)
     }
 }
 

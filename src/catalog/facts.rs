@@ -1,7 +1,7 @@
 //! Read-only facts about definitions, for user interfaces and bots.
 
 use abilium_core::catalog::{Ability, Effect, Let, Listed, Template};
-use abilium_core::{AbilityId, Affects, EffectId, Id, ProfileId, Team, TemplateId};
+use abilium_core::{AbilityId, Affects, EffectId, GroupId, Id, ProfileId, Team, TemplateId};
 
 use super::{Catalog, Intent, intent};
 
@@ -76,6 +76,11 @@ impl AbilityInfo<'_> {
     /// The most recipients of its area, if it has one.
     pub fn max_targets(&self) -> Option<usize> {
         self.ability.area.map(|area| area.max_targets.into())
+    }
+
+    /// The cooldown group that it shares, for [`EntityView::group_cooldown`](crate::EntityView::group_cooldown).
+    pub fn group(&self) -> Option<GroupId> {
+        self.ability.group.as_ref().map(|group| group.id)
     }
 
     /// The most charges, if it has charges.

@@ -12,7 +12,7 @@ use abilium_core::{Affects, Catalog, Id, TagId};
 ///
 /// `affects` decides it where it is set. Otherwise damage, lowered attributes and tags that block
 /// abilities count as harm, and their opposites as help.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Intent {
     /// It is for friends.

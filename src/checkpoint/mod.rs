@@ -47,6 +47,25 @@ impl Rollback {
 ///
 /// It is a handle: cloning it costs nothing, and once the last clone is dropped a later checkpoint
 /// reuses its buffers. It stays valid through any rewind, so it can also lead forwards again.
+///
+/// ```
+/// use abilium::{Catalog, Runtime, Time, hecs::World};
+///
+/// let catalog = Catalog::from_toml(r#"
+///     templates.Crate = {}
+/// "#)?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// let before = runtime.checkpoint(&mut world)?;
+/// let spawned = runtime.spawn(&mut world, catalog.template("Crate")?)?;
+/// runtime.step(&mut world, Time::frame(60))?;
+/// let after = runtime.checkpoint(&mut world)?;
+///
+/// runtime.rewind(&mut world, &before)?;
+/// assert!(!world.contains(spawned));
+/// runtime.rewind(&mut world, &after)?;
+/// assert!(world.contains(spawned));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Checkpoint {
     bookmark: Bookmark<Moment>,

@@ -47,6 +47,26 @@ impl Edit<'_> {
 
     /// Uses an ability: commits it at once, or begins its cast.
     ///
+    /// ```
+    /// use abilium::{Activation, Catalog, Progress, Runtime, hecs::World};
+    ///
+    /// let catalog = Catalog::from_toml(r#"
+    ///     attributes.Health.default = 10
+    ///     effects.Mend.modifiers = [{ attribute = "Health", add = "5 * param.Rank" }]
+    ///     abilities.Heal = { parameters = { Rank = 1 }, target = ["Mend"] }
+    ///     templates.Monk.abilities = ["Heal"]
+    /// "#)?;
+    /// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+    /// let monk = catalog.template("Monk")?;
+    /// let (healer, friend) = (runtime.spawn(&mut world, monk)?, runtime.spawn(&mut world, monk)?);
+    ///
+    /// let heal = Activation::of(catalog.ability("Heal")?).on(friend).with(catalog.parameter("Rank")?, 3.0);
+    /// let mut edit = runtime.edit(&mut world);
+    /// assert_eq!(edit.activate(healer, heal)?.progress(), Progress::Done);
+    /// assert_eq!(edit.get(friend)?.value(catalog.attribute("Health")?), Some(25.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// The first gate that fails, or the effect that was refused. Either way nothing has been paid.
     #[inline(always)]
@@ -147,6 +167,29 @@ impl Edit<'_> {
     /// Lands a payload on an entity or, if its ability has an area, around an entity or a point.
     ///
     /// No gate is passed again, and the source need not exist any more.
+    ///
+    /// ```
+    /// use abilium::{Activation, Catalog, Runtime, hecs::World};
+    ///
+    /// let catalog = Catalog::from_toml(r#"
+    ///     attributes.Health = { default = 100, min = 0 }
+    ///     death.health = "Health"
+    ///     effects.Pierce.damage = 30
+    ///     abilities.Arrow = { deliver = "host", target = ["Pierce"] }
+    ///     templates.Archer.abilities = ["Arrow"]
+    /// "#)?;
+    /// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+    /// let archer = catalog.template("Archer")?;
+    /// let (hero, foe) = (runtime.spawn(&mut world, archer)?, runtime.spawn(&mut world, archer)?);
+    /// runtime.edit(&mut world).activate(hero, Activation::of(catalog.ability("Arrow")?).on(foe))?;
+    /// let arrow = runtime.drain_payloads().next().unwrap();
+    ///
+    /// // Frames later, when the host has flown it there. A payload names its target by stable id.
+    /// let hit = arrow.target().and_then(|id| runtime.entity(&world, id)).unwrap();
+    /// runtime.edit(&mut world).land(&arrow, hit)?;
+    /// assert_eq!(runtime.view(&world).get(foe)?.value(catalog.attribute("Health")?), Some(70.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If the recipient is stale or refuses an effect, or the catalog has no such ability.

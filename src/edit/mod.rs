@@ -6,6 +6,8 @@ mod placement;
 mod preview;
 mod states;
 
+use std::fmt;
+
 use abilium_core::{Code, Id, Refusal};
 use abilium_effects::Transaction;
 use abilium_storage::{RowMut, Store};
@@ -13,13 +15,36 @@ use hecs::{Entity, World};
 pub use preview::Preview;
 pub(crate) use states::StateChange;
 
-use crate::{EntityView, Runtime, View};
+use crate::{Catalog, EntityView, Runtime, View};
 
 /// A scope for direct changes. Made by [`Runtime::edit`].
 ///
 /// Every method commits whole or is refused with a [`Refusal`] and changes nothing. Any of them
 /// refuses a stale handle with [`Code::InvalidEntity`], an id of another catalog with
 /// [`Code::ForeignId`], and an entity that still owes timed work with [`Code::Backlogged`].
+///
+/// It borrows the runtime and the world until it is dropped, so end it before the next step. Spawning
+/// and despawning are done outside it, by [`Runtime::spawn`] and [`Runtime::destroy`].
+///
+/// ```
+/// use abilium::{Catalog, Code, Damage, Runtime, hecs::World};
+///
+/// let catalog = Catalog::from_toml(r#"
+///     attributes.Health = { default = 100, min = 0 }
+///     death.health = "Health"
+///     templates.Knight = {}
+/// "#)?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// let (knight, health) = (catalog.template("Knight")?, catalog.attribute("Health")?);
+/// let (hero, foe) = (runtime.spawn(&mut world, knight)?, runtime.spawn(&mut world, knight)?);
+///
+/// let mut edit = runtime.edit(&mut world);
+/// edit.damage(foe, Damage::of(30.0).by(hero))?;
+/// assert_eq!(edit.get(foe)?.value(health), Some(70.0));
+/// edit.kill(foe, Some(hero))?;
+/// assert_eq!(edit.damage(foe, 1.0).unwrap_err().code, Code::Dead);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Edit<'a> {
     pub(crate) store: Store<'a>,
     pub(crate) runtime: &'a mut Runtime,
@@ -28,6 +53,11 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     pub(crate) fn new(runtime: &'a mut Runtime, world: &'a mut World) -> Self {
         Self { store: Store::new(world, &runtime.population), runtime }
+    }
+
+    /// The content that the runtime runs, which cannot be asked of it while this scope is open.
+    pub fn catalog(&self) -> &Catalog {
+        self.runtime.catalog()
     }
 
     /// The world as it is now, for searches and [`View::can_activate`]. This costs nothing.
@@ -101,4 +131,10 @@ pub(crate) fn row_of<'s>(store: &'s Store<'s>, entity: Entity) -> Result<RowMut<
 #[inline(always)]
 pub(crate) fn expect_owned(tx: &Transaction<'_>, id: impl Id) -> Result<(), Refusal> {
     if tx.rules.owns(id) { Ok(()) } else { Err(Code::ForeignId.into()) }
+}
+
+impl fmt::Debug for Edit<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Edit").field("runtime", &self.runtime).finish_non_exhaustive()
+    }
 }

@@ -66,6 +66,26 @@ impl Shared {
 /// With [`Command::ordered_by`], what commands do does not depend on thread timing. Which ids they
 /// get, and which are turned away by a full queue, does. Where those matter too, collect the commands
 /// in a fixed order and hand them to [`push_all`](Self::push_all).
+///
+/// ```
+/// use abilium::{Catalog, Command, Runtime, Ticket, Time, hecs::World};
+///
+/// let catalog = Catalog::from_toml(r#"
+///     abilities.Howl.cast = 1
+///     templates.Wolf.abilities = ["Howl"]
+/// "#)?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// let wolf = runtime.spawn(&mut world, catalog.template("Wolf")?)?;
+/// let commands = runtime.commands();
+///
+/// let howl = commands.request(Command::activate(wolf, catalog.ability("Howl")?))?;
+/// assert_eq!(commands.ticket(howl), Some(Ticket::Pending));
+/// runtime.step(&mut world, Time::frame(60))?;
+/// assert!(matches!(commands.ticket(howl), Some(Ticket::Active(_))));
+/// runtime.step(&mut world, Time::from_seconds(1.0))?;
+/// assert_eq!(commands.ticket(howl), Some(Ticket::Succeeded));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Commands {
     pub(super) shared: Arc<Shared>,

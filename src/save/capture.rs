@@ -15,7 +15,7 @@ use super::{ExportReport, SaveError, WorldSave};
 use crate::Runtime;
 
 /// What happens to a region's timers while it is unloaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Absence {
     /// Time stands still.

@@ -58,6 +58,12 @@ struct Remarks {
     configuration_differs: bool,
 }
 
+impl fmt::Display for RecordOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// What became of one record. Its `Display` is a message for a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecordReport {

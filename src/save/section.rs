@@ -1,6 +1,7 @@
 //! The host's own data in world saves.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use abilium_core::StableId;
 use abilium_persistence::envelope;
@@ -153,5 +154,17 @@ impl<T: Component + Serialize + DeserializeOwned> HostSection for SavedComponent
             }
             Some(Err(_)) => {}
         }
+    }
+}
+
+impl fmt::Debug for Links<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Links").field("unresolved", &self.unresolved).finish_non_exhaustive()
+    }
+}
+
+impl<T> fmt::Debug for SavedComponent<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SavedComponent").field("version", &self.version).finish_non_exhaustive()
     }
 }

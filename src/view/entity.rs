@@ -6,13 +6,14 @@ use abilium_core::{
     AbilityId, AttributeId, CastId, Code, EffectId, GroupId, Position, Refusal, StableId, TagId,
     Team, TemplateId, Time,
 };
+use abilium_effects::attributes::Bounds;
 use abilium_effects::{Rules, cooldowns, grants, tags};
 use abilium_storage::field::{GRANT, READY, RECHARGED};
 use abilium_storage::{Flags, Row, Rows};
 use hecs::Entity;
 
 /// What an entity is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Activity {
     /// Nothing that takes time.
@@ -160,6 +161,20 @@ impl<'a> EntityView<'a> {
     /// An attribute's base, without the contributions of effects; `None` if the entity lacks its domain.
     pub fn base(self, attribute: AttributeId) -> Option<f64> {
         self.rules.owns(attribute).then(|| self.row.base(&self.rules[attribute]))?
+    }
+
+    /// An attribute's minimum now, or minus infinity; `None` if the entity lacks its domain.
+    pub fn min(self, attribute: AttributeId) -> Option<f64> {
+        self.bounds(attribute).map(|bounds| bounds.min)
+    }
+
+    /// An attribute's maximum now, or infinity; `None` if the entity lacks its domain.
+    pub fn max(self, attribute: AttributeId) -> Option<f64> {
+        self.bounds(attribute).map(|bounds| bounds.max)
+    }
+
+    fn bounds(self, attribute: AttributeId) -> Option<Bounds> {
+        self.value(attribute).map(|_| Bounds::of(self.rules, self.row, &self.rules[attribute]))
     }
 
     /// Whether it holds this tag or one below it.

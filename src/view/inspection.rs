@@ -42,7 +42,7 @@ pub struct ActiveEffect {
 }
 
 /// How a contribution counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Operation {
     /// Added to the base.

@@ -5,6 +5,8 @@ mod inspection;
 mod search;
 mod states;
 
+use std::fmt;
+
 use abilium_abilities::{Activation, Aim, Gates};
 use abilium_core::{Refusal, StableId, Time};
 use abilium_effects::Rules;
@@ -27,6 +29,28 @@ enum Source<'a> {
 ///
 /// It is `Sync`, so the host's parallel systems can share one, and it borrows none of the host's
 /// components, so it can be used inside the host's own queries.
+///
+/// ```
+/// use abilium::{Catalog, Code, Runtime, Time, hecs::World};
+///
+/// let catalog = Catalog::from_toml(r#"
+///     attributes.Mana = { default = 50, min = 0, max = 50 }
+///     abilities.Blink = { costs = { Mana = 20 }, cooldown = 6 }
+///     templates.Mage.abilities = ["Blink"]
+/// "#)?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// let (mana, blink) = (catalog.attribute("Mana")?, catalog.ability("Blink")?);
+/// let mage = runtime.spawn(&mut world, catalog.template("Mage")?)?;
+/// runtime.edit(&mut world).activate(mage, blink)?;
+///
+/// // A mana bar and a button.
+/// let view = runtime.view(&world);
+/// let unit = view.get(mage)?;
+/// assert_eq!((unit.value(mana), unit.max(mana)), (Some(30.0), Some(50.0)));
+/// let refusal = view.can_activate(mage, blink).unwrap_err();
+/// assert_eq!((refusal.code, refusal.remaining), (Code::OnCooldown, Some(Time::from_seconds(6.0))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct View<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) population: &'a Population,
@@ -115,5 +139,11 @@ impl<'a> View<'a> {
             hooks: self.extensions,
         };
         gates.check(&Aim::new(rules, rows, source, activation)?)
+    }
+}
+
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("now", &self.now).finish_non_exhaustive()
     }
 }

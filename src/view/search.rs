@@ -11,6 +11,25 @@ use super::View;
 use crate::extension::guarded;
 
 /// What to look for, and where. It finds the living, up to 32 of them, unless told otherwise.
+///
+/// ```
+/// use abilium::{Affects, Catalog, Position, Runtime, Search, Spawn, hecs::World};
+///
+/// let catalog = Catalog::from_toml(r#"
+///     templates = { Hero = { team = "Good" }, Rat = { team = "Bad" } }
+/// "#)?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// let hero = runtime.spawn(&mut world, catalog.template("Hero")?)?;
+/// let rat = Spawn::of(catalog.template("Rat")?);
+/// let far = runtime.spawn(&mut world, rat.at(Position::new(9.0, 0.0, 0.0)))?;
+/// let near = runtime.spawn(&mut world, rat.at(Position::new(3.0, 0.0, 0.0)))?;
+///
+/// let mut found = Vec::new();
+/// let foes = Search::radius(Position::ORIGIN, 10.0).seen_by(hero, Affects::Foes);
+/// runtime.view(&world).search(&foes, &mut found)?;
+/// assert_eq!(found, [near, far]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search {

@@ -30,6 +30,7 @@ mod searches;
 mod skirmish;
 mod snapshots;
 mod step_size;
+mod surface;
 mod tickets;
 mod typed_states;
 mod unheard;

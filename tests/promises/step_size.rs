@@ -122,7 +122,7 @@ impl Run {
                 break;
             }
             runtime.step(world, left.clamp(Time::ZERO, *stride)).unwrap();
-            left = left - *stride;
+            left -= *stride;
         }
         assert_eq!(runtime.check_invariants(world), Ok(()));
     }

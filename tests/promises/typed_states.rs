@@ -42,7 +42,7 @@ fn name(text: &str) -> StateValue {
 
 fn crossings(arena: &mut Arena) -> Vec<(f64, bool)> {
     let crossing = |event: abilium::Event| match event.what {
-        Happening::ThresholdCrossed { threshold, rising, .. } => Some((threshold, rising)),
+        Happening::ThresholdCrossed { threshold, is_rising, .. } => Some((threshold, is_rising)),
         _ => None,
     };
     arena.runtime.drain_events().filter_map(crossing).collect()

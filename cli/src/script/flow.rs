@@ -76,7 +76,7 @@ pub(super) fn advance(session: &mut Session, words: &mut Words<'_>) -> Result<()
         session.allowance.check_clock()?;
         session.runtime.step(&mut session.world, stride.min(left))?;
         session.collect();
-        left = left - stride;
+        left -= stride;
     }
     Ok(())
 }

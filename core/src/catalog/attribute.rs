@@ -4,7 +4,9 @@ use crate::formula::{Formula, Input};
 use crate::{AttributeId, DamageTypeId};
 
 /// The fragment that holds an attribute. Every entity has vitals; a template may leave out the others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[non_exhaustive]
 pub enum Domain {
     /// Pools such as health and mana.

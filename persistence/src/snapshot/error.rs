@@ -24,7 +24,7 @@ macro_rules! worded {
 }
 
 worded! {
-    /// A part of a snapshot.
+    /// A part of an entity snapshot. The host's own data in a world save is a `HostSection`.
     Section {
         /// The destination as a whole, and whether it is dead.
         Entity "entity",

@@ -41,8 +41,8 @@ fn of(names: Names<'_>, what: Happening) -> String {
         Happening::Removed { effect, reason, .. } => {
             format!("loses {}: {}", names.of(effect), format!("{reason:?}").to_lowercase())
         }
-        Happening::PauseChanged { effect, paused, .. } => {
-            format!("has {} {}", names.of(effect), if paused { "paused" } else { "resumed" })
+        Happening::PauseChanged { effect, is_paused, .. } => {
+            format!("has {} {}", names.of(effect), if is_paused { "paused" } else { "resumed" })
         }
         Happening::Pulsed { effect, lets, .. } => {
             format!(
