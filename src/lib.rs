@@ -98,7 +98,8 @@ pub use save::{
     RecordOutcome, RecordReport, SaveError, SavedComponent, SavedEntity, SectionData, WorldSave,
 };
 pub use snapshot::{
-    AttributeRestore, AttributeSnapshot, Restore, RestoreOutcome, RestoreReport, Snapshot,
+    AttributeRestore, AttributeSnapshot, Restore, RestoreOutcome, RestoreReport, SavedFact,
+    Snapshot,
 };
 pub use spawn::Spawn;
 pub use step::Phase;

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use abilium_cli::commands::{check, console, schema, test};
+use abilium_cli::commands::{check, console, inspect, schema, test};
 use abilium_cli::{Streams, battle};
 use clap::Parser;
 
@@ -22,6 +22,8 @@ enum Command {
     Test(test::Args),
     /// Try script commands at a prompt
     Console(console::Args),
+    /// Show what is in a save, without its content
+    Inspect(inspect::Args),
     /// Write the JSON Schema of a content file, for editors
     Schema,
 }
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args, &mut streams),
         Command::Test(args) => test::run(&args, &mut streams),
         Command::Console(args) => console::run(&args, &mut streams),
+        Command::Inspect(args) => inspect::run(&args, &mut streams),
         Command::Schema => schema::run(&mut streams),
     };
     streams.finish(status)

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod capture;
+mod facts;
 mod restore;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use abilium_persistence::envelope::DecodeError;
 use abilium_persistence::snapshot::record::Party;
 use abilium_persistence::snapshot::{Contents, FORMAT};
+pub use facts::SavedFact;
 pub use restore::{AttributeRestore, Restore, RestoreOutcome, RestoreReport};
 
 /// Everything about one entity but its stable id and position, as names and times remaining.

@@ -8,7 +8,7 @@ use abilium::Catalog;
 use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
 
 use super::progress::Progress;
-use super::{Battle, Error, FrameTimes, HERTZ, Options, Summary, built_in_catalog};
+use super::{Battle, Error, FrameTimes, HERTZ, Options, Summary, built_in_catalog, saving};
 use crate::report::Recorder;
 use crate::{Status, Streams, pack};
 
@@ -40,6 +40,12 @@ pub struct Args {
     /// Write a page of charts and tables for balancing
     #[arg(long, value_name = "FILE.html", value_parser = PathBufValueParser::new().try_map(page))]
     pub report: Option<PathBuf>,
+    /// Save the battle to a slot folder when it stops
+    #[arg(long, value_name = "DIR")]
+    pub save: Option<PathBuf>,
+    /// Carry on with a saved battle, under the same pack; it keeps its own units and seed
+    #[arg(long, value_name = "DIR")]
+    pub load: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -78,13 +84,21 @@ fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Statu
     let threads = args.threads.or(std::thread::available_parallelism().ok().map(usize::from));
     let options = Options { entities: args.entities, seed: args.seed, threads };
     let mut progress = Progress::new();
-    let mut battle = Battle::new(catalog, options)?;
+    let mut battle = match &args.load {
+        Some(folder) => Battle::load(catalog, folder, threads)?,
+        None => Battle::new(catalog, options)?,
+    };
+    args.save.as_deref().map(saving::prepare).transpose()?;
     let mut recorder = args.report.as_deref().map(|it| record(&mut battle, it)).transpose()?;
     let times =
         battle.on_its_threads(|it| fight(it, args.seconds, recorder.as_mut(), &mut progress))?;
     drop(progress);
     let summary = Summary::new(&battle, times);
     streams.result(if args.json { summary.to_json() } else { summary.to_string() });
+    if let Some(folder) = &args.save {
+        battle.save(folder)?;
+        streams.note(format_args!("Saved to {}", folder.display()));
+    }
     if let Some((recorder, path)) = recorder.zip(args.report.as_deref()) {
         let pack = args.pack.as_deref().map(|it| it.file_name().unwrap_or(it.as_os_str()));
         let pack = pack.map_or("built-in pack".into(), |name| name.to_string_lossy());

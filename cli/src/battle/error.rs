@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use abilium::rayon::ThreadPoolBuildError;
-use abilium::{BuildError, Refusal};
+use abilium::{BuildError, ImportReport, Refusal, SaveError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -18,6 +18,10 @@ pub enum Error {
     Build(#[from] BuildError),
     #[error("the runtime refused to go on: {0}")]
     Refused(Box<Refusal>),
+    #[error(transparent)]
+    Save(#[from] SaveError),
+    #[error("the saved battle does not fit this pack: {0}")]
+    OtherPack(ImportReport),
     #[error("cannot write {}: {cause}", path.display())]
     Report { path: PathBuf, cause: io::Error },
 }

@@ -9,6 +9,7 @@ mod error;
 mod field;
 mod orders;
 mod progress;
+mod saving;
 mod scene;
 mod setup;
 mod summary;

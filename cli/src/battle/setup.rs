@@ -41,6 +41,7 @@ pub(super) fn runtime(
     let adds_nothing = |_: &View<'_>, _: &Attempt<'_>| Ok(Plan::append());
     let mut builder = Runtime::builder(catalog.clone())
         .seed(options.seed)
+        .world_name(super::saving::WORLD_NAME)
         .cell_size(field::CELL)
         .queue_capacity(Queue::Changes, usize::MAX)
         .queue_capacity(Queue::Abilities, usize::MAX);

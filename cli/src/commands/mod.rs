@@ -2,5 +2,6 @@
 
 pub mod check;
 pub mod console;
+pub mod inspect;
 pub mod schema;
 pub mod test;

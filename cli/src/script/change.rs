@@ -3,7 +3,7 @@
 use abilium::hecs::Entity;
 use abilium::{
     AbilityId, Activation, Application, AttributeId, Command, Damage, EffectId, Impact, InstanceId,
-    Payload, Position, Refusal, TagId, Team,
+    Payload, Position, Refusal, StateValue, TagId, Team,
 };
 
 use super::Session;
@@ -15,6 +15,9 @@ pub(super) enum Change {
     Add(Entity, AttributeId, f64),
     Tag(Entity, TagId),
     Untag(Entity, TagId),
+    SetState(Entity, TagId, Box<StateValue>, Option<Entity>),
+    AddToState(Entity, TagId, Box<StateValue>, Option<Entity>),
+    ResetState(Entity, Option<TagId>),
     Grant(Entity, AbilityId),
     Revoke(Entity, AbilityId),
     Apply(Entity, Application),
@@ -40,6 +43,14 @@ impl Change {
             Self::Add(entity, attribute, amount) => edit.add_to_base(entity, attribute, amount),
             Self::Tag(entity, tag) => edit.add_tag(entity, tag),
             Self::Untag(entity, tag) => edit.remove_tag(entity, tag),
+            Self::SetState(entity, tag, value, by) => {
+                edit.set_state(entity, tag, *value, by).map(drop)
+            }
+            Self::AddToState(entity, tag, amount, by) => {
+                edit.add_to_state(entity, tag, *amount, by).map(drop)
+            }
+            Self::ResetState(entity, Some(tag)) => edit.reset_state(entity, tag, None).map(drop),
+            Self::ResetState(entity, None) => edit.reset_states(entity, None).map(drop),
             Self::Grant(entity, ability) => edit.grant(entity, ability),
             Self::Revoke(entity, ability) => edit.revoke(entity, ability),
             Self::Apply(entity, application) => edit.apply(entity, application).map(drop),
@@ -78,6 +89,12 @@ impl Change {
             Self::Add(entity, attribute, amount) => Command::add_to_base(entity, attribute, amount),
             Self::Tag(entity, tag) => Command::add_tag(entity, tag),
             Self::Untag(entity, tag) => Command::remove_tag(entity, tag),
+            Self::SetState(entity, tag, value, by) => Command::set_state(entity, tag, *value, by),
+            Self::AddToState(entity, tag, amount, by) => {
+                Command::add_to_state(entity, tag, *amount, by)
+            }
+            Self::ResetState(entity, Some(tag)) => Command::reset_state(entity, tag, None),
+            Self::ResetState(entity, None) => Command::reset_states(entity, None),
             Self::Grant(entity, ability) => Command::grant(entity, ability),
             Self::Revoke(entity, ability) => Command::revoke(entity, ability),
             Self::Apply(entity, application) => Command::apply(entity, application),

@@ -8,6 +8,7 @@ use abilium::{
 
 use super::comparison::Value;
 use super::record::Record;
+use super::states::read as state;
 use super::{Fault, Session, Words};
 
 type Read = Result<Value, Fault>;
@@ -42,6 +43,7 @@ readings! {
     "expect E charges ABILITY = N" charges "Charges in hand.",
     "expect E recharge ABILITY = T" recharge "Time until the next charge; 0 when full.",
     "expect E phase = idle|casting|channeling|dead" phase "What it is doing.",
+    "expect E state STATE = V" state "A typed state.",
     "expect E team = TEAM" team "Its team, or `none`.",
     "expect E let NAME = V" last_let "A `let` of the last effect or pulse on it that has one by this name.",
     "expect E events KIND = N" events "How many such events it has had.",

@@ -20,9 +20,11 @@ mod options;
 mod phrases;
 mod record;
 mod rewind;
+mod reload;
 mod roster;
 mod session;
 mod setup;
+mod states;
 mod verbs;
 mod words;
 

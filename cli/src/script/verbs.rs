@@ -3,7 +3,7 @@
 //! A new command is one row here and the function that the row names.
 
 use super::change::Change;
-use super::{Fault, Session, Words, expect, flow, phrases, rewind, setup};
+use super::{Fault, Session, Words, expect, flow, phrases, reload, rewind, setup, states};
 
 /// One command of the script language.
 pub struct Verb {
@@ -40,6 +40,8 @@ verbs! {
     "add E ATTRIBUTE V" Change(phrases::add) "Adds to an attribute's base.",
     "tag E TAG" Change(phrases::tag) "Adds one loose count of a tag.",
     "untag E TAG" Change(phrases::untag) "Takes one loose count of a tag.",
+    "state E STATE =|add V [by E]" Change(states::change) "Writes a typed state, or adds to it.",
+    "reset E [STATE]" Change(states::reset) "Returns one typed state, or all that are not immutable, to the default.",
     "grant E ABILITY" Change(phrases::grant) "Gives an ability.",
     "revoke E ABILITY" Change(phrases::revoke) "Takes an ability away.",
     "apply EFFECT to E [from E] [with P=V ...]" Change(phrases::apply) "Applies an effect.",
@@ -51,6 +53,7 @@ verbs! {
     "cancel E" Change(phrases::cancel) "Cancels a cast or channel.",
     "interrupt E" Change(phrases::interrupt) "Interrupts a cast or channel.",
     "land [on E] [at X Y Z]" Change(phrases::land) "Lands the oldest payload in flight, by default where it was aimed.",
+    "reload" Run(reload::reload) "Saves the world, and loads it into a new runtime whose clock differs.",
     "miss" Run(flow::miss) "Drops the oldest payload in flight.",
     "queue COMMAND" Run(flow::queue) "Queues a change for the next step.",
     "advance T [by DT]" Run(flow::advance) "Lets T seconds pass, in one step or in steps of DT.",

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod launch;
 mod manual;
+mod saving;
 mod scenarios;
 mod schema;
 mod scripts;

@@ -1,0 +1,38 @@
+//! Saving a battle between frames, and carrying on with it.
+
+use std::fs;
+use std::path::Path;
+
+use abilium::{Catalog, FlushReport, WorldSave};
+
+use super::{Battle, Error, HERTZ, Options};
+
+/// Keeps a game's own saves from being taken for battles.
+pub(super) const WORLD_NAME: &str = "abilium battle";
+
+impl Battle {
+    /// Writes the battle to a slot folder.
+    pub fn save(&mut self, folder: &Path) -> Result<FlushReport, Error> {
+        let (runtime, world) = self.parts_mut();
+        Ok(runtime.save(world)?.flush(folder)?)
+    }
+
+    /// The battle in a slot folder. Its units and its seed are those that were saved.
+    pub fn load(catalog: Catalog, folder: &Path, threads: Option<usize>) -> Result<Self, Error> {
+        let save = WorldSave::open(folder)?;
+        let mut battle = Self::empty(catalog, Options { entities: 0, seed: save.seed(), threads })?;
+        let (runtime, world) = battle.parts_mut();
+        let report = runtime.load(world, &save)?;
+        if report.failures().next().is_some() {
+            return Err(Error::OtherPack(report));
+        }
+        // Mustering takes the first second's steps.
+        battle.resume(save.steps().saturating_sub(HERTZ.into()));
+        Ok(battle)
+    }
+}
+
+/// Finds out before the battle whether its slot can be made.
+pub(super) fn prepare(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(|cause| Error::Report { path: folder.to_owned(), cause })
+}

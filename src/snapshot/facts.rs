@@ -1,0 +1,127 @@
+//! What a snapshot holds, for tools that have no content.
+
+use abilium_core::Time;
+use abilium_persistence::snapshot::record::{Cast, Grant, Instance, Party, StateValue};
+use abilium_persistence::snapshot::{Contents, NameTable, Section};
+
+use super::{AttributeSnapshot, Snapshot};
+
+/// One thing that a snapshot holds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SavedFact {
+    /// The part of the snapshot that it is in.
+    pub section: Section,
+    /// The attribute, tag, ability, group, effect or typed state, as it was named when it was saved.
+    pub name: String,
+    /// Its main figure, if it has one: a base, a count, a numeric state, or the seconds left.
+    pub value: Option<f64>,
+    /// All of it in words. The wording may change.
+    pub text: String,
+}
+
+impl Snapshot {
+    /// What it holds, section by section. This needs no content.
+    pub fn facts(&self) -> Vec<SavedFact> {
+        facts(&self.0)
+    }
+}
+
+impl AttributeSnapshot {
+    /// What it holds. This needs no content.
+    pub fn facts(&self) -> Vec<SavedFact> {
+        facts(&self.0)
+    }
+}
+
+/// A fact's figure and its words.
+type Told = (Option<f64>, String);
+
+fn facts(Contents { names, record, .. }: &Contents) -> Vec<SavedFact> {
+    let mut facts = Vec::new();
+    let mut tell = |section, name: &str, (value, text): Told| {
+        facts.push(SavedFact { section, name: name.to_owned(), value, text });
+    };
+    if record.dead {
+        tell(Section::Entity, "dead", (None, "true".to_owned()));
+    }
+    for (name, base) in &record.attributes {
+        tell(Section::Attributes, names.text(*name), number(*base));
+    }
+    for (name, count) in &record.tags {
+        tell(Section::Tags, names.text(*name), number((*count).into()));
+    }
+    for it in &record.grants {
+        tell(Section::Grants, names.text(it.ability), grant(it));
+    }
+    for (name, left) in &record.groups {
+        tell(Section::Groups, names.text(*name), timed(*left, format!("{left} left")));
+    }
+    for it in &record.regeneration {
+        let text = format!("every {}, next in {}", it.every, it.next);
+        tell(Section::Regeneration, names.text(it.attribute), timed(it.next, text));
+    }
+    for it in &record.instances {
+        tell(Section::Effects, names.text(it.effect), instance(names, it));
+    }
+    if let Some(it) = &record.cast {
+        tell(Section::Cast, names.text(it.ability), cast(names, it));
+    }
+    for (name, value) in &record.states {
+        tell(Section::States, names.text(*name), state(names, value));
+    }
+    facts
+}
+
+fn number(value: f64) -> Told {
+    (Some(value), value.to_string())
+}
+
+fn timed(left: Time, text: String) -> Told {
+    (Some(left.seconds()), text)
+}
+
+fn grant(it: &Grant) -> Told {
+    let left = it.cooldown.max(Time::ZERO);
+    let mut text = if left == Time::ZERO { "ready".to_owned() } else { format!("ready in {left}") };
+    text.extend(it.charges.map(|(held, next)| format!(", {held} charges, next in {next}")));
+    timed(left, text)
+}
+
+fn party(names: &NameTable, party: Party) -> Option<String> {
+    match party {
+        Party::Nobody => None,
+        Party::Itself => Some("itself".to_owned()),
+        Party::Gone => Some("an entity that is gone".to_owned()),
+        Party::Key(key) => Some(format!("key {:?}", names.text(key))),
+        Party::Id(id) => Some(id.to_string()),
+    }
+}
+
+fn instance(names: &NameTable, it: &Instance) -> Told {
+    let parts = [
+        Some(it.expires.map_or("endless".to_owned(), |left| format!("{left} left"))),
+        (it.stacks != 1).then(|| format!("{} stacks", it.stacks)),
+        it.pulse.map(|pulse| format!("next pulse in {}", pulse.next)),
+        it.shield.map(|pool| format!("shield {pool}")),
+        it.paused.then(|| "paused".to_owned()),
+        party(names, it.source).map(|source| format!("from {source}")),
+    ];
+    (it.expires.map(Time::seconds), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+fn cast(names: &NameTable, it: &Cast) -> Told {
+    let phase = if it.channel.is_some() { "channeling" } else { "casting" };
+    let target = party(names, it.target).map(|target| format!(" on {target}")).unwrap_or_default();
+    timed(it.ends, format!("{phase}{target}, {} left", it.ends))
+}
+
+fn state(names: &NameTable, value: &StateValue) -> Told {
+    match value {
+        StateValue::Bool(flag) => (None, flag.to_string()),
+        StateValue::Integer(whole) => (Some(*whole as f64), whole.to_string()),
+        StateValue::Float(value) => number(*value),
+        StateValue::Name(text) => (None, text.clone()),
+        StateValue::Tag(tag) => (None, tag.map_or("", |tag| names.text(tag)).to_owned()),
+    }
+}
