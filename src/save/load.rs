@@ -2,8 +2,8 @@
 
 use abilium_core::{Refusal, Region, StableId, TemplateId};
 use abilium_persistence::world::{Held, Kept, Ledger, Save, Slab, Timing, Trial};
-use abilium_storage::Rows;
 use abilium_storage::field::REGION;
+use abilium_storage::{Rows, Shape, Spawner};
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,6 +62,7 @@ impl Runtime {
         let mut unsaved = self.residents(world);
         let placed = unsaved.iter().filter(|(id, _)| id.is_placed());
         let built: FxHashSet<Region> = placed.map(|(_, resident)| resident.region).collect();
+        self.make_room(world, &save);
         self.begin_load(&save, options);
         for slab in &save.slabs {
             let is_built = slab.region != Region::GLOBAL && built.contains(&slab.region);
@@ -117,6 +118,29 @@ impl Runtime {
             (row.id(), Resident { entity: row.entity(), template, region: row.get(REGION) })
         });
         residents.collect()
+    }
+
+    /// Saves hecs from copying its columns over and over as they grow.
+    fn make_room(&self, world: &mut World, save: &Save) {
+        let mut wanted: Vec<(Shape, usize)> = Vec::new();
+        let batches = save.slabs.iter().flat_map(|slab| &slab.batches);
+        for (_, batch) in batches.filter(|(timing, _)| *timing == Timing::Live) {
+            let is_new = |id| self.creates(id) && self.population.entity(id).is_none();
+            for (name, count) in batch.census(is_new) {
+                let Some(shape) = self.rules.find(name).map(|it| self.rules.shape(it)) else {
+                    continue;
+                };
+                match wanted.iter_mut().find(|(known, _)| *known == shape) {
+                    Some((_, total)) => *total += count,
+                    None => wanted.push((shape, count)),
+                }
+            }
+        }
+        // A real record is far longer than this, so a forged save cannot ask for much.
+        let most = save.slabs.iter().map(Slab::size).sum::<usize>() / 48;
+        for (shape, count) in wanted {
+            Spawner::reserve(world, shape, count.min(most).min(1 << 24) as u32);
+        }
     }
 
     fn begin_load(&mut self, save: &Save, options: &LoadOptions) {

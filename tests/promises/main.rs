@@ -34,3 +34,4 @@ mod surface;
 mod tickets;
 mod typed_states;
 mod unheard;
+mod world;

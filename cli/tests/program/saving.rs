@@ -9,7 +9,8 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 use crate::launch::{Finished, Folder, PACK, assert_has};
-use crate::manual::root;
+
+const GOLDEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/golden/slot");
 
 fn json(finished: Finished) -> Value {
     assert_eq!(finished.status, 0, "{}", finished.err);
@@ -95,7 +96,7 @@ fn a_slot_opens_whole_after_its_writer_is_killed() {
 
 #[test]
 fn inspect_shows_a_slot_without_its_content() {
-    let (folder, slot) = (Folder::with(&[]), root().join("tests/golden/slot"));
+    let (folder, slot) = (Folder::with(&[]), Path::new(GOLDEN));
     let text = folder.run(&format!("inspect {}", slot.display()));
     assert_has(&text.out, &["World \"Vale\"", "Poison", "from placed:1", "placed:3: destroyed"]);
     let one = json(folder.run(&format!("inspect {} --json --entity placed:2", slot.display())));
@@ -109,7 +110,7 @@ fn inspect_shows_a_slot_without_its_content() {
 #[test]
 fn inspect_shows_each_kind_of_file_and_refuses_others() {
     let (folder, scratch) = (Folder::with(&[("notes.txt", "hello")]), tempdir().unwrap());
-    let save = WorldSave::open(root().join("tests/golden/slot")).unwrap();
+    let save = WorldSave::open(GOLDEN).unwrap();
     let snapshot = save.entities().next().unwrap().snapshot().unwrap();
     let kinds = [
         ("world", save.to_bytes()),

@@ -94,6 +94,18 @@ impl Batch {
         body.position.is_finite().then_some(body)
     }
 
+    /// Each template's name, and how many of the records that `is_counted` takes have it.
+    pub fn census(&self, is_counted: impl Fn(StableId) -> bool) -> Vec<(&str, usize)> {
+        let mut counts: Vec<_> = self.labels.iter().map(|label| (label.as_str(), 0)).collect();
+        for index in (0..self.entries.len()).filter(|index| is_counted(self.entries[*index].id)) {
+            let template = take::<u32>(&mut self.bytes(index)).ok();
+            if let Some((_, count)) = template.and_then(|label| counts.get_mut(label as usize)) {
+                *count += 1;
+            }
+        }
+        counts
+    }
+
     pub fn push(&mut self, id: StableId, standing: Standing, body: Body<'_>) {
         let body = body.relabel(|label| Some(self.label(label)));
         let body = body.expect("every label was given a place");

@@ -51,7 +51,7 @@ impl Completion {
             }
             "TEMPLATE" => names::<TemplateId>(catalog),
             "ATTRIBUTE" => names::<AttributeId>(catalog),
-            "TAG" => names::<TagId>(catalog),
+            "TAG" | "STATE" => names::<TagId>(catalog),
             "EFFECT" => names::<EffectId>(catalog),
             "ABILITY" => names::<AbilityId>(catalog),
             "GROUP" => names::<GroupId>(catalog),

@@ -40,6 +40,8 @@ pub(super) fn show(session: &Session, words: &mut Words<'_>) -> Result<Vec<Strin
         "groups",
         all.groups.iter().map(|(id, left)| (names.of(*id), span(*left) + " left")).collect(),
     );
+    let states = all.states.iter().map(|(tag, value)| (names.of(*tag), session.state_text(*value)));
+    section("states", states.collect());
     Ok(lines)
 }
 

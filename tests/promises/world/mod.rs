@@ -1,0 +1,11 @@
+//! World saves and streaming.
+
+mod changed_content;
+mod characters;
+mod deletion;
+mod golden;
+mod host_data;
+mod loading;
+mod slots;
+mod streaming;
+mod vale;
