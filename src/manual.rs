@@ -19,6 +19,7 @@ pages! {
     rollback "docs/rollback.md",
     rules "docs/rules.md",
     typed_state "docs/typed-state.md",
+    saving "docs/saving.md",
     snapshots "docs/snapshots.md",
     first_steps "docs/first-steps.md",
 }

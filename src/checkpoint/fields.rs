@@ -7,7 +7,7 @@ use abilium_core::{AbilityId, GroupId, TagId, Time};
 use abilium_effects::context::Context;
 use abilium_effects::cooldowns::left;
 use abilium_effects::{Rules, states};
-use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE};
+use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, REGION, STANDING};
 use abilium_storage::{Flags, NO_ABILITY, Row};
 
 /// A name and a value. No name comes twice in one entity.
@@ -21,6 +21,8 @@ pub(super) fn fields_of(rules: &Rules, now: Time, row: Row<'_>) -> Vec<Field> {
     (0..row.instance_count()).for_each(|slot| sheet.instance(slot));
     sheet.abilities();
     sheet.cast();
+    sheet.put("region", format_args!("{}", row.get(REGION)));
+    sheet.put("save mode", format_args!("{:?}", row.get(STANDING)));
     sheet.put("random stream", format_args!("{:016x}", row.get(RANDOM)));
     // So that nothing that the hash tells apart can go unreported.
     sheet.put("hash", format_args!("{:016x}", crate::hash::of_entity(rules, now, row)));

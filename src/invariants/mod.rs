@@ -47,6 +47,10 @@ impl Runtime {
 
     fn audit(&self, rows: &Rows<'_>, row: Row<'_>) -> Result<(), Flaw> {
         self.population.audit_row(rows, row)?;
+        let filed = self.streaming.ledger.members.get(row.id()).map(|(region, ())| region);
+        if filed.unwrap_or_default() != row.get(abilium_storage::field::REGION) {
+            return Err("it is filed under another region than its own".to_owned());
+        }
         abilium_effects::audit(&self.rules, row, self.clock.now)
     }
 }
