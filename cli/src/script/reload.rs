@@ -27,7 +27,7 @@ pub(super) fn reload(session: &mut Session, words: &mut Words<'_>) -> Result<(),
         session.warnings.push(format!("a save holds no queued commands; {left_out} were dropped"));
     }
     session.collect();
-    (session.runtime, session.world) = (runtime, world);
+    session.move_to((runtime, world));
     session.rebind();
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! The commands that return to an earlier moment.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::mem::replace;
 
-use abilium::{Checkpoint, Payload};
+use abilium::hecs::World;
+use abilium::{Checkpoint, Payload, Runtime};
 
 use super::{Fault, Roster, Session, Words};
 
@@ -11,6 +13,30 @@ pub(super) struct Saved {
     checkpoint: Checkpoint,
     roster: Roster,
     payloads: VecDeque<Payload>,
+    home: u64,
+}
+
+/// A checkpoint belongs to one runtime, so those that a `reload` replaces are kept while one needs them.
+#[derive(Default)]
+pub(super) struct Homes {
+    current: u64,
+    latest: u64,
+    retired: HashMap<u64, (Runtime, World)>,
+}
+
+impl Session {
+    /// Carries on in a new runtime and world.
+    pub(super) fn move_to(&mut self, home: (Runtime, World)) {
+        self.homes.latest += 1;
+        self.enter(self.homes.latest, home);
+    }
+
+    fn enter(&mut self, number: u64, (runtime, world): (Runtime, World)) {
+        let old = (replace(&mut self.runtime, runtime), replace(&mut self.world, world));
+        self.homes.retired.insert(replace(&mut self.homes.current, number), old);
+        self.homes.retired.retain(|home, _| self.saved.values().any(|it| it.home == *home));
+        self.runtime.subscribe(&self.subscribed);
+    }
 }
 
 const MOST_CHECKPOINTS: usize = 64;
@@ -28,13 +54,19 @@ pub(super) fn checkpoint(session: &mut Session, words: &mut Words<'_>) -> Result
     }
     let checkpoint = session.runtime.checkpoint(&mut session.world)?;
     let (roster, payloads) = (session.roster.clone(), session.payloads.clone());
-    session.saved.insert(name, Saved { checkpoint, roster, payloads });
+    let home = session.homes.current;
+    session.saved.insert(name, Saved { checkpoint, roster, payloads, home });
     Ok(())
 }
 
 pub(super) fn rewind(session: &mut Session, words: &mut Words<'_>) -> Result<(), Fault> {
-    let saved = session.saved.get(&read_name(words)?);
-    let saved = saved.ok_or_else(|| Fault::mistake("`rewind` needs a `checkpoint` before it"))?;
+    let name = read_name(words)?;
+    let number = session.saved.get(&name).map(|saved| saved.home);
+    let number = number.ok_or_else(|| Fault::mistake("`rewind` needs a `checkpoint` before it"))?;
+    if let Some(home) = session.homes.retired.remove(&number) {
+        session.enter(number, home);
+    }
+    let saved = &session.saved[&name];
     session.runtime.rewind(&mut session.world, &saved.checkpoint)?;
     session.payloads.clone_from(&saved.payloads);
     session.record.rebind(&session.roster.return_to(&saved.roster));

@@ -10,7 +10,7 @@ use abilium::{
 
 use super::options::Allowance;
 use super::record::Record;
-use super::rewind::Saved;
+use super::rewind::{Homes, Saved};
 use super::setup::Setup;
 use super::verbs::{self, Action};
 use super::{Fault, Options, Roster, Words, words};
@@ -28,10 +28,11 @@ pub struct Session {
     pub(super) payloads: VecDeque<Payload>,
     /// By lowercase name, which may be empty.
     pub(super) saved: HashMap<String, Saved>,
+    pub(super) homes: Homes,
     pub(super) record: Record,
     pub(super) allowance: Allowance,
     pub(super) warnings: Vec<String>,
-    subscribed: Vec<EventKind>,
+    pub(super) subscribed: Vec<EventKind>,
 }
 
 impl Session {
@@ -47,6 +48,7 @@ impl Session {
             teams: HashMap::new(),
             payloads: VecDeque::new(),
             saved: HashMap::new(),
+            homes: Homes::default(),
             record: Record::default(),
             allowance: Allowance::new(options),
             warnings: Vec::new(),
