@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Checks the C API as C and C++ projects meet it. It needs cmake, valgrind and a C++ compiler.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+target="$(realpath -m "${CARGO_TARGET_DIR:-target}")"
+out="$target/c"
+strict=(-Wall -Wextra -pedantic -Werror)
+cargo_options=(-DABILIUM_CARGO_PROFILE=dev "-DABILIUM_CARGO_TARGET_DIR=$target")
+memcheck=(valgrind --quiet --error-exitcode=2 --leak-check=full)
+
+cc -std=c99 "${strict[@]}" -fsyntax-only -x c capi/include/abilium.h
+c++ -std=c++17 "${strict[@]}" -fsyntax-only -x c++ capi/include/abilium.h
+
+# The tests in C, and the scripted fight against its twin in Rust.
+cmake -S . -B "$out/tests" "${cargo_options[@]}" -DABILIUM_BUILD_TESTS=ON
+cmake --build "$out/tests"
+ctest --test-dir "$out/tests" --output-on-failure --parallel 2
+
+build_example() {
+  local folder="$out/$1"
+  shift
+  cmake -S examples/cpp -B "$folder" "-DCMAKE_CXX_FLAGS=${strict[*]}" "$@"
+  cmake --build "$folder"
+}
+
+# The C++ example: static through add_subdirectory, then shared through find_package.
+build_example subdirectory "${cargo_options[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_abilium=ON
+"${memcheck[@]}" "$out/subdirectory/game"
+
+rm -rf "$out/prefix"
+cmake --install "$out/tests" --prefix "$out/prefix"
+build_example package "-DCMAKE_PREFIX_PATH=$out/prefix" -DBUILD_SHARED_LIBS=ON
+ldd "$out/package/game" | grep -F "$out/prefix"
+"$out/package/game"

@@ -1,0 +1,18 @@
+# The tests are C99 programs, so that they use the header as a game does. Each runs under valgrind.
+find_program(VALGRIND valgrind REQUIRED)
+
+foreach(name callbacks commands content events fight misuse reads saving)
+  add_executable(${name} ${name}.c)
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -pedantic -Werror)
+  target_compile_definitions(${name} PRIVATE PACK_PATH="${CMAKE_CURRENT_SOURCE_DIR}/pack.toml")
+  target_link_libraries(${name} PRIVATE abilium::shared m pthread)
+  if(NOT name STREQUAL "fight")
+    add_test(NAME ${name} COMMAND "${VALGRIND}" --quiet --error-exitcode=2 --leak-check=full $<TARGET_FILE:${name}>)
+  endif()
+endforeach()
+
+add_test(NAME fight
+  COMMAND "${CMAKE_COMMAND}" "-DCARGO=${ABILIUM_CARGO}" "-DTARGET_DIR=${ABILIUM_CARGO_TARGET_DIR}"
+          -DFIGHT=$<TARGET_FILE:fight> -P "${CMAKE_CURRENT_SOURCE_DIR}/compare.cmake"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
