@@ -17,6 +17,12 @@ cmake -S . -B "$out/tests" "${cargo_options[@]}" -DABILIUM_BUILD_TESTS=ON
 cmake --build "$out/tests"
 ctest --test-dir "$out/tests" --output-on-failure --parallel 2
 
+# The guide's C blocks make one program.
+awk '/^```/ { inside = ($0 == "```c"); next } inside' docs/embedding-c.md > "$out/guide.c"
+cc -std=c99 "${strict[@]}" -Icapi/include "$out/guide.c" "$target/debug/libabilium_capi.a" \
+  -lpthread -ldl -lm -o "$out/guide"
+"$out/guide"
+
 build_example() {
   local folder="$out/$1"
   shift

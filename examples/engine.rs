@@ -8,8 +8,8 @@ use abilium::hecs::{Entity, World};
 use abilium::rayon::prelude::*;
 use abilium::rayon::{ThreadPool, ThreadPoolBuilder};
 use abilium::{
-    AbilityId, Activation, Affects, AttributeId, Refusal, Catalog, Command, EventKind, Payload, Position, Runtime, Search,
-    Spawn, Team, Time,
+    AbilityId, Activation, Affects, AttributeId, Catalog, Command, EventKind, Payload, Position,
+    Refusal, Runtime, Search, Spawn, Team, Time,
 };
 
 const PACK: &str = r#"
@@ -67,7 +67,9 @@ impl Engine {
     /// A read of the runtime, inside one of the engine's own queries.
     fn walk(&mut self, speed: AttributeId) -> Fallible {
         let view = self.runtime.view(&self.world);
-        for (entity, transform, heading) in self.world.query::<(Entity, &mut Transform, &Heading)>().iter() {
+        for (entity, transform, heading) in
+            self.world.query::<(Entity, &mut Transform, &Heading)>().iter()
+        {
             let speed = view.get(entity)?.value(speed).unwrap_or(0.0) as f32;
             transform.0[0] += heading.0 * speed / HERTZ as f32;
         }
@@ -81,8 +83,13 @@ impl Engine {
         let archers: Vec<Entity> = view.iter().map(|archer| archer.entity()).collect();
         let decide = |found: &mut Vec<Entity>, &entity: &Entity| {
             let archer = view.get(entity)?;
-            view.search(&Search::radius(archer.position(), 12.0).seen_by(entity, Affects::Foes).limit(1), found)?;
-            let Some(shot) = found.first().map(|foe| Activation::of(shoot).on(*foe)) else { return Ok(()) };
+            view.search(
+                &Search::radius(archer.position(), 12.0).seen_by(entity, Affects::Foes).limit(1),
+                found,
+            )?;
+            let Some(shot) = found.first().map(|foe| Activation::of(shoot).on(*foe)) else {
+                return Ok(());
+            };
             if view.can_activate(entity, shot.clone()).is_ok() {
                 commands.push(Command::activate(entity, shot).ordered_by(archer.id().to_bits()))?;
             }
@@ -104,7 +111,9 @@ impl Engine {
         arrived.sort_by_key(|(_, payload)| payload.source());
         for (arrow, payload) in arrived {
             self.world.despawn(arrow)?;
-            if let Some(target) = payload.target().and_then(|id| self.runtime.entity(&self.world, id)) {
+            if let Some(target) =
+                payload.target().and_then(|id| self.runtime.entity(&self.world, id))
+            {
                 // A refusal only means that the target is already dead.
                 _ = self.runtime.edit(&mut self.world).land(&payload, target);
             }

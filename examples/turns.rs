@@ -31,7 +31,12 @@ Spider = { abilities = ["Slash", "Fangs"] }
 const ROUND: Time = Time::from_millis(1000);
 
 /// Previews each ability, and picks the one that would hurt most right now.
-fn choose(edit: &mut Edit<'_>, fighter: Entity, foe: Entity, health: AttributeId) -> Option<Activation> {
+fn choose(
+    edit: &mut Edit<'_>,
+    fighter: Entity,
+    foe: Entity,
+    health: AttributeId,
+) -> Option<Activation> {
     let abilities: Vec<_> = edit.get(fighter).ok()?.grants().map(|grant| grant.ability).collect();
     let options = abilities.into_iter().filter_map(|ability| {
         let attack = Activation::of(ability).on(foe);
@@ -43,7 +48,8 @@ fn choose(edit: &mut Edit<'_>, fighter: Entity, foe: Entity, health: AttributeId
 fn main() -> Result<(), Box<dyn Error>> {
     let catalog = Catalog::from_toml(PACK)?;
     let health = catalog.attribute("Health")?;
-    let (mut runtime, mut world) = (Runtime::builder(catalog.clone()).seed(1).build()?, World::new());
+    let (mut runtime, mut world) =
+        (Runtime::builder(catalog.clone()).seed(1).build()?, World::new());
     let knight = runtime.spawn(&mut world, catalog.template("Knight")?)?;
     let spider = runtime.spawn(&mut world, catalog.template("Spider")?)?;
     let name = |entity| if entity == knight { "the knight" } else { "the spider" };
@@ -51,7 +57,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // A checkpoint is an undo button.
     let (undo, before) = (runtime.checkpoint(&mut world)?, runtime.state_hash(&world));
-    runtime.edit(&mut world).activate(knight, Activation::of(catalog.ability("Slash")?).on(spider))?;
+    runtime
+        .edit(&mut world)
+        .activate(knight, Activation::of(catalog.ability("Slash")?).on(spider))?;
     runtime.rewind(&mut world, &undo)?;
     runtime.drain_events().for_each(drop);
     assert_eq!(runtime.state_hash(&world), before);

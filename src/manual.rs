@@ -22,6 +22,7 @@ pages! {
     saving "docs/saving.md",
     snapshots "docs/snapshots.md",
     first_steps "docs/first-steps.md",
+    embedding_rust "docs/embedding-rust.md",
 }
 
 #[test]

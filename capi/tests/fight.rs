@@ -22,7 +22,11 @@ fn runtime_of(catalog: &Catalog) -> Result<Runtime, Box<dyn Error>> {
         let is_weak = view.get(attempt.target.unwrap()).unwrap().value(health).unwrap() < 70.0;
         Ok(if is_weak { Plan::append().on_target(burn) } else { Plan::append() })
     };
-    Ok(Runtime::builder(catalog.clone()).seed(7).policy("Sight", sight).plan("Finisher", finisher).build()?)
+    Ok(Runtime::builder(catalog.clone())
+        .seed(7)
+        .policy("Sight", sight)
+        .plan("Finisher", finisher)
+        .build()?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -31,7 +35,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     runtime.subscribe(EventKind::ALL);
     let mut mages = Vec::new();
     for team in ["Blue", "Red"].into_iter().cycle().take(MAGES) {
-        mages.push(runtime.spawn(&mut world, Spawn::of(catalog.template("Mage")?).team(Team::named(team)))?);
+        mages.push(
+            runtime
+                .spawn(&mut world, Spawn::of(catalog.template("Mage")?).team(Team::named(team)))?,
+        );
     }
 
     let (mut heard, mut deaths, mut damage, mut found) = (0, 0, 0.0, Vec::new());
@@ -43,8 +50,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             let search = Search::radius(place(i), 8.0).seen_by(mages[i], Affects::Foes).limit(1);
             edit.view().search(&search, &mut found)?;
             if let [target] = found[..] {
-                let attack = Activation::of(catalog.ability(ABILITIES[(i + frame) % 5])?).on(target);
-                commands.push(Command::activate(mages[i], attack).ordered_by((MAGES - i) as u64))?;
+                let attack =
+                    Activation::of(catalog.ability(ABILITIES[(i + frame) % 5])?).on(target);
+                commands
+                    .push(Command::activate(mages[i], attack).ordered_by((MAGES - i) as u64))?;
             }
         }
         drop(edit);

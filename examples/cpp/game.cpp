@@ -59,7 +59,7 @@ class Game {
     policy.user = &fog_line_;
     auto def = ABILIUM_DEF(AbiliumRuntimeDef);
     def.catalog = catalog;
-    def.threads = 2;
+    def.threads = 1;  // a crowd wants 0: one for each core
     def.extensions = &policy;
     def.extension_count = 1;
     must(abilium_runtime_create(&def, &runtime_));

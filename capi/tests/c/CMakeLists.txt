@@ -8,7 +8,8 @@ foreach(name callbacks commands content events fight misuse reads saving)
   target_compile_definitions(${name} PRIVATE PACK_PATH="${CMAKE_CURRENT_SOURCE_DIR}/pack.toml")
   target_link_libraries(${name} PRIVATE abilium::shared m pthread)
   if(NOT name STREQUAL "fight")
-    add_test(NAME ${name} COMMAND "${VALGRIND}" --quiet --error-exitcode=2 --leak-check=full $<TARGET_FILE:${name}>)
+    add_test(NAME ${name} COMMAND "${VALGRIND}" --quiet --error-exitcode=2 --leak-check=full --num-callers=30
+             "--suppressions=${PROJECT_SOURCE_DIR}/capi/valgrind.supp" $<TARGET_FILE:${name}>)
   endif()
 endforeach()
 

@@ -161,7 +161,9 @@ static void *hammer(void *shared) {
 }
 
 static void any_thread_may_call(void) {
-  Duel duel = duel_in(new_runtime());
+  AbiliumRuntimeDef def = ABILIUM_DEF(AbiliumRuntimeDef);
+  def.threads = 2;
+  Duel duel = duel_in(runtime_with(def, allow, allow, NULL));
   pthread_t threads[3];
   for (int i = 0; i < 3; i++) CHECK(pthread_create(&threads[i], NULL, hammer, &duel) == 0);
   for (int i = 0; i < 3; i++) CHECK(pthread_join(threads[i], NULL) == 0);

@@ -112,7 +112,8 @@ static void columns_use_the_hosts_layout(Duel duel) {
 
   AbiliumSpawnDef def = ABILIUM_DEF(AbiliumSpawnDef);
   def.template_id = id_of(ABILIUM_KIND_TEMPLATE, "Crate");
-  OK(abilium_reserve(duel.runtime, def.template_id, 10));
+  size_t room = 10;
+  OK(abilium_reserve(duel.runtime, &def.template_id, &room, 1));
   AbiliumEntity crate = spawn(duel.runtime, def);
   EXPECT(ABILIUM_NOT_FOUND, abilium_values(duel.runtime, &crate, 1, ATTRIBUTE("Power"), &units[0].health, stride, NULL));
 }
