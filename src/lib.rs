@@ -65,7 +65,21 @@ mod spawn;
 mod step;
 mod view;
 
-pub use abilium_abilities::{Activation, Attempt, Impact, Outcome, Payload, Plan, Progress};
+/// What to activate, and at whom or where.
+///
+/// ```
+/// # use abilium::{Activation, Catalog, Position, hecs::World};
+/// # let catalog = Catalog::from_toml("abilities.Fireball.parameters.Level = 1")?;
+/// # let goblin = World::new().spawn(());
+/// let (fireball, level) = (catalog.ability("Fireball")?, catalog.parameter("Level")?);
+/// let aimed = Activation::of(fireball).on(goblin).with(level, 3.0);
+/// let on_the_ground = Activation::of(fireball).at(Position::new(4.0, 0.0, 9.0));
+/// assert_eq!((aimed.target(), on_the_ground.target()), (Some(goblin), None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+pub use abilium_abilities::Activation;
+pub use abilium_abilities::{Attempt, Impact, Outcome, Payload, Plan, Progress};
 pub use abilium_core::catalog::{Domain, UnknownName};
 pub use abilium_core::definitions;
 pub use abilium_core::{

@@ -8,14 +8,7 @@ use crate::ParameterList;
 
 /// An ability to use, with its target and parameters. An [`AbilityId`] converts into one.
 ///
-/// Hand it to `Edit::activate`, which has an example, or to `Command::activate`, `Edit::preview` or
-/// `View::can_activate`.
-///
-/// ```text
-/// Activation::of(fireball).on(goblin).with(level, 3.0)
-/// Activation::of(blizzard).at(Position::new(4.0, 0.0, 9.0))
-/// Activation::of(chain_lightning).on_each([first, second])
-/// ```
+/// Hand it to `Edit::activate`, `Edit::preview`, `Command::activate` or `View::can_activate`.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Activation {
