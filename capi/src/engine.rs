@@ -127,10 +127,8 @@ mod tests {
 
         assert_eq!(change(handle, |_| panic!("on purpose")), ABILIUM_PANICKED);
         // SAFETY: the message lives until this thread's next failure.
-        assert_eq!(
-            unsafe { CStr::from_ptr(abilium_last_error()) },
-            c"a bug in Abilium: on purpose"
-        );
+        let message = unsafe { CStr::from_ptr(abilium_last_error()) };
+        assert_eq!(message, c"a bug in Abilium: on purpose");
         assert_eq!(abilium_step(handle, 1), ABILIUM_PANICKED);
         assert_eq!(abilium_runtime_destroy(handle), ABILIUM_OK);
     }

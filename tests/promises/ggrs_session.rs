@@ -85,7 +85,8 @@ fn with_condition(allows: impl Fn(&View<'_>) -> bool + Send + Sync + 'static) ->
 #[test]
 fn checksums_hold_through_spawns_deaths_and_casts() {
     let tally =
-        sync_test(with_condition(|view| mix(&[view.now().ticks() as u64]) % 3 > 0)).unwrap();
+        sync_test(with_condition(|view| !mix(&[view.now().ticks() as u64]).is_multiple_of(3)))
+            .unwrap();
     assert_eq!(tally.rewinds, FRAMES - 8);
     assert!(tally.turnovers > 10 && tally.deaths > 10 && tally.casts > 10);
 }
@@ -93,7 +94,8 @@ fn checksums_hold_through_spawns_deaths_and_casts() {
 #[test]
 fn an_extension_with_a_memory_of_its_own_is_caught() {
     let calls = AtomicU64::new(0);
-    let outcome =
-        sync_test(with_condition(move |_| mix(&[calls.fetch_add(1, Ordering::Relaxed)]) % 3 > 0));
+    let outcome = sync_test(with_condition(move |_| {
+        !mix(&[calls.fetch_add(1, Ordering::Relaxed)]).is_multiple_of(3)
+    }));
     assert!(matches!(outcome, Err(GgrsError::MismatchedChecksum { .. })));
 }
