@@ -61,7 +61,7 @@ impl Author<'_> {
     }
 
     fn bound(&mut self, index: usize, number: f64, chance_of_attribute: f64) -> Bound {
-        if index > 0 && self.dice.chance(chance_of_attribute) {
+        if index > 0 && self.dice.chance(chance_of_attribute * self.richness.min(1.0).sqrt()) {
             Bound::Attribute(self.dice.below(index))
         } else {
             Bound::Number(number)

@@ -9,7 +9,10 @@ use crate::content::{
 impl Author<'_> {
     pub(super) fn write_effects(&mut self) {
         let (instant, persistent) = (self.dice.between(3, 7), self.size((3, 8), 12));
-        for _ in 0..instant {
+        // Every pack with health has one plain hit, for the quick paths.
+        let damage = self.pack.death.map(|_| (self.amount(Scope::Effect), None));
+        self.pack.effects.push(Effect { damage, ..Effect::default() });
+        for _ in 1..instant {
             let effect = self.instant();
             self.pack.effects.push(effect);
         }
@@ -114,7 +117,7 @@ impl Author<'_> {
                 Formula::Number(seconds) if seconds > 1.0 => Formula::Number(seconds / 4.0),
                 period => period,
             },
-            effect: self.dice.below(instant),
+            effect: if self.dice.chance(0.3) { 0 } else { self.dice.below(instant) },
             inline: self.dice.chance(0.5),
             on_apply: self.often(0.3),
             live: self.often(0.4),

@@ -15,6 +15,8 @@ pub struct Host<'a> {
     names: usize,
     /// An entity on which to repeat one kind of change, and how many more times, to fill it up.
     burst: (Name, usize, usize),
+    /// The latest applications and activations.
+    recent: Vec<Operation>,
 }
 
 /// The facts that `wanted` picks out, about one entity or all.
@@ -25,10 +27,23 @@ fn find<T>(facts: &Facts, name: Name, wanted: impl Fn(Fact, f64) -> Option<T>) -
 impl<'a> Host<'a> {
     pub fn new(dice: &'a mut Dice, pack: &'a Pack, mode: Mode) -> Self {
         let population = if dice.chance(0.03) { 20 } else { dice.between(2, 5) };
-        Self { dice, pack, mode, population, names: 0, burst: (0, 0, 0) }
+        Self { dice, pack, mode, population, names: 0, burst: (0, 0, 0), recent: Vec::new() }
     }
 
+    /// Players repeat themselves, which is what builds stacks and uses up charges.
     pub fn next_operation(&mut self, facts: &Facts) -> Operation {
+        if !self.recent.is_empty() && self.dice.chance(0.15) {
+            return self.recent[self.dice.below(self.recent.len())].clone();
+        }
+        let operation = self.fresh_operation(facts);
+        if let Operation::Direct(_, Change::Apply { .. } | Change::Activate(_)) = operation {
+            self.recent.insert(0, operation.clone());
+            self.recent.truncate(2);
+        }
+        operation
+    }
+
+    fn fresh_operation(&mut self, facts: &Facts) -> Operation {
         let present: Vec<_> =
             facts.iter().filter(|it| it.1 == Fact::Exists).map(|it| it.0).collect();
         if present.is_empty() || (present.len() < self.population && self.dice.chance(0.4)) {

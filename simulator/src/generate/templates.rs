@@ -35,7 +35,8 @@ impl Author<'_> {
             } else {
                 self.grants(abilities)
             },
-            effects: self.a_few(0.5, effects, 3),
+            // A template that overflows a capacity by itself does not load.
+            effects: self.a_few(0.5, effects, if self.is_crowded { 1 } else { 3 }),
             regen: regenerated.into_iter().map(|attribute| self.regeneration(attribute)).collect(),
             without,
             extra: Vec::new(),
