@@ -69,7 +69,22 @@ impl Command {
                 Impact::Entity(entity) => Some(entity),
                 _ => None,
             },
-            _ => None,
+            Change::Restore(restore) => return restore.bound_mut().for_each(rename),
+            // Spelled out, so that a new variant with a handle in it cannot be missed.
+            Change::RestoreAttributes(_)
+            | Change::SetBase(..)
+            | Change::AddToBase(..)
+            | Change::AddTag(_)
+            | Change::RemoveTag(_)
+            | Change::SetPosition(_)
+            | Change::SetTeam(_)
+            | Change::RemoveEffect(_)
+            | Change::RemoveInstance(_)
+            | Change::Revive(_)
+            | Change::Grant(_)
+            | Change::Revoke(_)
+            | Change::Cancel(_)
+            | Change::Interrupt(_) => None,
         };
         other.into_iter().for_each(rename);
     }

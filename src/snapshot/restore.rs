@@ -18,6 +18,10 @@ pub struct Restore {
 }
 
 impl Restore {
+    pub(crate) fn bound_mut(&mut self) -> impl Iterator<Item = &mut Entity> {
+        self.bindings.iter_mut().map(|(_, entity)| entity)
+    }
+
     /// A strict restore: anything that does not fit today's content refuses all of it.
     pub fn of(snapshot: Snapshot) -> Self {
         Self { snapshot, bindings: Vec::new(), reconciles: false }

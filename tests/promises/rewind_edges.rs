@@ -3,7 +3,8 @@
 
 use abilium::hecs::{Entity, World};
 use abilium::{
-    Activation, Checkpoint, Code, Command, Damage, EventKind, Refusal, RequestId, StableId, Ticket,
+    Activation, Checkpoint, Code, Command, Damage, EventKind, Refusal, RequestId, Restore,
+    StableId, Ticket,
 };
 
 use crate::arena::Arena;
@@ -175,6 +176,26 @@ fn a_rewind_by_id_follows_entities_to_their_new_handles() {
         assert_eq!(tickets, [Some(Ticket::Succeeded); 2]);
         assert_eq!(*arena.world.get::<&Sprite>(mage).unwrap(), Sprite(2));
     }
+}
+
+#[test]
+fn a_queued_restore_follows_its_bound_target_to_a_new_handle() {
+    let (mut arena, mage, foe) = duel();
+    let ids = [mage, foe].map(|entity| id_of(&arena, entity));
+    let bolt = Activation::of(arena.id("Bolt")).on(foe);
+    arena.edit().activate(mage, bolt).unwrap();
+    let snapshot =
+        arena.runtime.view(&arena.world).snapshot_with_keys(mage, |_| Some("foe".into()));
+    arena.edit().cancel(mage).unwrap();
+    let restore = Restore::of(snapshot.unwrap()).bind("foe", foe);
+    arena.runtime.commands().push(Command::restore(mage, restore)).unwrap();
+    let start = checkpoint(&mut arena);
+
+    arena.world.clear();
+    let [foe, mage] = [1, 2].map(|sprite| arena.world.spawn((Sprite(sprite),)));
+    rewind_by_id(&mut arena, &start, &[(ids[0], mage), (ids[1], foe)]).unwrap();
+    (0..2).for_each(|_| arena.advance(1.0));
+    assert_eq!(arena.value(foe, "Health"), 90.0);
 }
 
 #[test]
