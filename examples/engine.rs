@@ -111,8 +111,7 @@ impl Engine {
         arrived.sort_by_key(|(_, payload)| payload.source());
         for (arrow, payload) in arrived {
             self.world.despawn(arrow)?;
-            if let Some(target) =
-                payload.target().and_then(|id| self.runtime.entity(&self.world, id))
+            if let Some(target) = payload.target().and_then(|id| self.runtime.find(&self.world, id))
             {
                 // A refusal only means that the target is already dead.
                 _ = self.runtime.edit(&mut self.world).land(&payload, target);

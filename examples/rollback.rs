@@ -79,7 +79,7 @@ impl Game {
 
     fn advance(&mut self, firing: [bool; 2]) -> Outcome {
         let fireball = self.runtime.catalog().ability("Fireball")?;
-        let [left, right] = self.players.map(|player| self.runtime.entity(&self.world, player));
+        let [left, right] = self.players.map(|player| self.runtime.find(&self.world, player));
         let mages = [left.ok_or("a player is missing")?, right.ok_or("a player is missing")?];
         for player in (0..2).filter(|player| firing[*player]) {
             let activation = Activation::of(fireball).on(mages[1 - player]);

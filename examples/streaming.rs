@@ -122,7 +122,7 @@ impl Game {
     }
 
     fn find(&self, path: &str) -> Outcome<Entity> {
-        Ok(self.runtime.entity(&self.world, StableId::from_path(path)).ok_or("it is not here")?)
+        Ok(self.runtime.find(&self.world, StableId::from_path(path)).ok_or("it is not here")?)
     }
 
     fn health(&self, entity: Entity) -> Outcome<f64> {

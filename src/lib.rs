@@ -91,16 +91,17 @@ pub use abilium_core::{
 pub use abilium_core::{Region, SaveMode};
 pub use abilium_effects::states::{StateName, StateValue};
 pub use abilium_persistence::envelope::DecodeError;
-pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, Section};
+pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 pub use abilium_persistence::world::slot::FlushReport;
 pub use application::{Application, Damage};
 pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
+#[doc(hidden)]
 pub use catalog::Scenario;
 pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outline, TemplateInfo};
 pub use checkpoint::{Checkpoint, Difference};
 pub use edit::{Edit, Preview};
-pub use extension::{Condition, Planner, StaticPlan, TargetProvider};
+pub use extension::{Condition, Planner, StaticPlan, TargetProvider, TargetQuery};
 pub use hecs;
 pub use invariants::Violation;
 pub use queue::{Command, Commands, Queue, Ticket};
@@ -109,7 +110,8 @@ pub use rayon;
 pub use runtime::Runtime;
 pub use save::{
     Absence, Characters, ExportReport, HostSection, ImportReport, Links, LoadOptions,
-    RecordOutcome, RecordReport, SaveError, SavedComponent, SavedEntity, SectionData, WorldSave,
+    RecordOutcome, RecordReport, SaveError, SavedComponent, SavedEntity, SectionData, Tombstone,
+    WorldSave,
 };
 pub use snapshot::{
     AttributeRestore, AttributeSnapshot, Restore, RestoreOutcome, RestoreReport, SavedFact,
@@ -119,5 +121,5 @@ pub use spawn::Spawn;
 pub use step::Phase;
 pub use view::{
     ActiveEffect, Activity, AttributeReport, Casting, Charges, Contribution, EntityView, Grant,
-    Inspection, Operation, Search, StateView, View,
+    GroupCooldown, HeldTag, Inspection, Operation, Search, StateReport, StateView, View,
 };

@@ -139,7 +139,7 @@ impl Runtime {
     ///
     /// A load makes new handles, so keep the [`id`](crate::EntityView::id) of an entity such as the
     /// player's and find it again with this.
-    pub fn entity(&self, world: &World, id: StableId) -> Option<Entity> {
+    pub fn find(&self, world: &World, id: StableId) -> Option<Entity> {
         self.population.entity_in(world, id)
     }
 

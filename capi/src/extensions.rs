@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use abilium::hecs::Entity;
 use abilium::{
-    Attempt, CastId, Condition, Id, Plan, Planner, RuntimeBuilder, TargetProvider, View,
+    Attempt, CastId, Condition, Id, Plan, Planner, RuntimeBuilder, TargetProvider, TargetQuery,
+    View,
 };
 
 use crate::catalog::Content;
@@ -165,9 +166,9 @@ impl Planner for Callback {
 }
 
 impl TargetProvider for Callback {
-    fn provide(&self, view: &View<'_>, source: Entity, targets: &mut Vec<Entity>) {
+    fn provide(&self, view: &View<'_>, query: &TargetQuery, targets: &mut Vec<Entity>) {
         let offered = RefCell::new(std::mem::take(targets));
-        let attempt = AbiliumAttempt { source: entity_bits(source), ..Default::default() };
+        let attempt = AbiliumAttempt { source: entity_bits(query.source), ..Default::default() };
         _ = self.ask(Lent { targets: Some(&offered), ..self.lent(view) }, attempt);
         *targets = offered.take();
     }

@@ -244,7 +244,7 @@ pub unsafe extern "C" fn abilium_tags(
 ) -> AbiliumStatus {
     read_entity(view, entity, |it| {
         OutList::new(out, capacity, count)?
-            .give(it.inspect().tags.iter().map(|(tag, _)| tag.to_bits()))
+            .give(it.inspect().tags.iter().map(|held| held.tag.to_bits()))
     })
 }
 
@@ -259,6 +259,6 @@ pub unsafe extern "C" fn abilium_groups(
 ) -> AbiliumStatus {
     read_entity(view, entity, |it| {
         OutList::new(out, capacity, count)?
-            .give(it.inspect().groups.iter().map(|(group, _)| group.to_bits()))
+            .give(it.inspect().groups.iter().map(|running| running.group.to_bits()))
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use abilium::{Adjustment, Code, Fault, Remedy, RestoreError, RestoreReport, Section};
+use abilium::{Adjustment, Code, Fault, Remedy, RestoreError, RestoreReport, SnapshotPart};
 
 use crate::failure::{Failure, call};
 use crate::handles::Table;
@@ -37,17 +37,17 @@ pub const ABILIUM_SECTION_CAST: AbiliumSection = 8;
 /// Typed states.
 pub const ABILIUM_SECTION_STATES: AbiliumSection = 9;
 
-const SECTIONS: &[Section] = &[
-    Section::Entity,
-    Section::Names,
-    Section::Attributes,
-    Section::Tags,
-    Section::Grants,
-    Section::Groups,
-    Section::Regeneration,
-    Section::Effects,
-    Section::Cast,
-    Section::States,
+const SECTIONS: &[SnapshotPart] = &[
+    SnapshotPart::Entity,
+    SnapshotPart::Names,
+    SnapshotPart::Attributes,
+    SnapshotPart::Tags,
+    SnapshotPart::Grants,
+    SnapshotPart::Groups,
+    SnapshotPart::Regeneration,
+    SnapshotPart::Effects,
+    SnapshotPart::Cast,
+    SnapshotPart::States,
 ];
 
 /// What is wrong with it: one of `ABILIUM_FAULT_*`.

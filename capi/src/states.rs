@@ -73,7 +73,7 @@ pub(crate) unsafe fn value_of(value: *const AbiliumValue) -> Fallible<StateValue
 
 impl From<StateView<'_>> for AbiliumState {
     fn from(view: StateView<'_>) -> Self {
-        let bound = |bound: Option<StateValue>| bound.and_then(|it| it.number());
+        let bound = |bound: Option<StateValue>| bound.and_then(|it| it.as_f64());
         let (r#type, integer, tag) = match view.value() {
             StateValue::Bool(value) => (ABILIUM_TYPE_BOOL, value.into(), 0),
             StateValue::Integer(value) => (ABILIUM_TYPE_INTEGER, value, 0),
@@ -87,7 +87,7 @@ impl From<StateView<'_>> for AbiliumState {
             is_immutable: view.is_immutable(),
             is_default: view.value() == view.default(),
             integer,
-            number: view.value().number().unwrap_or(0.0),
+            number: view.value().as_f64().unwrap_or(0.0),
             tag,
             min: bound(view.min()).unwrap_or(f64::NEG_INFINITY),
             max: bound(view.max()).unwrap_or(f64::INFINITY),

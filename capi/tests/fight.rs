@@ -59,7 +59,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         drop(edit);
         runtime.step(&mut world, Time::frame(8))?;
         for payload in runtime.drain_payloads().collect::<Vec<_>>() {
-            let target = payload.target().and_then(|id| runtime.entity(&world, id)).unwrap();
+            let target = payload.target().and_then(|id| runtime.find(&world, id)).unwrap();
             // The target may have died first.
             _ = runtime.edit(&mut world).land(&payload, target);
         }

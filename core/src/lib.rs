@@ -7,6 +7,7 @@ pub mod compile;
 pub mod definitions;
 pub mod diagnostic;
 pub mod formula;
+#[doc(hidden)]
 pub mod keys;
 pub mod limits;
 

@@ -92,7 +92,7 @@ conversions! {
 
 impl StateValue {
     /// An integer or a float as a number; `None` for the other types.
-    pub fn number(&self) -> Option<f64> {
+    pub fn as_f64(&self) -> Option<f64> {
         match *self {
             Self::Integer(number) => Some(number as f64),
             Self::Float(number) => Some(number),
@@ -201,7 +201,7 @@ pub fn admit(rules: &Rules, state: &State, value: StateValue) -> Result<StateVal
             continue;
         }
         if !state.clamps {
-            let [observed, required] = [value, bound].map(|it| it.number().unwrap_or_default());
+            let [observed, required] = [value, bound].map(|it| it.as_f64().unwrap_or_default());
             return Err(refusal(Code::OutOfBounds).comparing(observed, required));
         }
         value = bound;
@@ -254,14 +254,14 @@ impl<'s> Transaction<'s> {
         if state.immutable {
             return Err(Refusal::from(Code::ReadOnly).about(About::Tag(state.tag)));
         }
-        let old = value(self.rules, *row, position).number();
+        let old = value(self.rules, *row, position).as_f64();
         if !self.establish_state(row, position, given)? {
             return Ok(false);
         }
         self.emit(EventKind::StateChanged, *row, |_| {
             Happening::state_changed(state.tag, request, source)
         });
-        let Some((old, new)) = old.zip(value(self.rules, *row, position).number()) else {
+        let Some((old, new)) = old.zip(value(self.rules, *row, position).as_f64()) else {
             return Ok(true);
         };
         // Arriving at a threshold crosses it, so that one at a bound can be heard.
@@ -292,7 +292,7 @@ impl<'s> Transaction<'s> {
             (Integer(held), Integer(amount)) => {
                 Integer(held.checked_add(amount).ok_or_else(|| refusal(Code::OutOfBounds))?)
             }
-            (Float(held), amount) if let Some(amount) = amount.number() => Float(held + amount),
+            (Float(held), amount) if let Some(amount) = amount.as_f64() => Float(held + amount),
             _ => return Err(refusal(Code::WrongType)),
         };
         self.set_state(row, position, sum, asker)

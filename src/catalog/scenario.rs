@@ -6,6 +6,8 @@ use abilium_core::diagnostic::Diagnostic;
 use super::ContentError;
 
 /// A test script from a content file's `[scenarios]` table, which loading a catalog ignores.
+/// It is for the command line, and no part of the public interface.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scenario(Script);
 

@@ -185,7 +185,7 @@ impl Edit<'_> {
     /// let arrow = runtime.drain_payloads().next().unwrap();
     ///
     /// // Frames later, when the host has flown it there. A payload names its target by stable id.
-    /// let hit = arrow.target().and_then(|id| runtime.entity(&world, id)).unwrap();
+    /// let hit = arrow.target().and_then(|id| runtime.find(&world, id)).unwrap();
     /// runtime.edit(&mut world).land(&arrow, hit)?;
     /// assert_eq!(runtime.view(&world).get(foe)?.value(catalog.attribute("Health")?), Some(70.0));
     /// # Ok::<(), Box<dyn std::error::Error>>(())

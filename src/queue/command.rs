@@ -2,7 +2,7 @@
 
 use abilium_abilities::{Activation, Impact, Payload};
 use abilium_core::{
-    AbilityId, AttributeId, CastId, Catalog, EffectId, InstanceId, Position, TagId, Team,
+    AbilityId, AttributeId, CastId, Catalog, EffectId, InstanceId, Position, Region, TagId, Team,
 };
 use hecs::Entity;
 
@@ -14,12 +14,15 @@ use crate::{Application, AttributeRestore, Damage, Restore, StateValue};
 pub(crate) enum Change {
     Restore(Box<Restore>),
     RestoreAttributes(AttributeRestore),
+    Reset,
     SetBase(AttributeId, f64),
     AddToBase(AttributeId, f64),
     AddTag(TagId),
     RemoveTag(TagId),
     SetPosition(Position),
     SetTeam(Team),
+    SetRegion(Region),
+    InitializeState(Box<(TagId, StateValue)>),
     State(Box<StateChange>, Option<Entity>),
     Apply(Application),
     Land(Box<(Payload, Impact)>),
@@ -73,6 +76,12 @@ impl Command {
         Self::new(entity, Change::RestoreAttributes(restore.into()))
     }
 
+    /// Returns an entity to what its template makes it. It runs among the restores, so the step's
+    /// other commands act on the fresh entity.
+    pub fn reset(entity: Entity) -> Self {
+        Self::new(entity, Change::Reset)
+    }
+
     /// Writes an attribute's base.
     pub fn set_base(entity: Entity, attribute: AttributeId, value: f64) -> Self {
         Self::new(entity, Change::SetBase(attribute, value))
@@ -101,6 +110,16 @@ impl Command {
     /// Puts an entity on a team.
     pub fn set_team(entity: Entity, team: Team) -> Self {
         Self::new(entity, Change::SetTeam(team))
+    }
+
+    /// Moves an entity into another region.
+    pub fn set_region(entity: Entity, region: Region) -> Self {
+        Self::new(entity, Change::SetRegion(region))
+    }
+
+    /// Gives a typed state its starting value.
+    pub fn initialize_state(entity: Entity, state: TagId, value: impl Into<StateValue>) -> Self {
+        Self::new(entity, Change::InitializeState(Box::new((state, value.into()))))
     }
 
     /// Writes a typed state.
@@ -201,10 +220,10 @@ impl Command {
     pub(super) fn queue(&self, catalog: &Catalog) -> Queue {
         use Change::*;
         match &self.change {
-            Restore(_) => Queue::Restores,
+            Restore(_) | Reset => Queue::Restores,
             RestoreAttributes(_) => Queue::AttributeRestores,
             SetBase(..) | AddToBase(..) | AddTag(_) | RemoveTag(_) | SetPosition(_)
-            | SetTeam(_) | State(..) => Queue::Changes,
+            | SetTeam(_) | SetRegion(_) | InitializeState(_) | State(..) => Queue::Changes,
             Apply(Application { effect, .. })
                 if catalog.owns(*effect) && catalog[*effect].persistent().is_some() =>
             {

@@ -23,11 +23,11 @@ pub use tickets::Ticket;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Queue {
-    /// Restores of whole entities.
+    /// Restores and resets of whole entities.
     Restores,
     /// Restores of attributes alone.
     AttributeRestores,
-    /// Raw changes to attributes, tags, typed states, positions and teams.
+    /// Raw changes to attributes, tags, typed states, positions, teams and regions.
     Changes,
     /// Instant effects and payloads.
     InstantEffects,

@@ -72,12 +72,15 @@ impl Command {
             Change::Restore(restore) => return restore.bound_mut().for_each(rename),
             // Spelled out, so that a new variant with a handle in it cannot be missed.
             Change::RestoreAttributes(_)
+            | Change::Reset
             | Change::SetBase(..)
             | Change::AddToBase(..)
             | Change::AddTag(_)
             | Change::RemoveTag(_)
             | Change::SetPosition(_)
             | Change::SetTeam(_)
+            | Change::SetRegion(_)
+            | Change::InitializeState(_)
             | Change::RemoveEffect(_)
             | Change::RemoveInstance(_)
             | Change::Revive(_)

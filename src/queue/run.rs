@@ -109,12 +109,15 @@ impl Edit<'_> {
                 let result = self.run_attribute_restore(entity, restore);
                 self.file_restore((request, entity), result)
             }
+            Change::Reset => self.reset(entity),
             Change::SetBase(attribute, value) => self.set_base(entity, attribute, value),
             Change::AddToBase(attribute, amount) => self.add_to_base(entity, attribute, amount),
             Change::AddTag(tag) => self.add_tag(entity, tag),
             Change::RemoveTag(tag) => self.remove_tag(entity, tag),
             Change::SetPosition(position) => self.set_position(entity, position),
             Change::SetTeam(team) => self.set_team(entity, team),
+            Change::SetRegion(region) => self.set_region(entity, region),
+            Change::InitializeState(ref start) => self.initialize_state(entity, start.0, start.1),
             Change::State(ref change, source) => {
                 self.change_state(entity, change, source, Some(request)).map(drop)
             }

@@ -81,7 +81,7 @@ impl Tickets {
     /// Finishes the ticket that follows a cast, if one does.
     pub fn end(&mut self, entity: Entity, cast: CastId, ending: Ending) {
         if let Some(request) = self.active.remove(&(entity, cast)) {
-            self.set(request, ending.into());
+            self.set(request, ticket_after(ending));
         }
     }
 
@@ -117,13 +117,11 @@ impl Tickets {
     }
 }
 
-impl From<Ending> for Ticket {
-    fn from(ending: Ending) -> Self {
-        match ending {
-            Ending::Completed => Self::Succeeded,
-            Ending::Cancelled => Self::Cancelled,
-            Ending::Failed(refusal) => Self::Failed(refusal),
-            _ => Self::Interrupted,
-        }
+fn ticket_after(ending: Ending) -> Ticket {
+    match ending {
+        Ending::Completed => Ticket::Succeeded,
+        Ending::Cancelled => Ticket::Cancelled,
+        Ending::Failed(refusal) => Ticket::Failed(refusal),
+        _ => Ticket::Interrupted,
     }
 }

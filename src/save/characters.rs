@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abilium_core::{Refusal, StableId};
+use abilium_core::{Code, Refusal, StableId};
 use abilium_persistence::envelope::DecodeError;
 use abilium_persistence::snapshot::RestoreError;
 use abilium_persistence::world::{Character, Roll, is_persistent_character};
@@ -53,12 +53,16 @@ impl Runtime {
     /// Whether [`restore_characters`](Self::restore_characters) would succeed.
     ///
     /// # Errors
-    /// The first profile or value that does not fit the content, or its character's template.
+    /// The first profile or value that does not fit the content, or its character's template, or
+    /// [`Fault::WrongWorld`](crate::Fault::WrongWorld) if `world` is not this runtime's.
     pub fn validate_characters(
         &self,
         world: &World,
         saved: &Characters,
     ) -> Result<(), RestoreError> {
+        if !self.population.inhabits_unreaped(world) {
+            return Err(Refusal::from(Code::WrongWorld).into());
+        }
         let (rules, rows) = (&*self.rules, Rows::new(world, &self.population));
         saved.0.0.iter().try_for_each(|(id, character)| {
             let live = rows.find(&self.population, *id).filter(|row| is_persistent_character(*row));
@@ -72,8 +76,7 @@ impl Runtime {
     /// that the snapshot omits return to their defaults.
     ///
     /// # Errors
-    /// As [`validate_characters`](Self::validate_characters), or if `world` is not this runtime's.
-    /// Then nothing changes.
+    /// As [`validate_characters`](Self::validate_characters). Then nothing changes.
     pub fn restore_characters(
         &mut self,
         world: &mut World,

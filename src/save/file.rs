@@ -9,6 +9,16 @@ use abilium_persistence::world::{Kept, Save, WORLD};
 
 use super::{Characters, ExportReport, SaveError, SavedEntity};
 
+/// A placed entity that stays destroyed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tombstone {
+    /// Its stable id.
+    pub id: StableId,
+    /// The region in which it was destroyed.
+    pub region: Region,
+}
+
 /// A whole world at one moment. Made by [`Runtime::save`](crate::Runtime::save).
 ///
 /// It is independent of the runtime, so another thread can write it out while the game goes on.
@@ -115,9 +125,11 @@ impl WorldSave {
     }
 
     /// The placed entities that stay destroyed.
-    pub fn tombstones(&self) -> impl Iterator<Item = (Region, StableId)> {
+    pub fn tombstones(&self) -> impl Iterator<Item = Tombstone> {
         let slabs = self.inner.slabs.iter();
-        slabs.flat_map(|slab| slab.tombstones.iter().map(|(id, _)| (slab.region, *id)))
+        slabs.flat_map(|slab| {
+            slab.tombstones.iter().map(|&(id, _)| Tombstone { id, region: slab.region })
+        })
     }
 
     /// The typed states of the persistent characters.

@@ -1,6 +1,6 @@
 //! Loading a world, and streaming a region in.
 
-use abilium_core::{Refusal, Region, StableId, TemplateId};
+use abilium_core::{Region, StableId, TemplateId};
 use abilium_persistence::world::{Held, Kept, Ledger, Save, Slab, Timing, Trial};
 use abilium_storage::field::REGION;
 use abilium_storage::{Rows, Shape, Spawner};
@@ -82,12 +82,12 @@ impl Runtime {
     /// It costs what the region holds, whatever the size of the world.
     ///
     /// # Errors
-    /// If `world` is not this runtime's.
+    /// [`SaveError::Refused`] if `world` is not this runtime's.
     pub fn load_region(
         &mut self,
         world: &mut World,
         region: Region,
-    ) -> Result<ImportReport, Refusal> {
+    ) -> Result<ImportReport, SaveError> {
         self.expect_own(world)?;
         let (mut waking, mut waiting) = (Vec::new(), Vec::new());
         let held = self.streaming.ledger.held.of(region);

@@ -20,7 +20,7 @@ use abilium_persistence::world::Ledger;
 pub use capture::Absence;
 pub use characters::Characters;
 pub use error::SaveError;
-pub use file::WorldSave;
+pub use file::{Tombstone, WorldSave};
 pub use migrate::SavedEntity;
 pub use options::LoadOptions;
 pub(crate) use options::Saving;

@@ -169,7 +169,7 @@ impl Runtime {
         let (id, kept) =
             (report.id(), Kept { batch: wave.batch.clone(), index, timing: wave.timing });
         self.streaming.ledger.held.insert(wave.region, id, Held::Record(kept));
-        match self.entity(world, id) {
+        match self.find(world, id) {
             Some(entity) if id.is_placed() => {
                 self.streaming.ledger.stuck.insert_mut(id, ());
                 // A template that refuses its own effects leaves the entity as it is.

@@ -2,7 +2,7 @@
 
 use abilium_core::Time;
 use abilium_persistence::snapshot::record::{Cast, Grant, Instance, Party, StateValue};
-use abilium_persistence::snapshot::{Contents, NameTable, Section};
+use abilium_persistence::snapshot::{Contents, NameTable, SnapshotPart};
 
 use super::{AttributeSnapshot, Snapshot};
 
@@ -11,7 +11,7 @@ use super::{AttributeSnapshot, Snapshot};
 #[non_exhaustive]
 pub struct SavedFact {
     /// The part of the snapshot that it is in.
-    pub section: Section,
+    pub section: SnapshotPart,
     /// The attribute, tag, ability, group, effect or typed state, as it was named when it was saved.
     pub name: String,
     /// Its main figure, if it has one: a base, a count, a numeric state, or the seconds left.
@@ -43,32 +43,32 @@ fn facts(Contents { names, record, .. }: &Contents) -> Vec<SavedFact> {
         facts.push(SavedFact { section, name: name.to_owned(), value, text });
     };
     if record.dead {
-        tell(Section::Entity, "dead", (None, "true".to_owned()));
+        tell(SnapshotPart::Entity, "dead", (None, "true".to_owned()));
     }
     for (name, base) in &record.attributes {
-        tell(Section::Attributes, names.text(*name), number(*base));
+        tell(SnapshotPart::Attributes, names.text(*name), number(*base));
     }
     for (name, count) in &record.tags {
-        tell(Section::Tags, names.text(*name), number((*count).into()));
+        tell(SnapshotPart::Tags, names.text(*name), number((*count).into()));
     }
     for it in &record.grants {
-        tell(Section::Grants, names.text(it.ability), grant(it));
+        tell(SnapshotPart::Grants, names.text(it.ability), grant(it));
     }
     for (name, left) in &record.groups {
-        tell(Section::Groups, names.text(*name), timed(*left, format!("{left} left")));
+        tell(SnapshotPart::Groups, names.text(*name), timed(*left, format!("{left} left")));
     }
     for it in &record.regeneration {
         let text = format!("every {}, next in {}", it.every, it.next);
-        tell(Section::Regeneration, names.text(it.attribute), timed(it.next, text));
+        tell(SnapshotPart::Regeneration, names.text(it.attribute), timed(it.next, text));
     }
     for it in &record.instances {
-        tell(Section::Effects, names.text(it.effect), instance(names, it));
+        tell(SnapshotPart::Effects, names.text(it.effect), instance(names, it));
     }
     if let Some(it) = &record.cast {
-        tell(Section::Cast, names.text(it.ability), cast(names, it));
+        tell(SnapshotPart::Cast, names.text(it.ability), cast(names, it));
     }
     for (name, value) in &record.states {
-        tell(Section::States, names.text(*name), state(names, value));
+        tell(SnapshotPart::States, names.text(*name), state(names, value));
     }
     facts
 }

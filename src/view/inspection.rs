@@ -91,6 +91,36 @@ pub struct AttributeReport {
     pub contributions: Vec<Contribution>,
 }
 
+/// A tag that an entity holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeldTag {
+    /// The tag.
+    pub tag: TagId,
+    /// Its exact count, as [`EntityView::tag_count`] gives it.
+    pub count: u32,
+}
+
+/// A cooldown group that is running.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroupCooldown {
+    /// The group.
+    pub group: GroupId,
+    /// The time until it is ready.
+    pub remaining: Time,
+}
+
+/// One typed state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StateReport {
+    /// The tag that names it.
+    pub tag: TagId,
+    /// Its value.
+    pub value: StateValue,
+}
+
 /// One entity at one moment. Made by [`EntityView::inspect`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -108,17 +138,17 @@ pub struct Inspection {
     /// The attributes that it has, in name order.
     pub attributes: Vec<AttributeReport>,
     /// The tags that it holds with their exact counts, in name order.
-    pub tags: Vec<(TagId, u32)>,
+    pub tags: Vec<HeldTag>,
     /// Its abilities, in name order.
     pub grants: Vec<Grant>,
     /// The running cooldown groups with their time left, in name order.
-    pub groups: Vec<(GroupId, Time)>,
+    pub groups: Vec<GroupCooldown>,
     /// Its instances, oldest first.
     pub effects: Vec<ActiveEffect>,
     /// Its running cast or channel.
     pub casting: Option<Casting>,
     /// Its typed states, in authored order.
-    pub states: Vec<(TagId, StateValue)>,
+    pub states: Vec<StateReport>,
 }
 
 impl<'a> EntityView<'a> {
@@ -157,10 +187,12 @@ impl<'a> EntityView<'a> {
     /// Everything about it. This allocates, so use the single reads in a frame's loop.
     pub fn inspect(self) -> Inspection {
         let (rules, row) = (self.rules, self.row);
-        let running =
-            row.running_groups(self.now).map(|(group, ready)| (rules.id(group), ready - self.now));
-        let mut groups: Vec<(GroupId, Time)> = running.collect();
-        groups.sort_unstable();
+        let running = row.running_groups(self.now).map(|(group, ready)| GroupCooldown {
+            group: rules.id(group),
+            remaining: ready - self.now,
+        });
+        let mut groups: Vec<_> = running.collect();
+        groups.sort_unstable_by_key(|running| running.group);
         Inspection {
             id: self.id(),
             template: self.template(),
@@ -174,13 +206,16 @@ impl<'a> EntityView<'a> {
                 .collect(),
             tags: tags::held(rules, row)
                 .into_iter()
-                .map(|tag| (tag, self.tag_count(tag)))
+                .map(|tag| HeldTag { tag, count: self.tag_count(tag) })
                 .collect(),
             grants: self.grants().collect(),
             groups,
             effects: self.effects().collect(),
             casting: self.casting(),
-            states: self.states().map(|state| (state.tag(), state.value())).collect(),
+            states: self
+                .states()
+                .map(|state| StateReport { tag: state.tag(), value: state.value() })
+                .collect(),
         }
     }
 

@@ -13,7 +13,10 @@ use abilium_effects::Rules;
 use abilium_storage::{Population, Rows};
 pub use entity::{Activity, Casting, Charges, EntityView, Grant};
 use hecs::{Entity, World};
-pub use inspection::{ActiveEffect, AttributeReport, Contribution, Inspection, Operation};
+pub use inspection::{
+    ActiveEffect, AttributeReport, Contribution, GroupCooldown, HeldTag, Inspection, Operation,
+    StateReport,
+};
 pub use search::Search;
 pub use states::StateView;
 

@@ -8,7 +8,7 @@ use hecs::Entity;
 use smallvec::SmallVec;
 
 use super::View;
-use crate::extension::guarded;
+use crate::extension::{TargetQuery, guarded};
 
 /// What to look for, and where. It finds the living, up to 32 of them, unless told otherwise.
 ///
@@ -165,7 +165,8 @@ impl View<'_> {
         check_limit(limit)?;
         let provider = self.extensions.provider(provider).ok_or(Code::UnknownProvider)?;
         self.get(source)?;
-        guarded(|| provider.provide(self, source, found)).inspect_err(|_| found.clear())?;
+        let query = TargetQuery { source, limit };
+        guarded(|| provider.provide(self, &query, found)).inspect_err(|_| found.clear())?;
         let mut kept = 0;
         for position in 0..found.len() {
             let entity = found[position];

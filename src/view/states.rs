@@ -57,7 +57,7 @@ impl<'a> StateView<'a> {
     /// Where it lies from its minimum (0) to its maximum (1), if it has both; 1 if they are equal.
     pub fn normalized(&self) -> Option<f64> {
         // Halves, because the width of a very wide range is not finite.
-        let half = |value: StateValue| value.number().map(|number| number / 2.0);
+        let half = |value: StateValue| value.as_f64().map(|number| number / 2.0);
         let (min, max) = (half(self.min()?)?, half(self.max()?)?);
         Some(if min < max { (half(self.value)? - min) / (max - min) } else { 1.0 })
     }

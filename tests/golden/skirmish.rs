@@ -56,8 +56,7 @@ impl Skirmish {
         self.runtime.step(&mut self.world, Time::frame(20)).unwrap();
         let (commands, payloads) = (self.runtime.commands(), self.runtime.drain_payloads());
         for payload in payloads.collect::<Vec<_>>() {
-            if let Some(target) =
-                payload.target().and_then(|id| self.runtime.entity(&self.world, id))
+            if let Some(target) = payload.target().and_then(|id| self.runtime.find(&self.world, id))
             {
                 commands.push(Command::land(payload, target)).unwrap();
             }
@@ -70,7 +69,7 @@ impl Skirmish {
     }
 
     pub fn unit(&self, post: u64) -> Option<Entity> {
-        self.runtime.entity(&self.world, StableId::placed(post % self.size)?)
+        self.runtime.find(&self.world, StableId::placed(post % self.size)?)
     }
 
     fn enlist(&mut self, post: u64, id: Option<StableId>) {

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use abilium::hecs::Entity;
 use abilium::{
-    About, Attempt, BuildError, Code, Command, Ending, Plan, Refusal, Runtime, Subject, View,
+    About, Attempt, BuildError, Code, Command, Ending, Plan, Refusal, Runtime, Subject,
+    TargetQuery, View,
 };
 
 use crate::arena::catalog;
@@ -134,11 +135,11 @@ fn a_panic_is_a_refusal_and_the_step_goes_on() {
 fn a_providers_output_is_cleaned_and_capped() {
     let offered = Arc::new(Mutex::new(Vec::new()));
     let list = offered.clone();
-    let listed = move |_: &View<'_>, _, targets: &mut Vec<Entity>| {
+    let listed = move |_: &View<'_>, _: &TargetQuery, targets: &mut Vec<Entity>| {
         targets.extend(list.lock().unwrap().iter());
     };
-    let broken = |_: &View<'_>, source, targets: &mut Vec<Entity>| {
-        targets.push(source);
+    let broken = |_: &View<'_>, query: &TargetQuery, targets: &mut Vec<Entity>| {
+        targets.push(query.source);
         panic!("a bug in the host");
     };
     let mut rig = Rig::with("templates.Unit = {}", |builder| {
@@ -163,4 +164,17 @@ fn a_providers_output_is_cleaned_and_capped() {
     assert_eq!(provide("Listed", gone, 1), Err(Code::InvalidEntity));
     assert_eq!(provide("Other", a, 1), Err(Code::UnknownProvider));
     assert_eq!(provide("Broken", a, 1), Err(Code::ExtensionPanicked));
+}
+
+#[test]
+fn a_provider_is_told_the_source_and_the_limit() {
+    let asked = Arc::new(Mutex::new(Vec::new()));
+    let log = asked.clone();
+    let curious = move |_: &View<'_>, query: &TargetQuery, _: &mut Vec<Entity>| {
+        log.lock().unwrap().push((query.source, query.limit));
+    };
+    let mut rig = Rig::with("templates.Unit = {}", |it| it.target_provider("Curious", curious));
+    let (_, source) = rig.pair("Unit");
+    rig.runtime.view(&rig.world).provide_targets("Curious", source, 7, &mut Vec::new()).unwrap();
+    assert_eq!(*asked.lock().unwrap(), [(source, 7)]);
 }

@@ -70,7 +70,7 @@ fn despawns_end_casts_in_id_order_and_clean_the_indexes() {
     rig.world.despawn(c).unwrap();
     drop(rig.world.take(a).unwrap());
     rig.world.spawn_at(b, ("replaced",));
-    assert_eq!((nearby(&rig, 0.0), rig.runtime.entity(&rig.world, id)), (vec![target], None));
+    assert_eq!((nearby(&rig, 0.0), rig.runtime.find(&rig.world, id)), (vec![target], None));
 
     rig.advance(1.0);
     assert_eq!(rig.endings(), [a, b, c].map(|unit| (unit, Ending::Interrupted)));
@@ -85,10 +85,10 @@ fn a_stable_id_is_not_found_once_the_host_has_reused_its_handle() {
     let mut rig = Rig::new(PACK);
     let unit = rig.spawn("Unit");
     let id = rig.read(unit, |unit| unit.id());
-    assert_eq!(rig.runtime.entity(&rig.world, id), Some(unit));
+    assert_eq!(rig.runtime.find(&rig.world, id), Some(unit));
     rig.world.clear();
     assert_eq!(rig.world.spawn(("rock",)), unit);
-    assert_eq!(rig.runtime.entity(&rig.world, id), None);
+    assert_eq!(rig.runtime.find(&rig.world, id), None);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_placed_id_names_one_entity_at_a_time() {
     rig.world.despawn(first).unwrap();
     let second = rig.spawn_as(guard);
     rig.advance(1.0);
-    assert_eq!(rig.runtime.entity(&rig.world, StableId::from_path("Keep/Guard")), Some(second));
+    assert_eq!(rig.runtime.find(&rig.world, StableId::from_path("Keep/Guard")), Some(second));
 }
 
 #[test]

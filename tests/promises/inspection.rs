@@ -49,7 +49,8 @@ fn an_inspection_shows_how_each_value_comes_about() {
         (rig.id("Might"), Operation::Add, 5.0, 2, false),
     ];
     assert_eq!(contributions.collect::<Vec<_>>(), expected);
-    assert_eq!(all.tags, [(rig.id("Kind.Curse"), 1), (rig.id("State.Ready"), 2)]);
+    let tags: Vec<_> = all.tags.iter().map(|held| (held.tag, held.count)).collect();
+    assert_eq!(tags, [(rig.id("Kind.Curse"), 1), (rig.id("State.Ready"), 2)]);
     let times: Vec<_> = all.effects.iter().map(|held| (held.remaining, held.next_pulse)).collect();
     assert_eq!(
         times,
@@ -71,7 +72,8 @@ fn an_inspection_shows_grants_in_name_order_running_groups_and_the_cast() {
     assert_eq!(grants, ["beam", "Dash", "Gamble", "Zap"].map(|name| rig.id(name)));
     let (dash, charges) = (all.grants[1], all.grants[1].charges.unwrap());
     assert_eq!((dash.cooldown, charges.held, charges.recharge), (seconds(1.0), 1, seconds(4.0)));
-    assert_eq!(all.groups, [(rig.id("Long"), seconds(2.0))]);
+    let groups: Vec<_> = all.groups.iter().map(|it| (it.group, it.remaining)).collect();
+    assert_eq!(groups, [(rig.id("Long"), seconds(2.0))]);
     let casting = all.casting.unwrap();
     assert_eq!((all.activity, casting.pulses, casting.progress()), (Activity::Channeling, 3, 0.75));
 }

@@ -99,7 +99,7 @@ fn made_up_handles() {
         rig.advance(0.0);
         assert_eq!(rig.completions(), [(request, Some(Code::NotBusy))]);
         assert_eq!(rig.runtime.commands().ticket(RequestId::from_bits(noise)), None);
-        assert_eq!(rig.runtime.entity(&rig.world, StableId::from_bits(noise)), None);
+        assert_eq!(rig.runtime.find(&rig.world, StableId::from_bits(noise)), None);
     }
     let drawn = Spawn::of(rig.id("Unit")).id(StableId::from_bits(u64::MAX));
     rig.refused(Code::OutOfBounds, |rig| spawn(rig, drawn));
@@ -265,7 +265,7 @@ fn expect_shut_out(runtime: &mut Runtime, world: &mut World, entity: Entity) {
     );
     assert_eq!(runtime.edit(world).damage(entity, 1.0).unwrap_err().code, Code::InvalidEntity);
     assert_eq!(runtime.detach(world, entity).unwrap_err().code, Code::InvalidEntity);
-    assert_eq!(runtime.entity(world, StableId::from_bits(1 << 63)), None);
+    assert_eq!(runtime.find(world, StableId::from_bits(1 << 63)), None);
     let (view, mut found) = (runtime.view(world), Vec::new());
     view.search(&Search::radius(Position::ORIGIN, 1.0), &mut found).unwrap();
     assert_eq!((view.iter().count(), found.len(), runtime.now()), (0, 0, Time::ZERO));

@@ -31,14 +31,15 @@ expect_traits!([Clone + Debug + Send + Sync + 'static]:
 expect_traits!([Clone + Debug + PartialEq + Send + Sync + 'static]:
     Activation, Application, Damage, Spawn, Plan, Payload, Outcome, Preview, Event, Ticket,
     Inspection, Snapshot, AttributeSnapshot, WorldSave, Characters, ImportReport, ExportReport,
-    RestoreReport, Difference, Diagnostic, StateValue, Meta);
+    RestoreReport, Difference, Diagnostic, StateValue, Meta, HeldTag, GroupCooldown, StateReport,
+    Tombstone, TargetQuery);
 expect_traits!([Error + Send + Sync + 'static]:
     Refusal, UnknownName, ContentError, BuildError, DecodeError, RestoreError, SaveError, Violation);
 expect_traits!([Copy + Debug + Ord + Hash + Send + Sync]:
     Time, StableId, Team, Region, InstanceId, CastId, RequestId, Code, EventKind, Kind, Queue, Phase);
 expect_traits!([Copy + Debug + Eq + Hash + Send + Sync]:
     About, Absence, Activity, Affects, Domain, Fault, Intent, Operation, Progress, RecordOutcome,
-    Remedy, Removal, SaveMode, Section, Subject);
+    Remedy, Removal, SaveMode, SnapshotPart, Subject);
 expect_traits!([Display]: Code, EventKind, RecordOutcome, StateName);
 
 const PACK: &str = r#"

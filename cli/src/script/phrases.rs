@@ -110,7 +110,7 @@ pub(super) fn land(session: &mut Session, words: &mut Words<'_>) -> Read {
     } else if words.takes("at") {
         words.position()?.into()
     } else if let Some(target) = payload.target() {
-        session.runtime.entity(&session.world, target).unwrap_or(Entity::DANGLING).into()
+        session.runtime.find(&session.world, target).unwrap_or(Entity::DANGLING).into()
     } else {
         payload.point().ok_or_else(|| words.wanted("`on` or `at`"))?.into()
     };

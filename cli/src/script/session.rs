@@ -195,7 +195,7 @@ impl Session {
 
     /// Finds every named entity again by its stable id, after the runtime or its handles changed.
     pub(super) fn rebind(&mut self) {
-        let moved = self.roster.rebind(|id| self.runtime.entity(&self.world, id));
+        let moved = self.roster.rebind(|id| self.runtime.find(&self.world, id));
         self.record.rebind(&moved);
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn read(
     Ok(match current(session, entity, session.read(words)?)? {
         StateValue::Bool(flag) => Value::truth(flag),
         value => {
-            value.number().map_or_else(|| Value::Name(session.state_text(value)), Value::Number)
+            value.as_f64().map_or_else(|| Value::Name(session.state_text(value)), Value::Number)
         }
     })
 }

@@ -4,7 +4,7 @@ use abilium_core::{Position, Time, limits};
 
 use super::Fault::{Duplicate, Inconsistent, Invalid, Missing, NotFinite, OverCapacity};
 use super::record::{Authored, Capture, Cast, Instance, Party, Pulse, StateValue};
-use super::{Fault, Name, NameKind, NameTable, Record, RestoreError, Section};
+use super::{Fault, Name, NameKind, NameTable, Record, RestoreError, SnapshotPart};
 
 type Checked = Result<(), RestoreError>;
 
@@ -17,20 +17,29 @@ const READABLE: &[NameKind] =
 pub(super) fn check(names: &NameTable, record: &Record) -> Checked {
     let checker = |section| Checker { names, section };
     check_attributes(names, record)?;
-    checker(Section::Tags).tags(record)?;
-    checker(Section::Grants).grants(record)?;
-    checker(Section::Groups).groups(record)?;
-    checker(Section::Regeneration).regeneration(record)?;
-    checker(Section::Effects).instances(record)?;
-    checker(Section::Attributes).modified(record)?;
-    record.cast.iter().try_for_each(|cast| checker(Section::Cast).cast(record, cast))?;
-    checker(Section::States).states(record)?;
-    checker(Section::Entity).names(record.template.as_slice(), |it| *it, &[NameKind::Template], 1)
+    checker(SnapshotPart::Tags).tags(record)?;
+    checker(SnapshotPart::Grants).grants(record)?;
+    checker(SnapshotPart::Groups).groups(record)?;
+    checker(SnapshotPart::Regeneration).regeneration(record)?;
+    checker(SnapshotPart::Effects).instances(record)?;
+    checker(SnapshotPart::Attributes).modified(record)?;
+    record.cast.iter().try_for_each(|cast| checker(SnapshotPart::Cast).cast(record, cast))?;
+    checker(SnapshotPart::States).states(record)?;
+    checker(SnapshotPart::Entity).names(
+        record.template.as_slice(),
+        |it| *it,
+        &[NameKind::Template],
+        1,
+    )
 }
 
 pub(super) fn check_attributes(names: &NameTable, record: &Record) -> Checked {
     let most = limits::VITALS + limits::COMBAT + limits::SUPPORT;
-    Checker { names, section: Section::Attributes }.numbers(&record.attributes, ATTRIBUTE, most)
+    Checker { names, section: SnapshotPart::Attributes }.numbers(
+        &record.attributes,
+        ATTRIBUTE,
+        most,
+    )
 }
 
 fn is_span(time: Time) -> bool {
@@ -48,7 +57,7 @@ fn is_rhythm(pulse: Pulse) -> bool {
 #[derive(Clone, Copy)]
 struct Checker<'a> {
     names: &'a NameTable,
-    section: Section,
+    section: SnapshotPart,
 }
 
 impl Checker<'_> {

@@ -4,7 +4,7 @@ use abilium_core::catalog::Migration;
 use abilium_core::{Catalog, Id, Kind, limits};
 use rustc_hash::FxHashSet;
 
-use super::{Fault, Name, NameTable, RestoreError, Section, migrate};
+use super::{Fault, Name, NameTable, RestoreError, SnapshotPart, migrate};
 
 /// What each name of a table means in one catalog, after migrations and redirects.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ impl<'a> Dictionary<'a> {
         for entry in &table.entries {
             let (text, kind) = (entry.text.as_str(), entry.kind.definition());
             let refuse =
-                |fault, name, why| Err(RestoreError::new(Section::Names, fault, name, why));
+                |fault, name, why| Err(RestoreError::new(SnapshotPart::Names, fault, name, why));
             if text.is_empty() || text.len() > limits::NAME_BYTES {
                 return refuse(Fault::Invalid, "", "a name is empty or too long");
             }

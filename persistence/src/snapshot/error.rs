@@ -25,7 +25,7 @@ macro_rules! worded {
 
 worded! {
     /// A part of an entity snapshot. The host's own data in a world save is a `HostSection`.
-    Section {
+    SnapshotPart {
         /// The destination as a whole, and whether it is dead.
         Entity "entity",
         /// The table of names that the other parts refer to.
@@ -88,6 +88,8 @@ worded! {
         SelfTarget "target is the destination",
         /// The destination is dead, so its attributes cannot be written alone.
         Dead "dead",
+        /// The `hecs::World` is not the one that holds this runtime's entities.
+        WrongWorld "wrong world",
     }
 }
 
@@ -106,7 +108,7 @@ worded! {
 #[non_exhaustive]
 pub struct RestoreError {
     /// Where the fault is.
-    pub section: Section,
+    pub section: SnapshotPart,
     /// What kind of fault it is.
     pub fault: Fault,
     /// The attribute, tag, effect, ability or key at fault.
@@ -128,7 +130,7 @@ pub struct Adjustment {
 impl RestoreError {
     #[doc(hidden)]
     #[cold]
-    pub fn new(section: Section, fault: Fault, name: &str, reason: &'static str) -> Self {
+    pub fn new(section: SnapshotPart, fault: Fault, name: &str, reason: &'static str) -> Self {
         Self { section, fault, name: (!name.is_empty()).then(|| name.to_owned()), reason }
     }
 
@@ -139,6 +141,7 @@ impl RestoreError {
             Fault::InvalidEntity => Code::InvalidEntity,
             Fault::MissingFragment => Code::MissingFragment,
             Fault::Dead => Code::Dead,
+            Fault::WrongWorld => Code::WrongWorld,
             _ => Code::RestoreFailed,
         };
         Refusal::from(code).because(self.reason)
@@ -148,12 +151,21 @@ impl RestoreError {
 impl From<Refusal> for RestoreError {
     fn from(refusal: Refusal) -> Self {
         let (section, fault, reason) = match refusal.code {
-            Code::InvalidEntity => (Section::Entity, Fault::InvalidEntity, "the handle is stale"),
-            Code::Dead => (Section::Entity, Fault::Dead, "the attributes of the dead are fixed"),
-            Code::NotFinite => {
-                (Section::Attributes, Fault::NotFinite, "a formula or a contribution overflows")
+            Code::InvalidEntity => {
+                (SnapshotPart::Entity, Fault::InvalidEntity, "the handle is stale")
             }
-            code => (Section::Entity, Fault::Invalid, code.name()),
+            Code::Dead => {
+                (SnapshotPart::Entity, Fault::Dead, "the attributes of the dead are fixed")
+            }
+            Code::WrongWorld => {
+                (SnapshotPart::Entity, Fault::WrongWorld, "the world is not this runtime's")
+            }
+            Code::NotFinite => (
+                SnapshotPart::Attributes,
+                Fault::NotFinite,
+                "a formula or a contribution overflows",
+            ),
+            code => (SnapshotPart::Entity, Fault::Invalid, code.name()),
         };
         Self::new(section, fault, "", reason)
     }

@@ -4,7 +4,7 @@ use abilium_core::Catalog;
 use abilium_core::catalog::{Conversion, Domain, Migration};
 use abilium_core::formula::{Input, Scope};
 
-use super::{Fault, RestoreError, Section};
+use super::{Fault, RestoreError, SnapshotPart};
 
 /// A saved attribute on its way through the chain.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub(super) struct SavedBase<'a> {
 /// The migrations from a saved schema version to the catalog's, in order.
 pub(super) fn chain(catalog: &Catalog, saved: u32) -> Result<&[Migration], RestoreError> {
     let mismatch =
-        |reason| RestoreError::new(Section::Attributes, Fault::SchemaMismatch, "", reason);
+        |reason| RestoreError::new(SnapshotPart::Attributes, Fault::SchemaMismatch, "", reason);
     let steps = (catalog.schema_version.checked_sub(saved))
         .ok_or_else(|| mismatch("the saved schema version is newer than the content's"))?;
     let chain = &catalog.migrations[catalog.migrations.partition_point(|it| it.from < saved)..];
@@ -88,7 +88,7 @@ fn convert(conversion: &Conversion, bases: &[SavedBase<'_>]) -> Result<f64, Rest
 }
 
 fn failure(name: &str, reason: &'static str) -> RestoreError {
-    RestoreError::new(Section::Attributes, Fault::MigrationFailed, name, reason)
+    RestoreError::new(SnapshotPart::Attributes, Fault::MigrationFailed, name, reason)
 }
 
 struct Saved<'a> {

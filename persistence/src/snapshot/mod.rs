@@ -15,7 +15,7 @@ pub mod record;
 mod restore;
 
 pub use dictionary::Dictionary;
-pub use error::{Adjustment, Fault, Remedy, RestoreError, Section};
+pub use error::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 pub use format::{ATTRIBUTES, Contents, ENTITY, FORMAT};
 pub use names::{Entry, Name, NameKind, NameTable, Namer};
 pub use record::Record;

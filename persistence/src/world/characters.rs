@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::{CHARACTERS, decode, encode, expect};
 use crate::envelope::DecodeError;
-use crate::snapshot::{Adjustment, Fault, Remedy, RestoreError, Section};
+use crate::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 
 /// Whether an entity's typed states outlive it.
 pub fn is_persistent_character(row: Row<'_>) -> bool {
@@ -138,7 +138,7 @@ impl Character {
     ) -> Result<Vec<Adjustment>, RestoreError> {
         let mut adjustments = Vec::new();
         let mut misfit = |fault, name: &str, remedy, reason| {
-            let cause = RestoreError::new(Section::States, fault, name, reason);
+            let cause = RestoreError::new(SnapshotPart::States, fault, name, reason);
             if !reconciles {
                 return Err(cause);
             }

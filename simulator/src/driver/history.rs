@@ -46,7 +46,7 @@ impl Driver {
         let report = self.runtime.load(&mut self.world, &save).expect("the load failed");
         assert_eq!(report.failures().next().map(|record| record.messages()), None);
         for (entity, id) in self.roster.values_mut() {
-            *entity = self.runtime.entity(&self.world, *id).unwrap_or(Entity::DANGLING);
+            *entity = self.runtime.find(&self.world, *id).unwrap_or(Entity::DANGLING);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Restoring bases leaves everything else as it is.
 
-use abilium::{AttributeRestore, AttributeSnapshot, EventKind, Fault, Remedy, Section};
+use abilium::{AttributeRestore, AttributeSnapshot, EventKind, Fault, Remedy, SnapshotPart};
 
 use super::stage::{PACK, Stage, adjustments, cause, patched};
 
@@ -30,7 +30,7 @@ fn health_at_the_minimum_kills_and_the_dead_are_refused() {
     stage.edit().restore_attributes(hero, bases(&source)).unwrap();
     assert!(stage.runtime.drain_events().any(|event| event.what.kind() == EventKind::Died));
     let error = stage.unchanged_by(|edit| edit.restore_attributes(hero, healthy));
-    assert_eq!(cause(&error), (Section::Entity, Fault::Dead, None));
+    assert_eq!(cause(&error), (SnapshotPart::Entity, Fault::Dead, None));
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_missing_attribute_is_refused_or_left_alone() {
     source.set("Mana", 1.0);
     stage.set("Luck", 4.0);
     let (hero, strict) = (stage.hero, AttributeRestore::of(bases(&source)));
-    let missing = (Section::Attributes, Fault::Missing, Some("Luck"));
+    let missing = (SnapshotPart::Attributes, Fault::Missing, Some("Luck"));
     let error = stage.unchanged_by(|edit| edit.restore_attributes(hero, strict.clone()));
     assert_eq!(cause(&error), missing);
     let report = stage.edit().restore_attributes(hero, strict.reconciled()).unwrap();
@@ -55,5 +55,5 @@ fn bases_that_make_a_formula_overflow_are_refused() {
     source.set("Vitality", f64::MAX);
     let hero = stage.hero;
     let error = stage.unchanged_by(|edit| edit.restore_attributes(hero, bases(&source)));
-    assert_eq!(cause(&error), (Section::Attributes, Fault::NotFinite, None));
+    assert_eq!(cause(&error), (SnapshotPart::Attributes, Fault::NotFinite, None));
 }

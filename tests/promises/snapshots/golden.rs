@@ -78,7 +78,7 @@ fn format_4_goes_on_channeling_at_the_bound_target() {
     assert_eq!(snapshot.target_keys().collect::<Vec<_>>(), ["quarry"]);
     let (casting, foe) = (stage.read(|hero| hero.casting()).unwrap(), stage.foe);
     assert_eq!((casting.is_channel, casting.pulses, casting.remaining), (true, 1, seconds(3.25)));
-    assert_eq!(stage.runtime.entity(&stage.world, casting.target.unwrap()), Some(foe));
+    assert_eq!(stage.runtime.find(&stage.world, casting.target.unwrap()), Some(foe));
     assert_eq!(stage.read(|hero| hero.team()), Team::named("Blue"));
     let barrier = stage.read(|hero| hero.effects().next().unwrap());
     assert_eq!((barrier.shield, barrier.origin), (Some(7.0), Some(Position::new(1.0, 2.0, 3.0))));

@@ -1,7 +1,7 @@
 //! Saved attributes follow the content's chain of migrations.
 
 use abilium::Fault::{MigrationFailed, SchemaMismatch};
-use abilium::Section::Attributes;
+use abilium::SnapshotPart::Attributes;
 use abilium::definitions::{Attribute, Definitions, Migration, Template};
 use abilium::{Catalog, Restore, Runtime, Snapshot};
 

@@ -2,7 +2,7 @@
 
 use abilium::Fault::*;
 use abilium::Remedy::{self, *};
-use abilium::Section::*;
+use abilium::SnapshotPart::*;
 use abilium::{Activity, Snapshot};
 
 use super::stage::{Cause, PACK, Stage, adjustments, cause, patched, seconds};

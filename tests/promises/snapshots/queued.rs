@@ -1,6 +1,6 @@
 //! Queued restores: bounded, budgeted, first in the step, and answered once.
 
-use abilium::{Code, Command, Fault, Happening, Queue, RequestId, Section};
+use abilium::{Code, Command, Fault, Happening, Queue, RequestId, SnapshotPart};
 
 use super::stage::{PACK, Stage, cause, patched, seconds};
 
@@ -70,7 +70,7 @@ fn the_typed_error_and_the_report_reach_the_host() {
 
     let outcomes: Vec<_> = stage.runtime.drain_restores().collect();
     let error = outcomes[0].result.as_ref().unwrap_err();
-    assert_eq!(cause(error), (Section::Effects, Fault::Unknown, Some("Boots")));
+    assert_eq!(cause(error), (SnapshotPart::Effects, Fault::Unknown, Some("Boots")));
     assert_eq!(error.to_string(), "effect `Boots`: unknown: the content has no such definition");
     assert_eq!((outcomes[1].request, outcomes[1].entity), (b, stale));
     assert_eq!(&outcomes[2].result.as_ref().unwrap().adjustments()[0].cause, error);

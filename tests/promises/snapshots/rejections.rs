@@ -1,7 +1,7 @@
 //! An unsound snapshot is refused by name, reconciled or not, and not a byte changes.
 
 use abilium::Fault::{self, *};
-use abilium::Section::{self, *};
+use abilium::SnapshotPart::{self, *};
 use abilium::hecs::Entity;
 use abilium::{Code, Position, Restore, StableId, Time};
 use abilium_persistence::snapshot::record::{self, Authored, Party, StateValue};
@@ -13,7 +13,7 @@ use super::stage::{PACK, Stage, cause, in_format, seconds, tampered};
 type Case = (Fault, &'static str, fn(&mut Record));
 
 #[track_caller]
-fn expect_all(section: Section, cases: &[Case]) {
+fn expect_all(section: SnapshotPart, cases: &[Case]) {
     for (row, (fault, name, change)) in cases.iter().enumerate() {
         let error = refusal_of(|contents| change(&mut contents.record));
         let name = Some(*name).filter(|name| !name.is_empty());
@@ -255,7 +255,7 @@ fn a_stale_destination_is_refused_though_its_slot_is_in_use() {
     let (snapshot, stale) = (stage.snapshot(), stage.hero);
     stage.world.despawn(stale).unwrap();
     assert_eq!(stage.spawn("Hero").id(), stale.id());
-    assert_eq!(cause(&stage.refuses(snapshot.into())), (Section::Entity, InvalidEntity, None));
+    assert_eq!(cause(&stage.refuses(snapshot.into())), (SnapshotPart::Entity, InvalidEntity, None));
     let view = stage.runtime.view(&stage.world);
     assert_eq!(view.snapshot(stale).unwrap_err().code, Code::InvalidEntity);
 }

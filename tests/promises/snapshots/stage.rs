@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use abilium::hecs::Entity;
 use abilium::{
     Activation, Application, EntityView, EventKind, Fault, Remedy, Restore, RestoreError,
-    RestoreReport, Runtime, RuntimeBuilder, Section, Snapshot, Time,
+    RestoreReport, Runtime, RuntimeBuilder, Snapshot, SnapshotPart, Time,
 };
 use abilium_persistence::snapshot::Contents;
 
@@ -37,7 +37,7 @@ pub fn in_format(snapshot: &Snapshot, format: u32) -> Snapshot {
     tampered(snapshot, |contents| contents.format = format)
 }
 
-pub type Cause<'a> = (Section, Fault, Option<&'a str>);
+pub type Cause<'a> = (SnapshotPart, Fault, Option<&'a str>);
 
 pub fn cause(error: &RestoreError) -> Cause<'_> {
     (error.section, error.fault, error.name.as_deref())

@@ -1,6 +1,6 @@
 //! Saved states beat dormant ones, and dormant ones beat defaults.
 
-use abilium::hecs::Entity;
+use abilium::hecs::{Entity, World};
 use abilium::{
     Absence, Characters, EventKind, Fault, LoadOptions, RecordOutcome, SaveMode, Spawn, StateName,
     StateValue,
@@ -137,4 +137,20 @@ fn states_that_no_longer_fit_are_refused_and_kept() {
         let reconciled = next.load_with(&save, LoadOptions::new().reconciled());
         assert_eq!(reconciled.record(placed(1)).unwrap().messages().len(), 1);
     }
+}
+
+#[test]
+fn another_hecs_world_is_named_as_the_fault() {
+    let mut game = vale();
+    let (hero, (wolf, _)) = (game.place("Hero", 1, KEEP), game.roam("Wolf", KEEP));
+    pay(&mut game, hero, 12);
+    // A despawn that the runtime has yet to hear of does not make the world another's.
+    game.world.despawn(wolf).unwrap();
+    let nobody = Characters::default();
+    assert_eq!(game.runtime.validate_characters(&game.world, &nobody), Ok(()));
+
+    let validated = game.runtime.validate_characters(&World::new(), &nobody);
+    let restored = game.runtime.restore_characters(&mut World::new(), &nobody);
+    assert_eq!([validated, restored].map(|it| it.unwrap_err().fault), [Fault::WrongWorld; 2]);
+    assert_eq!(state(&mut game, hero, "Gold"), StateValue::Integer(12));
 }

@@ -23,7 +23,10 @@ fn a_destroyed_placed_entity_stays_destroyed_whichever_comes_first() {
     let boss = game.place("Boss", 3, KEEP);
     game.destroy(boss);
     let save = game.save();
-    assert_eq!(save.tombstones().collect::<Vec<_>>(), [(KEEP, placed(3))]);
+    assert_eq!(
+        save.tombstones().map(|it| (it.region, it.id)).collect::<Vec<_>>(),
+        [(KEEP, placed(3))]
+    );
 
     let mut loaded_first = later(PACK);
     assert_eq!(outcome(&loaded_first.load(&save), placed(3)), RecordOutcome::Skipped);

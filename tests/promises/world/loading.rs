@@ -2,8 +2,8 @@
 
 use abilium::hecs::World;
 use abilium::{
-    Absence, Activation, Command, EventKind, Position, RecordOutcome, Region, SaveError, Team,
-    WorldSave,
+    Absence, Activation, Code, Command, EventKind, Position, RecordOutcome, Region, SaveError,
+    Team, WorldSave,
 };
 
 use super::vale::*;
@@ -120,6 +120,8 @@ fn a_save_of_another_world_or_version_is_refused_whole() {
 fn another_hecs_world_is_refused_rather_than_saved_empty() {
     let mut game = skirmish(1);
     assert!(matches!(game.runtime.save(&mut World::new()), Err(SaveError::Refused(_))));
+    let streamed = game.runtime.load_region(&mut World::new(), WOOD);
+    assert!(matches!(streamed, Err(SaveError::Refused(why)) if why.code == Code::WrongWorld));
 }
 
 #[test]

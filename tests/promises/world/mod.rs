@@ -6,6 +6,7 @@ mod deletion;
 mod golden;
 mod host_data;
 mod loading;
+mod queued;
 mod slots;
 mod streaming;
 mod vale;

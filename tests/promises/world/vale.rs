@@ -70,7 +70,7 @@ pub trait Saving {
 
     fn with_id(&mut self, id: StableId) -> Option<Entity> {
         let it = self.arena();
-        it.runtime.entity(&it.world, id)
+        it.runtime.find(&it.world, id)
     }
 
     fn health_of(&mut self, id: StableId) -> Option<f64> {

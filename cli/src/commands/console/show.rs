@@ -29,7 +29,7 @@ pub(super) fn show(session: &Session, words: &mut Words<'_>) -> Result<Vec<Strin
     section("attributes", attributes.collect());
     section(
         "tags",
-        all.tags.iter().map(|(tag, count)| (names.of(*tag), format!("x{count}"))).collect(),
+        all.tags.iter().map(|it| (names.of(it.tag), format!("x{}", it.count))).collect(),
     );
     section(
         "effects",
@@ -38,9 +38,9 @@ pub(super) fn show(session: &Session, words: &mut Words<'_>) -> Result<Vec<Strin
     section("abilities", all.grants.iter().map(|it| (names.of(it.ability), grant(it))).collect());
     section(
         "groups",
-        all.groups.iter().map(|(id, left)| (names.of(*id), span(*left) + " left")).collect(),
+        all.groups.iter().map(|it| (names.of(it.group), span(it.remaining) + " left")).collect(),
     );
-    let states = all.states.iter().map(|(tag, value)| (names.of(*tag), session.state_text(*value)));
+    let states = all.states.iter().map(|it| (names.of(it.tag), session.state_text(it.value)));
     section("states", states.collect());
     Ok(lines)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use abilium::{
     AttributeSnapshot, Characters, Region, SaveMode, SavedEntity, SavedFact, Snapshot, StableId,
-    WorldSave,
+    Tombstone, WorldSave,
 };
 use serde::Serialize;
 
@@ -142,7 +142,7 @@ impl World {
             }
             self.entities += 1;
         }
-        for (region, id) in save.tombstones() {
+        for Tombstone { id, region, .. } in save.tombstones() {
             regions.entry(region).or_default().tombstones += 1;
             self.destroyed.extend(selection.takes(id, self.tombstones).then(|| id.to_string()));
             self.tombstones += 1;

@@ -6,7 +6,7 @@ use abilium_storage::{Flags, FragmentSet};
 
 use super::{Job, LEFT_OUT, MERGED, Outcome, UNKNOWN};
 use crate::snapshot::migrate::{self, SavedBase};
-use crate::snapshot::{Fault, Name, Remedy, Section};
+use crate::snapshot::{Fault, Name, Remedy, SnapshotPart};
 
 /// The base that a record gives each of the catalog's attributes.
 struct Bases {
@@ -100,7 +100,7 @@ impl<'j> Job<'j, '_> {
     ) -> Outcome {
         let (rules, row) = (self.rules, self.row);
         let mut misfit = |fault, remedy, reason| {
-            self.misfit((Section::Attributes, fault), saved.name, remedy, reason)
+            self.misfit((SnapshotPart::Attributes, fault), saved.name, remedy, reason)
         };
         let Some(attribute) = id.map(|id| &rules[id]) else {
             return misfit(Fault::Unknown, Remedy::Dropped, UNKNOWN);
@@ -127,7 +127,7 @@ impl<'j> Job<'j, '_> {
             let is_held = self.row.value(attribute).is_some();
             if is_held && attribute.formula.is_none() && bases.had(attribute.domain) {
                 let (cause, name) =
-                    ((Section::Attributes, Fault::Missing), rules.name(attribute.id));
+                    ((SnapshotPart::Attributes, Fault::Missing), rules.name(attribute.id));
                 self.misfit(
                     cause,
                     name,

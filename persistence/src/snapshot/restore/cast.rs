@@ -11,16 +11,18 @@ use smallvec::SmallVec;
 use super::{Job, Links, Outcome};
 use crate::snapshot::capture::authored_times;
 use crate::snapshot::record::{Cast, Party};
-use crate::snapshot::{Fault, Name, RestoreError, Section};
+use crate::snapshot::{Fault, Name, RestoreError, SnapshotPart};
 
 /// An id that the runtime's counter never reaches, so the cast fails as it would have.
 const GONE: StableId = StableId::from_bits(u64::MAX - 1);
 
 impl Job<'_, '_> {
     pub(super) fn cast(&mut self, saved: &Cast) -> Outcome {
-        let Some(id) = self.find::<AbilityId>(Section::Cast, saved.ability)? else { return Ok(()) };
+        let Some(id) = self.find::<AbilityId>(SnapshotPart::Cast, saved.ability)? else {
+            return Ok(());
+        };
         if let Some((fault, reason)) = self.hindrance(&self.rules[id], saved) {
-            return self.discard((Section::Cast, fault), saved.ability, reason);
+            return self.discard((SnapshotPart::Cast, fault), saved.ability, reason);
         }
         let (row, now) = (self.row, self.tx.now);
         let cast = abilium_storage::Cast {
@@ -79,14 +81,19 @@ impl Job<'_, '_> {
             Party::Gone => Ok(GONE),
             Party::Key(key) => self.bound(key),
             Party::Id(id) => self.kept(id).ok_or_else(|| {
-                RestoreError::new(Section::Cast, Fault::UnboundTarget, "", "a target has no key")
+                RestoreError::new(
+                    SnapshotPart::Cast,
+                    Fault::UnboundTarget,
+                    "",
+                    "a target has no key",
+                )
             }),
         }
     }
 
     fn bound(&self, key: Name) -> Outcome<StableId> {
         let key = self.names.text(key);
-        let refuse = |fault, reason| Err(RestoreError::new(Section::Cast, fault, key, reason));
+        let refuse = |fault, reason| Err(RestoreError::new(SnapshotPart::Cast, fault, key, reason));
         let bindings = if let Links::Keys(bindings) = self.options.links { bindings } else { &[] };
         let Some((_, entity)) = bindings.iter().rfind(|(bound, _)| bound == key) else {
             return refuse(Fault::UnboundTarget, "no entity is bound to the target's key");

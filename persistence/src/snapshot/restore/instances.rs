@@ -7,15 +7,17 @@ use abilium_storage::{Flags, NO_ABILITY};
 
 use super::{Job, LEFT_OUT, Outcome, UNKNOWN};
 use crate::snapshot::record::{Instance, Party};
-use crate::snapshot::{Fault, Remedy, Section};
+use crate::snapshot::{Fault, Remedy, SnapshotPart};
 
-const CHANGED: (Section, Fault) = (Section::Effects, Fault::Changed);
+const CHANGED: (SnapshotPart, Fault) = (SnapshotPart::Effects, Fault::Changed);
 
 impl Job<'_, '_> {
     pub(super) fn instances(&mut self) -> Outcome {
         let rules = self.rules;
         for saved in &self.record.instances {
-            let Some(id) = self.find::<EffectId>(Section::Effects, saved.effect)? else { continue };
+            let Some(id) = self.find::<EffectId>(SnapshotPart::Effects, saved.effect)? else {
+                continue;
+            };
             let Some(effect) = rules[id].persistent() else {
                 self.discard(CHANGED, saved.effect, "it is no longer a persistent effect")?;
                 continue;
@@ -23,7 +25,7 @@ impl Job<'_, '_> {
             if self.row.is(Flags::DEAD) && !effect.survives_death {
                 self.drop_from_the_dead(self.names.text(saved.effect))?;
             } else if let Some((fault, reason)) = self.obstacle(effect, saved) {
-                self.discard((Section::Effects, fault), saved.effect, reason)?;
+                self.discard((SnapshotPart::Effects, fault), saved.effect, reason)?;
             } else {
                 self.instance(effect, saved)?;
             }
@@ -92,7 +94,7 @@ impl Job<'_, '_> {
         if self.tx.attempt(|tx| tx.add_instance(row, effect, instance, &words)).is_err() {
             self.adjustments.truncate(adjusted);
             let reason = "there is no room for its tags, abilities or modifiers";
-            self.discard((Section::Effects, Fault::OverCapacity), saved.effect, reason)?;
+            self.discard((SnapshotPart::Effects, Fault::OverCapacity), saved.effect, reason)?;
         }
         Ok(())
     }
@@ -121,7 +123,7 @@ impl Job<'_, '_> {
         let Some(name) = saved.ability else { return Ok(NO_ABILITY) };
         let found = self.names.find::<AbilityId>(name);
         if found.is_none() {
-            let cause = (Section::Effects, Fault::Unknown);
+            let cause = (SnapshotPart::Effects, Fault::Unknown);
             self.misfit(cause, self.names.text(name), Remedy::Reset, UNKNOWN)?;
         }
         Ok(found.map_or(NO_ABILITY, |ability| ability.index() as u16))

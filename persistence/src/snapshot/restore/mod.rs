@@ -15,7 +15,7 @@ use abilium_storage::{Flags, FragmentSet, RowMut};
 use hecs::Entity;
 
 use super::{
-    Adjustment, Dictionary, FORMAT, Fault, Name, Record, Remedy, RestoreError, Section, check,
+    Adjustment, Dictionary, FORMAT, Fault, Name, Record, Remedy, RestoreError, SnapshotPart, check,
 };
 
 /// How a record's other parties are found.
@@ -136,11 +136,11 @@ impl Job<'_, '_> {
             |section, reason| Err(RestoreError::new(section, Fault::Occupied, "", reason));
         match self.options.format {
             ..=2 if self.row.instance_count() > 0 => occupied(
-                Section::Effects,
+                SnapshotPart::Effects,
                 "formats 1 and 2 cannot replace the destination's effects",
             ),
             ..=3 if self.row.is(Flags::BUSY) => {
-                occupied(Section::Cast, "formats 1 to 3 cannot replace the destination's cast")
+                occupied(SnapshotPart::Cast, "formats 1 to 3 cannot replace the destination's cast")
             }
             _ => Ok(()),
         }
@@ -148,7 +148,7 @@ impl Job<'_, '_> {
 
     fn saved_death(&mut self) -> Outcome {
         if self.record.dead && self.rules.death.is_none() {
-            let cause = (Section::Entity, Fault::Changed);
+            let cause = (SnapshotPart::Entity, Fault::Changed);
             return self.misfit(cause, "", Remedy::Reset, "it was dead, but nothing dies any more");
         }
         self.tx.write.flag(self.row, Flags::DEAD, self.record.dead);
@@ -162,7 +162,7 @@ impl Job<'_, '_> {
         }
         if self.options.format >= 4 {
             let reason = "it was alive, but its health is at the minimum";
-            self.misfit((Section::Entity, Fault::Changed), "", Remedy::Reset, reason)?;
+            self.misfit((SnapshotPart::Entity, Fault::Changed), "", Remedy::Reset, reason)?;
         }
         let rules = self.rules;
         for slot in 0..self.row.instance_count() {
@@ -177,14 +177,14 @@ impl Job<'_, '_> {
 
     fn drop_from_the_dead(&mut self, effect: &str) -> Outcome {
         let reason = "its holder is dead, and it does not survive death";
-        self.misfit((Section::Effects, Fault::Changed), effect, Remedy::Dropped, reason)
+        self.misfit((SnapshotPart::Effects, Fault::Changed), effect, Remedy::Dropped, reason)
     }
 
     /// Something does not fit today's content. If this returns, the caller applies the remedy.
     #[cold]
     fn misfit(
         &mut self,
-        (section, fault): (Section, Fault),
+        (section, fault): (SnapshotPart, Fault),
         name: &str,
         remedy: Remedy,
         reason: &'static str,
@@ -199,13 +199,18 @@ impl Job<'_, '_> {
 
     /// A [`misfit`](Self::misfit) for which the caller leaves out what is named.
     #[cold]
-    fn discard(&mut self, cause: (Section, Fault), name: Name, reason: &'static str) -> Outcome {
+    fn discard(
+        &mut self,
+        cause: (SnapshotPart, Fault),
+        name: Name,
+        reason: &'static str,
+    ) -> Outcome {
         self.misfit(cause, self.names.text(name), Remedy::Dropped, reason)
     }
 
     /// The definition of a name, or `None` if it is gone and the caller is to leave it out.
     #[inline]
-    fn find<I: Id>(&mut self, section: Section, name: Name) -> Outcome<Option<I>> {
+    fn find<I: Id>(&mut self, section: SnapshotPart, name: Name) -> Outcome<Option<I>> {
         let found = self.names.find(name);
         if found.is_none() {
             self.discard((section, Fault::Unknown), name, UNKNOWN)?;
@@ -214,7 +219,7 @@ impl Job<'_, '_> {
     }
 
     /// Whether the destination has the fragment for a section that the record includes.
-    fn has_room_for(&mut self, section: Section, fragment: FragmentSet) -> Outcome<bool> {
+    fn has_room_for(&mut self, section: SnapshotPart, fragment: FragmentSet) -> Outcome<bool> {
         if !self.row.carries(fragment) {
             self.misfit((section, Fault::MissingFragment), "", Remedy::Dropped, LEFT_OUT)?;
         }

@@ -4,7 +4,7 @@ use abilium_core::TagId;
 use abilium_effects::states::{self, StateName, StateValue};
 
 use super::{Job, Outcome, UNKNOWN};
-use crate::snapshot::{Fault, Name, Remedy, Section, record};
+use crate::snapshot::{Fault, Name, Remedy, SnapshotPart, record};
 
 impl Job<'_, '_> {
     /// A state that is not saved takes its default.
@@ -14,11 +14,11 @@ impl Job<'_, '_> {
         let Some((name, version)) = record.profile else { return Ok(()) };
         let Some(profile) = rules.template_of(*self.row).profile else {
             let reason = "the destination's template has no state profile";
-            return self.discard((Section::States, Fault::MissingFragment), name, reason);
+            return self.discard((SnapshotPart::States, Fault::MissingFragment), name, reason);
         };
         if self.names.find(name) != Some(profile) || rules[profile].version != version {
             let reason = "the destination has another profile, or another version of it";
-            let cause = (Section::States, Fault::Changed);
+            let cause = (SnapshotPart::States, Fault::Changed);
             self.misfit(cause, self.names.text(name), Remedy::Reset, reason)?;
         }
         record.states.iter().try_for_each(|(name, value)| self.state(*name, value))
@@ -28,7 +28,7 @@ impl Job<'_, '_> {
         let tag = self.names.find::<TagId>(name);
         let Some(position) = tag.and_then(|tag| states::position(self.rules, *self.row, tag).ok())
         else {
-            return self.discard((Section::States, Fault::Unknown), name, UNKNOWN);
+            return self.discard((SnapshotPart::States, Fault::Unknown), name, UNKNOWN);
         };
         let (fault, reason) = match self.state_value(saved) {
             None => (Fault::Unknown, "its value is a tag that the content does not have"),
@@ -37,7 +37,7 @@ impl Job<'_, '_> {
             }
             Some(_) => (Fault::Changed, "its value is of another type, or outside its bounds"),
         };
-        self.misfit((Section::States, fault), self.names.text(name), Remedy::Reset, reason)
+        self.misfit((SnapshotPart::States, fault), self.names.text(name), Remedy::Reset, reason)
     }
 
     fn state_value(&self, saved: &record::StateValue) -> Option<StateValue> {

@@ -8,15 +8,15 @@ use arrayvec::ArrayVec;
 
 use super::{Job, MERGED, Outcome};
 use crate::snapshot::record::Grant;
-use crate::snapshot::{Fault, Remedy, Section};
+use crate::snapshot::{Fault, Remedy, SnapshotPart};
 
 impl Job<'_, '_> {
     pub(super) fn tags(&mut self) -> Outcome {
-        if !self.record.has_tags || !self.has_room_for(Section::Tags, FragmentSet::TAGS)? {
+        if !self.record.has_tags || !self.has_room_for(SnapshotPart::Tags, FragmentSet::TAGS)? {
             return Ok(());
         }
         for &(name, count) in &self.record.tags {
-            let Some(tag) = self.find::<TagId>(Section::Tags, name)? else { continue };
+            let Some(tag) = self.find::<TagId>(SnapshotPart::Tags, name)? else { continue };
             // Two tags that have been renamed to one pool their counts.
             let count = self.row.loose_count(tag).saturating_add(count as u16);
             self.tx.write.set_loose_count(self.row, tag, count);
@@ -26,7 +26,9 @@ impl Job<'_, '_> {
 
     pub(super) fn grants(&mut self) -> Outcome {
         let record = self.record;
-        if !record.has_abilities || !self.has_room_for(Section::Grants, FragmentSet::ABILITIES)? {
+        if !record.has_abilities
+            || !self.has_room_for(SnapshotPart::Grants, FragmentSet::ABILITIES)?
+        {
             return Ok(());
         }
         for grant in &record.grants {
@@ -35,9 +37,9 @@ impl Job<'_, '_> {
             if says_nothing && self.names.find::<AbilityId>(grant.ability).is_none() {
                 continue;
             }
-            match self.find(Section::Grants, grant.ability)? {
+            match self.find(SnapshotPart::Grants, grant.ability)? {
                 Some(ability) if self.row.grant_slot(ability).is_some() => {
-                    self.discard((Section::Grants, Fault::Duplicate), grant.ability, MERGED)?;
+                    self.discard((SnapshotPart::Grants, Fault::Duplicate), grant.ability, MERGED)?;
                 }
                 Some(ability) => self.grant(ability, grant),
                 None => {}
@@ -67,9 +69,9 @@ impl Job<'_, '_> {
         }
         let mut running: ArrayVec<GroupId, { limits::GROUPS }> = ArrayVec::new();
         for &(name, left) in &self.record.groups {
-            match self.find(Section::Groups, name)? {
+            match self.find(SnapshotPart::Groups, name)? {
                 Some(group) if running.contains(&group) => {
-                    self.discard((Section::Groups, Fault::Duplicate), name, MERGED)?;
+                    self.discard((SnapshotPart::Groups, Fault::Duplicate), name, MERGED)?;
                 }
                 Some(group) => {
                     self.tx.write.set_group(row, running.len(), group, self.tx.now + left);
@@ -105,7 +107,7 @@ impl Job<'_, '_> {
                         None => (Fault::Missing, "the destination has a rule that is not saved"),
                     };
                     let name = rules.name(rule.attribute);
-                    self.misfit((Section::Regeneration, fault), name, Remedy::Reset, reason)?;
+                    self.misfit((SnapshotPart::Regeneration, fault), name, Remedy::Reset, reason)?;
                     rule.every
                 }
             };
@@ -114,7 +116,7 @@ impl Job<'_, '_> {
         let fault = if today.is_empty() { Fault::MissingFragment } else { Fault::Unknown };
         for (_, unused) in saved.iter().enumerate().filter(|(at, _)| used & 1 << at == 0) {
             let reason = "the destination's template has no such rule";
-            self.discard((Section::Regeneration, fault), unused.attribute, reason)?;
+            self.discard((SnapshotPart::Regeneration, fault), unused.attribute, reason)?;
         }
         Ok(())
     }
