@@ -1,6 +1,6 @@
 //! Subscribing to events, and releasing them once their changes have committed.
 
-use abilium_core::{Ending, Event, EventKind, Happening};
+use abilium_core::{Event, EventKind, Happening};
 use abilium_effects::Subscriptions;
 use hecs::Entity;
 use rustc_hash::FxHashSet;
@@ -139,27 +139,5 @@ impl Runtime {
             }
         }
         events.truncate(log.released);
-    }
-
-    /// Catches up with the host's despawns: cleans the indexes, and ends their casts in id order.
-    pub(crate) fn reap(&mut self) {
-        self.population.reap(&mut self.departures);
-        if self.departures.is_empty() {
-            return;
-        }
-        let mut departures = std::mem::take(&mut self.departures);
-        for departure in &departures {
-            if let Some((cast, ability)) = departure.cast {
-                let ended =
-                    Happening::ability_ended(self.rules.id(ability), cast, Ending::Interrupted);
-                self.announce(EventKind::AbilityEnded, departure.entity, || ended);
-            }
-        }
-        self.release();
-        for departure in departures.drain(..) {
-            self.lapse_subscriptions(&departure);
-            self.streaming.ledger.depart(departure.id);
-        }
-        self.departures = departures;
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use abilium_abilities::{Payload, PlainAbilities};
-use abilium_core::{AbilityId, StableId, Time};
+use abilium_core::{StableId, Time};
 use abilium_effects::{Rules, Stage, Threads, TimedPhase, Workspace};
 use abilium_storage::{Departure, Population, Spawner};
 use hecs::{Entity, World};
@@ -105,7 +105,7 @@ impl Runtime {
         &self.catalog
     }
 
-    /// The sum of all steps so far.
+    /// The clock: the [`start_time`](RuntimeBuilder::start_time) plus all steps so far.
     pub fn now(&self) -> Time {
         self.clock.now
     }
@@ -155,13 +155,6 @@ impl Runtime {
         let stage =
             Stage { rules, population, now: self.clock.now, subscriptions: self.log.recorded };
         (stage, &self.extensions, &mut self.workspace)
-    }
-}
-
-impl Catalog {
-    /// The ability that launched a payload, if this catalog has it.
-    pub fn ability_of(&self, payload: &Payload) -> Option<AbilityId> {
-        payload.ability_in(&self.inner)
     }
 }
 

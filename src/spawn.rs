@@ -1,7 +1,8 @@
 //! Bringing entities into the runtime, and letting them go.
 
 use abilium_core::{
-    Code, Position, Refusal, Region, SaveMode, StableId, Standing, Team, TemplateId,
+    Code, Ending, EventKind, Happening, Position, Refusal, Region, SaveMode, StableId, Standing,
+    Team, TemplateId,
 };
 use abilium_effects::Transaction;
 use abilium_storage::field::{REGION, STANDING};
@@ -148,6 +149,28 @@ impl Runtime {
         Spawner::detach(world, entity);
         self.reap();
         Ok(())
+    }
+
+    /// Catches up with the host's despawns: cleans the indexes, and ends their casts in id order.
+    pub(crate) fn reap(&mut self) {
+        self.population.reap(&mut self.departures);
+        if self.departures.is_empty() {
+            return;
+        }
+        let mut departures = std::mem::take(&mut self.departures);
+        for departure in &departures {
+            if let Some((cast, ability)) = departure.cast {
+                let ended =
+                    Happening::ability_ended(self.rules.id(ability), cast, Ending::Interrupted);
+                self.announce(EventKind::AbilityEnded, departure.entity, || ended);
+            }
+        }
+        self.release();
+        for departure in departures.drain(..) {
+            self.lapse_subscriptions(&departure);
+            self.streaming.ledger.depart(departure.id);
+        }
+        self.departures = departures;
     }
 
     /// Refuses a world that does not hold exactly this runtime's entities.

@@ -137,7 +137,7 @@ impl<'a> Gates<'a> {
             }
             Target::Found(target) => {
                 if target.is(Flags::BACKLOGGED)
-                    || (target.is(Flags::DEAD) && !revives(self.rules, effects))
+                    || (target.is(Flags::DEAD) && !self.rules.reaches_the_dead(effects))
                 {
                     return Err(unfit(target).of(Subject::Target));
                 }
@@ -328,11 +328,6 @@ impl<'a> Gates<'a> {
 #[cold]
 fn unfit(row: Row<'_>) -> Refusal {
     if row.is(Flags::BACKLOGGED) { Code::Backlogged } else { Code::Dead }.into()
-}
-
-/// Whether these target effects can reach the dead.
-pub(crate) fn revives(rules: &Rules, effects: &[Listed]) -> bool {
-    effects.first().is_some_and(|listed| rules[listed.effect].revives())
 }
 
 pub(crate) fn tag_gate(rules: &Rules, row: Row<'_>, gate: &TagGate) -> Result<(), Refusal> {

@@ -8,10 +8,10 @@ use abilium_storage::{Flags, Found, Population, Row, Rows};
 
 use crate::Gates;
 use crate::aim::{self, Aim};
-use crate::gates::{revives, tag_gate};
+use crate::gates::tag_gate;
 
 fn is_eligible(rules: &Rules, ability: &Ability, effects: &[Listed], row: Row<'_>) -> bool {
-    (!row.is(Flags::DEAD) || revives(rules, effects))
+    (!row.is(Flags::DEAD) || rules.reaches_the_dead(effects))
         && tag_gate(rules, row, &ability.target_tags).is_ok()
 }
 

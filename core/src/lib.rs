@@ -18,6 +18,7 @@ mod meta;
 mod position;
 mod refusal;
 mod region;
+mod standing;
 mod team;
 mod time;
 
@@ -31,6 +32,7 @@ pub use ids::{
 pub use meta::Meta;
 pub use position::Position;
 pub use refusal::{About, Code, Refusal, Subject};
-pub use region::{Region, SaveMode, Standing};
+pub use region::Region;
+pub use standing::{SaveMode, Standing};
 pub use team::{Affects, Team};
 pub use time::Time;

@@ -1,6 +1,7 @@
 //! Read-only facts about definitions, for user interfaces and bots.
 
-use abilium_core::catalog::{Ability, Effect, Let, Listed, Template};
+use abilium_abilities::Payload;
+use abilium_core::catalog::{Ability, Effect, Let, Template};
 use abilium_core::{AbilityId, Affects, EffectId, GroupId, Id, ProfileId, Team, TemplateId};
 
 use super::{Catalog, Intent, intent};
@@ -16,6 +17,11 @@ impl Catalog {
     /// What a template gives, or `None` for an id of another catalog.
     pub fn template_info(&self, template: TemplateId) -> Option<TemplateInfo<'_>> {
         self.inner.owns(template).then(|| TemplateInfo(&self.inner[template]))
+    }
+
+    /// The ability that launched a payload, if this catalog has it.
+    pub fn ability_of(&self, payload: &Payload) -> Option<AbilityId> {
+        payload.ability_in(&self.inner)
     }
 
     /// The names of an effect's `let` values, in the order in which events report them.
@@ -105,8 +111,7 @@ impl AbilityInfo<'_> {
 
     /// Whether it can target the dead, because its target effects begin with one that revives.
     pub fn revives(&self) -> bool {
-        let revives = |listed: &Listed| self.catalog.inner[listed.effect].revives();
-        self.ability.effects.on_target.first().is_some_and(revives)
+        self.catalog.inner.reaches_the_dead(&self.ability.effects.on_target)
     }
 
     /// Whether it seems to help or to harm its target. The first call looks over the whole catalog.

@@ -34,7 +34,7 @@ fn obstacle(catalog: &Catalog, ability: &Ability) -> Option<String> {
     let needs_dead = |required: &[TagQuery]| {
         required.iter().any(|it| Some(it.tag) == death && usize::from(it.last) == it.tag.index())
     };
-    let revives = ability.effects.on_target.first().is_some_and(|it| catalog[it.effect].revives());
+    let revives = catalog.reaches_the_dead(&ability.effects.on_target);
     let blocked = [&source.blocked[..], &ability.interrupted_by].concat();
     if let Some(tag) = contradiction(&source.required, blocked) {
         Some(format!("the source both needs and is blocked by `{}`", catalog.name(tag.tag)))

@@ -20,8 +20,11 @@ use crate::{Catalog, EntityView, Runtime, View};
 /// A scope for direct changes. Made by [`Runtime::edit`].
 ///
 /// Every method commits whole or is refused with a [`Refusal`] and changes nothing. Any of them
-/// refuses a stale handle with [`Code::InvalidEntity`], an id of another catalog with
-/// [`Code::ForeignId`], and an entity that still owes timed work with [`Code::Backlogged`].
+/// refuses a stale handle with [`Code::InvalidEntity`], and an id of another catalog with
+/// [`Code::ForeignId`]. An entity that still owes timed work is refused with [`Code::Backlogged`],
+/// except by [`set_position`](Self::set_position), [`set_team`](Self::set_team),
+/// [`set_region`](Self::set_region), [`reset`](Self::reset), [`restore`](Self::restore) and
+/// [`restore_attributes`](Self::restore_attributes).
 ///
 /// It borrows the runtime and the world until it is dropped, so end it before the next step. Spawning
 /// and despawning are done outside it, by [`Runtime::spawn`] and [`Runtime::destroy`].

@@ -1,143 +1,13 @@
-//! Saved entities as tools and the host's migrators see them.
+//! Bringing a world save up to the game's version.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use abilium_core::{Code, Position, Refusal, Region, SaveMode, StableId};
-use abilium_persistence::snapshot::{Contents, FORMAT};
-use abilium_persistence::world::{Batch, Body, Kept, Save, SectionBody, Slab, Timing};
+use abilium_core::Region;
+use abilium_persistence::world::{Batch, Kept, Save, Slab};
 
-use super::{SaveError, Saving, SectionData};
-use crate::Snapshot;
-
-#[derive(Clone, Debug)]
-struct Section {
-    name: String,
-    version: u32,
-    bytes: Option<Vec<u8>>,
-}
-
-/// One entity's record in a world save. A malformed one has no template and no sections.
-#[derive(Clone, Debug)]
-pub struct SavedEntity {
-    kept: Kept,
-    region: Region,
-    template: String,
-    position: Position,
-    sections: Vec<Section>,
-    is_discarded: bool,
-}
-
-impl SavedEntity {
-    pub(super) fn new(region: Region, kept: Kept) -> Self {
-        let own = |it: &SectionBody<'_>| Section {
-            name: it.name.to_owned(),
-            version: it.version,
-            bytes: it.bytes.map(<[u8]>::to_vec),
-        };
-        let read = |body: Body<'_>| {
-            (body.template.to_owned(), body.position, body.sections.iter().map(own).collect())
-        };
-        let (template, position, sections) = kept.body().map(read).unwrap_or_default();
-        Self { kept, region, template, position, sections, is_discarded: false }
-    }
-
-    /// Its stable id.
-    pub fn id(&self) -> StableId {
-        self.kept.entry().id
-    }
-
-    /// Its mode.
-    pub fn mode(&self) -> SaveMode {
-        self.kept.entry().standing.mode()
-    }
-
-    /// Whether it was in the world, rather than unloaded.
-    pub fn was_loaded(&self) -> bool {
-        self.kept.timing == Timing::Live
-    }
-
-    /// Its region.
-    pub fn region(&self) -> Region {
-        self.region
-    }
-
-    /// The name of its template.
-    pub fn template(&self) -> &str {
-        &self.template
-    }
-
-    /// Where it stood.
-    pub fn position(&self) -> Position {
-        self.position
-    }
-
-    /// The host sections in which it has data.
-    pub fn sections(&self) -> impl Iterator<Item = (&str, SectionData<'_>)> {
-        self.sections.iter().filter_map(|Section { name, version, bytes }| {
-            Some((name.as_str(), SectionData { version: *version, bytes: bytes.as_deref()? }))
-        })
-    }
-
-    /// Its gameplay state, to look at; `None` if that is malformed.
-    pub fn snapshot(&self) -> Option<Snapshot> {
-        let (names, record) = (self.kept.batch.name_table(), self.kept.body()?.record());
-        Some(Snapshot(Arc::new(Contents {
-            format: FORMAT,
-            names: names.ok()?,
-            record: record.ok()?,
-        })))
-    }
-
-    /// Files it under another region.
-    pub fn set_region(&mut self, region: Region) {
-        self.region = region;
-    }
-
-    /// Has it created from another template.
-    pub fn set_template(&mut self, name: &str) {
-        name.clone_into(&mut self.template);
-    }
-
-    /// Moves it.
-    ///
-    /// # Errors
-    /// If a coordinate is not finite.
-    pub fn set_position(&mut self, position: Position) -> Result<(), Refusal> {
-        position.is_finite().then(|| self.position = position).ok_or(Code::NotFinite.into())
-    }
-
-    /// Gives it data in a host section.
-    pub fn set_section(&mut self, name: &str, version: u32, bytes: Vec<u8>) {
-        self.remove_section(name);
-        self.sections.push(Section { name: name.to_owned(), version, bytes: Some(bytes) });
-    }
-
-    /// Makes a host section absent, so that a restore leaves that data alone.
-    pub fn remove_section(&mut self, name: &str) {
-        self.sections.retain(|section| !section.name.eq_ignore_ascii_case(name));
-    }
-
-    /// Leaves it out of the save.
-    pub fn discard(&mut self) {
-        self.is_discarded = true;
-    }
-
-    fn write(&self, batch: &mut Batch) {
-        let Some(old) = self.kept.body() else {
-            return batch.copy(&self.kept.batch, self.kept.index);
-        };
-        let sections = self.sections.iter().map(|Section { name, version, bytes }| SectionBody {
-            name: name.as_str(),
-            version: *version,
-            bytes: bytes.as_deref(),
-        });
-        let (template, position) = (self.template.as_str(), self.position);
-        let body = Body { template, position, sections: sections.collect(), state: old.state };
-        batch.push(self.id(), self.kept.entry().standing, body);
-    }
-}
+use super::{SaveError, SavedEntity, Saving};
 
 impl Saving {
     /// The save as this game would have made it.
@@ -170,8 +40,9 @@ impl Saving {
                     let mut entity = SavedEntity::new(slab.region, kept);
                     self.migrate_entity(&mut entity, save.header.game_version)?;
                     if !entity.is_discarded {
-                        entity
-                            .write(parts.entry(entity.region).or_insert_with(|| batch.select([])));
+                        entity.write(
+                            parts.entry(entity.region()).or_insert_with(|| batch.select([])),
+                        );
                     }
                 }
                 for (region, part) in parts {
@@ -186,7 +57,7 @@ impl Saving {
 
     fn migrate_entity(&self, entity: &mut SavedEntity, version: u32) -> Result<(), SaveError> {
         for (from, migrate) in self.migrators.range(version..self.game_version) {
-            if entity.is_discarded || entity.kept.body().is_none() {
+            if entity.is_discarded || entity.is_malformed() {
                 break;
             }
             migrate(entity).map_err(|why| SaveError::Host {

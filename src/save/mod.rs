@@ -3,6 +3,7 @@
 mod arrive;
 mod capture;
 mod characters;
+mod entity;
 mod error;
 mod file;
 mod lifecycle;
@@ -12,6 +13,7 @@ mod options;
 mod report;
 mod restore;
 mod section;
+mod setup;
 
 use std::sync::Arc;
 
@@ -19,13 +21,13 @@ use abilium_core::Time;
 use abilium_persistence::world::Ledger;
 pub use capture::Absence;
 pub use characters::Characters;
+pub use entity::SavedEntity;
 pub use error::SaveError;
 pub use file::{Tombstone, WorldSave};
-pub use migrate::SavedEntity;
 pub use options::LoadOptions;
-pub(crate) use options::Saving;
 pub use report::{ExportReport, ImportReport, RecordOutcome, RecordReport};
 pub use section::{HostSection, Links, SavedComponent, SectionData};
+pub(crate) use setup::Saving;
 
 use crate::Runtime;
 

@@ -123,6 +123,12 @@ impl Catalog {
         self.names_of::<I>().name(id.index())
     }
 
+    /// Whether these target effects can reach the dead, because the first of them revives.
+    #[inline]
+    pub fn reaches_the_dead(&self, effects: &[Listed]) -> bool {
+        effects.first().is_some_and(|listed| self[listed.effect].revives())
+    }
+
     /// The names of one kind.
     #[inline]
     pub fn names_of<I: Id>(&self) -> &Names {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use abilium::RecordOutcome::{Applied, Failed, VersionMismatch};
 use abilium::hecs::{Entity, World};
-use abilium::{Absence, BuildError, Region, SaveError, SavedComponent, StableId};
+use abilium::{Absence, BuildError, Region, SaveError, SavedComponent, SavedEntity, StableId};
 use serde::{Deserialize, Serialize};
 
 use super::vale::*;
@@ -149,4 +149,32 @@ fn two_sections_cannot_share_a_name() {
     let doors = || SavedComponent::<Door>::new(1);
     let built = builder(PACK).section("Door", doors()).section("DOOR", doors()).build();
     assert!(matches!(built, Err(BuildError::InvalidOption(_))));
+}
+
+#[test]
+fn a_migrator_can_replace_add_and_remove_a_section() {
+    let migrated = |saved: Option<bool>, migrate: fn(&mut SavedEntity)| {
+        let mut game = vale();
+        let entity = game.place("Door", 2, KEEP);
+        saved.into_iter().for_each(|open| game.world.insert_one(entity, Door { open }).unwrap());
+        let doors = builder(PACK).section("Door", SavedComponent::<Door>::new(1));
+        let mut next = built(doors.game_version(1).migrator(0, move |it| {
+            migrate(it);
+            assert!(it.sections().count() <= 1);
+            Ok(())
+        }));
+        let entity = next.place("Door", 2, KEEP);
+        next.world.insert_one(entity, Door { open: false }).unwrap();
+        (outcome(&next.load(&game.save()), placed(2)), door(&next, entity).map(|door| door.open))
+    };
+    let open = |it: &mut SavedEntity| it.set_section("DOOR", 1, vec![1]);
+    assert_eq!(migrated(Some(false), open), (Applied, Some(true)));
+    assert_eq!(migrated(None, open), (Applied, Some(true)));
+    assert_eq!(migrated(None, |it| it.set_section("Door", 2, vec![1])).0, VersionMismatch);
+
+    // Left alone, an empty section would take the door away, and a full one would open it.
+    for saved in [None, Some(true)] {
+        assert_eq!(migrated(saved, |it| it.remove_section("door")), (Applied, Some(false)));
+    }
+    assert_eq!(migrated(Some(true), |it| it.remove_section("Other")), (Applied, Some(true)));
 }
