@@ -29,7 +29,8 @@ impl<'s> Transaction<'s> {
         self.refresh_all(row);
         let started =
             (template.tags.iter().try_for_each(|tag| self.add_tag(row, *tag))).and_then(|()| {
-                template.abilities.iter().try_for_each(|ability| self.grant(row, *ability))
+                // A toggle's grant is noted whoever listens, and would be reported on settling.
+                self.quietly(|tx| template.abilities.iter().try_for_each(|it| tx.grant(row, *it)))
             });
         self.subscriptions = subscriptions;
         started?;

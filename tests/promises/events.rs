@@ -180,3 +180,29 @@ fn listening_changes_neither_the_game_nor_the_other_events() {
         assert_eq!(play(&[kind]), (hash, wanted.collect()), "{kind:?}");
     }
 }
+
+#[test]
+fn a_templates_own_abilities_are_not_announced_even_if_they_are_toggles() {
+    let mut rig = Rig::new(
+        "effects = { Stance.duration = inf, Kit = { duration = inf, grant_abilities = ['Guard', 'Lent'] } }
+         abilities.Plain = {}
+         abilities.Guard = { toggle = true, self = ['Stance'] }
+         abilities.Lent = { toggle = true, self = ['Stance'] }
+         templates.Bare.abilities = ['Plain', 'Guard']
+         templates.Equipped = { abilities = ['Plain', 'Guard'], effects = ['Kit'] }",
+    );
+    let granted = |rig: &mut Rig| -> Vec<_> {
+        let events = rig.runtime.drain_events();
+        let abilities = events.filter_map(|event| match event.what {
+            Happening::Granted { ability, .. } => Some(ability),
+            _ => None,
+        });
+        abilities.collect()
+    };
+    for (template, expected) in [("Bare", vec![]), ("Equipped", vec![rig.id("Lent")])] {
+        let unit = rig.spawn(template);
+        assert_eq!(granted(&mut rig), expected);
+        rig.edit().reset(unit).unwrap();
+        assert_eq!(granted(&mut rig), expected);
+    }
+}
