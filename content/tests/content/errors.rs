@@ -230,9 +230,52 @@ fn doubtful_content_loads_with_a_warning() {
         ("effects.E = { duration = inf, on_expire = 'E' }", "never runs"),
         ("schema_version = 3\nmigrations = [{ from = 1 }]", "no migration goes on from version 2"),
         (" \n", "is empty"),
+        ("attributes.A = { default = 500, formula = '10' }", "`default` does nothing"),
+        ("attributes.A = { domain = 'combat', default = 5, formula = '10' }", "does nothing"),
+        (
+            "effects.E = { duration = 1, period = 2, pulse.damage = 1 }",
+            "2 s is longer than the `duration` of 1 s",
+        ),
+        ("abilities.A.channel = { duration = 1, period = '1 + 1' }", "no `period` ever ends"),
+        (
+            "effects.E.damage = 'param.Levl'\nabilities.A = { parameters.Level = 1, target = ['E'] }",
+            "nothing reads this default for `Level`, but effect `E` reads `param.Levl`",
+        ),
+        (
+            "effects.E = { duration = 1, on_expire = 'F' }
+             effects.F = { duration = 1, period = 1, pulse.damage = 'param.Levl', on_expire = 'E' }
+             abilities.A = { parameters.Level = 1, self = ['E'] }",
+            "effect `F` reads `param.Levl`",
+        ),
+        ("abilities.A = { parameters.Level = 1, cooldown = 'param.Levl' }", "the ability reads"),
     ];
     for (text, words) in cases {
         let warnings = load(text).unwrap().warnings;
         assert!(matches!(&warnings[..], [only] if only.message.contains(words)), "{warnings:?}");
+    }
+}
+
+#[test]
+fn content_that_only_resembles_a_mistake_gets_no_warning() {
+    let cases = [
+        "attributes.A = { domain = 'combat', default = 5, formula = '10' }
+         templates.T.without = ['combat']",
+        "effects.E = { duration = 1, period = 1, pulse.damage = 1 }",
+        "effects.E = { duration = inf, period = 2, pulse.damage = 1 }",
+        "effects.E = { duration = 'source.Mana', period = 2, pulse.damage = 1 }",
+        "effects.E = { duration = 1, period = 2, pulse.damage = 1, pulse_on_apply = true }",
+        "effects.E = { duration = 1, period = 2, pulse.damage = 1, stacking.max = 2 }",
+        "abilities.A.channel = { duration = 1, period = 1 }",
+        "abilities.A.parameters.Level = 1",
+        "abilities.A = { parameters.Level = 1, cooldown = 'param.level * param.Charge' }",
+        "abilities.A = { parameters.Level = 1, cooldown = 'param.Charge', plan = 'Combo' }",
+        "parameters = ['Level']\nabilities.A = { parameters.Level = 1, cooldown = 'param.Charge' }",
+        "effects.E = { duration = 1, triggers = [{ on = 'damaged', apply = 'F' }] }
+         effects.F.damage = 'param.amount'
+         abilities.A = { parameters.Level = 1, self = ['E'] }",
+    ];
+    for text in cases {
+        let warnings = load(text).unwrap().warnings;
+        assert!(warnings.is_empty(), "{text}: {warnings:?}");
     }
 }

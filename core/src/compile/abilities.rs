@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Compiler;
 use super::effects::is_on;
 use super::formulas::Context;
-use super::inputs::Inputs;
+use super::inputs::{Inputs, ability_formulas};
 use super::lookup::{entries, items};
 use super::parser::INVALID;
 use super::problem::At;
@@ -176,13 +176,7 @@ impl<'d> Compiler<'d> {
 }
 
 fn mentions_target(ability: &Ability) -> bool {
-    let formulas = (ability.costs.iter().map(|cost| &cost.amount))
-        .chain(&ability.cooldown)
-        .chain(&ability.cast)
-        .chain(ability.group.iter().map(|group| &group.cooldown))
-        .chain(ability.channel.iter().flat_map(|it| [&it.duration, &it.period]))
-        .chain(ability.requires.iter().flat_map(|it| [&it.observed, &it.required]));
-    let is_read = Inputs::of(formulas).reading(Subject::Target).next().is_some();
+    let is_read = Inputs::of(ability_formulas(ability)).reading(Subject::Target).next().is_some();
     let is_aimed = ability.range.is_some()
         || ability.affects != Affects::Any
         || !ability.target_tags.is_empty()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::catalog::{Instant, Persistent};
+use crate::catalog::{Ability, Instant, Persistent};
 use crate::formula::{Formula, Input};
 use crate::{Id, Subject};
 
@@ -66,4 +66,14 @@ pub(super) fn application_formulas(effect: &Persistent) -> impl Iterator<Item = 
         .chain(&effect.period)
         .chain(effect.modifiers.iter().filter(|it| !it.live).map(|it| &it.magnitude))
         .chain(effect.absorb.iter().map(|it| &it.amount))
+}
+
+/// An ability's own formulas, without those of its effects.
+pub(super) fn ability_formulas(ability: &Ability) -> impl Iterator<Item = &Formula> {
+    (ability.costs.iter().map(|cost| &cost.amount))
+        .chain(&ability.cooldown)
+        .chain(&ability.cast)
+        .chain(ability.group.iter().map(|group| &group.cooldown))
+        .chain(ability.channel.iter().flat_map(|it| [&it.duration, &it.period]))
+        .chain(ability.requires.iter().flat_map(|it| [&it.observed, &it.required]))
 }

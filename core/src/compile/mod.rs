@@ -10,10 +10,12 @@ mod declare;
 mod effects;
 mod formulas;
 mod graph;
+mod idle;
 mod inputs;
 mod lets;
 mod lookup;
 mod migrations;
+mod misspelt;
 mod parser;
 mod pausing;
 mod persistent;
@@ -75,6 +77,10 @@ pub fn compile<'d>(definitions: &'d Definitions, redirects: &'d [Redirect]) -> C
         let parameters = compiler.new_parameters.drain().map(|(_, (_, name))| name).collect();
         compiler = Compiler::new(definitions);
         compiler.run(redirects, parameters);
+    }
+    if !compiler.has_errors() {
+        compiler.warn_of_idle_keys();
+        compiler.warn_of_misspelt_parameters();
     }
     compiler.uses.sort_unstable();
     compiler.uses.dedup();
