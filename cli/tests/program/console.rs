@@ -30,6 +30,13 @@ fn why_gives_the_failing_gate_with_its_numbers() {
         ("move b 40 0 0", "out_of_range", "b is 40 away, and the range is 30"),
         ("set a Mana 5", "cannot_afford", "it costs 20 Mana, and a can spend 5"),
         ("set a Health 7", "requirement_not_met", "requires[0], on a.Health, compares 7 with 10"),
+        ("set a Mana 19.9999999", "cannot_afford", "it costs 20 Mana, and a can spend 19.9999999"),
+        ("set a Mana 5.123456", "cannot_afford", "it costs 20 Mana, and a can spend 5.1235\n"),
+        (
+            "set a Health 9.9999999",
+            "requirement_not_met",
+            "requires[0], on a.Health, compares 9.9999999 with 10",
+        ),
         ("tag a State.Stunned", "blocked_by_tag", "a holds State.Stunned"),
         ("activate a Fireball on b\nadvance 1.5", "on_cooldown", "Fireball is ready in 4.5 s"),
         ("kill b", "dead", "b is dead"),
@@ -88,4 +95,39 @@ fn a_launch_is_pointed_out_and_a_flood_of_events_is_cut_short() {
     let finished = Folder::with(&[("pack.toml", pack)]).feed("console pack.toml", input);
     assert_eq!(finished.out.matches("a payload is in flight").count(), 1);
     assert!(finished.out.ends_with("a receives Mark from a\n  and 1960 more\n"), "{finished:?}");
+}
+
+#[test]
+fn a_change_too_small_for_four_decimals_is_given_in_full() {
+    assert_has(&console("set a Mana 50.00001").out, &["a Mana 50 -> 50.00001\n"]);
+}
+
+#[test]
+fn typed_states_are_put_in_words() {
+    let pack = "profiles.Person.states.Hunger = { type = 'integer', thresholds = [5] }
+                templates.Farmer.profile = 'Person'";
+    let input = b"spawn a Farmer\nspawn b Farmer\nstate a Hunger = 7 by b\nreset a";
+    let finished = Folder::with(&[("pack.toml", pack)]).feed("console pack.toml", input);
+    let expected = [
+        "a has Hunger changed by b\n",
+        "a has Hunger cross 5 on the way up\n",
+        "a has Hunger changed\n",
+        "a has Hunger cross 5 on the way down\n",
+    ];
+    assert_has(&finished.out, &expected);
+}
+
+#[test]
+fn the_history_is_never_kept_in_a_file_that_holds_something_else() {
+    let files = [("pack.toml", PACK), ("old", "#V2\nshow\n"), ("empty", ""), ("folder/a", "")];
+    let folder = Folder::with(&files);
+    for name in ["pack.toml", "folder"] {
+        let finished = folder.feed(&format!("console pack.toml --history {name}"), b"show");
+        assert_eq!((finished.status, finished.out.as_str()), (1, ""));
+        assert_has(&finished.err, &[&format!("cannot keep the history in {name}")]);
+    }
+    for name in ["old", "empty", "absent"] {
+        let finished = folder.feed(&format!("console pack.toml --history {name}"), b"spawn a Mage");
+        assert_eq!((finished.status, finished.err.as_str()), (0, ""));
+    }
 }

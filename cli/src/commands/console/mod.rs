@@ -2,6 +2,7 @@
 
 mod completion;
 mod help;
+mod history;
 mod input;
 mod narration;
 mod show;
@@ -28,6 +29,9 @@ pub struct Args {
 
 /// Runs lines from a terminal until `quit`, or from a pipe until it ends.
 pub fn run(args: &Args, streams: &mut Streams) -> Status {
+    if let Some(Err(why)) = args.history.as_deref().map(history::check) {
+        return streams.error(why);
+    }
     let Some(catalog) = pack::load_or_built_in(args.pack.as_deref(), streams) else {
         return Status::Failure;
     };
@@ -36,8 +40,8 @@ pub fn run(args: &Args, streams: &mut Streams) -> Status {
     }
     let mut console = Console::new(&catalog);
     let outcome = if io::stdin().is_terminal() {
-        let in_home = || Some(std::env::home_dir()?.join(".abilium_history"));
-        input::from_terminal(&mut console, args.history.clone().or_else(in_home), streams)
+        let history = args.history.clone().or_else(|| history::in_home(streams));
+        input::from_terminal(&mut console, history, streams)
     } else {
         input::from_pipe(&mut console, io::stdin().lock(), streams)
     };

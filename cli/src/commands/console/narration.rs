@@ -3,7 +3,7 @@
 use abilium::hecs::Entity;
 use abilium::{Ending, Event, Happening, Lets, Refusal};
 
-use super::wording::{Names, figure, span};
+use super::wording::{Names, figure, figures, span};
 use crate::script::Session;
 
 const MOST_LINES: usize = 40;
@@ -28,7 +28,8 @@ fn of(names: Names<'_>, what: Happening) -> String {
     let why = |refusal: Refusal| catalog.describe(&refusal);
     match what {
         Happening::AttributeChanged { attribute, old, new, .. } => {
-            format!("{} {} -> {}", names.of(attribute), figure(old), figure(new))
+            let [old, new] = figures([old, new]);
+            format!("{} {old} -> {new}", names.of(attribute))
         }
         Happening::TagChanged { tag, old, new, .. } => {
             format!("{} x{old} -> x{new}", names.of(tag))
@@ -88,6 +89,13 @@ fn of(names: Names<'_>, what: Happening) -> String {
         }
         Happening::Completed { .. } => "completes a queued command".to_owned(),
         Happening::Refused { refusal, .. } => format!("refuses a queued command: {}", why(refusal)),
+        Happening::StateChanged { state, source, .. } => {
+            format!("has {} changed{}", names.of(state), party("by", source))
+        }
+        Happening::ThresholdCrossed { state, threshold, is_rising, .. } => {
+            let way = if is_rising { "up" } else { "down" };
+            format!("has {} cross {} on the way {way}", names.of(state), figure(threshold))
+        }
         other => other.kind().name().to_owned(),
     }
 }

@@ -4,7 +4,7 @@ use abilium::hecs::Entity;
 use abilium::{About, Code, Refusal, Subject};
 
 use super::narration;
-use super::wording::{Names, figure, span};
+use super::wording::{Names, figures, span};
 use crate::script::{Fault, Session, Words};
 
 pub(super) fn why(session: &mut Session, words: &mut Words<'_>) -> Result<Vec<String>, Fault> {
@@ -41,7 +41,7 @@ fn explain(names: Names<'_>, refusal: &Refusal, source: Entity, target: Option<E
         _ => "",
     };
     let [observed, required] =
-        [refusal.observed, refusal.required].map(|it| figure(it.unwrap_or(0.0)));
+        figures([refusal.observed, refusal.required].map(|it| it.unwrap_or(0.0)));
     let wait = span(refusal.remaining.unwrap_or_default());
     let team = |entity: Option<Entity>| {
         let view = names.0.runtime().view(names.0.world());

@@ -7,11 +7,24 @@ use crate::script::Session;
 
 /// A number to at most four decimals, unless that would hide it.
 pub(super) fn figure(value: f64) -> String {
-    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
+    if is_extreme(value) {
         return format!("{value:.3e}");
     }
     let text = format!("{:.4}", value + 0.0);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// Two numbers that are set against each other: in full, if rounding would make them look equal.
+pub(super) fn figures(values: [f64; 2]) -> [String; 2] {
+    let rounded = values.map(figure);
+    if rounded[0] != rounded[1] || values[0] == values[1] {
+        return rounded;
+    }
+    values.map(|value| if is_extreme(value) { format!("{value:e}") } else { value.to_string() })
+}
+
+fn is_extreme(value: f64) -> bool {
+    value != 0.0 && !(1e-4..1e15).contains(&value.abs())
 }
 
 pub(super) fn span(time: Time) -> String {
