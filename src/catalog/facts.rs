@@ -84,6 +84,11 @@ impl AbilityInfo<'_> {
         self.ability.area.map(|area| area.max_targets.into())
     }
 
+    /// Whether its commit starts a cooldown of its own.
+    pub fn has_cooldown(&self) -> bool {
+        self.ability.cooldown.is_some()
+    }
+
     /// The cooldown group that it shares, for [`EntityView::group_cooldown`](crate::EntityView::group_cooldown).
     pub fn group(&self) -> Option<GroupId> {
         self.ability.group.as_ref().map(|group| group.id)

@@ -1,7 +1,7 @@
 //! One unit's decision: a pure function of the seed, the frame, its stable id and the world.
 
 use abilium::hecs::Entity;
-use abilium::{Activation, Affects, Command, EntityView, Position, Search, Time, View};
+use abilium::{Activation, Affects, Casting, Command, EntityView, Position, Search, Time, View};
 use arrayvec::ArrayVec;
 
 use super::FRAME;
@@ -55,8 +55,8 @@ impl<'a> Bot<'a> {
         } else {
             role.tactics.iter().collect()
         };
-        if self.unit.casting().is_some_and(|cast| cast.remaining > FRAME) {
-            tactics.retain(|tactic| tactic.is_usable_while_busy);
+        if let Some(cast) = self.unit.casting() {
+            tactics.retain(|tactic| tactic.is_usable_while_busy || self.can_follow(tactic, cast));
         }
         loop {
             let drawn = self.dice.weighted(tactics.iter().map(|tactic| tactic.weight))?;
@@ -76,6 +76,18 @@ impl<'a> Bot<'a> {
                 None => {}
             }
         }
+    }
+
+    /// Whether the ability can come straight after the cast or channel. `can_activate` stops at
+    /// `busy`, so it says nothing of the timers, nor of what the cast's commit will use up.
+    fn can_follow(&self, tactic: &Tactic, cast: Casting) -> bool {
+        let is_used_up = || {
+            let charges = self.unit.grant(tactic.ability).and_then(|grant| grant.charges);
+            tactic.has_cooldown || tactic.is_toggle || charges.is_some_and(|it| it.held <= 1)
+        };
+        cast.remaining <= FRAME
+            && tactic.group.is_none_or(|group| self.unit.group_cooldown(group) <= FRAME)
+            && !(cast.ability == tactic.ability && !cast.is_channel && is_used_up())
     }
 
     /// The cheap reads that save a search. A command runs one frame from now.

@@ -20,7 +20,7 @@ const STALEMATE: f64 = 120.0;
 pub struct Args {
     /// A content file or folder [default: the built-in pack]
     pub pack: Option<PathBuf>,
-    /// Units on both sides together; allow 4 to 5 KB of memory for each
+    /// Units on both sides together
     #[arg(long, value_name = "N", default_value_t = Options::default().entities)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(2..=10_000_000))]
     pub entities: usize,

@@ -41,12 +41,15 @@ fn mix(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-/// A definition's `meta.weight` in thousandths. `meta` is the host's, so other kinds of value count as none.
+/// A definition's `meta.weight` in thousandths.
 pub(super) fn weight_of(catalog: &Catalog, id: impl Id) -> u32 {
-    let weight = match catalog.meta(id).and_then(|meta| meta.get("weight")) {
-        Some(Meta::Integer(weight)) => *weight as f64,
-        Some(Meta::Float(weight)) => *weight,
-        _ => 1.0,
-    };
-    (weight * 1000.0).ceil() as u32
+    (catalog.meta(id).and_then(weight_in).unwrap_or(1.0) * 1000.0).ceil() as u32
+}
+
+/// As elsewhere in content, the key may be in any case and the number in quotes. `meta` is the
+/// host's, so other kinds of value count as none.
+fn weight_in(meta: &Meta) -> Option<f64> {
+    let Meta::Table(table) = meta else { return None };
+    let mut weights = table.iter().filter(|(key, _)| key.trim().eq_ignore_ascii_case("weight"));
+    weights.find_map(|(_, value)| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()))
 }

@@ -22,6 +22,11 @@ pub enum Error {
     Save(#[from] SaveError),
     #[error("the saved battle does not fit this pack: {0}")]
     OtherPack(ImportReport),
+    #[error(
+        "the saved battle does not fit this pack: some units are on neither of its sides, \
+         `{0}` and `{1}`; has a team been renamed?"
+    )]
+    OtherSides(String, String),
     #[error("cannot write {}: {cause}", path.display())]
     Report { path: PathBuf, cause: io::Error },
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use abilium::{Catalog, FlushReport, WorldSave};
+use abilium::{Catalog, EntityView, FlushReport, WorldSave};
 
 use super::{Battle, Error, HERTZ, Options};
 
@@ -25,6 +25,11 @@ impl Battle {
         let report = runtime.load(world, &save)?;
         if report.failures().next().is_some() {
             return Err(Error::OtherPack(report));
+        }
+        let [left, right] = battle.armies();
+        let is_enlisted = |unit: EntityView<'_>| [left.team, right.team].contains(&unit.team());
+        if !battle.runtime().view(battle.world()).iter().all(is_enlisted) {
+            return Err(Error::OtherSides(left.name.clone(), right.name.clone()));
         }
         // Mustering takes the first second's steps.
         battle.resume(save.steps().saturating_sub(HERTZ.into()));

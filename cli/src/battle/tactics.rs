@@ -1,6 +1,6 @@
 //! What bots know of the content, worked out once.
 
-use abilium::{AbilityId, AttributeId, Catalog, EntityView, Id, Intent, TemplateId};
+use abilium::{AbilityId, AttributeId, Catalog, EntityView, GroupId, Id, Intent, TemplateId};
 
 use super::dice::weight_of;
 use super::field::SIGHT;
@@ -25,6 +25,8 @@ pub(super) struct Tactic {
     /// False for an area around the user, which only needs its mark to be inside.
     pub is_aimed: bool,
     pub allows_self: bool,
+    pub has_cooldown: bool,
+    pub group: Option<GroupId>,
     pub is_toggle: bool,
     pub is_usable_while_busy: bool,
 }
@@ -46,6 +48,8 @@ impl Tactic {
             reach: if is_aimed { info.range() } else { info.area_radius() }.unwrap_or(SIGHT),
             is_aimed,
             allows_self: info.allows_self(),
+            has_cooldown: info.has_cooldown(),
+            group: info.group(),
             is_toggle: info.is_toggle(),
             is_usable_while_busy: info.is_usable_while_busy(),
         })

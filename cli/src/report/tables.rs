@@ -91,7 +91,8 @@ pub(super) fn refusals(summary: &Summary, ledger: &Ledger) -> String {
     });
     card(
         "Refusals by reason",
-        "Bots check the gates first, so their commands fail mostly on late changes.",
+        "Bots check the gates a frame ahead. A command still fails if the world changes first, or \
+         on a gate behind a cast or timer that ends in that frame.",
         &table("plain", &["Reason", "Times"], rows),
     )
 }

@@ -187,6 +187,52 @@ fn a_cooldown_of_one_second_allows_an_activation_on_every_turn() {
 }
 
 #[test]
+fn no_turn_is_lost_to_what_a_cast_that_ends_with_it_uses_up() {
+    for keys in [
+        "cooldown = 2",
+        "charges = { max = 1, recovery = 2 }",
+        "group = { name = 'Slow', cooldown = 3, starts = 'cast' }",
+        "toggle = true, self = ['Stance']",
+    ] {
+        let pack = format!(
+            "effects.Stance.duration = inf
+             abilities = {{ Big = {{ cast = 1, meta.weight = 9, {keys} }}, Jab = {{}} }}
+             templates.Unit.abilities = ['Big', 'Jab']"
+        );
+        let (mut battle, mut seen) = (small_battle(20, &pack), Seen::default());
+        battle.parts_mut().0.subscribe(&[EventKind::Removed]);
+        (0..10 * HERTZ).for_each(|_| battle.observed_frame(&mut seen).unwrap());
+        assert_eq!((battle.counters().refusals(), seen.removals), (vec![], 0), "{keys}");
+        // Each unit's last turn may have begun a cast that has yet to commit.
+        assert!(seen.abilities.len() == 2 && seen.activations.len() >= 180, "{keys}");
+    }
+}
+
+#[test]
+fn a_cast_of_one_second_with_no_cooldown_follows_itself() {
+    let pack = "abilities.Hum.cast = 1\ntemplates.Unit.abilities = ['Hum']";
+    let mut battle = small_battle(20, pack);
+    fight(&mut battle, 5);
+    assert_eq!((battle.counters().activations, battle.counters().refusals()), (80, vec![]));
+}
+
+#[test]
+fn a_weight_may_be_quoted_and_its_key_written_in_any_case() {
+    for never in ["weight = '0'", "Weight = 0", "' WEIGHT ' = ' 0.0 '"] {
+        let pack = format!(
+            "abilities = {{ Never.meta = {{ {never} }}, Wave.meta.weight = 'heavy' }}
+             templates.Unit.abilities = ['Never', 'Wave']
+             templates.Ghost = {{ abilities = ['Wave'], meta = {{ {never} }} }}"
+        );
+        let (mut battle, mut seen) = (small_battle(40, &pack), Seen::default());
+        (0..HERTZ).for_each(|_| battle.observed_frame(&mut seen).unwrap());
+        let (catalog, view) = (battle.runtime().catalog(), battle.runtime().view(battle.world()));
+        assert_eq!(seen.activations, [catalog.ability("Wave").unwrap(); 40], "{never}");
+        assert!(view.iter().all(|unit| catalog.name(unit.template()) == Some("Unit")), "{never}");
+    }
+}
+
+#[test]
 fn weights_set_how_often_an_ability_is_drawn() {
     let pack = "abilities = { Often.meta.weight = 9, Seldom = {}, Never.meta.weight = 0 }
                 templates.Unit.abilities = ['Never', 'Often', 'Seldom']";

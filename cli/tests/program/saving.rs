@@ -52,6 +52,22 @@ fn a_battle_is_not_loaded_under_another_pack_or_from_nothing() {
 }
 
 #[test]
+fn a_battle_is_not_loaded_after_a_team_is_renamed() {
+    let pack = "abilities.Wave = {}
+                templates.Elf = { team = 'Wood', abilities = ['Wave'] }
+                templates.Orc = { team = 'Horde', abilities = ['Wave'] }";
+    let [first, second] = ["Horde", "Wood"].map(|team| pack.replace(team, "Mob"));
+    let folder = Folder::with(&[("old.toml", pack), ("a.toml", &first), ("b.toml", &second)]);
+    assert_eq!(folder.run("battle old.toml --entities 20 --seconds 0 --save slot").status, 0);
+    for (name, sides) in [("a.toml", "`Mob` and `Wood`"), ("b.toml", "`Horde` and `Mob`")] {
+        let finished = folder.run(&format!("battle {name} --seconds 0 --load slot"));
+        assert_eq!((finished.status, finished.out.as_str()), (1, ""));
+        assert_has(&finished.err, &["does not fit this pack", sides]);
+    }
+    assert_eq!(folder.run("battle old.toml --seconds 0 --load slot").status, 0);
+}
+
+#[test]
 fn a_flipped_byte_is_reported_with_its_file() {
     let (folder, slot) = saved("--entities 20 --seconds 1");
     for file in files(slot.path()) {
