@@ -12,6 +12,14 @@ memcheck=(valgrind --quiet --error-exitcode=2 --leak-check=full)
 cc -std=c99 "${strict[@]}" -fsyntax-only -x c capi/include/abilium.h
 c++ -std=c++17 "${strict[@]}" -fsyntax-only -x c++ capi/include/abilium.h
 
+# The compiler lays the structs out as tests/abi.txt says. A struct's last size is today's.
+if [ "$(getconf LONG_BIT)" = 64 ]; then
+  awk '$1 == "field" { printf "_Static_assert(offsetof(%s, %s) == %s, \"\");\n", $2, $3, $4 }
+       $1 == "size" { sizes[$2] = $3 }
+       END { for (name in sizes) printf "_Static_assert(sizeof(%s) == %s, \"\");\n", name, sizes[name] }' \
+    capi/tests/abi.txt | cc -std=c11 "${strict[@]}" -fsyntax-only -include capi/include/abilium.h -x c -
+fi
+
 # The tests in C, and the scripted fight against its twin in Rust.
 cmake -S . -B "$out/tests" "${cargo_options[@]}" -DABILIUM_BUILD_TESTS=ON
 cmake --build "$out/tests"

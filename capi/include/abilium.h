@@ -11,12 +11,13 @@
 // Outputs.     `out, size` is a struct and its sizeof. `out, [size,] capacity, count` is an array:
 //              `count` gets the number of items, and if that is more than `capacity` nothing is written
 //              and the call returns ABILIUM_SHORT_BUFFER. `out` may be null when `capacity` is 0.
+//              After any other failure, a count or a handle that the call gives is 0.
 // Batches.     Every item is tried, and the call returns the first failure. `statuses` may be null; it
 //              gets the status of each item, unless the call as a whole is refused.
 // Threads.     Any thread may make any call. Reads of one runtime run side by side, and a change waits
 //              for them and has the runtime to itself. Queueing and tickets never wait for a step.
-// Callbacks.   A callback may only read, through the view that it is handed. Any call with the handle
-//              of its runtime returns ABILIUM_IN_CALLBACK.
+// Callbacks.   A callback may only read, through the view or the links that it is handed. Any call with
+//              the handle of its runtime returns ABILIUM_IN_CALLBACK, as does destroying any runtime.
 
 #ifndef ABILIUM_H
 #define ABILIUM_H
@@ -140,6 +141,8 @@ typedef struct AbiliumAbilityInfo {
   double range;
   // The radius of its area, or NaN.
   double area_radius;
+  // Its cooldown group, or 0.
+  AbiliumId group;
   // The most recipients of its area, or 0.
   uint32_t max_targets;
   // The most charges, or 0.
@@ -289,24 +292,34 @@ typedef struct AbiliumSavedEntity {
 // Takes a saved entity from game version `from` to the next. Returns null, or a message that refuses the load.
 typedef const char *(*AbiliumMigrateFn)(void *user, uint32_t from, struct AbiliumSavedEntity *saved);
 
+// What a callback of a save or a load is handed, to turn entities into stable ids and back. It is
+// valid on that thread until the callback returns.
+typedef uint64_t AbiliumLinks;
+
 // Told of one entity.
-typedef void (*AbiliumEntityFn)(void *user, AbiliumEntity entity);
+typedef void (*AbiliumEntityFn)(void *user, AbiliumLinks links, AbiliumEntity entity);
 
 // Points `data` at an entity's bytes, which are copied as soon as this returns, or leaves it null if
 // there are none. Returns null, or a message that stops the save.
-typedef const char *(*AbiliumSaveFn)(void *user, AbiliumEntity entity, const void **data, size_t *size);
+typedef const char *(*AbiliumSaveFn)(void *user,
+                                     AbiliumLinks links,
+                                     AbiliumEntity entity,
+                                     const void **data,
+                                     size_t *size);
 
 // Returns null if saved bytes can be restored, or a message that fails the entity's record.
 typedef const char *(*AbiliumCheckFn)(void *user, uint32_t version, const void *data, size_t size);
 
 // Gives an entity the bytes that were saved with it. Null `data` says that it had none.
 typedef void (*AbiliumRestoreFn)(void *user,
+                                 AbiliumLinks links,
                                  AbiliumEntity entity,
                                  uint32_t version,
                                  const void *data,
                                  size_t size);
 
-// Data of the host's that is saved with each entity. Refer to other entities in it by stable id.
+// Data of the host's that is saved with each entity. Refer to other entities in it by stable id,
+// with `abilium_links_id` and `abilium_links_resolve`.
 typedef struct AbiliumHostSection {
   // The size of this struct.
   size_t size;
@@ -337,7 +350,7 @@ typedef struct AbiliumSaving {
   uint32_t oldest_version;
   // Migrates saves of earlier game versions, or null.
   AbiliumMigrateFn migrate;
-  // Called before a saved record is applied to an entity, or null.
+  // Called for each entity that a saved record is for, before its sections' `restore`, or null.
   AbiliumEntityFn before_restore;
   // Called for each of those once all the entities and sections are in place, or null.
   AbiliumEntityFn after_restore;
@@ -449,10 +462,12 @@ typedef struct AbiliumActivation {
   AbiliumEntity target;
   // The centre of an area that has no target, and the origin of the effects, or null.
   const struct AbiliumPosition *point;
-  // The recipients of the target effects in place of the ability's area, or null.
+  // The recipients of the target effects in place of the ability's area.
   const AbiliumEntity *targets;
   // How many there are.
   size_t target_count;
+  // Has `targets` count even when there are none, so that nobody is hit.
+  bool has_targets;
   // Parameters to override or add.
   const struct AbiliumParameter *parameters;
   // How many there are.
@@ -476,7 +491,7 @@ typedef struct AbiliumOutcome {
   AbiliumCast cast;
   // How many instances its effects cleansed.
   size_t cleansed;
-  // The instances that it made or joined. Valid until the runtime gives its next outcome.
+  // The instances that it made or joined. Valid until this thread's next outcome, from any runtime.
   const struct AbiliumHeld *instances;
   // How many there are.
   size_t instance_count;
@@ -795,6 +810,8 @@ typedef struct AbiliumCommand {
   const AbiliumEntity *targets;
   // How many there are.
   size_t target_count;
+  // Has `targets` count even when there are none.
+  bool has_targets;
   // Parameters.
   const struct AbiliumParameter *parameters;
   // How many there are.
@@ -953,10 +970,12 @@ typedef struct AbiliumLoadOptions {
   bool is_all_or_nothing;
   // Leaves alone the placed entities that have no record, where otherwise they are reset.
   bool keeps_unsaved;
-  // Every id that the game's levels place, or null. Any other's record is then missing, not deferred.
+  // Every id that the game's levels place. Any other's record is then missing, not deferred.
   const AbiliumStableId *placed_ids;
   // How many there are.
   size_t placed_id_count;
+  // Has `placed_ids` count even when there are none, so that every placed record is missing.
+  bool has_placed_ids;
 } AbiliumLoadOptions;
 
 // What a load did with each record.
@@ -975,7 +994,7 @@ typedef struct AbiliumRecord {
   bool is_failure;
   // Whether it was saved with another template or mode, or with a section that is not registered.
   bool configuration_differs;
-  // The entities that it refers to and that are not in the world.
+  // The entities that it refers to, or that its callbacks tried to resolve, and that are not in the world.
   const AbiliumStableId *unresolved;
   // How many there are.
   size_t unresolved_count;
@@ -1003,7 +1022,7 @@ typedef struct AbiliumCheckpointInfo {
 // A pointer that is needed is null.
 #define ABILIUM_NULL_POINTER -1
 
-// The handle is destroyed, of another kind, or a view whose callback has returned.
+// The handle is destroyed, of another kind, or a view or links whose callback has returned.
 #define ABILIUM_STALE_HANDLE -2
 
 // A string is not UTF-8.
@@ -1012,7 +1031,7 @@ typedef struct AbiliumCheckpointInfo {
 // The buffer is too small. Nothing was written to it, and the count says what is needed.
 #define ABILIUM_SHORT_BUFFER -4
 
-// The call is not allowed inside a callback of this runtime.
+// The call is not allowed inside a callback.
 #define ABILIUM_IN_CALLBACK -5
 
 // A size, a kind, an id or an option is not valid.
@@ -1165,7 +1184,7 @@ typedef struct AbiliumCheckpointInfo {
 // The runtime is already attached to the entity.
 #define ABILIUM_ALREADY_ATTACHED 41
 
-// The world is not the one that holds this runtime's entities.
+// The save is of another world: its `world_name` is not this runtime's.
 #define ABILIUM_WRONG_WORLD 42
 
 // Only the dead can be revived.
@@ -1740,7 +1759,7 @@ const char *abilium_status_name(AbiliumStatus status);
 // This thread's last refusal or error in words, or "". It is valid until this thread's next one.
 const char *abilium_last_error(void);
 
-// The details of this thread's last failure. If that was no refusal, this returns
+// The details of this thread's last failure. If its status was not positive, this returns
 // `ABILIUM_NOT_FOUND` and leaves its message in place.
 AbiliumStatus abilium_last_refusal(struct AbiliumRefusal *out, size_t size);
 
@@ -1812,6 +1831,15 @@ AbiliumStatus abilium_catalog_let_names(AbiliumCatalog catalog,
                                         size_t capacity,
                                         size_t *count);
 
+// A refusal from an event or a ticket in words, as `abilium_last_error` would give it. `size` is the
+// refusal's sizeof, and `count` includes the NUL.
+AbiliumStatus abilium_catalog_describe(AbiliumCatalog catalog,
+                                       const struct AbiliumRefusal *refusal,
+                                       size_t size,
+                                       char *out,
+                                       size_t capacity,
+                                       size_t *count);
+
 // A value in a definition's `meta`. `path` is "" for the whole of it, or keys and positions joined
 // by dots, such as "sounds.0". A position in a table picks an entry in the order of the keys.
 AbiliumStatus abilium_catalog_meta(AbiliumCatalog catalog,
@@ -1823,7 +1851,8 @@ AbiliumStatus abilium_catalog_meta(AbiliumCatalog catalog,
 // Makes a runtime with an empty world, and starts its threads.
 AbiliumStatus abilium_runtime_create(const struct AbiliumRuntimeDef *def, AbiliumRuntime *out);
 
-// Frees a runtime and its entities, and waits for its threads to end.
+// Frees a runtime and its entities. It waits for other threads' calls on the runtime and for the
+// runtime's own threads, so no callback runs after it returns. No callback of any runtime may call it.
 AbiliumStatus abilium_runtime_destroy(AbiliumRuntime runtime);
 
 // Lets `elapsed` pass: timed work, queued commands, casts and channels, then queued activations.
@@ -1939,7 +1968,7 @@ AbiliumStatus abilium_can_activate(AbiliumView view,
                                    const struct AbiliumActivation *activation);
 
 // Runs an activation, lists the events of every kind that it would give, and rolls it back. What
-// they point at is valid until the runtime's next preview.
+// they point at is valid until this thread's next preview, of any runtime.
 //
 // A cast is taken as finished, and each `random` gives the middle of its range. Reactions, later
 // pulses and payloads are left out.
@@ -1958,7 +1987,7 @@ AbiliumStatus abilium_cancel(AbiliumRuntime runtime, AbiliumEntity entity);
 AbiliumStatus abilium_interrupt(AbiliumRuntime runtime, AbiliumEntity entity);
 
 // Takes up to `capacity` payloads, oldest first; the rest wait for the next call. Land each when it
-// arrives, or forget it for a miss.
+// arrives, or forget it for a miss. Drain a runtime from one thread at a time.
 AbiliumStatus abilium_drain_payloads(AbiliumRuntime runtime,
                                      struct AbiliumPayload *out,
                                      size_t size,
@@ -1993,6 +2022,13 @@ AbiliumStatus abilium_value(AbiliumView view, AbiliumEntity entity, AbiliumId at
 
 // An attribute's base, without the contributions of effects.
 AbiliumStatus abilium_base(AbiliumView view, AbiliumEntity entity, AbiliumId attribute, double *out);
+
+// An attribute's minimum and maximum now, which are infinite where it has none. Either may be null.
+AbiliumStatus abilium_bounds(AbiliumView view,
+                             AbiliumEntity entity,
+                             AbiliumId attribute,
+                             double *min,
+                             double *max);
 
 // Whether an entity holds this tag or one below it.
 AbiliumStatus abilium_has_tag(AbiliumView view, AbiliumEntity entity, AbiliumId tag, bool *out);
@@ -2048,7 +2084,8 @@ AbiliumStatus abilium_effects(AbiliumView view,
                               size_t capacity,
                               size_t *count);
 
-// An entity's attributes, in name order. This allocates, so use `abilium_value` in a frame's loop.
+// An entity's attributes, in name order. This allocates, so in a frame's loop use `abilium_value`
+// and `abilium_bounds`.
 AbiliumStatus abilium_attributes(AbiliumView view,
                                  AbiliumEntity entity,
                                  struct AbiliumAttribute *out,
@@ -2176,7 +2213,8 @@ AbiliumStatus abilium_subscribe(AbiliumRuntime runtime, AbiliumEntity entity, Ab
 AbiliumStatus abilium_unsubscribe(AbiliumRuntime runtime, AbiliumEntity entity, AbiliumEventKind kind);
 
 // Takes up to `capacity` events, oldest first; the rest wait for the next call. They pile up until
-// they are taken. What they point at is valid until the runtime's next drain of events.
+// they are taken. What they point at is valid until the runtime's next drain of events, so drain
+// a runtime from one thread at a time.
 AbiliumStatus abilium_drain_events(AbiliumRuntime runtime,
                                    struct AbiliumEvent *out,
                                    size_t size,
@@ -2332,6 +2370,14 @@ AbiliumStatus abilium_validate_characters(AbiliumRuntime runtime, const void *da
 // bytes omit return to their defaults.
 AbiliumStatus abilium_restore_characters(AbiliumRuntime runtime, const void *data, size_t data_size);
 
+// The stable id of any entity. If it is not in the world, this returns `ABILIUM_INVALID_ENTITY`, and
+// `out` gets `ABILIUM_NOBODY`.
+AbiliumStatus abilium_links_id(AbiliumLinks links, AbiliumEntity entity, AbiliumStableId *out);
+
+// The entity with this stable id. If it is not in the world, this returns `ABILIUM_INVALID_ENTITY`, and
+// a load lists the id, unless it is `ABILIUM_NOBODY`, in the `unresolved` of the callback's entity.
+AbiliumStatus abilium_links_resolve(AbiliumLinks links, AbiliumStableId id, AbiliumEntity *out);
+
 // Makes the world what it was in a save. Entities with ids from the runtime are created, restored or
 // despawned; placed ones get their records now, or when the host spawns them.
 //
@@ -2345,7 +2391,7 @@ AbiliumStatus abilium_load(AbiliumRuntime runtime,
 // Streams a region in. Spawn its placed entities first. `report` is as for `abilium_load`.
 AbiliumStatus abilium_load_region(AbiliumRuntime runtime, AbiliumRegion region, AbiliumImport *report);
 
-// One item for each record and tombstone, in id order.
+// One item for each record and tombstone, in id order. The import 0 is empty.
 AbiliumStatus abilium_import_list(AbiliumImport report,
                                   struct AbiliumRecord *out,
                                   size_t size,

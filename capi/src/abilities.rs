@@ -1,10 +1,14 @@
 //! Granting, using and stopping abilities.
 
+use std::cell::Cell;
+
 use abilium::{Activation, CastId, Outcome, Progress};
 
-use crate::engine::{State, change, read};
-use crate::event::AbiliumEvent;
+use crate::buffers::refill;
+use crate::engine::{change, read};
+use crate::event::{AbiliumEvent, EventDetails};
 use crate::failure::Fallible;
+use crate::flag::Flag;
 use crate::pointers::{Out, OutList, definition, items, optional};
 use crate::status::AbiliumStatus;
 use crate::types::*;
@@ -32,10 +36,12 @@ pub struct AbiliumActivation {
     pub target: AbiliumEntity,
     /// The centre of an area that has no target, and the origin of the effects, or null.
     pub point: *const AbiliumPosition,
-    /// The recipients of the target effects in place of the ability's area, or null.
+    /// The recipients of the target effects in place of the ability's area.
     pub targets: *const AbiliumEntity,
     /// How many there are.
     pub target_count: usize,
+    /// Has `targets` count even when there are none, so that nobody is hit.
+    pub has_targets: Flag,
     /// Parameters to override or add.
     pub parameters: *const AbiliumParameter,
     /// How many there are.
@@ -61,7 +67,7 @@ pub struct AbiliumOutcome {
     pub cast: AbiliumCast,
     /// How many instances its effects cleansed.
     pub cleansed: usize,
-    /// The instances that it made or joined. Valid until the runtime gives its next outcome.
+    /// The instances that it made or joined. Valid until this thread's next outcome, from any runtime.
     pub instances: *const AbiliumHeld,
     /// How many there are.
     pub instance_count: usize,
@@ -76,7 +82,7 @@ impl AbiliumActivation {
         if let Some(point) = optional(self.point) {
             activation = activation.at(point.into());
         }
-        if !self.targets.is_null() || self.target_count > 0 {
+        if self.has_targets.is_set() || self.target_count > 0 {
             activation = activation
                 .on_each(items(self.targets, self.target_count, "targets")?.map(entity_of));
         }
@@ -84,13 +90,14 @@ impl AbiliumActivation {
     }
 }
 
-impl State {
-    pub(crate) fn report(&mut self, outcome: &Outcome, out: Out<AbiliumOutcome>) -> Fallible {
-        if !out.is_wanted() {
-            return Ok(());
-        }
-        self.instances.clear();
-        self.instances.extend(outcome.instances().iter().map(|(holder, instance)| AbiliumHeld {
+pub(crate) fn give_outcome(outcome: &Outcome, out: Out<AbiliumOutcome>) -> Fallible {
+    thread_local!(static INSTANCES: Cell<Vec<AbiliumHeld>> = const { Cell::new(Vec::new()) });
+    if !out.is_wanted() {
+        return Ok(());
+    }
+    refill(&INSTANCES, |instances| {
+        instances.clear();
+        instances.extend(outcome.instances().iter().map(|(holder, instance)| AbiliumHeld {
             holder: entity_bits(*holder),
             instance: instance.to_bits(),
         }));
@@ -103,10 +110,10 @@ impl State {
             },
             cast: outcome.cast().map_or(0, CastId::to_bits),
             cleansed: outcome.cleansed(),
-            instances: self.instances.as_ptr(),
-            instance_count: self.instances.len(),
+            instances: instances.as_ptr(),
+            instance_count: instances.len(),
         })
-    }
+    })
 }
 
 /// Gives an entity an ability.
@@ -142,7 +149,7 @@ pub unsafe extern "C" fn abilium_activate(
         let out = Out::optional_sized(out, size, "out")?;
         let activation = definition(activation, "activation")?.decode()?;
         let outcome = state.edit().activate(entity_of(source), activation)?;
-        state.report(&outcome, out)
+        give_outcome(&outcome, out)
     })
 }
 
@@ -159,7 +166,7 @@ pub unsafe extern "C" fn abilium_can_activate(
 }
 
 /// Runs an activation, lists the events of every kind that it would give, and rolls it back. What
-/// they point at is valid until the runtime's next preview.
+/// they point at is valid until this thread's next preview, of any runtime.
 ///
 /// A cast is taken as finished, and each `random` gives the middle of its range. Reactions, later
 /// pulses and payloads are left out.
@@ -173,11 +180,13 @@ pub unsafe extern "C" fn abilium_preview(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    thread_local!(static DETAILS: Cell<EventDetails> = Cell::default());
+    let out = OutList::sized(out, size, capacity, count);
     change(runtime, |state| {
-        let out = OutList::sized(out, size, capacity, count)?;
+        let out = out?;
         let activation = definition(activation, "activation")?.decode()?;
         let preview = state.edit().preview(entity_of(source), activation)?;
-        state.events.previewed.export(preview.events(), out)
+        refill(&DETAILS, |details| details.export(preview.events(), out))
     })
 }
 

@@ -10,6 +10,7 @@ use abilium::{
 
 use crate::diagnostics::{AbiliumDiagnostics, Report};
 use crate::failure::{Failure, Fallible, call};
+use crate::flag::Flag;
 use crate::handles::Table;
 use crate::pointers::{Out, OutList, bytes, definition, null, text, utf8};
 use crate::status::*;
@@ -49,7 +50,7 @@ pub type AbiliumReadFn = Option<
         path: *const c_char,
         data: *mut *const c_void,
         size: *mut usize,
-    ) -> bool,
+    ) -> Flag,
 >;
 
 /// Where content comes from. Set either `path` or `toml`.
@@ -149,7 +150,7 @@ impl AbiliumCatalogDef {
             (false, true, None) => Catalog::load(text(self.path, "path")?),
             (false, true, Some(read)) => Catalog::load_with(text(self.path, "path")?, |path| {
                 let (mut data, mut size) = (ptr::null(), 0);
-                if !read(self.user, c_string(path).as_ptr(), &mut data, &mut size) {
+                if !read(self.user, c_string(path).as_ptr(), &mut data, &mut size).is_set() {
                     return Err(io::ErrorKind::NotFound.into());
                 }
                 let file = bytes(data, size, "data").map(<[u8]>::to_vec);
@@ -199,8 +200,9 @@ pub unsafe extern "C" fn abilium_catalog_id(
     name: *const c_char,
     out: *mut AbiliumId,
 ) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
     consult(catalog, |content| {
-        let out = Out::required(out, "out")?.cleared();
+        let out = out?;
         let id = (choose(KINDS, kind, "kind")?.id)(&content.catalog, text(name, "name")?);
         out.give(id.map_err(|unknown| Failure::new(ABILIUM_UNKNOWN_NAME, unknown))?)
     })
@@ -215,10 +217,8 @@ pub unsafe extern "C" fn abilium_catalog_ids(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
-    consult(catalog, |content| {
-        OutList::new(out, capacity, count)?
-            .give((choose(KINDS, kind, "kind")?.ids)(&content.catalog))
-    })
+    let out = OutList::new(out, capacity, count);
+    consult(catalog, |content| out?.give((choose(KINDS, kind, "kind")?.ids)(&content.catalog)))
 }
 
 /// The declared name of an id of any kind. The catalog owns the string.

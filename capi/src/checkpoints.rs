@@ -40,8 +40,9 @@ pub unsafe extern "C" fn abilium_checkpoint_create(
     runtime: AbiliumRuntime,
     out: *mut AbiliumCheckpoint,
 ) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
     change(runtime, |State { runtime, world, payloads, .. }| {
-        let out = Out::required(out, "out")?.cleared();
+        let out = out?;
         let checkpoint = runtime.checkpoint(world)?;
         out.give(MOMENTS.add(Moment { checkpoint, payloads: payloads.waiting.clone() }))
     })

@@ -9,6 +9,7 @@ use abilium::{
 use crate::abilities::AbiliumActivation;
 use crate::edit::{AbiliumApplication, damage_of};
 use crate::failure::{Failure, Fallible};
+use crate::flag::Flag;
 use crate::payloads::{impact_of, payload_of};
 use crate::pointers::{null, optional};
 use crate::snapshots::{AbiliumRestore, Restoring};
@@ -91,6 +92,8 @@ pub struct AbiliumCommand {
     pub targets: *const AbiliumEntity,
     /// How many there are.
     pub target_count: usize,
+    /// Has `targets` count even when there are none.
+    pub has_targets: Flag,
     /// Parameters.
     pub parameters: *const AbiliumParameter,
     /// How many there are.
@@ -108,7 +111,7 @@ pub struct AbiliumCommand {
 impl AbiliumCommand {
     unsafe fn activation(&self) -> Fallible<Activation> {
         let Self { id: ability, other: target, point, targets, target_count, .. } = *self;
-        let Self { parameters, parameter_count, .. } = *self;
+        let Self { has_targets, parameters, parameter_count, .. } = *self;
         AbiliumActivation {
             size: 0,
             ability,
@@ -116,6 +119,7 @@ impl AbiliumCommand {
             point,
             targets,
             target_count,
+            has_targets,
             parameters,
             parameter_count,
         }

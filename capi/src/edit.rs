@@ -104,8 +104,8 @@ pub unsafe extern "C" fn abilium_apply(
     application: *const AbiliumApplication,
     instance: *mut AbiliumInstance,
 ) -> AbiliumStatus {
+    let out = Out::optional(instance).cleared();
     change(runtime, |state| {
-        let out = Out::optional(instance).cleared();
         let application = definition(application, "application")?.decode()?;
         out.give(
             state.edit().apply(entity_of(recipient), application)?.map_or(0, InstanceId::to_bits),
@@ -121,8 +121,8 @@ pub unsafe extern "C" fn abilium_remove_effect(
     effect: AbiliumId,
     removed: *mut usize,
 ) -> AbiliumStatus {
+    let out = Out::optional(removed).cleared();
     change(runtime, |state| {
-        let out = Out::optional(removed).cleared();
         out.give(state.edit().remove_effect(entity_of(entity), id_of(effect)?)?)
     })
 }

@@ -5,13 +5,13 @@ use std::sync::{Arc, RwLock};
 use abilium::hecs::World;
 use abilium::{Commands, Edit, EntityView, Runtime, View};
 
-use crate::abilities::AbiliumHeld;
 use crate::catalog::Content;
 use crate::events::EventBuffers;
 use crate::failure::{Failure, Fallible, call};
 use crate::handles::Table;
 use crate::payloads::PayloadBuffers;
-use crate::scope::{self, Lent};
+use crate::relay::{Relay, Roll, Unresolved};
+use crate::scope::{self, Lent, Loan};
 use crate::status::*;
 use crate::threads::Workers;
 use crate::types::{AbiliumEntity, AbiliumRuntime, AbiliumView, entity_of};
@@ -32,8 +32,8 @@ pub(crate) struct State {
     pub world: World,
     pub events: EventBuffers,
     pub payloads: PayloadBuffers,
-    /// What the last outcome points at.
-    pub instances: Vec<AbiliumHeld>,
+    /// Only for a runtime with sections or restore hooks.
+    relay: Option<Arc<Relay>>,
 }
 
 impl State {
@@ -44,13 +44,34 @@ impl State {
     pub fn view(&self) -> View<'_> {
         self.runtime.view(&self.world)
     }
+
+    /// Runs a save or an unload, with the stable ids at hand for the host's sections.
+    pub fn capture<T>(&mut self, capture: impl FnOnce(&mut Runtime, &mut World) -> T) -> T {
+        let Some(relay) = &self.relay else { return capture(&mut self.runtime, &mut self.world) };
+        let roll = Roll::of(&self.view());
+        relay.with_roll(roll, || capture(&mut self.runtime, &mut self.world))
+    }
+
+    /// Calls the host's callbacks for the entities that have been restored since the last time.
+    pub fn finish_restores(&self) -> Unresolved {
+        let Some(relay) = &self.relay else { return Unresolved::new() };
+        if relay.is_waiting() {
+            relay.deliver(&self.view());
+        }
+        relay.take_unresolved()
+    }
 }
 
 impl Engine {
-    pub fn new(content: Arc<Content>, runtime: Runtime, workers: Workers) -> Self {
+    pub fn new(
+        content: Arc<Content>,
+        runtime: Runtime,
+        relay: Option<Arc<Relay>>,
+        workers: Workers,
+    ) -> Self {
         let commands = runtime.commands();
-        let (events, payloads, instances) = Default::default();
-        let state = State { runtime, world: World::new(), events, payloads, instances };
+        let (events, payloads) = Default::default();
+        let state = State { runtime, world: World::new(), events, payloads, relay };
         Self { content, commands, state: RwLock::new(state), _workers: workers }
     }
 }
@@ -76,7 +97,13 @@ pub(crate) fn change(
     runtime: AbiliumRuntime,
     body: impl FnOnce(&mut State) -> Fallible,
 ) -> AbiliumStatus {
-    enter(runtime, |engine| body(&mut *engine.state.write().map_err(poisoned)?))
+    enter(runtime, |engine| {
+        let mut state = engine.state.write().map_err(poisoned)?;
+        let result = body(&mut state);
+        // Loads are not alone in restoring: spawns and steps do it for placed entities.
+        state.finish_restores();
+        result
+    })
 }
 
 /// Runs a call that shares the runtime with other readers.
@@ -94,9 +121,9 @@ pub(crate) fn read(view: AbiliumView, body: impl FnOnce(&View<'_>) -> Fallible) 
 
 /// [`read`], with all that was lent.
 pub(crate) fn borrow(view: AbiliumView, body: impl FnOnce(&Lent<'_>) -> Fallible) -> AbiliumStatus {
-    scope::with_lent(view, |lent| match lent {
-        Some(lent) => call(|| body(lent).map_err(|failure| failure.named_by(lent.content))),
-        None => share(view, |state, content| body(&Lent::new(view, &state.view(), content))),
+    scope::with_loan(view, |loan| match loan {
+        Loan::View(lent) => call(|| body(lent).map_err(|failure| failure.named_by(lent.content))),
+        _ => share(view, |state, content| body(&Lent::new(view, &state.view(), content))),
     })
 }
 
@@ -121,8 +148,12 @@ mod tests {
     fn a_panic_becomes_a_status_and_retires_the_runtime() {
         let catalog = abilium::Catalog::from_toml("").unwrap();
         let runtime = Runtime::new(catalog.clone()).unwrap();
-        let handle =
-            ENGINES.add(Engine::new(Content::new(catalog).into(), runtime, Workers::default()));
+        let handle = ENGINES.add(Engine::new(
+            Content::new(catalog).into(),
+            runtime,
+            None,
+            Workers::default(),
+        ));
         assert_eq!(abilium_step(handle, 1), ABILIUM_OK);
 
         assert_eq!(change(handle, |_| panic!("on purpose")), ABILIUM_PANICKED);

@@ -4,6 +4,7 @@ use abilium::{Code, Region, Spawn, StableId, Team};
 
 use crate::engine::{change, read};
 use crate::failure::Fallible;
+use crate::flag::Flag;
 use crate::pointers::{Out, OutList, definition, items};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, mode_of};
 use crate::status::AbiliumStatus;
@@ -22,9 +23,9 @@ pub struct AbiliumSpawnDef {
     /// Its team, if `has_team`.
     pub team: AbiliumTeam,
     /// Whether `team` replaces the template's.
-    pub has_team: bool,
+    pub has_team: Flag,
     /// Whether it takes `id`, and not one that the runtime draws.
-    pub has_id: bool,
+    pub has_id: Flag,
     /// The host's own stable id, below 2^63, if `has_id`.
     pub id: AbiliumStableId,
     /// The region with which it is unloaded and loaded.
@@ -32,16 +33,17 @@ pub struct AbiliumSpawnDef {
     /// Whether it is saved and can be reset.
     pub mode: AbiliumSaveMode,
     /// Has `abilium_destroy_entity` leave no tombstone, so that its id can be spawned afresh.
-    pub respawns: bool,
+    pub respawns: Flag,
 }
 
 impl AbiliumSpawnDef {
     pub(crate) fn spawn(&self) -> Fallible<Spawn> {
         let spawn = Spawn::of(id_of(self.template_id)?).at(self.position.into());
         let spawn = spawn.region(Region::from_bits(self.region)).mode(mode_of(self.mode)?);
-        let spawn = if self.respawns { spawn.respawns() } else { spawn };
-        let spawn = if self.has_team { spawn.team(Team::from_bits(self.team)) } else { spawn };
-        Ok(if self.has_id { spawn.id(StableId::from_bits(self.id)) } else { spawn })
+        let spawn = if self.respawns.is_set() { spawn.respawns() } else { spawn };
+        let spawn =
+            if self.has_team.is_set() { spawn.team(Team::from_bits(self.team)) } else { spawn };
+        Ok(if self.has_id.is_set() { spawn.id(StableId::from_bits(self.id)) } else { spawn })
     }
 }
 
@@ -52,8 +54,9 @@ pub unsafe extern "C" fn abilium_spawn(
     def: *const AbiliumSpawnDef,
     out: *mut AbiliumEntity,
 ) -> AbiliumStatus {
+    let out = Out::optional(out).cleared();
     change(runtime, |state| {
-        let (out, spawn) = (Out::optional(out).cleared(), definition(def, "def")?.spawn()?);
+        let spawn = definition(def, "def")?.spawn()?;
         out.give(entity_bits(state.runtime.spawn(&mut state.world, spawn)?))
     })
 }
@@ -112,8 +115,9 @@ pub unsafe extern "C" fn abilium_find(
     id: AbiliumStableId,
     out: *mut AbiliumEntity,
 ) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
     read(view, |view| {
-        let out = Out::required(out, "out")?.cleared();
+        let out = out?;
         out.give(entity_bits(
             view.find(StableId::from_bits(id)).ok_or(Code::InvalidEntity)?.entity(),
         ))
@@ -128,8 +132,9 @@ pub unsafe extern "C" fn abilium_entities(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     read(view, |view| {
-        let out = OutList::new(out, capacity, count)?;
+        let out = out?;
         let mut all: Vec<_> = view.iter().map(|it| (it.id(), it.entity())).collect();
         all.sort_unstable();
         out.give(all.into_iter().map(|(_, entity)| entity_bits(entity)))

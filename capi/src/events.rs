@@ -18,7 +18,6 @@ pub(crate) struct EventBuffers {
     taken: Vec<Event>,
     given: usize,
     drained: EventDetails,
-    pub previewed: EventDetails,
 }
 
 fn kinds_of(kind: AbiliumEventKind) -> Fallible<&'static [EventKind]> {
@@ -66,7 +65,8 @@ pub extern "C" fn abilium_unsubscribe(
 }
 
 /// Takes up to `capacity` events, oldest first; the rest wait for the next call. They pile up until
-/// they are taken. What they point at is valid until the runtime's next drain of events.
+/// they are taken. What they point at is valid until the runtime's next drain of events, so drain
+/// a runtime from one thread at a time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_drain_events(
     runtime: AbiliumRuntime,
@@ -75,8 +75,9 @@ pub unsafe extern "C" fn abilium_drain_events(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::sized(out, size, capacity, count);
     change(runtime, |State { runtime, events, .. }| {
-        let out = OutList::sized(out, size, capacity, count)?;
+        let out = out?;
         if events.taken.len() - events.given < capacity {
             events.taken.drain(..std::mem::take(&mut events.given));
             events.taken.extend(runtime.drain_events());

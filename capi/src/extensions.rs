@@ -13,7 +13,9 @@ use abilium::{
 use crate::catalog::Content;
 use crate::engine::borrow;
 use crate::failure::{Failure, Fallible};
+use crate::flag::Flag;
 use crate::pointers::{Out, User, definition, items, null, text};
+use crate::relay::Relay;
 use crate::scope::{self, Lent};
 use crate::status::AbiliumStatus;
 use crate::strings::permanent_reason;
@@ -90,7 +92,7 @@ pub struct AbiliumPlan {
     /// The size of this struct.
     pub size: usize,
     /// Whether these effects are the only ones.
-    pub replaces: bool,
+    pub replaces: Flag,
     /// Effects on the source.
     pub on_self: *const AbiliumId,
     /// How many there are.
@@ -111,6 +113,7 @@ struct Callback {
     user: User,
     runtime: AbiliumRuntime,
     content: Arc<Content>,
+    relay: Option<Arc<Relay>>,
 }
 
 impl Callback {
@@ -121,6 +124,10 @@ impl Callback {
     fn ask(&self, lent: Lent<'_>, attempt: AbiliumAttempt) -> Result<(), &'static str> {
         if scope::depth() >= DEEPEST {
             return Err("callbacks are nested too deeply");
+        }
+        // A step may have begun by restoring sections, whose data this callback may read.
+        if let Some(relay) = &self.relay {
+            relay.deliver(lent.view);
         }
         let attempt = AbiliumAttempt { size: size_of::<AbiliumAttempt>(), ..attempt };
         // SAFETY: the host registered the function and its pointer together.
@@ -180,11 +187,12 @@ impl AbiliumExtension {
         builder: RuntimeBuilder,
         runtime: AbiliumRuntime,
         content: &Arc<Content>,
+        relay: Option<Arc<Relay>>,
     ) -> Fallible<RuntimeBuilder> {
         let (name, function) =
             (text(self.name, "name")?, self.callback.ok_or_else(|| null("callback"))?);
         let callback =
-            Callback { function, user: User(self.user), runtime, content: content.clone() };
+            Callback { function, user: User(self.user), runtime, content: content.clone(), relay };
         Ok(match self.kind {
             ABILIUM_EXTENSION_POLICY => builder.policy(name, callback),
             ABILIUM_EXTENSION_CONDITION => builder.condition(name, callback),
@@ -223,7 +231,7 @@ pub unsafe extern "C" fn abilium_set_plan(
     borrow(view, |lent| {
         let (chosen, def) =
             (lent.plan.ok_or_else(|| not_lent_to("a plan"))?, definition(plan, "plan")?);
-        let mut plan = if def.replaces { Plan::replace() } else { Plan::append() };
+        let mut plan = if def.replaces.is_set() { Plan::replace() } else { Plan::append() };
         for effect in items(def.on_self, def.on_self_count, "on_self")? {
             plan = plan.on_self(id_of(effect)?);
         }

@@ -6,8 +6,9 @@ use std::ptr;
 use abilium::{Code, Id, Intent, Meta, Team};
 
 use crate::catalog::{Content, consult, describe};
-use crate::failure::Failure;
-use crate::pointers::{Out, OutList, text};
+use crate::failure::{AbiliumRefusal, Failure};
+use crate::flag::Flag;
+use crate::pointers::{Out, OutList, sized, text};
 use crate::status::AbiliumStatus;
 use crate::types::*;
 
@@ -36,6 +37,8 @@ pub struct AbiliumAbilityInfo {
     pub range: f64,
     /// The radius of its area, or NaN.
     pub area_radius: f64,
+    /// Its cooldown group, or 0.
+    pub group: AbiliumId,
     /// The most recipients of its area, or 0.
     pub max_targets: u32,
     /// The most charges, or 0.
@@ -99,6 +102,7 @@ pub unsafe extern "C" fn abilium_catalog_ability(
         Out::sized(out, size, "out")?.give(AbiliumAbilityInfo {
             range: info.range().unwrap_or(f64::INFINITY),
             area_radius: info.area_radius().unwrap_or(f64::NAN),
+            group: id_bits(info.group()),
             max_targets: info.max_targets().unwrap_or(0) as u32,
             max_charges: info.max_charges().unwrap_or(0),
             affects: number_of(AFFECTS, info.affects()),
@@ -141,8 +145,9 @@ pub unsafe extern "C" fn abilium_catalog_template_abilities(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     consult(catalog, |content| {
-        let out = OutList::new(out, capacity, count)?;
+        let out = out?;
         let info = content.catalog.template_info(id_of(template_id)?).ok_or(Code::ForeignId)?;
         out.give(info.abilities().iter().map(|ability| ability.to_bits()))
     })
@@ -177,19 +182,37 @@ pub unsafe extern "C" fn abilium_catalog_team_name(
 pub unsafe extern "C" fn abilium_catalog_let_names(
     catalog: AbiliumCatalog,
     effect: AbiliumId,
-    of_pulse: bool,
+    of_pulse: Flag,
     out: *mut *const c_char,
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     consult(catalog, |Content { catalog, strings }| {
-        let (out, effect) = (OutList::new(out, capacity, count)?, id_of(effect)?);
+        let (out, effect) = (out?, id_of(effect)?);
         catalog.name(effect).ok_or(Code::ForeignId)?;
-        if of_pulse {
+        if of_pulse.is_set() {
             out.give(catalog.pulse_let_names(effect).map(|name| strings.keep(name)))
         } else {
             out.give(catalog.let_names(effect).map(|name| strings.keep(name)))
         }
+    })
+}
+
+/// A refusal from an event or a ticket in words, as `abilium_last_error` would give it. `size` is the
+/// refusal's sizeof, and `count` includes the NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_catalog_describe(
+    catalog: AbiliumCatalog,
+    refusal: *const AbiliumRefusal,
+    size: usize,
+    out: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
+    consult(catalog, |content| {
+        out?.give_text(&content.catalog.describe(&sized(refusal, size, "refusal")?.decode()?))
     })
 }
 

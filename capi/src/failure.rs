@@ -8,10 +8,10 @@ use std::sync::{Arc, Weak};
 use abilium::{About, Code, Id, Refusal, Subject, Time};
 
 use crate::catalog::Content;
-use crate::pointers::{Out, OutColumn};
+use crate::pointers::{Out, OutColumn, text};
 use crate::status::*;
-use crate::strings::{PERMANENT, c_string};
-use crate::types::{AbiliumId, AbiliumTime, id_bits};
+use crate::strings::{PERMANENT, c_string, permanent_reason};
+use crate::types::{AbiliumId, AbiliumTime, id_bits, optional_id};
 
 /// The party at fault: one of `ABILIUM_SUBJECT_*`.
 pub type AbiliumSubject = u32;
@@ -76,6 +76,39 @@ impl From<Refusal> for AbiliumRefusal {
             remaining: refusal.remaining.map_or(0, Time::ticks),
             reason: PERMANENT.keep_or_null(refusal.reason),
         }
+    }
+}
+
+fn code_of(status: AbiliumStatus) -> Option<Code> {
+    Code::ALL.iter().copied().find(|code| *code as AbiliumStatus == status)
+}
+
+impl AbiliumRefusal {
+    pub(crate) unsafe fn decode(&self) -> Fallible<Refusal> {
+        let code = code_of(self.status);
+        let code =
+            code.ok_or_else(|| Failure::invalid(format!("{} is no refusal", self.status)))?;
+        let (mut refusal, about) = (Refusal::from(code), self.about);
+        refusal.subject = match self.subject {
+            ABILIUM_SUBJECT_SOURCE => Some(Subject::Source),
+            ABILIUM_SUBJECT_TARGET => Some(Subject::Target),
+            _ => None,
+        };
+        refusal.index = self.index.try_into().ok();
+        refusal.effect = optional_id(self.effect)?;
+        refusal.about = (Id::from_bits(about).map(About::Attribute))
+            .or(Id::from_bits(about).map(About::Tag))
+            .or(Id::from_bits(about).map(About::Group))
+            .or(Id::from_bits(about).map(About::Parameter))
+            .or(Id::from_bits(about).map(About::Ability))
+            .or(Id::from_bits(about).map(About::Extension));
+        refusal.observed = Some(self.observed).filter(|value| !value.is_nan());
+        refusal.required = Some(self.required).filter(|value| !value.is_nan());
+        refusal.remaining = (self.remaining != 0).then(|| Time::from_ticks(self.remaining));
+        if !self.reason.is_null() {
+            refusal.reason = Some(permanent_reason(text(self.reason, "reason")?));
+        }
+        Ok(refusal)
     }
 }
 
@@ -184,9 +217,7 @@ pub extern "C" fn abilium_status_name(status: AbiliumStatus) -> *const c_char {
     let name = match status {
         ABILIUM_OK => Some("ok"),
         ..0 => ERROR_NAMES.get(status.unsigned_abs() as usize - 1).copied(),
-        _ => {
-            Code::ALL.iter().find(|code| **code as AbiliumStatus == status).map(|code| code.name())
-        }
+        _ => code_of(status).map(Code::name),
     };
     PERMANENT.keep(name.unwrap_or("unknown"))
 }
@@ -202,7 +233,7 @@ pub extern "C" fn abilium_last_error() -> *const c_char {
     catch_unwind(|| LAST.try_with(describe).ok()?).ok().flatten().unwrap_or(c"".as_ptr())
 }
 
-/// The details of this thread's last failure. If that was no refusal, this returns
+/// The details of this thread's last failure. If its status was not positive, this returns
 /// `ABILIUM_NOT_FOUND` and leaves its message in place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_last_refusal(
@@ -211,7 +242,8 @@ pub unsafe extern "C" fn abilium_last_refusal(
 ) -> AbiliumStatus {
     let last = LAST.try_with(|last| match *last.borrow() {
         Some((Failure::Refused(refusal, _), _)) => Some(refusal),
-        _ => None,
+        Some((Failure::Error(status, _), _)) => code_of(status).map(Refusal::from),
+        None => None,
     });
     let Ok(Some(refusal)) = last else { return ABILIUM_NOT_FOUND };
     call(|| Out::sized(out, size, "out")?.give(refusal.into()))

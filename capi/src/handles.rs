@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
+use std::thread;
+use std::time::Duration;
 
 use crate::failure::{Failure, Fallible};
 use crate::status::ABILIUM_STALE_HANDLE;
@@ -41,8 +43,24 @@ impl<T> Table<T> {
 
     /// Like `free`, this accepts 0.
     pub fn destroy(&self, handle: u64) -> Fallible {
+        self.remove(handle).map(drop)
+    }
+
+    /// As [`destroy`](Self::destroy), but waits for the calls that hold the object, and drops it on
+    /// this thread. None of them may be waiting for this thread.
+    pub fn destroy_when_idle(&self, handle: u64) -> Fallible {
+        let mut held = self.remove(handle)?;
+        // Polling keeps the cost of a rare wait out of every other call.
+        while let Some(shared) = held.and_then(|object| Arc::try_unwrap(object).err()) {
+            thread::sleep(Duration::from_micros(200));
+            held = Some(shared);
+        }
+        Ok(())
+    }
+
+    fn remove(&self, handle: u64) -> Fallible<Option<Arc<T>>> {
         let removed = self.objects.write().unwrap_or_else(PoisonError::into_inner).remove(&handle);
-        if removed.is_some() || handle == 0 { Ok(()) } else { Err(self.stale(handle)) }
+        if removed.is_some() || handle == 0 { Ok(removed) } else { Err(self.stale(handle)) }
     }
 
     #[cold]

@@ -161,9 +161,9 @@ pub unsafe extern "C" fn abilium_grants(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::sized(out, size, capacity, count);
     read_entity(view, entity, |it| {
-        OutList::sized(out, size, capacity, count)?
-            .give_counted(it.grants().count(), it.grants().map(Into::into))
+        out?.give_counted(it.grants().count(), it.grants().map(Into::into))
     })
 }
 
@@ -177,12 +177,12 @@ pub unsafe extern "C" fn abilium_effects(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        OutList::sized(out, size, capacity, count)?.give(it.effects().map(Into::into))
-    })
+    let out = OutList::sized(out, size, capacity, count);
+    read_entity(view, entity, |it| out?.give(it.effects().map(Into::into)))
 }
 
-/// An entity's attributes, in name order. This allocates, so use `abilium_value` in a frame's loop.
+/// An entity's attributes, in name order. This allocates, so in a frame's loop use `abilium_value`
+/// and `abilium_bounds`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_attributes(
     view: AbiliumView,
@@ -192,6 +192,7 @@ pub unsafe extern "C" fn abilium_attributes(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::sized(out, size, capacity, count);
     read_entity(view, entity, |it| {
         let reports = it.inspect().attributes.into_iter().map(|report| AbiliumAttribute {
             attribute: report.attribute.to_bits(),
@@ -200,7 +201,7 @@ pub unsafe extern "C" fn abilium_attributes(
             min: report.min,
             max: report.max,
         });
-        OutList::sized(out, size, capacity, count)?.give(reports)
+        out?.give(reports)
     })
 }
 
@@ -215,9 +216,9 @@ pub unsafe extern "C" fn abilium_contributions(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::sized(out, size, capacity, count);
     read_entity(view, entity, |it| {
-        let (out, attribute) =
-            (OutList::sized(out, size, capacity, count)?, id_of::<AttributeId>(attribute)?);
+        let (out, attribute) = (out?, id_of::<AttributeId>(attribute)?);
         let report =
             it.inspect().attributes.into_iter().find(|report| report.attribute == attribute);
         out.give(report.ok_or_else(no_attribute)?.contributions.iter().map(|part| {
@@ -242,9 +243,9 @@ pub unsafe extern "C" fn abilium_tags(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     read_entity(view, entity, |it| {
-        OutList::new(out, capacity, count)?
-            .give(it.inspect().tags.iter().map(|held| held.tag.to_bits()))
+        out?.give(it.inspect().tags.iter().map(|held| held.tag.to_bits()))
     })
 }
 
@@ -257,8 +258,8 @@ pub unsafe extern "C" fn abilium_groups(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     read_entity(view, entity, |it| {
-        OutList::new(out, capacity, count)?
-            .give(it.inspect().groups.iter().map(|running| running.group.to_bits()))
+        out?.give(it.inspect().groups.iter().map(|running| running.group.to_bits()))
     })
 }

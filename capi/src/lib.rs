@@ -9,17 +9,22 @@
 //!
 //! # Growing a struct
 //!
-//! Add fields at the end, past any tail padding, and let zero mean what happened before.
+//! Add fields at the end, past any tail padding, and let zero mean what happened before. Then
+//! add their rows to `tests/abi.txt`, whose test holds the struct to this.
 
 #![allow(unsafe_code, reason = "this crate is the boundary with C")]
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "one contract, above")]
 #![allow(clippy::result_large_err, reason = "boxing would make every refusal allocate")]
 #![warn(missing_docs)]
 
+mod buffers;
 mod engine;
+mod flag;
 mod handles;
 mod pointers;
+mod relay;
 mod scope;
+mod sizes;
 mod strings;
 mod threads;
 
@@ -62,6 +67,7 @@ pub mod snapshots;
 
 pub mod saves;
 
+pub mod links;
 pub mod loading;
 pub mod regions;
 pub mod sections;

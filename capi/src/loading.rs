@@ -6,9 +6,11 @@ use abilium::{ImportReport, LoadOptions, RecordOutcome, Region, SaveError, Stabl
 
 use crate::engine::{State, change};
 use crate::failure::{Fallible, call};
+use crate::flag::Flag;
 use crate::handles::Table;
 use crate::pointers::{Out, OutList, definition, items};
 use crate::regions::AbiliumRegion;
+use crate::relay::Unresolved;
 use crate::saves::{AbiliumSave, SAVES};
 use crate::status::AbiliumStatus;
 use crate::strings::Strings;
@@ -48,15 +50,17 @@ pub struct AbiliumLoadOptions {
     /// The size of this struct.
     pub size: usize,
     /// Drops or resets what no longer fits the content, where otherwise the record fails.
-    pub reconciles: bool,
+    pub reconciles: Flag,
     /// Tries every record first, and changes nothing if any would fail.
-    pub is_all_or_nothing: bool,
+    pub is_all_or_nothing: Flag,
     /// Leaves alone the placed entities that have no record, where otherwise they are reset.
-    pub keeps_unsaved: bool,
-    /// Every id that the game's levels place, or null. Any other's record is then missing, not deferred.
+    pub keeps_unsaved: Flag,
+    /// Every id that the game's levels place. Any other's record is then missing, not deferred.
     pub placed_ids: *const AbiliumStableId,
     /// How many there are.
     pub placed_id_count: usize,
+    /// Has `placed_ids` count even when there are none, so that every placed record is missing.
+    pub has_placed_ids: Flag,
 }
 
 /// What became of one record. Its import owns what this points at.
@@ -71,7 +75,7 @@ pub struct AbiliumRecord {
     pub is_failure: bool,
     /// Whether it was saved with another template or mode, or with a section that is not registered.
     pub configuration_differs: bool,
-    /// The entities that it refers to and that are not in the world.
+    /// The entities that it refers to, or that its callbacks tried to resolve, and that are not in the world.
     pub unresolved: *const AbiliumStableId,
     /// How many there are.
     pub unresolved_count: usize,
@@ -79,17 +83,29 @@ pub struct AbiliumRecord {
     pub message: *const c_char,
 }
 
+#[derive(Default)]
 struct Import {
     report: ImportReport,
+    /// For the records whose callbacks missed an entity: those, and the ones that the report has.
+    unresolved: Unresolved,
     strings: Strings,
 }
 
 static IMPORTS: Table<Import> = Table::new("import");
 
-fn hand_over(report: ImportReport, out: &Out<AbiliumImport>) {
-    if out.is_wanted() {
-        out.put(IMPORTS.add(Import { report, strings: Strings::default() }));
+fn finish(state: &State, report: ImportReport, out: &Out<AbiliumImport>) {
+    let mut unresolved = state.finish_restores();
+    if !out.is_wanted() {
+        return;
     }
+    for record in report.records() {
+        if let Some(ids) = unresolved.get_mut(&record.id()) {
+            ids.extend(record.unresolved());
+            ids.sort_unstable();
+            ids.dedup();
+        }
+    }
+    out.put(IMPORTS.add(Import { report, unresolved, strings: Strings::default() }));
 }
 
 unsafe fn options_of(options: *const AbiliumLoadOptions) -> Fallible<LoadOptions> {
@@ -98,11 +114,12 @@ unsafe fn options_of(options: *const AbiliumLoadOptions) -> Fallible<LoadOptions
         return Ok(chosen);
     }
     let def = definition(options, "options")?;
-    chosen = if def.reconciles { chosen.reconciled() } else { chosen };
-    chosen = if def.is_all_or_nothing { chosen.all_or_nothing() } else { chosen };
-    chosen = if def.keeps_unsaved { chosen.keep_unsaved() } else { chosen };
+    chosen = if def.reconciles.is_set() { chosen.reconciled() } else { chosen };
+    chosen = if def.is_all_or_nothing.is_set() { chosen.all_or_nothing() } else { chosen };
+    chosen = if def.keeps_unsaved.is_set() { chosen.keep_unsaved() } else { chosen };
     let placed = items(def.placed_ids, def.placed_id_count, "placed_ids")?.map(StableId::from_bits);
-    Ok(if def.placed_ids.is_null() { chosen } else { chosen.placed_ids(placed) })
+    let is_listed = def.has_placed_ids.is_set() || def.placed_id_count > 0;
+    Ok(if is_listed { chosen.placed_ids(placed) } else { chosen })
 }
 
 /// Makes the world what it was in a save. Entities with ids from the runtime are created, restored or
@@ -118,12 +135,13 @@ pub unsafe extern "C" fn abilium_load(
     report: *mut AbiliumImport,
 ) -> AbiliumStatus {
     let out = Out::optional(report).cleared();
-    change(runtime, |State { runtime, world, .. }| {
-        let loaded = runtime.load_with(world, &SAVES.get(save)?.save, &options_of(options)?);
+    change(runtime, |state| {
+        let (held, options) = (SAVES.get(save)?, options_of(options)?);
+        let loaded = state.runtime.load_with(&mut state.world, &held.save, &options);
         if let Err(SaveError::Rejected(report)) = &loaded {
-            hand_over(report.clone(), &out);
+            finish(state, report.clone(), &out);
         }
-        hand_over(loaded?, &out);
+        finish(state, loaded?, &out);
         Ok(())
     })
 }
@@ -136,13 +154,14 @@ pub unsafe extern "C" fn abilium_load_region(
     report: *mut AbiliumImport,
 ) -> AbiliumStatus {
     let out = Out::optional(report).cleared();
-    change(runtime, |State { runtime, world, .. }| {
-        hand_over(runtime.load_region(world, Region::from_bits(region))?, &out);
+    change(runtime, |state| {
+        let loaded = state.runtime.load_region(&mut state.world, Region::from_bits(region))?;
+        finish(state, loaded, &out);
         Ok(())
     })
 }
 
-/// One item for each record and tombstone, in id order.
+/// One item for each record and tombstone, in id order. The import 0 is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_import_list(
     report: AbiliumImport,
@@ -152,17 +171,20 @@ pub unsafe extern "C" fn abilium_import_list(
     count: *mut usize,
 ) -> AbiliumStatus {
     call(|| {
-        let (out, import) = (OutList::sized(out, size, capacity, count)?, IMPORTS.get(report)?);
+        let out = OutList::sized(out, size, capacity, count)?;
+        let import = if report == 0 { Default::default() } else { IMPORTS.get(report)? };
         out.give(import.report.records().iter().map(|record| {
             let message = (!record.messages().is_empty()).then(|| record.to_string());
+            let unresolved = import.unresolved.get(&record.id());
+            let unresolved = unresolved.map_or(record.unresolved(), Vec::as_slice);
             AbiliumRecord {
                 id: record.id().to_bits(),
                 outcome: number_of(OUTCOMES, record.outcome()),
                 is_failure: record.outcome().is_failure(),
                 configuration_differs: record.configuration_differs(),
                 // A `StableId` is a transparent `u64`.
-                unresolved: record.unresolved().as_ptr().cast(),
-                unresolved_count: record.unresolved().len(),
+                unresolved: unresolved.as_ptr().cast(),
+                unresolved_count: unresolved.len(),
                 message: import.strings.keep_or_null(message.as_deref()),
             }
         }))

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 
 use abilium::{Impact, Payload};
 
-use crate::abilities::AbiliumOutcome;
+use crate::abilities::{AbiliumOutcome, give_outcome};
 use crate::engine::{State, change};
 use crate::failure::{Failure, Fallible};
 use crate::pointers::{Out, OutList, bytes, optional};
@@ -63,7 +63,7 @@ pub(crate) unsafe fn impact_of(
 }
 
 /// Takes up to `capacity` payloads, oldest first; the rest wait for the next call. Land each when it
-/// arrives, or forget it for a miss.
+/// arrives, or forget it for a miss. Drain a runtime from one thread at a time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_drain_payloads(
     runtime: AbiliumRuntime,
@@ -72,8 +72,9 @@ pub unsafe extern "C" fn abilium_drain_payloads(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::sized(out, size, capacity, count);
     change(runtime, |State { runtime, payloads: PayloadBuffers { waiting, encoded }, .. }| {
-        let out = OutList::sized(out, size, capacity, count)?;
+        let out = out?;
         waiting.extend(runtime.drain_payloads());
         let taken = waiting.len().min(capacity);
         encoded.resize_with(taken.max(encoded.len()), Vec::new);
@@ -111,6 +112,6 @@ pub unsafe extern "C" fn abilium_land(
         let out = Out::optional_sized(out, size, "out")?;
         let outcome =
             state.edit().land(&payload_of(data, data_size)?, impact_of(entity, point)?)?;
-        state.report(&outcome, out)
+        give_outcome(&outcome, out)
     })
 }

@@ -5,20 +5,11 @@ use std::mem::MaybeUninit;
 use std::ptr;
 
 use crate::failure::{Failure, Fallible};
+use crate::sizes::{Grows, check_size};
 use crate::status::*;
-
-/// No struct will grow past this, so a larger size is one that was never set.
-const LARGEST_STRUCT: usize = 4096;
 
 pub(crate) fn null(name: &str) -> Failure {
     Failure::new(ABILIUM_NULL_POINTER, format!("`{name}` is null"))
-}
-
-fn check_size(size: usize, name: &str) -> Fallible {
-    if (size_of::<usize>()..=LARGEST_STRUCT).contains(&size) && size.is_multiple_of(4) {
-        return Ok(());
-    }
-    Err(Failure::invalid(format!("the size of `{name}` is {size}; it must be the struct's sizeof")))
 }
 
 fn check_span(pointer: *const u8, count: usize, stride: usize, name: &str) -> Fallible {
@@ -47,6 +38,13 @@ pub(crate) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Fallible<&'a str> {
 /// The caller's pointer for its callbacks.
 #[derive(Clone, Copy)]
 pub(crate) struct User(pub *mut c_void);
+
+impl User {
+    /// For a closure that must be `Send`, which it would not be if it captured the field alone.
+    pub fn pointer(self) -> *mut c_void {
+        self.0
+    }
+}
 
 // SAFETY: it is only handed back, and the header says on which threads.
 unsafe impl Send for User {}
@@ -96,22 +94,28 @@ fn check_stride<T>(stride: usize, name: &str) -> Fallible {
 
 /// Reads a struct that begins with its size and for which all zeros are valid. What an older caller
 /// lacks reads as zero, and what a newer one has added must be zero.
-pub(crate) unsafe fn definition<T: Copy>(pointer: *const T, name: &str) -> Fallible<T> {
+pub(crate) unsafe fn definition<T: Grows>(pointer: *const T, name: &str) -> Fallible<T> {
     let size = optional(pointer.cast::<usize>()).ok_or_else(|| null(name))?;
-    check_size(size, name)?;
-    let (given, known) = (pointer.cast::<u8>(), size.min(size_of::<T>()));
-    if (known..size).any(|offset| given.add(offset).read() != 0) {
+    check_size::<T>(size, name)?;
+    if (size_of::<T>()..size).any(|offset| pointer.cast::<u8>().add(offset).read() != 0) {
         return Err(Failure::invalid(format!(
             "`{name}` sets fields that this release does not have"
         )));
     }
-    let mut definition = MaybeUninit::<T>::zeroed();
-    ptr::copy_nonoverlapping(given, definition.as_mut_ptr().cast(), known);
-    Ok(definition.assume_init())
+    sized(pointer, size, name)
+}
+
+/// Reads the fields that both sides know of a struct for which all zeros are valid.
+pub(crate) unsafe fn sized<T: Grows>(pointer: *const T, size: usize, name: &str) -> Fallible<T> {
+    check_span(pointer.cast(), 1, size, name)?;
+    check_size::<T>(size, name)?;
+    let (mut value, known) = (MaybeUninit::<T>::zeroed(), size.min(size_of::<T>()));
+    ptr::copy_nonoverlapping(pointer.cast::<u8>(), value.as_mut_ptr().cast(), known);
+    Ok(value.assume_init())
 }
 
 /// An array of definitions, whose stride is the size of the first.
-pub(crate) unsafe fn definitions<T: Copy>(
+pub(crate) unsafe fn definitions<T: Grows>(
     first: *const T,
     count: usize,
     name: &'static str,
@@ -119,7 +123,7 @@ pub(crate) unsafe fn definitions<T: Copy>(
     let mut stride = 0;
     if count > 0 {
         stride = optional(first.cast::<usize>()).ok_or_else(|| null(name))?;
-        check_size(stride, name)?;
+        check_size::<T>(stride, name)?;
         check_span(first.cast(), count, stride, name)?;
     }
     Ok((0..count).map(move |index| {
@@ -147,19 +151,26 @@ impl<T: Copy> Out<T> {
     }
 
     /// A struct that may have grown since the caller was compiled, or the other way round.
-    pub unsafe fn sized(pointer: *mut T, size: usize, name: &str) -> Fallible<Self> {
+    pub unsafe fn sized(pointer: *mut T, size: usize, name: &str) -> Fallible<Self>
+    where
+        T: Grows,
+    {
         Self::required(pointer, name)?;
         Self::optional_sized(pointer, size, name)
     }
 
-    pub unsafe fn optional_sized(pointer: *mut T, size: usize, name: &str) -> Fallible<Self> {
+    pub unsafe fn optional_sized(pointer: *mut T, size: usize, name: &str) -> Fallible<Self>
+    where
+        T: Grows,
+    {
         if !pointer.is_null() {
-            check_size(size, name)?;
+            check_size::<T>(size, name)?;
         }
         Ok(Self { pointer, size })
     }
 
-    /// Sets the result to what it should read if the call fails.
+    /// Sets the result to what it should read if the call fails. Do it before looking up a handle,
+    /// which can fail too.
     pub fn cleared(self) -> Self
     where
         T: Default,
@@ -216,6 +227,17 @@ impl<T: Copy> OutColumn<T> {
         Self { first: Out::optional(first), stride: size_of::<T>(), count }
     }
 
+    /// [`optional`](Self::optional), with each result set to what it should read if its item fails.
+    pub unsafe fn cleared(first: *mut T, count: usize, name: &str) -> Fallible<Self>
+    where
+        T: Default,
+    {
+        let column = Self::optional(first, count);
+        check_span(first.cast(), column.count, column.stride, name)?;
+        (0..column.count).for_each(|index| column.put(index, T::default()));
+        Ok(column)
+    }
+
     #[inline]
     pub fn put(&self, index: usize, value: T) {
         if index < self.count {
@@ -225,7 +247,8 @@ impl<T: Copy> OutColumn<T> {
     }
 }
 
-/// A place for a list whose length the caller does not know.
+/// A place for a list whose length the caller does not know. Making one clears the count, so do
+/// that before looking up a handle.
 pub(crate) struct OutList<T> {
     items: OutColumn<T>,
     count: Out<usize>,
@@ -242,7 +265,10 @@ impl<T: Copy> OutList<T> {
         size: usize,
         capacity: usize,
         count: *mut usize,
-    ) -> Fallible<Self> {
+    ) -> Fallible<Self>
+    where
+        T: Grows,
+    {
         let count = Out::required(count, "count")?.cleared();
         let item = Out::optional_sized(first, size, "out")?;
         check_span(first.cast(), capacity, size, "out")?;
@@ -282,5 +308,52 @@ impl OutList<c_char> {
     pub fn give_text(self, text: &str) -> Fallible {
         let byte = |index| text.as_bytes().get(index).map_or(0, |byte| *byte as c_char);
         self.give((0..text.len() + 1).map(byte))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    struct Old {
+        size: usize,
+        kept: usize,
+    }
+
+    /// [`Old`] in a later release.
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Grown {
+        size: usize,
+        kept: usize,
+        added: usize,
+    }
+
+    impl Grows for Grown {
+        const FIRST_SIZE: usize = size_of::<Old>();
+    }
+
+    const OLD: usize = size_of::<Old>();
+
+    #[test]
+    fn what_an_older_caller_lacks_reads_as_zero() {
+        let given = [Old { size: OLD, kept: 1 }, Old { size: OLD, kept: 2 }];
+        // SAFETY: each item is as large as it says.
+        let read = unsafe { definitions(given.as_ptr().cast::<Grown>(), 2, "given") };
+        let read: Vec<_> = read.ok().unwrap().map(Result::ok).collect();
+        assert_eq!(read, [1, 2].map(|kept| Some(Grown { size: OLD, kept, added: 0 })));
+    }
+
+    #[test]
+    fn an_older_caller_gets_only_the_fields_that_it_has() {
+        let (mut given, mut count) = ([Old::default(); 3], 0);
+        // SAFETY: there is room for two items of that size.
+        let out = unsafe { OutList::<Grown>::sized(given.as_mut_ptr().cast(), OLD, 2, &mut count) };
+        let items = [1, 2].map(|kept| Grown { size: 9, kept, added: 7 });
+        assert!(out.and_then(|out| out.give(items)).is_ok());
+        assert_eq!(given, [Old { size: 9, kept: 1 }, Old { size: 9, kept: 2 }, Old::default()]);
+        assert_eq!(count, 2);
     }
 }

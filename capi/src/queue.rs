@@ -95,11 +95,11 @@ pub unsafe extern "C" fn abilium_push(
     requests: *mut AbiliumRequest,
     statuses: *mut AbiliumStatus,
 ) -> AbiliumStatus {
+    let requests = OutColumn::cleared(requests, count, "requests");
     enter(runtime, |engine| {
-        let requests = OutColumn::optional(requests, count);
+        let requests = requests?;
         let outcomes =
             definitions(commands, count, "commands")?.enumerate().map(|(index, command)| {
-                requests.put(index, 0);
                 requests.put(index, engine.commands.push(command?.queued()?)?.to_bits());
                 Ok(())
             });
@@ -115,8 +115,9 @@ pub unsafe extern "C" fn abilium_request(
     command: *const AbiliumCommand,
     out: *mut AbiliumRequest,
 ) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
     enter(runtime, |engine| {
-        let out = Out::required(out, "out")?.cleared();
+        let out = out?;
         out.give(engine.commands.request(definition(command, "command")?.queued()?)?.to_bits())
     })
 }

@@ -144,6 +144,23 @@ pub unsafe extern "C" fn abilium_base(
     })
 }
 
+/// An attribute's minimum and maximum now, which are infinite where it has none. Either may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_bounds(
+    view: AbiliumView,
+    entity: AbiliumEntity,
+    attribute: AbiliumId,
+    min: *mut f64,
+    max: *mut f64,
+) -> AbiliumStatus {
+    read_entity(view, entity, |it| {
+        let attribute = id_of(attribute)?;
+        let (least, most) = it.min(attribute).zip(it.max(attribute)).ok_or_else(no_attribute)?;
+        Out::optional(min).put(least);
+        Out::optional(max).give(most)
+    })
+}
+
 /// Whether an entity holds this tag or one below it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_has_tag(

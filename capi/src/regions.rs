@@ -69,10 +69,12 @@ pub unsafe extern "C" fn abilium_unload_region(
     captured: *mut AbiliumExport,
     size: usize,
 ) -> AbiliumStatus {
-    change(runtime, |State { runtime, world, .. }| {
+    change(runtime, |state| {
         let out = Out::optional_sized(captured, size, "captured")?;
         let absence = choose(ABSENCES, absence, "kind of absence")?;
-        out.give((&runtime.unload_region(world, Region::from_bits(region), absence)?).into())
+        let region = Region::from_bits(region);
+        let report = state.capture(|runtime, world| runtime.unload_region(world, region, absence));
+        out.give((&report?).into())
     })
 }
 
@@ -84,9 +86,9 @@ pub unsafe extern "C" fn abilium_loaded_regions(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     share(runtime, |state, _| {
-        OutList::new(out, capacity, count)?
-            .give(state.runtime.loaded_regions().into_iter().map(Region::to_bits))
+        out?.give(state.runtime.loaded_regions().into_iter().map(Region::to_bits))
     })
 }
 
@@ -119,8 +121,9 @@ pub unsafe extern "C" fn abilium_forget(
     id: AbiliumStableId,
     was_held: *mut bool,
 ) -> AbiliumStatus {
+    let out = Out::optional(was_held).cleared();
     change(runtime, |State { runtime, world, .. }| {
-        Out::optional(was_held).give(runtime.forget(world, StableId::from_bits(id)))
+        out.give(runtime.forget(world, StableId::from_bits(id)))
     })
 }
 
@@ -139,11 +142,8 @@ pub unsafe extern "C" fn abilium_reset_region(
     mode: AbiliumSaveMode,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = Out::optional(count).cleared();
     change(runtime, |State { runtime, world, .. }| {
-        Out::optional(count).cleared().give(runtime.reset_region(
-            world,
-            Region::from_bits(region),
-            mode_of(mode)?,
-        )?)
+        out.give(runtime.reset_region(world, Region::from_bits(region), mode_of(mode)?)?)
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use abilium::{Adjustment, Code, Fault, Remedy, RestoreError, RestoreReport, SnapshotPart};
+use abilium::{Adjustment, Fault, Remedy, RestoreError, RestoreReport, SnapshotPart};
 
 use crate::failure::{Failure, call};
 use crate::handles::Table;
@@ -181,13 +181,7 @@ impl Findings {
 impl From<RestoreError> for Failure {
     /// With the status that the completion of a queued restore has.
     fn from(error: RestoreError) -> Self {
-        let code = match error.fault {
-            Fault::InvalidEntity => Code::InvalidEntity,
-            Fault::MissingFragment => Code::MissingFragment,
-            Fault::Dead => Code::Dead,
-            _ => Code::RestoreFailed,
-        };
-        Self::new(code as AbiliumStatus, error)
+        Self::new(error.to_refusal().code as AbiliumStatus, error)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::extensions::AbiliumExtension;
 use crate::failure::{Failure, Fallible, call};
 use crate::pointers::{Out, definition, definitions, null};
 use crate::queue::{AbiliumQueueLimit, QUEUES};
+use crate::scope::Loan;
 use crate::sections::AbiliumSaving;
 use crate::status::*;
 use crate::threads::Workers;
@@ -94,14 +95,15 @@ impl AbiliumRuntimeDef {
         let mut workers = Workers::default();
         let content = CATALOGS.get(self.catalog)?;
         let mut builder = self.options(Runtime::builder(content.catalog.clone()))?;
-        for extension in definitions(self.extensions, self.extension_count, "extensions")? {
-            builder = extension?.register(builder, handle, &content)?;
-        }
+        let mut relay = None;
         if !self.saving.is_null() {
-            builder = definition(self.saving, "saving")?.register(builder, handle)?;
+            (builder, relay) = definition(self.saving, "saving")?.register(builder, handle)?;
+        }
+        for extension in definitions(self.extensions, self.extension_count, "extensions")? {
+            builder = extension?.register(builder, handle, &content, relay.clone())?;
         }
         match workers.start(builder, self.threads as usize)?.build() {
-            Ok(runtime) => Ok(Engine::new(content, runtime, workers)),
+            Ok(runtime) => Ok(Engine::new(content, runtime, relay, workers)),
             Err(error @ BuildError::InvalidOption(_)) => Err(Failure::invalid(error)),
             Err(error) => Err(Failure::new(ABILIUM_INVALID_CONTENT, error)),
         }
@@ -120,10 +122,17 @@ pub unsafe extern "C" fn abilium_runtime_create(
     })
 }
 
-/// Frees a runtime and its entities, and waits for its threads to end.
+/// Frees a runtime and its entities. It waits for other threads' calls on the runtime and for the
+/// runtime's own threads, so no callback runs after it returns. No callback of any runtime may call it.
 #[unsafe(no_mangle)]
 pub extern "C" fn abilium_runtime_destroy(runtime: AbiliumRuntime) -> AbiliumStatus {
-    call(|| scope::expect_outside(runtime).and_then(|()| ENGINES.destroy(runtime)))
+    call(|| {
+        // Even in another runtime's callback: the calls to wait for may be waiting for that runtime.
+        if runtime != 0 && scope::depth() > 0 {
+            return Err(Failure::new(ABILIUM_IN_CALLBACK, "a callback cannot destroy a runtime"));
+        }
+        ENGINES.destroy_when_idle(runtime)
+    })
 }
 
 /// Lets `elapsed` pass: timed work, queued commands, casts and channels, then queued activations.
@@ -143,7 +152,8 @@ pub unsafe extern "C" fn abilium_step_in_phases(
 ) -> AbiliumStatus {
     change(runtime, |state| {
         let ended = ended.ok_or_else(|| null("ended"))?;
-        let tell = |phase| scope::run(runtime, None, |_| ended(user, number_of(PHASES, phase)));
+        let tell =
+            |phase| scope::run(runtime, Loan::Nothing, |_| ended(user, number_of(PHASES, phase)));
         Ok(state.runtime.step_in_phases(&mut state.world, Time::from_ticks(elapsed), tell)?)
     })
 }

@@ -105,10 +105,11 @@ pub unsafe extern "C" fn abilium_save_create(
     captured: *mut AbiliumExport,
     size: usize,
 ) -> AbiliumStatus {
-    change(runtime, |State { runtime, world, .. }| {
-        let out = Out::required(out, "out")?.cleared();
+    let out = Out::required(out, "out").map(Out::cleared);
+    change(runtime, |state| {
+        let out = out?;
         let captured = Out::optional_sized(captured, size, "captured")?;
-        let save = runtime.save(world)?;
+        let save = state.capture(|runtime, world| runtime.save(world))?;
         captured.put(save.report().into());
         out.give(hold(save))
     })
@@ -147,8 +148,8 @@ pub unsafe extern "C" fn abilium_save_bytes(
     data_size: *mut usize,
 ) -> AbiliumStatus {
     call(|| {
-        let (data, size) = (Out::required(data, "data")?, Out::required(data_size, "data_size")?);
-        let held = SAVES.get(save)?;
+        let size = Out::required(data_size, "data_size")?.cleared();
+        let (data, held) = (Out::required(data, "data")?.cleared(), SAVES.get(save)?);
         let encoded = held.encoded.get_or_init(|| held.save.to_bytes());
         data.put(encoded.as_ptr().cast());
         size.give(encoded.len())
@@ -165,6 +166,7 @@ pub unsafe extern "C" fn abilium_save_flush(
 ) -> AbiliumStatus {
     call(|| {
         Out::optional(bytes_written)
+            .cleared()
             .give(SAVES.get(save)?.save.flush(text(folder, "folder")?)?.bytes)
     })
 }
@@ -202,10 +204,8 @@ pub unsafe extern "C" fn abilium_capture_characters(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
-    share(runtime, |state, _| {
-        OutList::new(out, capacity, count)?
-            .give_bytes(&state.runtime.capture_characters().to_bytes())
-    })
+    let out = OutList::new(out, capacity, count);
+    share(runtime, |state, _| out?.give_bytes(&state.runtime.capture_characters().to_bytes()))
 }
 
 unsafe fn characters_of(data: *const c_void, size: usize) -> Fallible<Characters> {

@@ -10,6 +10,7 @@ use abilium::{Attempt, Plan, View};
 use crate::catalog::Content;
 use crate::failure::{Failure, Fallible};
 use crate::handles;
+use crate::links::Links;
 use crate::status::ABILIUM_IN_CALLBACK;
 use crate::types::{AbiliumRuntime, AbiliumView};
 
@@ -31,15 +32,22 @@ impl<'a> Lent<'a> {
 
     /// Runs a callback that may read through a view handle.
     pub fn lend<T>(self, callback: impl FnOnce(AbiliumView) -> T) -> T {
-        run(self.runtime, Some(self), callback)
+        run(self.runtime, Loan::View(self), callback)
     }
+}
+
+/// What the handle that a callback is handed stands for.
+pub(crate) enum Loan<'a> {
+    Nothing,
+    View(Lent<'a>),
+    Links(&'a Links<'a>),
 }
 
 /// One running callback. It lives on the stack of [`run`].
 struct Frame<'a> {
     runtime: AbiliumRuntime,
-    view: AbiliumView,
-    lent: Option<Lent<'a>>,
+    handle: u64,
+    loan: Loan<'a>,
     outer: *const Frame<'static>,
 }
 
@@ -53,15 +61,15 @@ impl Drop for Frame<'_> {
     }
 }
 
-/// Runs a callback of `runtime`, with a view handle that is valid until it returns.
+/// Runs a callback of `runtime`, with a handle to `loan` that is valid until it returns.
 pub(crate) fn run<T>(
     runtime: AbiliumRuntime,
-    lent: Option<Lent<'_>>,
-    callback: impl FnOnce(AbiliumView) -> T,
+    loan: Loan<'_>,
+    callback: impl FnOnce(u64) -> T,
 ) -> T {
-    let frame = Frame { runtime, view: handles::fresh(), lent, outer: INNERMOST.get() };
+    let frame = Frame { runtime, handle: handles::fresh(), loan, outer: INNERMOST.get() };
     INNERMOST.set((&raw const frame).cast());
-    callback(frame.view)
+    callback(frame.handle)
 }
 
 fn with_frames<T>(body: impl for<'a> FnOnce(&mut dyn Iterator<Item = &'a Frame<'a>>) -> T) -> T {
@@ -76,19 +84,19 @@ pub(crate) fn depth() -> usize {
     with_frames(|frames| frames.count())
 }
 
-/// Hands `body` what was lent as `view`, if that is the view of a running callback.
-pub(crate) fn with_lent<T>(view: AbiliumView, body: impl FnOnce(Option<&Lent<'_>>) -> T) -> T {
+/// Hands `body` what a running callback was lent as `handle`.
+pub(crate) fn with_loan<T>(handle: u64, body: impl FnOnce(&Loan<'_>) -> T) -> T {
     with_frames(|mut frames| {
-        let frame = Iterator::find(&mut frames, |frame| frame.view == view);
-        body(frame.and_then(|frame| frame.lent.as_ref()))
+        let frame = Iterator::find(&mut frames, |frame| frame.handle == handle);
+        body(frame.map_or(&Loan::Nothing, |frame| &frame.loan))
     })
 }
 
-/// Refuses a runtime that is calling back on this thread, and a view given in place of a runtime.
+/// Refuses a runtime that is calling back on this thread, and a loan given in place of a runtime.
 pub(crate) fn expect_outside(handle: u64) -> Fallible {
-    let is_calling = |frame: &Frame<'_>| frame.runtime == handle || frame.view == handle;
+    let is_calling = |frame: &Frame<'_>| frame.runtime == handle || frame.handle == handle;
     if with_frames(|mut frames| Iterator::any(&mut frames, is_calling)) {
-        let message = "a callback can only read, through the view that it was handed";
+        let message = "a callback can only read, through the view or the links that it was handed";
         return Err(Failure::new(ABILIUM_IN_CALLBACK, message));
     }
     Ok(())

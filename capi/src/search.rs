@@ -8,6 +8,7 @@ use abilium::{Refusal, Search, Team};
 
 use crate::engine::read;
 use crate::failure::{Failure, Fallible};
+use crate::flag::Flag;
 use crate::pointers::{OutList, definition, items, optional, text};
 use crate::status::AbiliumStatus;
 use crate::types::*;
@@ -31,9 +32,9 @@ pub struct AbiliumSearch {
     /// Keeps one team, if `has_team`.
     pub team: AbiliumTeam,
     /// Whether `team` counts.
-    pub has_team: bool,
+    pub has_team: Flag,
     /// Finds the dead too.
-    pub includes_dead: bool,
+    pub includes_dead: Flag,
     /// Keeps those who hold each of these tags, or one below it.
     pub with_tags: *const AbiliumId,
     /// How many there are.
@@ -53,7 +54,7 @@ impl AbiliumSearch {
         } else if self.affects != ABILIUM_AFFECTS_ANY {
             return Err(Failure::invalid("`affects` needs an `asker`"));
         }
-        if self.has_team {
+        if self.has_team.is_set() {
             search = search.team(Team::from_bits(self.team));
         }
         for tag in items(self.with_tags, self.with_tag_count, "with_tags")? {
@@ -62,7 +63,7 @@ impl AbiliumSearch {
         for tag in items(self.without_tags, self.without_tag_count, "without_tags")? {
             search = search.without_tag(id_of(tag)?);
         }
-        Ok(if self.includes_dead { search.including_dead() } else { search })
+        Ok(if self.includes_dead.is_set() { search.including_dead() } else { search })
     }
 }
 
@@ -89,8 +90,9 @@ pub unsafe extern "C" fn abilium_search(
     limit: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, limit, count);
     read(view, |view| {
-        let out = OutList::new(out, limit, count)?;
+        let out = out?;
         let search = definition(search, "search")?.decode()?.limit(limit);
         give_found(out, |found| view.search(&search, found))
     })
@@ -107,8 +109,9 @@ pub unsafe extern "C" fn abilium_provide_targets(
     limit: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, limit, count);
     read(view, |view| {
-        let (out, provider) = (OutList::new(out, limit, count)?, text(provider, "provider")?);
+        let (out, provider) = (out?, text(provider, "provider")?);
         give_found(out, |found| view.provide_targets(provider, entity_of(source), limit, found))
     })
 }

@@ -2,14 +2,18 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
+use std::sync::Arc;
 
 use abilium::hecs::{Entity, World};
 use abilium::{HostSection, Links, Region, RuntimeBuilder, SavedEntity, SectionData};
 
 use crate::failure::Fallible;
+use crate::flag::Flag;
+use crate::links::AbiliumLinks;
 use crate::pointers::{User, bytes, definitions, null, text};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, MODES};
-use crate::scope;
+use crate::relay::Relay;
+use crate::scope::{self, Loan};
 use crate::strings::c_string;
 use crate::types::*;
 
@@ -18,6 +22,7 @@ use crate::types::*;
 pub type AbiliumSaveFn = Option<
     unsafe extern "C" fn(
         user: *mut c_void,
+        links: AbiliumLinks,
         entity: AbiliumEntity,
         data: *mut *const c_void,
         size: *mut usize,
@@ -36,6 +41,7 @@ pub type AbiliumCheckFn = Option<
 pub type AbiliumRestoreFn = Option<
     unsafe extern "C" fn(
         user: *mut c_void,
+        links: AbiliumLinks,
         entity: AbiliumEntity,
         version: u32,
         data: *const c_void,
@@ -51,9 +57,11 @@ pub type AbiliumMigrateFn = Option<
     ) -> *const c_char,
 >;
 /// Told of one entity.
-pub type AbiliumEntityFn = Option<unsafe extern "C" fn(user: *mut c_void, entity: AbiliumEntity)>;
+pub type AbiliumEntityFn =
+    Option<unsafe extern "C" fn(user: *mut c_void, links: AbiliumLinks, entity: AbiliumEntity)>;
 
-/// Data of the host's that is saved with each entity. Refer to other entities in it by stable id.
+/// Data of the host's that is saved with each entity. Refer to other entities in it by stable id,
+/// with `abilium_links_id` and `abilium_links_resolve`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct AbiliumHostSection {
@@ -84,7 +92,7 @@ pub struct AbiliumSavedEntity {
     /// Its mode.
     pub mode: AbiliumSaveMode,
     /// Whether it was in the world, rather than unloaded.
-    pub was_loaded: bool,
+    pub was_loaded: Flag,
     /// Its region.
     pub region: AbiliumRegion,
     /// The name of its template. A new one is copied as soon as the migrator returns.
@@ -92,7 +100,7 @@ pub struct AbiliumSavedEntity {
     /// Where it stood.
     pub position: AbiliumPosition,
     /// Set it to leave the entity out.
-    pub is_discarded: bool,
+    pub is_discarded: Flag,
 }
 
 /// How a runtime's world is saved. These callbacks get no view, and may not use the runtime.
@@ -110,7 +118,7 @@ pub struct AbiliumSaving {
     pub oldest_version: u32,
     /// Migrates saves of earlier game versions, or null.
     pub migrate: AbiliumMigrateFn,
-    /// Called before a saved record is applied to an entity, or null.
+    /// Called for each entity that a saved record is for, before its sections' `restore`, or null.
     pub before_restore: AbiliumEntityFn,
     /// Called for each of those once all the entities and sections are in place, or null.
     pub after_restore: AbiliumEntityFn,
@@ -121,11 +129,16 @@ pub struct AbiliumSaving {
     /// How many there are.
     pub section_count: usize,
     /// Has loads create entities with the host's ids too, for a game with no levels to spawn them from.
-    pub recreates_placed: bool,
+    pub recreates_placed: Flag,
 }
 
 /// The most game versions that one migrator spans.
 const MIGRATIONS: u32 = 65_536;
+
+/// What a callback means by null or a message.
+unsafe fn verdict(message: *const c_char) -> Result<(), String> {
+    if message.is_null() { Ok(()) } else { Err(CStr::from_ptr(message).to_string_lossy().into()) }
+}
 
 #[derive(Clone, Copy)]
 struct Host {
@@ -134,18 +147,9 @@ struct Host {
 }
 
 impl Host {
-    fn call<T>(self, callback: impl FnOnce(*mut c_void) -> T) -> T {
-        scope::run(self.runtime, None, |_| callback(self.user.0))
-    }
-
     /// Calls a callback that returns null or a message.
     unsafe fn ask(self, callback: impl FnOnce(*mut c_void) -> *const c_char) -> Result<(), String> {
-        let message = self.call(callback);
-        if message.is_null() {
-            Ok(())
-        } else {
-            Err(CStr::from_ptr(message).to_string_lossy().into())
-        }
+        verdict(scope::run(self.runtime, Loan::Nothing, |_| callback(self.user.0)))
     }
 
     unsafe fn migrate(
@@ -159,14 +163,14 @@ impl Host {
             size: size_of::<AbiliumSavedEntity>(),
             id: entity.id().to_bits(),
             mode: number_of(MODES, entity.mode()),
-            was_loaded: entity.was_loaded(),
+            was_loaded: entity.was_loaded().into(),
             region: entity.region().to_bits(),
             template_name: template.as_ptr(),
             position: entity.position().into(),
-            is_discarded: false,
+            is_discarded: false.into(),
         };
         self.ask(|user| migrate.map_or(ptr::null(), |migrate| migrate(user, from, &mut saved)))?;
-        if saved.is_discarded {
+        if saved.is_discarded.is_set() {
             entity.discard();
             return Ok(());
         }
@@ -187,6 +191,7 @@ impl Host {
 
 struct Section {
     host: Host,
+    relay: Arc<Relay>,
     version: u32,
     save: AbiliumSaveFn,
     check: AbiliumCheckFn,
@@ -202,7 +207,8 @@ impl HostSection for Section {
         let (Some(save), mut data, mut size) = (self.save, ptr::null(), 0) else { return Ok(None) };
         // SAFETY: the host registered the function, which gives `size` bytes at `data`.
         unsafe {
-            self.host.ask(|user| save(user, entity_bits(entity), &mut data, &mut size))?;
+            let (user, entity) = (self.host.user.0, entity_bits(entity));
+            verdict(self.relay.now(|links| save(user, links, entity, &mut data, &mut size)))?;
             let saved = bytes(data, size, "").map_err(|_| "it gave a size without data")?;
             Ok((!data.is_null()).then(|| saved.to_vec()))
         }
@@ -227,36 +233,48 @@ impl HostSection for Section {
         _: &mut Links<'_>,
     ) {
         let Some(restore) = self.restore else { return };
-        let (version, data, size) =
-            saved.map_or((0, ptr::null(), 0), |it| (it.version, it.bytes.as_ptr(), it.bytes.len()));
-        // SAFETY: the host registered the function.
-        self.host
-            .call(|user| unsafe { restore(user, entity_bits(entity), version, data.cast(), size) });
+        let (user, saved) = (self.host.user, saved.map(|it| (it.version, it.bytes.to_vec())));
+        self.relay.later(entity, move |links| {
+            let (version, data, size) = match &saved {
+                Some((version, bytes)) => (*version, bytes.as_ptr().cast(), bytes.len()),
+                None => (0, ptr::null(), 0),
+            };
+            // SAFETY: the host registered the function.
+            unsafe { restore(user.pointer(), links, entity_bits(entity), version, data, size) }
+        });
     }
 }
 
 impl AbiliumSaving {
+    /// Also gives the relay, if any callback needs one.
     pub(crate) unsafe fn register(
         &self,
         builder: RuntimeBuilder,
         runtime: AbiliumRuntime,
-    ) -> Fallible<RuntimeBuilder> {
-        let mut builder = self.register_hooks(builder.game_version(self.game_version), runtime);
+    ) -> Fallible<(RuntimeBuilder, Option<Arc<Relay>>)> {
+        let mut builder = self.register_migrator(builder.game_version(self.game_version), runtime);
         if !self.world_name.is_null() {
             builder = builder.world_name(text(self.world_name, "world_name")?);
         }
+        if self.recreates_placed.is_set() {
+            builder = builder.recreate_placed();
+        }
+        if self.section_count == 0 && self.before_restore.or(self.after_restore).is_none() {
+            return Ok((builder, None));
+        }
+        let relay = Arc::new(Relay::new(runtime));
         for def in definitions(self.sections, self.section_count, "sections")? {
             let AbiliumHostSection { name, version, save, check, restore, user, .. } = def?;
             save.ok_or_else(|| null("save"))?;
             restore.ok_or_else(|| null("restore"))?;
             let host = Host { runtime, user: User(user) };
-            builder = builder
-                .section(text(name, "name")?, Section { host, version, save, check, restore });
+            let section = Section { host, relay: relay.clone(), version, save, check, restore };
+            builder = builder.section(text(name, "name")?, section);
         }
-        Ok(if self.recreates_placed { builder.recreate_placed() } else { builder })
+        Ok((self.register_hooks(builder, &relay), Some(relay)))
     }
 
-    unsafe fn register_hooks(
+    unsafe fn register_migrator(
         &self,
         mut builder: RuntimeBuilder,
         runtime: AbiliumRuntime,
@@ -268,14 +286,21 @@ impl AbiliumSaving {
                 builder = builder.migrator(from, move |entity| host.migrate(migrate, from, entity));
             }
         }
-        if let Some(hook) = self.before_restore {
-            builder = builder
-                .before_restore(move |_, entity| host.call(|user| hook(user, entity_bits(entity))));
-        }
-        if let Some(hook) = self.after_restore {
-            builder = builder
-                .after_restore(move |_, entity| host.call(|user| hook(user, entity_bits(entity))));
-        }
         builder
+    }
+
+    unsafe fn register_hooks(&self, builder: RuntimeBuilder, relay: &Arc<Relay>) -> RuntimeBuilder {
+        let (user, before, after) = (User(self.user), self.before_restore, self.after_restore);
+        let tell = move |relay: &Relay, hook: AbiliumEntityFn, entity| {
+            if let Some(hook) = hook {
+                relay.later(entity, move |links| hook(user.pointer(), links, entity_bits(entity)));
+            }
+        };
+        let (first, last) = (relay.clone(), relay.clone());
+        let builder = builder.before_restore(move |_, entity| {
+            first.begin_record(entity);
+            tell(&first, before, entity);
+        });
+        builder.after_restore(move |_, entity| tell(&last, after, entity))
     }
 }

@@ -10,6 +10,7 @@ use abilium::{
 
 use crate::engine::{borrow, change, read};
 use crate::failure::{Failure, Fallible, call};
+use crate::flag::Flag;
 use crate::handles::Table;
 use crate::pointers::{Out, OutList, bytes, definition, items, text};
 use crate::report::{AbiliumReport, Findings, Whose};
@@ -65,7 +66,7 @@ pub struct AbiliumRestore {
     /// The snapshot. A queued restore keeps its own copy.
     pub snapshot: AbiliumSnapshot,
     /// Drops or resets what no longer fits the content, where otherwise all of it is refused.
-    pub reconciles: bool,
+    pub reconciles: Flag,
     /// An entity for each of `abilium_snapshot_keys`.
     pub bindings: *const AbiliumBinding,
     /// How many there are.
@@ -103,11 +104,11 @@ impl Restoring {
                 for binding in items(def.bindings, def.binding_count, "bindings")? {
                     restore = restore.bind(text(binding.key, "key")?, entity_of(binding.target));
                 }
-                Self::Whole(if def.reconciles { restore.reconciled() } else { restore })
+                Self::Whole(if def.reconciles.is_set() { restore.reconciled() } else { restore })
             }
             Contents::Bases(snapshot) => {
                 let restore = AttributeRestore::from(snapshot);
-                Self::Bases(if def.reconciles { restore.reconciled() } else { restore })
+                Self::Bases(if def.reconciles.is_set() { restore.reconciled() } else { restore })
             }
         })
     }
@@ -137,8 +138,9 @@ pub unsafe extern "C" fn abilium_snapshot_create(
     user: *mut c_void,
     out: *mut AbiliumSnapshot,
 ) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
     borrow(view, |lent| {
-        let (out, mut unreadable) = (Out::required(out, "out")?.cleared(), None);
+        let (out, mut unreadable) = (out?, None);
         let snapshot = lent.view.snapshot_with_keys(entity_of(entity), |target| {
             let key_of = key_of?;
             let key = lent.lend(|view| key_of(user, view, entity_bits(target)));
@@ -157,8 +159,9 @@ pub unsafe extern "C" fn abilium_snapshot_create_bases(
     entity: AbiliumEntity,
     out: *mut AbiliumSnapshot,
 ) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
     read(view, |view| {
-        let out = Out::required(out, "out")?.cleared();
+        let out = out?;
         out.give(hold(Contents::Bases(view.attribute_snapshot(entity_of(entity))?)))
     })
 }
@@ -259,9 +262,9 @@ pub unsafe extern "C" fn abilium_drain_restores(
     runtime: AbiliumRuntime,
     report: *mut AbiliumReport,
 ) -> AbiliumStatus {
+    let report = Out::required(report, "report").map(Out::cleared);
     change(runtime, |state| {
-        let (report, mut findings) =
-            (Out::required(report, "report")?.cleared(), Findings::default());
+        let (report, mut findings) = (report?, Findings::default());
         for outcome in state.runtime.drain_restores() {
             let (request, entity) = (outcome.request.to_bits(), entity_bits(outcome.entity));
             findings.add(Whose { request, entity }, &outcome.result);

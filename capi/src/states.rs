@@ -124,8 +124,9 @@ pub unsafe extern "C" fn abilium_state_text(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
     read_entity(view, entity, |it| {
-        let out = OutList::new(out, capacity, count)?;
+        let out = out?;
         match state_of(it, state)?.value() {
             StateValue::Name(name) => out.give_text(&name),
             _ => Err(Code::WrongType.into()),
@@ -143,9 +144,8 @@ pub unsafe extern "C" fn abilium_states(
     capacity: usize,
     count: *mut usize,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        OutList::sized(out, size, capacity, count)?.give(it.states().map(Into::into))
-    })
+    let out = OutList::sized(out, size, capacity, count);
+    read_entity(view, entity, |it| out?.give(it.states().map(Into::into)))
 }
 
 /// Writes a typed state. Its events name `source`, which may be 0. `changed` may be null.
@@ -158,8 +158,9 @@ pub unsafe extern "C" fn abilium_set_state(
     source: AbiliumEntity,
     changed: *mut bool,
 ) -> AbiliumStatus {
+    let out = Out::optional(changed).cleared();
     change(runtime, |it| {
-        let (out, source) = (Out::optional(changed).cleared(), optional_entity(source));
+        let source = optional_entity(source);
         out.give(it.edit().set_state(entity_of(entity), id_of(state)?, value_of(value)?, source)?)
     })
 }
@@ -174,8 +175,9 @@ pub unsafe extern "C" fn abilium_add_to_state(
     source: AbiliumEntity,
     changed: *mut bool,
 ) -> AbiliumStatus {
+    let out = Out::optional(changed).cleared();
     change(runtime, |it| {
-        let (out, source) = (Out::optional(changed).cleared(), optional_entity(source));
+        let source = optional_entity(source);
         out.give(it.edit().add_to_state(
             entity_of(entity),
             id_of(state)?,
@@ -194,8 +196,9 @@ pub unsafe extern "C" fn abilium_reset_state(
     source: AbiliumEntity,
     changed: *mut bool,
 ) -> AbiliumStatus {
+    let out = Out::optional(changed).cleared();
     change(runtime, |it| {
-        let (out, source) = (Out::optional(changed).cleared(), optional_entity(source));
+        let source = optional_entity(source);
         out.give(match optional_id(state)? {
             Some(state) => it.edit().reset_state(entity_of(entity), state, source)?,
             None => it.edit().reset_states(entity_of(entity), source)?,

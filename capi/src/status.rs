@@ -10,13 +10,13 @@ pub const ABILIUM_OK: AbiliumStatus = 0;
 
 /// A pointer that is needed is null.
 pub const ABILIUM_NULL_POINTER: AbiliumStatus = -1;
-/// The handle is destroyed, of another kind, or a view whose callback has returned.
+/// The handle is destroyed, of another kind, or a view or links whose callback has returned.
 pub const ABILIUM_STALE_HANDLE: AbiliumStatus = -2;
 /// A string is not UTF-8.
 pub const ABILIUM_INVALID_UTF8: AbiliumStatus = -3;
 /// The buffer is too small. Nothing was written to it, and the count says what is needed.
 pub const ABILIUM_SHORT_BUFFER: AbiliumStatus = -4;
-/// The call is not allowed inside a callback of this runtime.
+/// The call is not allowed inside a callback.
 pub const ABILIUM_IN_CALLBACK: AbiliumStatus = -5;
 /// A size, a kind, an id or an option is not valid.
 pub const ABILIUM_INVALID_ARGUMENT: AbiliumStatus = -6;
@@ -119,7 +119,7 @@ pub const ABILIUM_CHAIN_LIMIT: AbiliumStatus = 39;
 pub const ABILIUM_DUPLICATE_ID: AbiliumStatus = 40;
 /// The runtime is already attached to the entity.
 pub const ABILIUM_ALREADY_ATTACHED: AbiliumStatus = 41;
-/// The world is not the one that holds this runtime's entities.
+/// The save is of another world: its `world_name` is not this runtime's.
 pub const ABILIUM_WRONG_WORLD: AbiliumStatus = 42;
 /// Only the dead can be revived.
 pub const ABILIUM_NOT_DEAD: AbiliumStatus = 43;

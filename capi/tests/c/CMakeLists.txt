@@ -1,11 +1,12 @@
 # The tests are C99 programs, so that they use the header as a game does. Each runs under valgrind.
 find_program(VALGRIND valgrind REQUIRED)
 
-foreach(name callbacks commands content events fight misuse reads saving)
+foreach(name callbacks commands content events fight links misuse reads saving threads)
   add_executable(${name} ${name}.c)
   set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -pedantic -Werror)
-  target_compile_definitions(${name} PRIVATE PACK_PATH="${CMAKE_CURRENT_SOURCE_DIR}/pack.toml")
+  target_compile_definitions(${name} PRIVATE PACK_PATH="${CMAKE_CURRENT_SOURCE_DIR}/pack.toml"
+                                             VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE abilium::shared m pthread)
   if(NOT name STREQUAL "fight")
     add_test(NAME ${name} COMMAND "${VALGRIND}" --quiet --error-exitcode=2 --leak-check=full --num-callers=30

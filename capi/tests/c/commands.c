@@ -147,6 +147,66 @@ static void tickets_follow_casts(void) {
   OK(abilium_runtime_destroy(duel.runtime));
 }
 
+// The ticket's refusal reads as the same refusal does when it is met directly.
+static void refused_alike(Duel duel, AbiliumCommand command, const char *words) {
+  AbiliumRequest request;
+  AbiliumTicket ticket;
+  AbiliumRefusal why;
+  char text[256];
+  size_t count;
+  OK(abilium_request(duel.runtime, &command, &request));
+  OK(abilium_step(duel.runtime, 0));
+  OK(abilium_ticket(duel.runtime, request, &ticket, INTO(why)));
+  CHECK(ticket == ABILIUM_TICKET_FAILED);
+  OK(abilium_catalog_describe(catalog, INTO(why), text, sizeof text, &count));
+  EXPECT(why.status, abilium_run(duel.runtime, &command, 1, NULL));
+  CHECK(same(text, abilium_last_error()) && count == strlen(text) + 1 && error_says(words));
+  why.status = ABILIUM_OK;
+  EXPECT(ABILIUM_INVALID_ARGUMENT, abilium_catalog_describe(catalog, INTO(why), text, sizeof text, &count));
+}
+
+static const char *forbid(void *user, AbiliumView view, const AbiliumAttempt *attempt) {
+  (void)user, (void)view, (void)attempt;
+  return "it is hidden";
+}
+
+static void refusals_can_be_put_into_words(void) {
+  Duel duel = duel_in(runtime_with(ABILIUM_DEF(AbiliumRuntimeDef), forbid, allow, NULL));
+  AbiliumCommand command = command_of(ABILIUM_COMMAND_ACTIVATE, duel.hero, ABILITY("Smite"));
+  command.other = duel.foe;
+  refused_alike(duel, command, "target, entry 0, extension Sight, observed 1, it is hidden");
+  OK(abilium_set_base(duel.runtime, duel.hero, ATTRIBUTE("Mana"), 5));
+  command.id = ABILITY("Fireball");
+  refused_alike(duel, command, "Mana, observed 5, required 30");
+  OK(use(duel, "Strike"));
+  command.id = ABILITY("Strike");
+  refused_alike(duel, command, "ready in");
+  refused_alike(duel, command_of(ABILIUM_COMMAND_APPLY, duel.hero, EFFECT("Zap")), "Zap");
+  OK(abilium_runtime_destroy(duel.runtime));
+}
+
+static void an_empty_list_counts_only_with_its_flag(void) {
+  load_toml("attributes.Health = { default = 100, min = 0 }\n"
+            "death.health = 'Health'\n"
+            "effects.Hit.damage = 10\n"
+            "abilities.Nova = { area = { radius = 5 }, target = ['Hit'] }\n"
+            "templates.Mage.abilities = ['Nova']\n");
+  for (int way = 0; way < 5; way++) {
+    Duel duel = duel_in(new_runtime());
+    AbiliumEntity far = spawn(duel.runtime, mage_def("Red", 50));
+    AbiliumActivation nova = aimed("Nova", 0);
+    AbiliumCommand command = command_of(ABILIUM_COMMAND_ACTIVATE, duel.hero, nova.ability);
+    command.targets = nova.targets = way % 2 == 0 ? &far : NULL;
+    command.has_targets = nova.has_targets = way == 2 || way == 3;
+    command.target_count = nova.target_count = way == 4;
+    OK(abilium_activate(duel.runtime, duel.hero, &nova, NULL, 0));
+    OK(abilium_run(duel.runtime, &command, 1, NULL));
+    CHECK(value_of(duel.runtime, duel.foe, "Health") == (way < 2 ? 80 : 100));
+    CHECK(value_of(duel.runtime, far, "Health") == (way == 4 ? 80 : 100));
+    OK(abilium_runtime_destroy(duel.runtime));
+  }
+}
+
 static void *hammer(void *shared) {
   const Duel *duel = shared;
   AbiliumCommand command = command_of(ABILIUM_COMMAND_ADD_TO_BASE, duel->hero, ATTRIBUTE("Power"));
@@ -175,7 +235,9 @@ int main(void) {
   load_pack();
   every_way_agrees();
   tickets_follow_casts();
+  refusals_can_be_put_into_words();
   any_thread_may_call();
+  an_empty_list_counts_only_with_its_flag();
   OK(abilium_catalog_destroy(catalog));
   return 0;
 }

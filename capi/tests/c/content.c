@@ -74,6 +74,9 @@ static void facts_describe_definitions(void) {
   CHECK(ability.range == 6 && ability.affects == ABILIUM_AFFECTS_FOES && ability.intent == -1 && ability.needs_target);
   OK(abilium_catalog_ability(catalog, ABILITY("Arrow"), INTO(ability)));
   CHECK(isinf(ability.range) && isnan(ability.area_radius) && ability.max_charges == 2 && ability.is_host_delivered);
+  CHECK(ability.group == 0);
+  OK(abilium_catalog_ability(catalog, ABILITY("Fireball"), INTO(ability)));
+  CHECK(ability.group == id_of(ABILIUM_KIND_GROUP, "Global"));
   OK(abilium_catalog_template(catalog, template_id, INTO(mage)));
   OK(abilium_catalog_team_name(catalog, mage.team, names));
   CHECK(same(names[0], "Blue") && mage.profile == id_of(ABILIUM_KIND_PROFILE, "Person"));
@@ -99,6 +102,7 @@ static void meta_is_reached_by_paths(void) {
 }
 
 int main(void) {
+  CHECK(same(abilium_version(), VERSION));
   load_pack();
   errors_come_as_data();
   files_can_come_from_the_host();

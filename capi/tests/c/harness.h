@@ -49,6 +49,14 @@ static inline void load_pack(void) {
   OK(abilium_catalog_create(&def, &catalog, NULL));
 }
 
+// Uses other content from here on.
+static inline void load_toml(const char *toml) {
+  AbiliumCatalogDef def = ABILIUM_DEF(AbiliumCatalogDef);
+  def.toml = toml;
+  OK(abilium_catalog_destroy(catalog));
+  OK(abilium_catalog_create(&def, &catalog, NULL));
+}
+
 static inline AbiliumId id_of(AbiliumKind kind, const char *name) {
   AbiliumId id;
   OK(abilium_catalog_id(catalog, kind, name, &id));

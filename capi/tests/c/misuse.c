@@ -1,4 +1,4 @@
-// Every mistake gets an error and changes nothing, and structs of other releases still work.
+// Every mistake gets an error and changes nothing, and structs of later releases still work.
 #include "harness.h"
 
 static void null_pointers(Duel duel) {
@@ -91,17 +91,64 @@ static void short_buffers(Duel duel) {
   CHECK(count == sizeof "Squire" && same(text, "kept"));
 }
 
-// On the heap, so that valgrind sees any access past the size that was given.
-static void structs_of_other_releases(Duel duel) {
-  AbiliumActivation now = aimed("Strike", duel.foe);
-  size_t older = offsetof(AbiliumActivation, point), newer = sizeof now + 16, count;
-  unsigned char *bytes = malloc(older);
-  now.size = older;
-  memcpy(bytes, &now, older);
-  OK(abilium_can_activate(duel.runtime, duel.hero, (void *)bytes));
-  free(bytes);
+static void sizes_that_no_release_had(Duel duel) {
+  AbiliumActivation strike = aimed("Strike", duel.foe);
+  AbiliumEntityInfo info;
+  AbiliumGrant grants[5];
+  size_t count;
+  strike.size = offsetof(AbiliumActivation, parameter_count);
+  EXPECT(ABILIUM_INVALID_ARGUMENT, abilium_can_activate(duel.runtime, duel.hero, &strike));
+  EXPECT(ABILIUM_INVALID_ARGUMENT, abilium_entity_info(duel.runtime, duel.hero, &info, sizeof &info));
+  EXPECT(ABILIUM_INVALID_ARGUMENT, abilium_grants(duel.runtime, duel.hero, grants, sizeof grants, 5, &count));
+  EXPECT(ABILIUM_INVALID_ARGUMENT, abilium_grants(duel.runtime, duel.hero, grants, 2 * sizeof grants[0], 2, &count));
+  CHECK(error_says("sizeof of one struct"));
+}
 
-  bytes = calloc(newer, 1);
+static void failures_clear_counts_and_handles(Duel duel) {
+  AbiliumCommand command = command_of(ABILIUM_COMMAND_KILL, duel.hero, 0);
+  AbiliumSpawnDef def = mage_def("Red", 0);
+  uint64_t handle;
+  size_t count;
+#define CLEARS(out, call) (out = 777, CHECK((call) != ABILIUM_OK && out == 0))
+  CLEARS(count, abilium_drain_events(0, NULL, 0, 0, &count));
+  CLEARS(count, abilium_drain_payloads(0, NULL, 0, 0, &count));
+  CLEARS(count, abilium_entities(0, NULL, 0, &count));
+  CLEARS(count, abilium_effects(duel.runtime, 0, NULL, 0, 0, &count));
+  CLEARS(count, abilium_catalog_ids(0, ABILIUM_KIND_TAG, NULL, 0, &count));
+  CLEARS(count, abilium_remove_effect(0, duel.hero, EFFECT("Burn"), &count));
+  CLEARS(handle, abilium_catalog_id(0, ABILIUM_KIND_TAG, "Mark", &handle));
+  CLEARS(handle, abilium_spawn(0, &def, &handle));
+  CLEARS(handle, abilium_push(0, &command, 1, &handle, NULL));
+  CLEARS(handle, abilium_request(0, &command, &handle));
+  CLEARS(handle, abilium_save_create(0, &handle, NULL, 0));
+  CLEARS(handle, abilium_checkpoint_create(0, &handle));
+  CLEARS(handle, abilium_snapshot_create(0, duel.hero, NULL, NULL, &handle));
+  CLEARS(handle, abilium_drain_restores(0, &handle));
+}
+
+static void any_byte_but_zero_is_true(void) {
+  AbiliumRuntime runtime = new_runtime();
+  const int bytes[] = {2, 0xcc, 0xff};
+  for (size_t i = 0; i < COUNT(bytes); i++) {
+    AbiliumSpawnDef def = mage_def("Red", 0);
+    AbiliumEntity entity;
+    AbiliumEntityInfo info;
+    def.id = 7 + i;
+    memset(&def.has_team, bytes[i], 1);
+    memset(&def.has_id, bytes[i], 1);
+    OK(abilium_spawn(runtime, &def, &entity));
+    OK(abilium_entity_info(runtime, entity, INTO(info)));
+    CHECK(info.team == def.team && info.id == def.id);
+  }
+  OK(abilium_runtime_destroy(runtime));
+}
+
+// On the heap, so that valgrind sees any access past the size that was given. No struct has an earlier
+// size yet, so pointers.rs tests that with one of its own.
+static void structs_of_later_releases(Duel duel) {
+  AbiliumActivation now = aimed("Strike", duel.foe);
+  size_t newer = sizeof now + 16, count;
+  unsigned char *bytes = calloc(newer, 1);
   now.size = newer;
   memcpy(bytes, &now, sizeof now);
   OK(abilium_can_activate(duel.runtime, duel.hero, (void *)bytes));
@@ -111,10 +158,6 @@ static void structs_of_other_releases(Duel duel) {
   now.size = 0;
   EXPECT(ABILIUM_INVALID_ARGUMENT, abilium_can_activate(duel.runtime, duel.hero, &now));
 
-  AbiliumId *only_ids = malloc(5 * sizeof(AbiliumId));
-  OK(abilium_grants(duel.runtime, duel.hero, (void *)only_ids, sizeof(AbiliumId), 5, &count));
-  CHECK(only_ids[0] == ABILITY("Arrow") && only_ids[4] == ABILITY("Strike"));
-  free(only_ids);
   struct {
     AbiliumGrant grant;
     uint64_t added;
@@ -132,7 +175,10 @@ int main(void) {
   stale_handles(duel);
   bad_values(duel);
   short_buffers(duel);
-  structs_of_other_releases(duel);
+  sizes_that_no_release_had(duel);
+  failures_clear_counts_and_handles(duel);
+  any_byte_but_zero_is_true();
+  structs_of_later_releases(duel);
   OK(abilium_catalog_destroy(catalog));
   CHECK(hash_of(duel.runtime) == before);
   OK(abilium_runtime_destroy(duel.runtime));

@@ -13,7 +13,7 @@ static void an_effect_shows_everywhere(Duel duel) {
   AbiliumTime time;
   size_t count;
   uint32_t stacks;
-  double value;
+  double value, least;
   OK(abilium_apply(duel.runtime, duel.hero, &rage, &instance));
   OK(abilium_step(duel.runtime, abilium_time_from_seconds(1)));
   OK(abilium_entity_info(duel.runtime, duel.foe, INTO(foe)));
@@ -23,6 +23,10 @@ static void an_effect_shows_everywhere(Duel duel) {
   CHECK(held[0].has_origin && held[0].origin.z == 3 && held[0].next_pulse == ABILIUM_FOREVER && isnan(held[0].shield));
   OK(abilium_attributes(duel.runtime, duel.hero, INTO_EACH(attributes, count)));
   CHECK(count == 3 && attributes[0].max == 100 && attributes[2].base == 10 && attributes[2].value == 15);
+  OK(abilium_bounds(duel.runtime, duel.hero, ATTRIBUTE("Health"), &least, &value));
+  CHECK(least == 0 && value == 100);
+  OK(abilium_bounds(duel.runtime, duel.hero, ATTRIBUTE("Power"), NULL, &value));
+  CHECK(value == INFINITY);
   OK(abilium_contributions(duel.runtime, duel.hero, ATTRIBUTE("Power"), INTO_EACH(parts, count)));
   CHECK(count == 1 && parts[0].operation == ABILIUM_OPERATION_PERCENT && parts[0].magnitude == 50);
   OK(abilium_base(duel.runtime, duel.hero, ATTRIBUTE("Power"), &value));
@@ -116,6 +120,7 @@ static void columns_use_the_hosts_layout(Duel duel) {
   OK(abilium_reserve(duel.runtime, &def.template_id, &room, 1));
   AbiliumEntity crate = spawn(duel.runtime, def);
   EXPECT(ABILIUM_NOT_FOUND, abilium_values(duel.runtime, &crate, 1, ATTRIBUTE("Power"), &units[0].health, stride, NULL));
+  EXPECT(ABILIUM_NOT_FOUND, abilium_bounds(duel.runtime, crate, ATTRIBUTE("Power"), NULL, NULL));
 }
 
 static void states_keep_their_types(Duel duel) {

@@ -6,6 +6,12 @@ static const char *key_of(void *user, AbiliumView view, AbiliumEntity target) {
   return value_of(view, target, "Health") == 100 ? "the foe" : NULL;
 }
 
+static void refused_with(AbiliumStatus status, const char *words) {
+  AbiliumRefusal why;
+  OK(abilium_last_refusal(INTO(why)));
+  CHECK(why.status == status && why.index == -1 && error_says(words));
+}
+
 static void a_snapshot_carries_a_cast(Duel duel) {
   Duel other = duel_in(new_runtime());
   AbiliumBinding binding = {NULL, other.foe};
@@ -33,6 +39,8 @@ static void a_snapshot_carries_a_cast(Duel duel) {
   AbiliumCommand command = command_of(ABILIUM_COMMAND_RESTORE, other.hero, 0);
   AbiliumRequest request;
   command.restore = &restore;
+  EXPECT(ABILIUM_RESTORE_FAILED, abilium_run(other.runtime, &command, 1, NULL));
+  refused_with(ABILIUM_RESTORE_FAILED, "the foe");
   OK(abilium_push(other.runtime, &command, 1, &request, NULL));
   OK(abilium_step(other.runtime, 0));
   OK(abilium_drain_restores(other.runtime, &report));
@@ -144,6 +152,31 @@ static void regions_stream_and_the_destroyed_stay_so(Duel duel) {
   CHECK(value_of(duel.runtime, spawn(duel.runtime, def), "Health") == 100);
 }
 
+static void no_placed_ids_count_only_with_their_flag(Duel duel) {
+  AbiliumSpawnDef def = mage_def("Red", 0);
+  AbiliumSave save;
+  def.has_id = true;
+  spawn(duel.runtime, def);
+  OK(abilium_save_create(duel.runtime, &save, NULL, 0));
+  for (int way = 0; way < 5; way++) {
+    AbiliumRuntime runtime = new_runtime();
+    AbiliumLoadOptions options = ABILIUM_DEF(AbiliumLoadOptions);
+    AbiliumStableId other = def.id + 1;
+    AbiliumRecord records[3];
+    AbiliumImport report;
+    size_t count;
+    options.placed_ids = way % 2 == 0 ? &other : NULL;
+    options.has_placed_ids = way == 2 || way == 3;
+    options.placed_id_count = way == 4;
+    OK(abilium_load(runtime, save, &options, &report));
+    OK(abilium_import_list(report, INTO_EACH(records, count)));
+    CHECK(records[0].id == def.id && records[0].outcome == (way < 2 ? ABILIUM_RECORD_DEFERRED : ABILIUM_RECORD_MISSING));
+    OK(abilium_import_destroy(report));
+    OK(abilium_runtime_destroy(runtime));
+  }
+  OK(abilium_save_destroy(save));
+}
+
 // The host's side of a save: gold for each entity, by its index.
 typedef struct Host {
   AbiliumRuntime runtime;
@@ -151,20 +184,25 @@ typedef struct Host {
   const char *complaint;
 } Host;
 
-static const char *save_gold(void *user, AbiliumEntity entity, const void **data, size_t *size) {
+static const char *save_gold(void *user, AbiliumLinks links, AbiliumEntity entity, const void **data, size_t *size) {
   Host *host = user;
+  (void)links;
   EXPECT(ABILIUM_IN_CALLBACK, abilium_step(host->runtime, 1));
   *data = &host->gold[abilium_entity_index(entity)];
   *size = sizeof(int);
   return host->complaint;
 }
 
-static void restore_gold(void *user, AbiliumEntity entity, uint32_t version, const void *data, size_t size) {
+static void restore_gold(void *user, AbiliumLinks links, AbiliumEntity entity, uint32_t version, const void *data,
+                         size_t size) {
+  (void)links;
   CHECK(version == 1 && size == sizeof(int));
   memcpy(&((Host *)user)->gold[abilium_entity_index(entity)], data, size);
 }
 
-static void count_hook(void *user, AbiliumEntity entity) { ((Host *)user)->hooks += entity != 0; }
+static void count_hook(void *user, AbiliumLinks links, AbiliumEntity entity) {
+  ((Host *)user)->hooks += links != 0 && entity != 0;
+}
 
 static const char *move_up(void *user, uint32_t from, AbiliumSavedEntity *saved) {
   (void)user;
@@ -212,6 +250,7 @@ static void a_world_goes_through_bytes_and_a_folder(Duel unnamed) {
   Duel duel = duel_in(hosted(&host, 2, 1));
   AbiliumSave save, decoded, opened;
   AbiliumSaveInfo info;
+  AbiliumImport report;
   const void *data;
   size_t size;
   host.gold[abilium_entity_index(duel.foe)] = 12;
@@ -230,7 +269,10 @@ static void a_world_goes_through_bytes_and_a_folder(Duel unnamed) {
   OK(abilium_save_info(opened, INTO(info)));
   CHECK(same(info.world_name, "Vale") && info.game_version == 2);
 
-  EXPECT(ABILIUM_WRONG_WORLD, abilium_load(unnamed.runtime, opened, NULL, NULL));
+  EXPECT(ABILIUM_WRONG_WORLD, abilium_load(unnamed.runtime, opened, NULL, &report));
+  refused_with(ABILIUM_WRONG_WORLD, "Vale");
+  OK(abilium_import_list(report, NULL, 0, 0, &size));
+  CHECK(report == 0 && size == 0);
   OK(abilium_load(hosted(&later, 2, 1), opened, NULL, NULL));
   CHECK(hash_of(later.runtime) == hash_of(duel.runtime) && later.hooks == 4 && later.gold[0] + later.gold[1] == 12);
   later_games_load(opened);
@@ -243,7 +285,8 @@ static void a_world_goes_through_bytes_and_a_folder(Duel unnamed) {
 
 int main(void) {
   void (*const tests[])(Duel) = {a_snapshot_carries_a_cast, bases_and_characters_travel_alone, a_rewind_undoes_everything,
-                                 regions_stream_and_the_destroyed_stay_so, a_world_goes_through_bytes_and_a_folder};
+                                 regions_stream_and_the_destroyed_stay_so, no_placed_ids_count_only_with_their_flag,
+                                 a_world_goes_through_bytes_and_a_folder};
   load_pack();
   for (size_t i = 0; i < COUNT(tests); i++) {
     Duel duel = duel_in(new_runtime());
