@@ -2,8 +2,8 @@
 
 use abilium_core::catalog::{Ability, Bound, TagQuery};
 use abilium_core::formula::Formula;
-use abilium_core::{AbilityId, Affects, GroupId, Id, ParameterId, Time};
-use abilium_effects::plain::{PlainHit, Pool};
+use abilium_core::{AbilityId, Affects, GroupId, Id, ParameterId, Time, limits};
+use abilium_effects::plain::{LeanHit, NearPool, PlainHit, Pool};
 use abilium_effects::{Rules, cooldowns, tags};
 use abilium_storage::field::{FLAGS, READY};
 use abilium_storage::{Flags, FragmentSet, Journal, Row, RowMut, Store, Writer};
@@ -36,12 +36,53 @@ struct Strike {
     parameters: Box<[(ParameterId, f64)]>,
 }
 
+/// A [`Strike`] with no group or further gates, a cost from a near pool, and a lean hit.
+struct LeanStrike {
+    id: AbilityId,
+    cooldown: Time,
+    /// Its minimum is how low the cost may take it.
+    pool: NearPool,
+    cost: f64,
+    hit: LeanHit,
+}
+
 /// The plain abilities of a catalog.
-pub struct PlainAbilities(Box<[Option<Strike>]>);
+pub struct PlainAbilities {
+    strikes: Box<[Option<Strike>]>,
+    lean: Box<[Option<LeanStrike>]>,
+}
 
 impl PlainAbilities {
     pub fn new(rules: &Rules) -> Self {
-        Self(rules.abilities.iter().map(|ability| Strike::of(rules, ability)).collect())
+        let strikes: Box<[_]> = rules.abilities.iter().map(|it| Strike::of(rules, it)).collect();
+        Self { lean: strikes.iter().map(|it| LeanStrike::of(it.as_ref()?)).collect(), strikes }
+    }
+
+    /// As [`activate`](Self::activate), for the lean ones alone.
+    #[inline(always)]
+    pub fn activate_leanly(
+        &self,
+        now: Time,
+        store: &Store<'_>,
+        (source, ability, target): (Entity, AbilityId, Entity),
+    ) -> Option<()> {
+        let strike = self.lean.get(ability.index())?.as_ref()?;
+        if strike.id.stamp() != ability.stamp() || source.id() == target.id() {
+            return None;
+        }
+        let target = store.get_mut(target)?;
+        target.prefetch(FLAGS);
+        let source = store.get_mut(source)?;
+        let slot = ready_slot(*source, ability, now)?;
+        let left = strike.pool.value(*source) - strike.cost;
+        if left < strike.pool.min {
+            return None;
+        }
+        strike.hit.deal(target)?;
+        strike.pool.set(source, left);
+        let ready = Time::from_ticks(now.ticks() + strike.cooldown.ticks());
+        source.set_for_good(READY.at(slot % limits::GRANTS), ready);
+        Some(())
     }
 
     /// Commits the activation if it is plain, passes its gates, and nothing else would come of it.
@@ -57,8 +98,33 @@ impl PlainAbilities {
         // The target first: it is the likelier to miss the cache, so its loads should start soonest.
         let target = store.get_mut(target)?;
         target.prefetch(FLAGS);
-        let strike = self.0.get(ability.index())?.as_ref().filter(|strike| strike.id == ability)?;
+        let strike = self.strikes.get(ability.index())?.as_ref().filter(|it| it.id == ability)?;
         strike.commit((rules, now), journal, store.get_mut(source)?, target)
+    }
+}
+
+/// The slot of a direct grant that is off cooldown, if the source has nothing unusual about it.
+#[inline(always)]
+fn ready_slot(source: Row<'_>, ability: AbilityId, now: Time) -> Option<usize> {
+    if source.is(Flags::DEAD | Flags::BACKLOGGED | Flags::BUSY | Flags::TRIGGERS) {
+        return None;
+    }
+    let slot = source.grant_slot(ability)?;
+    (source.is_loose_grant(slot) && source.get(READY.at(slot % limits::GRANTS)) <= now)
+        .then_some(slot)
+}
+
+impl LeanStrike {
+    fn of(strike: &Strike) -> Option<Self> {
+        let Strike { id, cooldown, group: None, cost, checks: None, hit, .. } = strike else {
+            return None;
+        };
+        let (pool, cost) = match cost {
+            Some(cost) => (NearPool::of(cost.pool)?.above(cost.floor), cost.amount),
+            // Taking nothing from any pool leaves its very bits, and needs no branch.
+            None => (NearPool::UNBOUNDED, 0.0),
+        };
+        Some(Self { id: *id, cooldown: *cooldown, pool, cost, hit: LeanHit::of(hit)? })
     }
 }
 
@@ -123,15 +189,7 @@ impl Strike {
         source: RowMut<'_>,
         target: RowMut<'_>,
     ) -> Option<()> {
-        if source.is(Flags::DEAD | Flags::BACKLOGGED | Flags::BUSY | Flags::TRIGGERS)
-            || source == target
-        {
-            return None;
-        }
-        let slot = source.grant_slot(self.id)?;
-        if !source.is_loose_grant(slot) || source.get(READY.at(slot)) > now {
-            return None;
-        }
+        let slot = ready_slot(*source, self.id, now).filter(|_| source != target)?;
         let mut left = 0.0;
         if let Some(cost) = &self.cost {
             left = cost.pool.value(*source) - cost.amount;

@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use abilium::hecs::{Entity, World};
-use abilium::{
-    AbilityId, Activation, Catalog, Edit, EffectId, EventKind, Id, Runtime, TemplateId, Time,
-};
+use abilium::{AbilityId, Activation, Catalog, EffectId, EventKind, Id, Runtime, TemplateId, Time};
 
 use super::side::{Side, Tally};
 use super::workloads::*;
@@ -163,20 +161,25 @@ impl Ours {
             std::hint::black_box(&event);
         }
     }
+}
 
-    /// Makes one call for each entity, with its target.
-    #[inline(always)]
-    fn call_each(&mut self, call: impl Fn(&mut Edit<'_>, Entity, Entity)) {
-        let pairs = self.entities.iter().zip(&self.targets);
-        if self.variant == Variant::ScopeForEachCall {
-            pairs.for_each(|(&entity, &target)| {
-                call(&mut self.runtime.edit(&mut self.world), entity, target)
-            });
+/// Makes one call for each entity, with its target. A macro, so that the call stands in the loop as
+/// it would in a game.
+macro_rules! call_each {
+    ($ours:ident, |$edit:ident, $entity:pat_param, $target:pat_param| $call:expr) => {{
+        let pairs = $ours.entities.iter().copied().zip($ours.targets.iter().copied());
+        if $ours.variant == Variant::ScopeForEachCall {
+            for ($entity, $target) in pairs {
+                let mut $edit = $ours.runtime.edit(&mut $ours.world);
+                $call.unwrap();
+            }
         } else {
-            let mut edit = self.runtime.edit(&mut self.world);
-            pairs.for_each(|(&entity, &target)| call(&mut edit, entity, target));
+            let mut $edit = $ours.runtime.edit(&mut $ours.world);
+            for ($entity, $target) in pairs {
+                $call.unwrap();
+            }
         }
-    }
+    }};
 }
 
 impl Side for Ours {
@@ -203,15 +206,11 @@ impl Side for Ours {
         let (strike, buff, hit): (AbilityId, EffectId, EffectId) =
             (self.id("Strike"), self.id("Buff"), self.id("Hit"));
         match self.workload {
-            Workload::Activate => self.call_each(|edit, source, target| {
-                edit.activate(source, Activation::of(strike).on(target)).unwrap();
+            Workload::Activate => call_each!(self, |edit, source, target| {
+                edit.activate(source, Activation::of(strike).on(target))
             }),
-            Workload::Buff => self.call_each(|edit, entity, _| {
-                edit.apply(entity, buff).unwrap();
-            }),
-            Workload::Hit => self.call_each(|edit, _, target| {
-                edit.apply(target, hit).unwrap();
-            }),
+            Workload::Buff => call_each!(self, |edit, entity, _| edit.apply(entity, buff)),
+            Workload::Hit => call_each!(self, |edit, _, target| edit.apply(target, hit)),
             _ => (0..FRAMES_PER_SAMPLE).for_each(|_| self.frame()),
         }
     }

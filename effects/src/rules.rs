@@ -12,7 +12,7 @@ use abilium_storage::{Flags, FragmentSet, Row, Shape};
 
 use crate::context::Layout;
 use crate::instant::{finite_constant, magnitudes};
-use crate::plain::{PlainBuff, PlainHit, PlainPulse, PlainRegen};
+use crate::plain::{LeanHit, PlainBuff, PlainHit, PlainPulse, PlainRegen};
 
 /// What the runtime derives from one effect.
 pub(crate) struct Traits {
@@ -42,6 +42,7 @@ pub struct Rules {
     /// By template; `None` where its regeneration needs a transaction.
     pub(crate) plain_regen: Vec<Option<PlainRegen>>,
     plain_hits: Vec<Option<PlainHit>>,
+    lean_hits: Vec<Option<LeanHit>>,
     plain_buffs: Vec<Option<PlainBuff>>,
     pub(crate) health: Option<AttributeId>,
     pub(crate) has_kill_triggers: bool,
@@ -74,10 +75,12 @@ impl Rules {
             .map(|effect| traits_of(&catalog, effect, watched.as_deref()))
             .collect();
         let effects = || catalog.effects.iter().zip(&traits);
+        let plain_hits: Vec<_> = effects()
+            .map(|(effect, traits)| PlainHit::of(&catalog, effect, traits.damage_is_watched))
+            .collect();
         Self {
-            plain_hits: effects()
-                .map(|(effect, traits)| PlainHit::of(&catalog, effect, traits.damage_is_watched))
-                .collect(),
+            lean_hits: plain_hits.iter().map(|hit| LeanHit::of(hit.as_ref()?)).collect(),
+            plain_hits,
             plain_buffs: effects()
                 .map(|(effect, traits)| PlainBuff::of(&catalog, effect, traits.flags))
                 .collect(),
@@ -103,7 +106,15 @@ impl Rules {
     /// The effect as a plain hit, if it is one of this catalog's.
     #[inline(always)]
     pub fn plain_hit(&self, effect: EffectId) -> Option<&PlainHit> {
-        self.plain_hits.get(effect.index())?.as_ref().filter(|_| effect.stamp() == self.stamp)
+        let hit = self.plain_hits.get(effect.index())?.as_ref();
+        hit.filter(|hit| hit.effect.stamp() == effect.stamp())
+    }
+
+    /// The effect as a lean hit, if it is one of this catalog's.
+    #[inline(always)]
+    pub fn lean_hit(&self, effect: EffectId) -> Option<&LeanHit> {
+        let hit = self.lean_hits.get(effect.index())?.as_ref()?;
+        (hit.effect.stamp() == effect.stamp()).then_some(hit)
     }
 
     /// The effect as a plain buff, if it is one of this catalog's.

@@ -76,13 +76,24 @@ impl Edit<'_> {
         activation: impl Into<Activation>,
     ) -> Result<Outcome, Refusal> {
         let activation = activation.into();
-        match activation.bare_target() {
-            Some(target) if self.activate_plainly(source, activation.ability(), target) => {
-                Ok(Outcome::done())
-            }
-            // Moved, so that the plain path never has to build it in memory.
-            _ => self.activate_in_transaction(source, &{ activation }),
+        // Taken apart, so that a bare activation is never built in memory.
+        let Some(target) = activation.bare_target() else {
+            return self.activate_in_transaction(source, &activation);
+        };
+        let (Runtime { log, clock, plain_abilities, .. }, ability) =
+            (&*self.runtime, activation.ability());
+        drop(activation);
+        if !log.recorded.wants_any(PlainHit::EVENTS)
+            && !log.recorded.wants(EventKind::Activated)
+            && plain_abilities
+                .activate_leanly(clock.now, &self.store, (source, ability, target))
+                .is_some()
+        {
+            return Ok(Outcome::done());
         }
+        // Not rare, but it waits on memory anyway: the registers are for the lean path.
+        std::hint::cold_path();
+        self.activate_bare(source, ability, target)
     }
 
     pub(crate) fn run_activation(
@@ -90,14 +101,27 @@ impl Edit<'_> {
         source: Entity,
         activation: &Activation,
     ) -> Result<Outcome, Refusal> {
-        let is_done = activation
-            .bare_target()
-            .is_some_and(|target| self.activate_plainly(source, activation.ability(), target));
-        if is_done { Ok(Outcome::done()) } else { self.activate_in_transaction(source, activation) }
+        match activation.bare_target() {
+            Some(target) => self.activate_bare(source, activation.ability(), target),
+            None => self.activate_in_transaction(source, activation),
+        }
+    }
+
+    #[inline(never)]
+    fn activate_bare(
+        &mut self,
+        source: Entity,
+        ability: AbilityId,
+        target: Entity,
+    ) -> Result<Outcome, Refusal> {
+        if self.activate_plainly(source, ability, target) {
+            return Ok(Outcome::done());
+        }
+        self.activate_in_transaction(source, &Activation::of(ability).on(target))
     }
 
     /// Commits an activation that needs no transaction, or changes nothing.
-    #[inline]
+    #[inline(always)]
     fn activate_plainly(&mut self, source: Entity, ability: AbilityId, target: Entity) -> bool {
         let Runtime { rules, log, workspace, clock, plain_abilities, .. } = &mut *self.runtime;
         let is_done = !log.recorded.wants_any(PlainHit::EVENTS)

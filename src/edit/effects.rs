@@ -3,7 +3,7 @@
 use abilium_core::{AttributeId, Code, EffectId, InstanceId, Refusal, Removal, Subject, TagId};
 use abilium_effects::Cause;
 use abilium_effects::plain::{PlainBuff, PlainHit};
-use abilium_storage::{FragmentSet, RowMut, Store};
+use abilium_storage::{Flags, FragmentSet, Row, RowMut, Store};
 use hecs::Entity;
 
 use super::{Edit, expect_owned, row_of};
@@ -19,6 +19,20 @@ fn source_of<'s>(
     source.map_or(Ok(recipient), |source| {
         row_of(store, source).map_err(|refusal| refusal.of(Subject::Source))
     })
+}
+
+/// The rows of a recipient and its source, unless a handle is stale.
+#[inline(always)]
+fn parties<'s>(
+    store: &'s Store<'s>,
+    recipient: Entity,
+    source: Option<Entity>,
+) -> Option<(RowMut<'s>, Row<'s>)> {
+    let row = store.get_mut(recipient)?;
+    match source {
+        Some(source) => Some((row, store.get(source)?)),
+        None => Some((row, *row)),
+    }
 }
 
 impl Edit<'_> {
@@ -75,54 +89,93 @@ impl Edit<'_> {
     ///
     /// # Errors
     /// If the recipient is dead, immune or full, or a formula has no finite value.
-    #[inline]
+    #[inline(always)]
     pub fn apply(
         &mut self,
         recipient: Entity,
         application: impl Into<Application>,
     ) -> Result<Option<InstanceId>, Refusal> {
-        self.run_application(recipient, &application.into())
+        let application = application.into();
+        // Taken apart, so that a bare application is never built in memory.
+        let Some((effect, source)) = application.bare() else {
+            return self.apply_in_transaction(recipient, &application);
+        };
+        if self.hit_leanly(recipient, effect, source).is_some() {
+            return Ok(None);
+        }
+        // Not rare, but it waits on memory anyway: the registers are for the lean path.
+        std::hint::cold_path();
+        self.apply_bare(recipient, effect, source)
     }
 
-    #[inline(always)]
     pub(crate) fn run_application(
         &mut self,
         recipient: Entity,
         application: &Application,
     ) -> Result<Option<InstanceId>, Refusal> {
-        match *application {
-            Application { effect, source, origin: None, ref parameters }
-                if parameters.is_empty() =>
-            {
-                if let Some(instance) = self.apply_plainly(recipient, effect, source) {
-                    return Ok(instance);
-                }
-            }
-            _ => {}
+        match application.bare() {
+            Some((effect, source)) => self.apply_bare(recipient, effect, source),
+            None => self.apply_in_transaction(recipient, application),
         }
-        self.apply_in_transaction(recipient, application)
     }
 
-    /// Applies an effect that needs no transaction, or changes nothing.
-    #[inline]
-    fn apply_plainly(
+    #[inline(never)]
+    fn apply_bare(
         &mut self,
         recipient: Entity,
         effect: EffectId,
         source: Option<Entity>,
-    ) -> Option<Option<InstanceId>> {
-        let Runtime { rules, log, workspace, clock, .. } = &mut *self.runtime;
-        let row = self.store.get_mut(recipient)?;
-        let source = source.map_or(Some(*row), |source| self.store.get(source))?;
-        if let Some(hit) =
-            rules.plain_hit(effect).filter(|_| !log.recorded.wants_any(PlainHit::EVENTS))
-        {
-            hit.leave(row, hit.health_left(rules, source, *row, &[])?);
-            return Some(None);
+    ) -> Result<Option<InstanceId>, Refusal> {
+        if let Some(instance) = self.buff_plainly(recipient, effect, source) {
+            Ok(Some(instance))
+        } else if self.hit_plainly(recipient, effect, source).is_some() {
+            Ok(None)
+        } else {
+            self.apply_in_transaction(recipient, &Application { source, ..Application::of(effect) })
         }
+    }
+
+    /// Deals a lean hit, or changes nothing.
+    #[inline(always)]
+    fn hit_leanly(
+        &mut self,
+        recipient: Entity,
+        effect: EffectId,
+        source: Option<Entity>,
+    ) -> Option<()> {
+        let Runtime { rules, log, .. } = &*self.runtime;
+        let hit = rules.lean_hit(effect).filter(|_| !log.recorded.wants_any(PlainHit::EVENTS))?;
+        let (row, source) = parties(&self.store, recipient, source)?;
+        if source.is(Flags::TRIGGERS) { None } else { hit.deal(row) }
+    }
+
+    /// Deals a hit that needs no transaction, or changes nothing.
+    #[inline(always)]
+    fn hit_plainly(
+        &mut self,
+        recipient: Entity,
+        effect: EffectId,
+        source: Option<Entity>,
+    ) -> Option<()> {
+        let Runtime { rules, log, .. } = &*self.runtime;
+        let hit = rules.plain_hit(effect).filter(|_| !log.recorded.wants_any(PlainHit::EVENTS))?;
+        let (row, source) = parties(&self.store, recipient, source)?;
+        hit.health_left(rules, source, *row, &[]).map(|health| hit.leave(row, health))
+    }
+
+    /// Adds a buff that needs no transaction, or changes nothing.
+    #[inline(always)]
+    fn buff_plainly(
+        &mut self,
+        recipient: Entity,
+        effect: EffectId,
+        source: Option<Entity>,
+    ) -> Option<InstanceId> {
+        let Runtime { rules, log, workspace, clock, .. } = &mut *self.runtime;
         let buff =
             rules.plain_buff(effect).filter(|_| !log.recorded.wants_any(PlainBuff::EVENTS))?;
-        buff.apply(rules, &mut workspace.journal, clock.now, row, source.id()).map(Some)
+        let (row, source) = parties(&self.store, recipient, source)?;
+        buff.apply(rules, &mut workspace.journal, clock.now, row, source.id())
     }
 
     #[inline(never)]

@@ -7,7 +7,7 @@
 use abilium_core::Time;
 use abilium_core::limits::INSTANCES;
 
-use crate::field::{CAST, DEADLINE, EFFECT, FLAGS, INSTANCE, INSTANCE_DUE, REGEN_DUE};
+use crate::field::{CAST, DEADLINE, EFFECT, FLAGS, INSTANCE, INSTANCE_DUE};
 use crate::{Row, RowMut, Writer};
 
 /// What a deadline is for.
@@ -28,18 +28,21 @@ impl Hint {
 
     /// A time just before `due` that ends in this hint.
     #[inline(always)]
-    fn before(self, due: Time) -> Time {
+    pub(crate) fn before(self, due: Time) -> Time {
         Time::from_ticks((due.ticks() - Self::MASK) & !Self::MASK | i64::from(self.0))
     }
 }
 
 impl Row<'_> {
-    /// Starts loading what the entity's timed work will probably touch.
+    /// Starts loading what the entity's timed work will probably touch, apart from [`REGEN_DUE`].
+    /// That line has the same offset in its page as the vitals, and a processor may drop the second
+    /// of two such prefetches, so it has to be asked for at another time.
+    ///
+    /// [`REGEN_DUE`]: crate::field::REGEN_DUE
     #[inline(always)]
     pub fn prefetch_timed_work(self) {
         let hint = Hint((self.get(DEADLINE).ticks() & Hint::MASK) as u8);
         self.prefetch(FLAGS);
-        self.prefetch(REGEN_DUE);
         if hint == Hint::REGEN_ALONE {
             return;
         }

@@ -9,8 +9,8 @@ use abilium_core::limits::{
 use abilium_core::{Position, Region, StableId, Standing, Team, Time};
 
 use crate::fragments::{
-    Abilities, Cast, Combat, Deadline, Effects, Flags, Instance, Instances, Regen, Support, Tags,
-    Vitals,
+    Abilities, Cast, Combat, Deadline, Details, Effects, FIRST_VITALS, Flags, Instance, Instances,
+    Regen, Support, Tags, Vitals,
 };
 
 /// A `T` that lies, aligned, within an `F`. Every way to make one keeps that true.
@@ -66,12 +66,14 @@ fields! {
     pub ID: StableId = Vitals.id;
     pub POSITION: Position = Vitals.position;
     pub PAUSED: u16 = Vitals.paused;
-    pub RANDOM: u64 = Vitals.random;
-    pub REGION: Region = Vitals.region;
-    pub STANDING: Standing = Vitals.standing;
-    pub VITAL_VALUES: [f64; VITALS] = Vitals.values;
+    pub FIRST_VITAL_VALUES: [f64; FIRST_VITALS] = Vitals.values;
     pub INSTANCE_COUNT: u8 = Vitals.instance_count;
     pub TAG_COUNT: u8 = Vitals.tag_count;
+
+    pub(crate) LATER_VITAL_VALUES: [f64; VITALS - FIRST_VITALS] = Details.values;
+    pub RANDOM: u64 = Details.random;
+    pub REGION: Region = Details.region;
+    pub STANDING: Standing = Details.standing;
 
     pub(crate) COMBAT_VALUES: [f64; COMBAT] = Combat.values;
     pub(crate) SUPPORT_VALUES: [f64; SUPPORT] = Support.values;

@@ -47,7 +47,11 @@ bitflags::bitflags! {
     }
 }
 
-/// What every entity has. A hit needs nothing beyond its first line.
+/// How many vitals are in [`Vitals`] itself.
+pub const FIRST_VITALS: usize = 4;
+
+/// The one line that nearly every change reads, and all that a hit needs. It is a column of its own
+/// so that a crowd's lines lie on few pages.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Vitals {
@@ -60,7 +64,14 @@ pub struct Vitals {
     pub(crate) tag_count: u8,
     /// One bit for each instance slot.
     pub(crate) paused: u16,
-    pub(crate) values: [f64; VITALS],
+    pub(crate) values: [f64; FIRST_VITALS],
+}
+
+/// The rest of what every entity has.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Details {
+    pub(crate) values: [f64; VITALS - FIRST_VITALS],
     pub(crate) random: u64,
     pub(crate) region: Region,
     pub(crate) standing: Standing,
@@ -241,7 +252,8 @@ macro_rules! fragments {
 }
 
 fragments! {
-    Vitals: 192,
+    Vitals: 64,
+    Details: 128,
     Combat: 256,
     Support: 256,
     Regen: 64,

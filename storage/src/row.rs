@@ -9,14 +9,15 @@ use hecs::Entity;
 
 use crate::field::{COMBAT_VALUES, EFFECT, FLAGS, Field, ID, POSITION, TEAM};
 use crate::fragments::{
-    COLUMNS, Changes, Deadline, Flags, Fragment, FragmentSet, LINE, Spill, Vitals,
+    COLUMNS, Changes, Deadline, Details, Flags, Fragment, FragmentSet, LINE, Spill, Vitals,
     for_each_fragment,
 };
 use crate::machine;
 use crate::population::Watch;
 
 /// The columns of one archetype. Each pointer is null, or valid for `len` elements for as long as
-/// the world stays borrowed. `watches`, and the columns of `Vitals` and `Deadline`, are never null.
+/// the world stays borrowed. `watches`, and the columns of `Vitals`, `Details` and `Deadline`,
+/// are never null.
 pub(crate) struct Table {
     pub columns: [*mut u8; COLUMNS],
     pub present: FragmentSet,
@@ -91,7 +92,7 @@ impl Row<'_> {
 
     #[inline(always)]
     pub(crate) fn has<F: Fragment>(self) -> bool {
-        let always = F::COLUMN == Vitals::COLUMN || F::COLUMN == Deadline::COLUMN;
+        let always = matches!(F::COLUMN, Vitals::COLUMN | Details::COLUMN | Deadline::COLUMN);
         always || !self.table.columns[F::COLUMN].is_null()
     }
 

@@ -19,6 +19,29 @@ pub struct Rows<'w> {
     watches: ViewBorrow<'w, &'static Watch>,
     /// In the order of their addresses.
     tables: Vec<Table>,
+    largest: Span,
+}
+
+/// Where one table's watches lie.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    /// Its position among the tables, unless `len` is zero.
+    table: usize,
+    first: usize,
+    len: usize,
+}
+
+impl Span {
+    fn of((position, table): (usize, &Table)) -> Self {
+        Self { table: position, first: table.watches.addr(), len: table.len }
+    }
+
+    /// The index of the watch at this address, if it is one of the table's.
+    #[inline(always)]
+    fn index_of(self, address: usize) -> Option<usize> {
+        let index = address.wrapping_sub(self.first) / size_of::<Watch>();
+        (index < self.len).then_some(index)
+    }
 }
 
 // SAFETY: `Rows` only reads. Writing takes a `RowMut`, which cannot leave its thread, and the runtime
@@ -66,7 +89,8 @@ impl<'w> Rows<'w> {
             });
         }
         tables.sort_unstable_by_key(|table| table.watches);
-        Self { watches: world.view(), tables }
+        let largest = tables.iter().enumerate().map(Span::of).max_by_key(|span| span.len);
+        Self { watches: world.view(), tables, largest: largest.unwrap_or_default() }
     }
 
     /// The row of a live entity of this runtime.
@@ -74,15 +98,20 @@ impl<'w> Rows<'w> {
     pub fn get(&self, entity: Entity) -> Option<Row<'_>> {
         // hecs keeps locations to itself, but a component's address gives both table and index.
         let address = std::ptr::from_ref(self.watches.get(entity)?).addr();
-        let table = match self.tables.as_slice() {
-            [only] => only,
-            tables => {
-                let after = tables.partition_point(|table| table.watches.addr() <= address);
-                tables.get(after.wrapping_sub(1))?
-            }
+        let Some(index) = self.largest.index_of(address) else {
+            std::hint::cold_path();
+            return self.in_smaller_table(address);
         };
-        let index = address.wrapping_sub(table.watches.addr()) / size_of::<Watch>();
-        (index < table.len).then_some(Row { table, index })
+        // SAFETY: a span that holds a row was made from one of the tables, which never change.
+        Some(Row { table: unsafe { self.tables.get_unchecked(self.largest.table) }, index })
+    }
+
+    #[inline(never)]
+    fn in_smaller_table(&self, address: usize) -> Option<Row<'_>> {
+        let after = self.tables.partition_point(|table| table.watches.addr() <= address);
+        let position = after.checked_sub(1)?;
+        let table = &self.tables[position];
+        Some(Row { table, index: Span::of((position, table)).index_of(address)? })
     }
 
     /// The row of the live entity with this stable id.
@@ -193,11 +222,16 @@ impl<'s> Deref for ReadOnly<'s> {
 
 /// A run of rows that one thread has to itself.
 pub struct Chunk<'s> {
-    table: &'s Table,
-    range: Range<usize>,
+    pub(crate) table: &'s Table,
+    pub(crate) range: Range<usize>,
 }
 
 impl Chunk<'_> {
+    /// Whether that many rows are more than half of it.
+    pub fn is_mostly(&self, rows: usize) -> bool {
+        2 * rows > self.range.len()
+    }
+
     /// Writes the offsets of the rows whose deadline has come to the front of `due`, which must be as
     /// long as the chunk, and returns how many there are.
     pub fn collect_due(&self, now: Time, due: &mut [u16]) -> usize {
@@ -208,6 +242,10 @@ impl Chunk<'_> {
         let mut count = 0;
         for (block, start) in deadlines.chunks(64).zip((0..).step_by(64)) {
             let mut bits = machine::below(block, now.ticks() + 1);
+            if bits == u64::MAX {
+                due[count..][..64].iter_mut().zip(0..).for_each(|(due, at)| *due = start + at);
+                (count, bits) = (count + 64, 0);
+            }
             while bits != 0 {
                 due[count] = start + bits.trailing_zeros() as u16;
                 (count, bits) = (count + 1, bits & (bits - 1));

@@ -4,8 +4,11 @@ use abilium_core::Id;
 use abilium_core::catalog::{Attribute, Domain};
 use abilium_core::limits::MODIFIED_ATTRIBUTES;
 
-use crate::field::{BASE, COMBAT_VALUES, MODIFIED, MODIFIED_COUNT, SUPPORT_VALUES, VITAL_VALUES};
-use crate::fragments::{Combat, Support};
+use crate::field::{
+    BASE, COMBAT_VALUES, FIRST_VITAL_VALUES, LATER_VITAL_VALUES, MODIFIED, MODIFIED_COUNT,
+    SUPPORT_VALUES,
+};
+use crate::fragments::{Combat, FIRST_VITALS, Support};
 use crate::{Flags, Row, RowMut, Writer};
 
 impl Row<'_> {
@@ -14,20 +17,18 @@ impl Row<'_> {
     pub fn value(self, attribute: &Attribute) -> Option<f64> {
         let slot = attribute.slot.into();
         match attribute.domain {
-            Domain::Vital => Some(self.get(VITAL_VALUES.at(slot))),
+            Domain::Vital => Some(self.vital(attribute.slot)),
             Domain::Combat => self.has::<Combat>().then(|| self.get(COMBAT_VALUES.at(slot))),
             _ => self.has::<Support>().then(|| self.get(SUPPORT_VALUES.at(slot))),
         }
     }
 
-    /// Starts loading an attribute's current value.
+    /// The current value of the vital in a slot.
     #[inline(always)]
-    pub fn prefetch_value(self, attribute: &Attribute) {
-        let slot = attribute.slot.into();
-        match attribute.domain {
-            Domain::Vital => self.prefetch(VITAL_VALUES.at(slot)),
-            Domain::Combat => self.prefetch(COMBAT_VALUES.at(slot)),
-            _ => self.prefetch(SUPPORT_VALUES.at(slot)),
+    pub fn vital(self, slot: u8) -> f64 {
+        match usize::from(slot) {
+            slot @ ..FIRST_VITALS => self.get(FIRST_VITAL_VALUES.at(slot)),
+            slot => self.get(LATER_VITAL_VALUES.at(slot - FIRST_VITALS)),
         }
     }
 
@@ -58,13 +59,27 @@ impl Row<'_> {
     }
 }
 
+impl RowMut<'_> {
+    /// Stores the current value of the vital in a slot, with no way back.
+    #[inline(always)]
+    pub fn set_vital_for_good(self, slot: u8, value: f64) {
+        match usize::from(slot) {
+            slot @ ..FIRST_VITALS => self.set_for_good(FIRST_VITAL_VALUES.at(slot), value),
+            slot => self.set_for_good(LATER_VITAL_VALUES.at(slot - FIRST_VITALS), value),
+        }
+    }
+}
+
 impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     /// Stores a current value. The entity must have the domain.
     #[inline(always)]
     pub fn set_value(&mut self, row: RowMut<'s>, attribute: &Attribute, value: f64) {
         let slot = attribute.slot.into();
         match attribute.domain {
-            Domain::Vital => self.set(row, VITAL_VALUES.at(slot), value),
+            Domain::Vital if slot < FIRST_VITALS => {
+                self.set(row, FIRST_VITAL_VALUES.at(slot), value)
+            }
+            Domain::Vital => self.set(row, LATER_VITAL_VALUES.at(slot - FIRST_VITALS), value),
             Domain::Combat => self.set(row, COMBAT_VALUES.at(slot), value),
             _ => self.set(row, SUPPORT_VALUES.at(slot), value),
         }

@@ -1,14 +1,22 @@
 use abilium_core::catalog::Effect;
 use abilium_core::formula::Formula;
-use abilium_core::{Catalog, EventKind};
+use abilium_core::{Catalog, EffectId, EventKind};
 use abilium_storage::{Flags, Row, RowMut};
 
-use super::{PlainDamage, Pool};
+use super::{NearPool, PlainDamage, Pool, sound};
 use crate::{Frozen, Inputs, Memory, Parameters, Rules, Subscriptions};
+
+/// The flags of a target to which a hit may do more than take health.
+const UNUSUAL: Flags = Flags::DEAD
+    .union(Flags::BACKLOGGED)
+    .union(Flags::IMMUNITY)
+    .union(Flags::TRIGGERS)
+    .union(Flags::ABSORBS);
 
 /// An instant effect that only deals plain damage.
 #[derive(Clone)]
 pub struct PlainHit {
+    pub(crate) effect: EffectId,
     health: Pool,
     damage: PlainDamage,
     /// The flags of a source that might react.
@@ -23,7 +31,7 @@ impl PlainHit {
     pub(crate) fn of(catalog: &Catalog, effect: &Effect, is_watched: bool) -> Option<Self> {
         let (health, damage) = (Pool::health(catalog)?, PlainDamage::of(effect.instant()?)?);
         let wary_of = if is_watched { Flags::TRIGGERS } else { Flags::empty() };
-        effect.blocked_by.is_empty().then_some(Self { health, damage, wary_of })
+        effect.blocked_by.is_empty().then_some(Self { effect: effect.id, health, damage, wary_of })
     }
 
     /// The health that the hit would leave, if nothing else would come of it.
@@ -35,14 +43,14 @@ impl PlainHit {
         target: Row<'_>,
         parameters: &Parameters,
     ) -> Option<f64> {
-        let unusual =
-            Flags::DEAD | Flags::BACKLOGGED | Flags::IMMUNITY | Flags::TRIGGERS | Flags::ABSORBS;
-        if target.is(unusual) || source.is(self.wary_of) {
+        if target.is(UNUSUAL) || source.is(self.wary_of) {
             return None;
         }
         let damage = match &self.damage {
             PlainDamage::Constant(damage) => *damage,
-            PlainDamage::Formula(formula) => between(rules, source, target, parameters, formula),
+            PlainDamage::Formula(formula) => {
+                sound(between(rules, source, target, parameters, formula))?
+            }
         };
         self.health.after_damage(target, damage)
     }
@@ -51,6 +59,32 @@ impl PlainHit {
     #[inline(always)]
     pub fn leave(&self, target: RowMut<'_>, health: f64) {
         self.health.set(target, health);
+    }
+}
+
+/// A [`PlainHit`] of constant damage to health that is near.
+#[derive(Clone, Copy)]
+pub struct LeanHit {
+    pub(crate) effect: EffectId,
+    health: NearPool,
+    damage: f64,
+}
+
+impl LeanHit {
+    pub fn of(hit: &PlainHit) -> Option<Self> {
+        let PlainDamage::Constant(damage) = hit.damage else { return None };
+        Some(Self { effect: hit.effect, health: NearPool::of(hit.health)?, damage })
+    }
+
+    /// Deals the hit if nothing else would come of it. The source must have no triggers.
+    #[inline(always)]
+    pub fn deal(&self, target: RowMut<'_>) -> Option<()> {
+        let left = self.health.value(*target) - self.damage;
+        if target.is(UNUSUAL) || left <= self.health.min {
+            return None;
+        }
+        self.health.set(target, left);
+        Some(())
     }
 }
 

@@ -3,7 +3,7 @@ use abilium_core::catalog::Persistent;
 use abilium_core::formula::Formula;
 use abilium_storage::{Flags, Row, RowMut};
 
-use super::{PlainDamage, Pool};
+use super::{PlainDamage, Pool, sound};
 use crate::context::Context;
 use crate::{Frozen, Inputs, Memory, Rules};
 
@@ -29,10 +29,10 @@ impl PlainPulse {
             return false;
         }
         let damage = match &self.damage {
-            PlainDamage::Constant(damage) => *damage,
-            PlainDamage::Formula(formula) => from_captures(rules, *row, slot, formula),
+            PlainDamage::Constant(damage) => Some(*damage),
+            PlainDamage::Formula(formula) => sound(from_captures(rules, *row, slot, formula)),
         };
-        let left = self.health.after_damage(*row, damage * f64::from(stacks));
+        let left = damage.and_then(|it| self.health.after_damage(*row, it * f64::from(stacks)));
         left.inspect(|left| self.health.set(row, *left)).is_some()
     }
 }

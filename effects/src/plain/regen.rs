@@ -1,12 +1,12 @@
 use abilium_core::catalog::Template;
 use abilium_core::{Catalog, Time, limits};
 use abilium_storage::field::REGEN_DUE;
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::{Flags, Resting, RowMut};
 
-use super::Pool;
+use super::{NearPool, Pool};
 
-struct Rule {
-    pool: Pool,
+struct Rule<P = Pool> {
+    pool: P,
     amount: f64,
     every: i64,
 }
@@ -14,6 +14,8 @@ struct Rule {
 /// A template's regeneration, where every rule has a constant amount and none can kill.
 pub(crate) struct PlainRegen {
     rules: Box<[Rule]>,
+    /// The same rules, if all of their pools are near.
+    near: Option<Box<[Rule<NearPool>]>>,
     /// The shortest of their intervals.
     shortest: i64,
 }
@@ -32,7 +34,9 @@ impl PlainRegen {
         });
         let rules: Box<[Rule]> = rules.collect::<Option<_>>()?;
         let shortest = rules.iter().map(|rule| rule.every).min().unwrap_or(Time::LONGEST.ticks());
-        Some(Self { rules, shortest })
+        let near =
+            |&Rule { pool, amount, every }| Some(Rule { pool: NearPool::of(pool)?, amount, every });
+        Some(Self { near: rules.iter().map(near).collect(), rules, shortest })
     }
 
     /// Whether no rule can fall due twice in a step this long.
@@ -57,5 +61,20 @@ impl PlainRegen {
             soonest = soonest.min(due);
         }
         soonest
+    }
+
+    /// As [`pay`](Self::pay), unless a pool is not near.
+    #[inline(always)]
+    pub fn pay_resting(&self, entity: Resting<'_>, now: Time) -> Option<Time> {
+        let mut soonest = Time::FOREVER;
+        for (Rule { pool, amount, every }, due) in self.near.as_ref()?.iter().zip(entity.regen_due)
+        {
+            if *due <= now {
+                *due = Time::from_ticks(due.ticks() + every);
+                pool.add(entity.vitals, *amount);
+            }
+            soonest = soonest.min(*due);
+        }
+        Some(soonest)
     }
 }

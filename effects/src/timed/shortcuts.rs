@@ -2,7 +2,7 @@
 
 use abilium_core::{Event, EventKind, Happening, Lets, Time, limits};
 use abilium_storage::field::{EFFECT, INSTANCE_DUE, TEMPLATE};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::{Chunk, Flags, RowMut};
 
 use super::entity::{Allowance, Catchup, sooner, soonest_instance, soonest_regen};
 use crate::plain::PlainRegen;
@@ -44,7 +44,7 @@ impl<'s> Shortcuts<'s> {
         }
         let (due, slot) = soonest_instance(*row);
         let next = if due > self.now {
-            self.regenerate(row).map(|regen| (regen, (due, slot)))
+            self.regen_of(row.get(TEMPLATE)).map(|regen| (regen.pay(row, self.now), (due, slot)))
         } else {
             self.lone_pulse(row, slot, catchup)
         };
@@ -54,10 +54,17 @@ impl<'s> Shortcuts<'s> {
         due > self.now
     }
 
+    /// Pays the chunk's entities that are due only to regenerate.
+    #[inline(never)]
+    pub fn regenerate_resting(&self, chunk: &mut Chunk<'_>) {
+        let now = self.now;
+        chunk.for_each_resting(now, |it| self.regen_of(it.template)?.pay_resting(it, now));
+    }
+
     #[inline(always)]
-    fn regenerate(&self, row: RowMut<'_>) -> Option<Time> {
-        let regen = self.regen.get(usize::from(row.get(TEMPLATE)))?.as_ref()?;
-        regen.ticks_once_in(self.elapsed).then(|| regen.pay(row, self.now))
+    fn regen_of(&self, template: u16) -> Option<&'s PlainRegen> {
+        let regen = self.regen.get(usize::from(template))?.as_ref();
+        regen.filter(|regen| regen.ticks_once_in(self.elapsed))
     }
 
     /// Returns the next regeneration and the next instance.

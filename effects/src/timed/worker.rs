@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use abilium_core::{StableId, Time};
+use abilium_storage::field::REGEN_DUE;
 use abilium_storage::{Chunk, Row};
 use hecs::Entity;
 
@@ -48,9 +49,14 @@ impl Worker {
         allowance: Allowance,
     ) -> bool {
         let mut due = [0; CHUNK];
-        let count = chunk.collect_due(stage.now, &mut due);
+        let mut count = chunk.collect_due(stage.now, &mut due);
         if count > most {
             return false;
+        }
+        let shortcuts = Shortcuts::new(stage, allowance);
+        if chunk.is_mostly(count) {
+            shortcuts.regenerate_resting(chunk);
+            count = chunk.collect_due(stage.now, &mut due);
         }
         let (due, row_at) = (&due[..count], chunk.writable());
         let catchup = &mut Catchup {
@@ -62,7 +68,6 @@ impl Worker {
             batches: &mut self.batches,
             casts: &mut self.casts,
         };
-        let shortcuts = Shortcuts::new(stage, allowance);
         for_each_prefetched(
             due,
             |offset| *row_at(offset),
@@ -87,9 +92,13 @@ pub(super) fn for_each_prefetched<'s>(
     const AHEAD: usize = 16;
 
     due.iter().take(AHEAD).for_each(|offset| row_at(*offset).prefetch_timed_work());
+    due.iter().take(AHEAD / 2).for_each(|offset| row_at(*offset).prefetch(REGEN_DUE));
     for (position, offset) in due.iter().enumerate() {
         if let Some(later) = due.get(position + AHEAD) {
             row_at(*later).prefetch_timed_work();
+        }
+        if let Some(later) = due.get(position + AHEAD / 2) {
+            row_at(*later).prefetch(REGEN_DUE);
         }
         visit(*offset);
     }
