@@ -2376,6 +2376,7 @@ AbiliumStatus abilium_links_id(AbiliumLinks links, AbiliumEntity entity, Abilium
 
 // The entity with this stable id. If it is not in the world, this returns `ABILIUM_INVALID_ENTITY`, and
 // a load lists the id, unless it is `ABILIUM_NOBODY`, in the `unresolved` of the callback's entity.
+// In `before_restore` others may not exist yet, and nothing is listed.
 AbiliumStatus abilium_links_resolve(AbiliumLinks links, AbiliumStableId id, AbiliumEntity *out);
 
 // Makes the world what it was in a save. Entities with ids from the runtime are created, restored or

@@ -10,7 +10,6 @@ use crate::events::EventBuffers;
 use crate::failure::{Failure, Fallible, call};
 use crate::handles::Table;
 use crate::payloads::PayloadBuffers;
-use crate::relay::{Relay, Roll, Unresolved};
 use crate::scope::{self, Lent, Loan};
 use crate::status::*;
 use crate::threads::Workers;
@@ -32,8 +31,6 @@ pub(crate) struct State {
     pub world: World,
     pub events: EventBuffers,
     pub payloads: PayloadBuffers,
-    /// Only for a runtime with sections or restore hooks.
-    relay: Option<Arc<Relay>>,
 }
 
 impl State {
@@ -44,34 +41,13 @@ impl State {
     pub fn view(&self) -> View<'_> {
         self.runtime.view(&self.world)
     }
-
-    /// Runs a save or an unload, with the stable ids at hand for the host's sections.
-    pub fn capture<T>(&mut self, capture: impl FnOnce(&mut Runtime, &mut World) -> T) -> T {
-        let Some(relay) = &self.relay else { return capture(&mut self.runtime, &mut self.world) };
-        let roll = Roll::of(&self.view());
-        relay.with_roll(roll, || capture(&mut self.runtime, &mut self.world))
-    }
-
-    /// Calls the host's callbacks for the entities that have been restored since the last time.
-    pub fn finish_restores(&self) -> Unresolved {
-        let Some(relay) = &self.relay else { return Unresolved::new() };
-        if relay.is_waiting() {
-            relay.deliver(&self.view());
-        }
-        relay.take_unresolved()
-    }
 }
 
 impl Engine {
-    pub fn new(
-        content: Arc<Content>,
-        runtime: Runtime,
-        relay: Option<Arc<Relay>>,
-        workers: Workers,
-    ) -> Self {
+    pub fn new(content: Arc<Content>, runtime: Runtime, workers: Workers) -> Self {
         let commands = runtime.commands();
         let (events, payloads) = Default::default();
-        let state = State { runtime, world: World::new(), events, payloads, relay };
+        let state = State { runtime, world: World::new(), events, payloads };
         Self { content, commands, state: RwLock::new(state), _workers: workers }
     }
 }
@@ -97,13 +73,7 @@ pub(crate) fn change(
     runtime: AbiliumRuntime,
     body: impl FnOnce(&mut State) -> Fallible,
 ) -> AbiliumStatus {
-    enter(runtime, |engine| {
-        let mut state = engine.state.write().map_err(poisoned)?;
-        let result = body(&mut state);
-        // Loads are not alone in restoring: spawns and steps do it for placed entities.
-        state.finish_restores();
-        result
-    })
+    enter(runtime, |engine| body(&mut *engine.state.write().map_err(poisoned)?))
 }
 
 /// Runs a call that shares the runtime with other readers.
@@ -148,12 +118,8 @@ mod tests {
     fn a_panic_becomes_a_status_and_retires_the_runtime() {
         let catalog = abilium::Catalog::from_toml("").unwrap();
         let runtime = Runtime::new(catalog.clone()).unwrap();
-        let handle = ENGINES.add(Engine::new(
-            Content::new(catalog).into(),
-            runtime,
-            None,
-            Workers::default(),
-        ));
+        let handle =
+            ENGINES.add(Engine::new(Content::new(catalog).into(), runtime, Workers::default()));
         assert_eq!(abilium_step(handle, 1), ABILIUM_OK);
 
         assert_eq!(change(handle, |_| panic!("on purpose")), ABILIUM_PANICKED);

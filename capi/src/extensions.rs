@@ -15,7 +15,6 @@ use crate::engine::borrow;
 use crate::failure::{Failure, Fallible};
 use crate::flag::Flag;
 use crate::pointers::{Out, User, definition, items, null, text};
-use crate::relay::Relay;
 use crate::scope::{self, Lent};
 use crate::status::AbiliumStatus;
 use crate::strings::permanent_reason;
@@ -113,7 +112,6 @@ struct Callback {
     user: User,
     runtime: AbiliumRuntime,
     content: Arc<Content>,
-    relay: Option<Arc<Relay>>,
 }
 
 impl Callback {
@@ -124,10 +122,6 @@ impl Callback {
     fn ask(&self, lent: Lent<'_>, attempt: AbiliumAttempt) -> Result<(), &'static str> {
         if scope::depth() >= DEEPEST {
             return Err("callbacks are nested too deeply");
-        }
-        // A step may have begun by restoring sections, whose data this callback may read.
-        if let Some(relay) = &self.relay {
-            relay.deliver(lent.view);
         }
         let attempt = AbiliumAttempt { size: size_of::<AbiliumAttempt>(), ..attempt };
         // SAFETY: the host registered the function and its pointer together.
@@ -187,12 +181,11 @@ impl AbiliumExtension {
         builder: RuntimeBuilder,
         runtime: AbiliumRuntime,
         content: &Arc<Content>,
-        relay: Option<Arc<Relay>>,
     ) -> Fallible<RuntimeBuilder> {
         let (name, function) =
             (text(self.name, "name")?, self.callback.ok_or_else(|| null("callback"))?);
         let callback =
-            Callback { function, user: User(self.user), runtime, content: content.clone(), relay };
+            Callback { function, user: User(self.user), runtime, content: content.clone() };
         Ok(match self.kind {
             ABILIUM_EXTENSION_POLICY => builder.policy(name, callback),
             ABILIUM_EXTENSION_CONDITION => builder.condition(name, callback),

@@ -22,7 +22,6 @@ mod engine;
 mod flag;
 mod handles;
 mod pointers;
-mod relay;
 mod scope;
 mod sizes;
 mod strings;

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use abilium::hecs::Entity;
-use abilium::{Code, StableId, View};
+use abilium::hecs::{Entity, World};
+use abilium::{Code, Links, StableId};
 
 use crate::failure::{Failure, Fallible, call};
 use crate::pointers::Out;
@@ -15,42 +15,35 @@ use crate::types::*;
 /// valid on that thread until the callback returns.
 pub type AbiliumLinks = u64;
 
-/// Who is in the world.
+/// The runtime's links as a callback may use them.
 pub(crate) trait Directory {
-    fn id_of(&self, entity: Entity) -> Option<StableId>;
-    fn entity_of(&self, id: StableId) -> Option<Entity>;
+    fn id(&self, entity: Entity) -> Option<StableId>;
+    fn resolve(&self, id: StableId) -> Option<Entity>;
 }
 
-impl Directory for View<'_> {
-    fn id_of(&self, entity: Entity) -> Option<StableId> {
-        self.get(entity).ok().map(|it| it.id())
+impl Directory for (&World, RefCell<&mut Links<'_>>) {
+    fn id(&self, entity: Entity) -> Option<StableId> {
+        self.1.borrow().id(self.0, entity)
     }
 
-    fn entity_of(&self, id: StableId) -> Option<Entity> {
-        self.find(id).map(|it| it.entity())
-    }
-}
-
-pub(crate) struct Links<'a> {
-    directory: &'a dyn Directory,
-    unresolved: RefCell<Vec<StableId>>,
-}
-
-impl<'a> Links<'a> {
-    pub fn new(directory: &'a dyn Directory) -> Self {
-        Self { directory, unresolved: RefCell::default() }
-    }
-
-    /// The ids that were asked for in vain.
-    pub fn into_unresolved(self) -> Vec<StableId> {
-        self.unresolved.into_inner()
+    fn resolve(&self, id: StableId) -> Option<Entity> {
+        self.1.borrow_mut().resolve(id)
     }
 }
 
-fn follow(links: AbiliumLinks, body: impl FnOnce(&Links<'_>) -> Fallible) -> AbiliumStatus {
+/// Runs a callback of `runtime` with a handle to the links.
+pub(crate) fn lend<T>(
+    runtime: AbiliumRuntime,
+    (world, links): (&World, &mut Links<'_>),
+    callback: impl FnOnce(AbiliumLinks) -> T,
+) -> T {
+    scope::run(runtime, Loan::Links(&(world, RefCell::new(links))), callback)
+}
+
+fn follow(links: AbiliumLinks, body: impl FnOnce(&dyn Directory) -> Fallible) -> AbiliumStatus {
     call(|| {
         scope::with_loan(links, |loan| match loan {
-            Loan::Links(links) => body(links),
+            Loan::Links(links) => body(*links),
             _ => {
                 let message = format!("{links:#x} is not the links of a callback on this thread");
                 Err(Failure::new(ABILIUM_STALE_HANDLE, message))
@@ -69,12 +62,13 @@ pub unsafe extern "C" fn abilium_links_id(
 ) -> AbiliumStatus {
     let out = Out::required(out, "out").inspect(|out| out.put(ABILIUM_NOBODY));
     follow(links, |links| {
-        out?.give(links.directory.id_of(entity_of(entity)).ok_or(Code::InvalidEntity)?.to_bits())
+        out?.give(links.id(entity_of(entity)).ok_or(Code::InvalidEntity)?.to_bits())
     })
 }
 
 /// The entity with this stable id. If it is not in the world, this returns `ABILIUM_INVALID_ENTITY`, and
 /// a load lists the id, unless it is `ABILIUM_NOBODY`, in the `unresolved` of the callback's entity.
+/// In `before_restore` others may not exist yet, and nothing is listed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_links_resolve(
     links: AbiliumLinks,
@@ -83,10 +77,8 @@ pub unsafe extern "C" fn abilium_links_resolve(
 ) -> AbiliumStatus {
     let out = Out::required(out, "out").map(Out::cleared);
     follow(links, |links| {
-        let (out, entity) = (out?, links.directory.entity_of(StableId::from_bits(id)));
-        if entity.is_none() && id != ABILIUM_NOBODY {
-            links.unresolved.borrow_mut().push(StableId::from_bits(id));
-        }
+        let (out, id) = (out?, (id != ABILIUM_NOBODY).then(|| StableId::from_bits(id)));
+        let entity = id.and_then(|id| links.resolve(id));
         out.give(entity_bits(entity.ok_or(Code::InvalidEntity)?))
     })
 }

@@ -4,13 +4,12 @@ use std::ffi::c_char;
 
 use abilium::{ImportReport, LoadOptions, RecordOutcome, Region, SaveError, StableId};
 
-use crate::engine::{State, change};
+use crate::engine::change;
 use crate::failure::{Fallible, call};
 use crate::flag::Flag;
 use crate::handles::Table;
 use crate::pointers::{Out, OutList, definition, items};
 use crate::regions::AbiliumRegion;
-use crate::relay::Unresolved;
 use crate::saves::{AbiliumSave, SAVES};
 use crate::status::AbiliumStatus;
 use crate::strings::Strings;
@@ -86,26 +85,15 @@ pub struct AbiliumRecord {
 #[derive(Default)]
 struct Import {
     report: ImportReport,
-    /// For the records whose callbacks missed an entity: those, and the ones that the report has.
-    unresolved: Unresolved,
     strings: Strings,
 }
 
 static IMPORTS: Table<Import> = Table::new("import");
 
-fn finish(state: &State, report: ImportReport, out: &Out<AbiliumImport>) {
-    let mut unresolved = state.finish_restores();
-    if !out.is_wanted() {
-        return;
+fn hand_over(report: ImportReport, out: &Out<AbiliumImport>) {
+    if out.is_wanted() {
+        out.put(IMPORTS.add(Import { report, strings: Strings::default() }));
     }
-    for record in report.records() {
-        if let Some(ids) = unresolved.get_mut(&record.id()) {
-            ids.extend(record.unresolved());
-            ids.sort_unstable();
-            ids.dedup();
-        }
-    }
-    out.put(IMPORTS.add(Import { report, unresolved, strings: Strings::default() }));
 }
 
 unsafe fn options_of(options: *const AbiliumLoadOptions) -> Fallible<LoadOptions> {
@@ -139,9 +127,9 @@ pub unsafe extern "C" fn abilium_load(
         let (held, options) = (SAVES.get(save)?, options_of(options)?);
         let loaded = state.runtime.load_with(&mut state.world, &held.save, &options);
         if let Err(SaveError::Rejected(report)) = &loaded {
-            finish(state, report.clone(), &out);
+            hand_over(report.clone(), &out);
         }
-        finish(state, loaded?, &out);
+        hand_over(loaded?, &out);
         Ok(())
     })
 }
@@ -156,7 +144,7 @@ pub unsafe extern "C" fn abilium_load_region(
     let out = Out::optional(report).cleared();
     change(runtime, |state| {
         let loaded = state.runtime.load_region(&mut state.world, Region::from_bits(region))?;
-        finish(state, loaded, &out);
+        hand_over(loaded, &out);
         Ok(())
     })
 }
@@ -175,8 +163,7 @@ pub unsafe extern "C" fn abilium_import_list(
         let import = if report == 0 { Default::default() } else { IMPORTS.get(report)? };
         out.give(import.report.records().iter().map(|record| {
             let message = (!record.messages().is_empty()).then(|| record.to_string());
-            let unresolved = import.unresolved.get(&record.id());
-            let unresolved = unresolved.map_or(record.unresolved(), Vec::as_slice);
+            let unresolved = record.unresolved();
             AbiliumRecord {
                 id: record.id().to_bits(),
                 outcome: number_of(OUTCOMES, record.outcome()),

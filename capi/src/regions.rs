@@ -72,8 +72,8 @@ pub unsafe extern "C" fn abilium_unload_region(
     change(runtime, |state| {
         let out = Out::optional_sized(captured, size, "captured")?;
         let absence = choose(ABSENCES, absence, "kind of absence")?;
-        let region = Region::from_bits(region);
-        let report = state.capture(|runtime, world| runtime.unload_region(world, region, absence));
+        let report =
+            state.runtime.unload_region(&mut state.world, Region::from_bits(region), absence);
         out.give((&report?).into())
     })
 }

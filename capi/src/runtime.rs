@@ -95,15 +95,14 @@ impl AbiliumRuntimeDef {
         let mut workers = Workers::default();
         let content = CATALOGS.get(self.catalog)?;
         let mut builder = self.options(Runtime::builder(content.catalog.clone()))?;
-        let mut relay = None;
         if !self.saving.is_null() {
-            (builder, relay) = definition(self.saving, "saving")?.register(builder, handle)?;
+            builder = definition(self.saving, "saving")?.register(builder, handle)?;
         }
         for extension in definitions(self.extensions, self.extension_count, "extensions")? {
-            builder = extension?.register(builder, handle, &content, relay.clone())?;
+            builder = extension?.register(builder, handle, &content)?;
         }
         match workers.start(builder, self.threads as usize)?.build() {
-            Ok(runtime) => Ok(Engine::new(content, runtime, relay, workers)),
+            Ok(runtime) => Ok(Engine::new(content, runtime, workers)),
             Err(error @ BuildError::InvalidOption(_)) => Err(Failure::invalid(error)),
             Err(error) => Err(Failure::new(ABILIUM_INVALID_CONTENT, error)),
         }

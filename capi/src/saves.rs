@@ -109,7 +109,7 @@ pub unsafe extern "C" fn abilium_save_create(
     change(runtime, |state| {
         let out = out?;
         let captured = Out::optional_sized(captured, size, "captured")?;
-        let save = state.capture(|runtime, world| runtime.save(world))?;
+        let save = state.runtime.save(&mut state.world)?;
         captured.put(save.report().into());
         out.give(hold(save))
     })

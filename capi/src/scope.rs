@@ -10,7 +10,7 @@ use abilium::{Attempt, Plan, View};
 use crate::catalog::Content;
 use crate::failure::{Failure, Fallible};
 use crate::handles;
-use crate::links::Links;
+use crate::links::Directory;
 use crate::status::ABILIUM_IN_CALLBACK;
 use crate::types::{AbiliumRuntime, AbiliumView};
 
@@ -40,7 +40,7 @@ impl<'a> Lent<'a> {
 pub(crate) enum Loan<'a> {
     Nothing,
     View(Lent<'a>),
-    Links(&'a Links<'a>),
+    Links(&'a dyn Directory),
 }
 
 /// One running callback. It lives on the stack of [`run`].

@@ -2,17 +2,15 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
-use std::sync::Arc;
 
 use abilium::hecs::{Entity, World};
 use abilium::{HostSection, Links, Region, RuntimeBuilder, SavedEntity, SectionData};
 
 use crate::failure::Fallible;
 use crate::flag::Flag;
-use crate::links::AbiliumLinks;
+use crate::links::{AbiliumLinks, lend};
 use crate::pointers::{User, bytes, definitions, null, text};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, MODES};
-use crate::relay::Relay;
 use crate::scope::{self, Loan};
 use crate::strings::c_string;
 use crate::types::*;
@@ -191,7 +189,6 @@ impl Host {
 
 struct Section {
     host: Host,
-    relay: Arc<Relay>,
     version: u32,
     save: AbiliumSaveFn,
     check: AbiliumCheckFn,
@@ -203,12 +200,19 @@ impl HostSection for Section {
         self.version
     }
 
-    fn save(&self, _: &World, entity: Entity) -> Result<Option<Vec<u8>>, String> {
+    fn save(
+        &self,
+        world: &World,
+        entity: Entity,
+        links: &mut Links<'_>,
+    ) -> Result<Option<Vec<u8>>, String> {
         let (Some(save), mut data, mut size) = (self.save, ptr::null(), 0) else { return Ok(None) };
         // SAFETY: the host registered the function, which gives `size` bytes at `data`.
         unsafe {
             let (user, entity) = (self.host.user.0, entity_bits(entity));
-            verdict(self.relay.now(|links| save(user, links, entity, &mut data, &mut size)))?;
+            verdict(lend(self.host.runtime, (world, links), |links| {
+                save(user, links, entity, &mut data, &mut size)
+            }))?;
             let saved = bytes(data, size, "").map_err(|_| "it gave a size without data")?;
             Ok((!data.is_null()).then(|| saved.to_vec()))
         }
@@ -227,18 +231,17 @@ impl HostSection for Section {
 
     fn restore(
         &self,
-        _: &mut World,
+        world: &mut World,
         entity: Entity,
         saved: Option<SectionData<'_>>,
-        _: &mut Links<'_>,
+        links: &mut Links<'_>,
     ) {
         let Some(restore) = self.restore else { return };
-        let (user, saved) = (self.host.user, saved.map(|it| (it.version, it.bytes.to_vec())));
-        self.relay.later(entity, move |links| {
-            let (version, data, size) = match &saved {
-                Some((version, bytes)) => (*version, bytes.as_ptr().cast(), bytes.len()),
-                None => (0, ptr::null(), 0),
-            };
+        let (version, data, size) = saved.map_or((0, ptr::null(), 0), |it| {
+            (it.version, it.bytes.as_ptr().cast(), it.bytes.len())
+        });
+        let Host { runtime, user } = self.host;
+        lend(runtime, (world, links), |links| {
             // SAFETY: the host registered the function.
             unsafe { restore(user.pointer(), links, entity_bits(entity), version, data, size) }
         });
@@ -246,12 +249,11 @@ impl HostSection for Section {
 }
 
 impl AbiliumSaving {
-    /// Also gives the relay, if any callback needs one.
     pub(crate) unsafe fn register(
         &self,
         builder: RuntimeBuilder,
         runtime: AbiliumRuntime,
-    ) -> Fallible<(RuntimeBuilder, Option<Arc<Relay>>)> {
+    ) -> Fallible<RuntimeBuilder> {
         let mut builder = self.register_migrator(builder.game_version(self.game_version), runtime);
         if !self.world_name.is_null() {
             builder = builder.world_name(text(self.world_name, "world_name")?);
@@ -259,19 +261,15 @@ impl AbiliumSaving {
         if self.recreates_placed.is_set() {
             builder = builder.recreate_placed();
         }
-        if self.section_count == 0 && self.before_restore.or(self.after_restore).is_none() {
-            return Ok((builder, None));
-        }
-        let relay = Arc::new(Relay::new(runtime));
         for def in definitions(self.sections, self.section_count, "sections")? {
             let AbiliumHostSection { name, version, save, check, restore, user, .. } = def?;
             save.ok_or_else(|| null("save"))?;
             restore.ok_or_else(|| null("restore"))?;
             let host = Host { runtime, user: User(user) };
-            let section = Section { host, relay: relay.clone(), version, save, check, restore };
+            let section = Section { host, version, save, check, restore };
             builder = builder.section(text(name, "name")?, section);
         }
-        Ok((self.register_hooks(builder, &relay), Some(relay)))
+        Ok(self.register_hooks(builder, runtime))
     }
 
     unsafe fn register_migrator(
@@ -289,18 +287,26 @@ impl AbiliumSaving {
         builder
     }
 
-    unsafe fn register_hooks(&self, builder: RuntimeBuilder, relay: &Arc<Relay>) -> RuntimeBuilder {
-        let (user, before, after) = (User(self.user), self.before_restore, self.after_restore);
-        let tell = move |relay: &Relay, hook: AbiliumEntityFn, entity| {
-            if let Some(hook) = hook {
-                relay.later(entity, move |links| hook(user.pointer(), links, entity_bits(entity)));
-            }
+    unsafe fn register_hooks(
+        &self,
+        mut builder: RuntimeBuilder,
+        runtime: AbiliumRuntime,
+    ) -> RuntimeBuilder {
+        let user = User(self.user);
+        let wrap = |hook: AbiliumEntityFn| {
+            let hook = hook?;
+            Some(move |world: &mut World, entity, links: &mut Links<'_>| {
+                lend(runtime, (world, links), |links| {
+                    hook(user.pointer(), links, entity_bits(entity))
+                })
+            })
         };
-        let (first, last) = (relay.clone(), relay.clone());
-        let builder = builder.before_restore(move |_, entity| {
-            first.begin_record(entity);
-            tell(&first, before, entity);
-        });
-        builder.after_restore(move |_, entity| tell(&last, after, entity))
+        if let Some(hook) = wrap(self.before_restore) {
+            builder = builder.before_restore(hook);
+        }
+        if let Some(hook) = wrap(self.after_restore) {
+            builder = builder.after_restore(hook);
+        }
+        builder
     }
 }

@@ -13,9 +13,8 @@ use crate::{Edit, Runtime};
 #[derive(Clone, Default)]
 pub(super) struct Arrivals {
     reports: Vec<RecordReport>,
-    /// Those that are owed their `after_restore`.
-    hooked: Vec<Entity>,
-    /// Each of these goes by its position among the reports.
+    /// Those that are owed their `after_restore`. These and the rest go by a position among the reports.
+    hooked: Vec<(usize, Entity)>,
     sections: Vec<(usize, Entity, Kept)>,
     references: Vec<(usize, StableId)>,
 }
@@ -24,7 +23,7 @@ impl Arrivals {
     pub fn add(&mut self, report: RecordReport, entity: Option<Entity>, sections: Option<Kept>) {
         let place = self.reports.len();
         self.reports.push(report);
-        self.hooked.extend(entity);
+        self.hooked.extend(entity.map(|entity| (place, entity)));
         self.sections.extend(entity.zip(sections).map(|(entity, kept)| (place, entity, kept)));
     }
 
@@ -67,9 +66,11 @@ impl Runtime {
             self.restore_sections(world, entity, &kept, &mut reports[place]);
         }
         if let Some(hook) = &self.saving.after_restore {
-            for entity in hooked {
+            for (place, entity) in hooked {
                 if world.contains(entity) {
-                    hook(world, entity);
+                    let mut links = Links::new(&self.population, entity, reports[place].id());
+                    hook(world, entity, &mut links);
+                    links.report_to(&mut reports[place]);
                 }
             }
         }
@@ -85,7 +86,7 @@ impl Runtime {
         report: &mut RecordReport,
     ) {
         let Some(body) = kept.body() else { return };
-        let mut links = Links { population: &self.population, unresolved: Vec::new() };
+        let mut links = Links::new(&self.population, entity, report.id());
         for (name, section) in &self.saving.sections {
             let saved = body.sections.iter().find(|saved| saved.name.eq_ignore_ascii_case(name));
             if let Some(saved) = saved.filter(|_| world.contains(entity)) {
@@ -93,7 +94,7 @@ impl Runtime {
                 section.restore(world, entity, data, &mut links);
             }
         }
-        links.unresolved.into_iter().for_each(|id| report.note_unresolved(id));
+        links.report_to(report);
         for saved in body.sections.iter().filter(|saved| saved.bytes.is_some()) {
             if self.saving.section(saved.name).is_none() {
                 report.note_mismatch(format_args!("section {:?} is not registered", saved.name));

@@ -11,7 +11,7 @@ use abilium_storage::field::{REGION, STANDING};
 use abilium_storage::{Row, Rows};
 use hecs::{Entity, World};
 
-use super::{ExportReport, SaveError, WorldSave};
+use super::{ExportReport, Links, SaveError, WorldSave};
 use crate::Runtime;
 
 /// What happens to a region's timers while it is unloaded.
@@ -149,10 +149,13 @@ impl Runtime {
         let mut writer = BatchWriter::new(&self.rules, self.clock.now);
         for &(_, id, row) in run {
             data.clear();
+            let mut links = Links::new(&self.population, row.entity(), id);
             for (name, section) in sections {
-                data.push(section.save(world, row.entity()).map_err(|why| SaveError::Host {
-                    id,
-                    message: format!("section `{name}` cannot be saved: {why}"),
+                data.push(section.save(world, row.entity(), &mut links).map_err(|why| {
+                    SaveError::Host {
+                        id,
+                        message: format!("section `{name}` cannot be saved: {why}"),
+                    }
                 })?);
             }
             let bodies = sections.iter().zip(&data).map(|((name, section), bytes)| SectionBody {

@@ -13,7 +13,7 @@ use abilium_storage::{Newcomer, RowMut};
 use hecs::{Entity, World};
 
 use super::RecordOutcome::{Applied, Failed, Missing, VersionMismatch};
-use super::{RecordReport, Saving, SectionData};
+use super::{Links, RecordReport, Saving, SectionData};
 use crate::{Edit, Runtime};
 
 /// Entities prepared before the store is opened: enough to pay for opening it, and few enough to
@@ -147,7 +147,7 @@ impl Runtime {
             present.is_none().then(|| saved_template(&self.rules, id, &body)).transpose()?;
         let entity = present.unwrap_or_else(|| world.spawn(()));
         if let Some(hook) = &self.saving.before_restore {
-            hook(world, entity);
+            hook(world, entity, &mut Links::new(&self.population, entity, id));
         }
         if let Some(template) = template.filter(|_| world.contains(entity)) {
             let shape = self.rules.shape(template);

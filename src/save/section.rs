@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use abilium_core::StableId;
 use abilium_persistence::envelope;
-use abilium_storage::Population;
 use hecs::{Component, Entity, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use super::Links;
 
 /// A host section's data for one entity, as it was saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,21 +18,6 @@ pub struct SectionData<'a> {
     pub version: u32,
     /// What [`HostSection::save`] gave.
     pub bytes: &'a [u8],
-}
-
-/// Turns the stable ids in the host's data into handles. By now every entity of the load exists.
-pub struct Links<'a> {
-    pub(super) population: &'a Population,
-    pub(super) unresolved: Vec<StableId>,
-}
-
-impl Links<'_> {
-    /// The entity with this id. If it is not in the world, the import report says so.
-    pub fn resolve(&mut self, id: StableId) -> Option<Entity> {
-        let entity = self.population.entity(id);
-        self.unresolved.extend(entity.is_none().then_some(id));
-        entity
-    }
 }
 
 /// Data of the host's that is saved with each entity, as versioned bytes. Register one with
@@ -48,7 +33,12 @@ pub trait HostSection: Send + Sync + 'static {
     ///
     /// # Errors
     /// A message, which stops the save or unload before anything has changed.
-    fn save(&self, world: &World, entity: Entity) -> Result<Option<Vec<u8>>, String>;
+    fn save(
+        &self,
+        world: &World,
+        entity: Entity,
+        links: &mut Links<'_>,
+    ) -> Result<Option<Vec<u8>>, String>;
 
     /// Whether saved data can be restored. By default, if it has today's version.
     ///
@@ -60,7 +50,8 @@ pub trait HostSection: Send + Sync + 'static {
     }
 
     /// Gives an entity data that [`check`](Self::check) has accepted. `None` says that it had none,
-    /// so clear what it has. If the save has no such section at all, this is not called.
+    /// so clear what it has. If the save has no such section at all, this is not called. By now
+    /// every entity of the load exists.
     fn restore(
         &self,
         world: &mut World,
@@ -75,7 +66,8 @@ type Decoder<T> = Box<dyn Fn(&[u8]) -> Option<T> + Send + Sync>;
 /// Saves one of the host's hecs components with serde.
 ///
 /// The encoding is postcard, which has no field names: raise the version whenever the type changes,
-/// and avoid `flatten`, `untagged` and `skip_serializing_if`. Refer to other entities by [`StableId`].
+/// and avoid `flatten`, `untagged` and `skip_serializing_if`. Refer to other entities by
+/// [`StableId`](crate::StableId).
 ///
 /// ```
 /// # use abilium::SavedComponent;
@@ -129,7 +121,12 @@ impl<T: Component + Serialize + DeserializeOwned> HostSection for SavedComponent
         self.version
     }
 
-    fn save(&self, world: &World, entity: Entity) -> Result<Option<Vec<u8>>, String> {
+    fn save(
+        &self,
+        world: &World,
+        entity: Entity,
+        _: &mut Links<'_>,
+    ) -> Result<Option<Vec<u8>>, String> {
         let bytes = world.get::<&T>(entity).ok().map(|it| postcard::to_allocvec(&*it));
         bytes.transpose().map_err(|error| error.to_string())
     }
@@ -154,12 +151,6 @@ impl<T: Component + Serialize + DeserializeOwned> HostSection for SavedComponent
             }
             Some(Err(_)) => {}
         }
-    }
-}
-
-impl fmt::Debug for Links<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Links").field("unresolved", &self.unresolved).finish_non_exhaustive()
     }
 }
 

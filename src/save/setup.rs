@@ -7,10 +7,10 @@ use abilium_core::limits;
 use hecs::{Entity, World};
 use rustc_hash::FxHashSet;
 
-use super::{HostSection, SavedEntity};
+use super::{HostSection, Links, SavedEntity};
 use crate::{BuildError, RuntimeBuilder};
 
-type Hook = Arc<dyn Fn(&mut World, Entity) + Send + Sync>;
+type Hook = Arc<dyn Fn(&mut World, Entity, &mut Links<'_>) + Send + Sync>;
 type Migrator = Arc<dyn Fn(&mut SavedEntity) -> Result<(), String> + Send + Sync>;
 
 /// What the host has registered. It never changes once the runtime is built.
@@ -73,10 +73,10 @@ impl RuntimeBuilder {
     }
 
     /// Calls `hook` before a saved record is applied to an entity. One that the load creates has no
-    /// components yet.
+    /// components yet, and others may not exist yet.
     pub fn before_restore(
         mut self,
-        hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
+        hook: impl Fn(&mut World, Entity, &mut Links<'_>) + Send + Sync + 'static,
     ) -> Self {
         self.saving.before_restore = Some(Arc::new(hook));
         self
@@ -86,7 +86,7 @@ impl RuntimeBuilder {
     /// exists, once all the entities and their host sections are in place.
     pub fn after_restore(
         mut self,
-        hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
+        hook: impl Fn(&mut World, Entity, &mut Links<'_>) + Send + Sync + 'static,
     ) -> Self {
         self.saving.after_restore = Some(Arc::new(hook));
         self

@@ -108,8 +108,13 @@ impl Population {
     /// existence alone proves nothing.
     pub fn entity_in(&self, world: &World, id: StableId) -> Option<Entity> {
         let entity = self.entity(id)?;
+        (self.id_in(world, entity) == Some(id)).then_some(entity)
+    }
+
+    /// The id of one of these entities in `world`.
+    pub fn id_in(&self, world: &World, entity: Entity) -> Option<StableId> {
         let watch = world.get::<&Watch>(entity).ok()?;
-        (watch.id == id && Arc::ptr_eq(&watch.mailbox, &self.mailbox)).then_some(entity)
+        Arc::ptr_eq(&watch.mailbox, &self.mailbox).then_some(watch.id)
     }
 
     /// Adds an entity to the indexes.

@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use abilium::RecordOutcome::{Applied, Failed, VersionMismatch};
 use abilium::hecs::{Entity, World};
-use abilium::{Absence, BuildError, Region, SaveError, SavedComponent, SavedEntity, StableId};
+use abilium::{
+    Absence, BuildError, Links, Region, SaveError, SavedComponent, SavedEntity, StableId,
+};
 use serde::{Deserialize, Serialize};
 
 use super::vale::*;
@@ -104,7 +106,7 @@ fn hooks_run_before_any_of_an_entity_and_after_all_of_everyone() {
     let log = Arc::new(Mutex::new(Vec::new()));
     let hook = |name| {
         let log = log.clone();
-        move |world: &mut World, _| {
+        move |world: &mut World, _, _: &mut Links<'_>| {
             log.lock().unwrap().push((name, world.query_mut::<&Door>().into_iter().count()))
         }
     };
@@ -114,11 +116,28 @@ fn hooks_run_before_any_of_an_entity_and_after_all_of_everyone() {
 }
 
 #[test]
+fn hooks_learn_stable_ids_and_only_the_last_reports_broken_links() {
+    let mut game = vale();
+    let (_, id) = game.roam("Wolf", Region::GLOBAL);
+    let hook = |absent| {
+        move |world: &mut World, entity, links: &mut Links<'_>| {
+            assert_eq!((links.id(world, entity), links.resolve(id)), (Some(id), Some(entity)));
+            let stranger = world.spawn(());
+            assert_eq!(links.id(world, stranger), None);
+            assert_eq!(links.resolve(StableId::from_bits(absent)), None);
+        }
+    };
+    let report =
+        built(builder(PACK).before_restore(hook(7)).after_restore(hook(8))).load(&game.save());
+    assert_eq!(report.records()[0].unresolved(), [StableId::from_bits(8)]);
+}
+
+#[test]
 fn a_hook_that_despawns_breaks_nothing() {
     let mut game = vale();
     game.roam("Wolf", WOOD);
     game.place("Wolf", 1, WOOD);
-    let despawn = |world: &mut World, entity| world.despawn(entity).unwrap();
+    let despawn = |world: &mut World, entity, _: &mut Links<'_>| world.despawn(entity).unwrap();
     for hooked in [builder(PACK).before_restore(despawn), builder(PACK).after_restore(despawn)] {
         let mut next = built(hooked);
         next.place("Wolf", 1, WOOD);
