@@ -1,12 +1,12 @@
 //! Changes that nobody listens to may take a shorter path. It gives the same answers and state.
 
 use abilium::hecs::Entity;
-use abilium::{Application, Damage, EventKind, Runtime, Team};
+use abilium::{Application, Code, Damage, EventKind, Runtime, Team};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::arena::catalog;
+use crate::arena::{Arena, catalog};
 use crate::rig::Rig;
 
 /// Plain definitions, and for each one a near miss that must take the long way.
@@ -21,6 +21,7 @@ MaxHealth = { default = 50 }
 Mana = { default = 20, min = 2, max = 30 }
 Rage = { default = 9 }
 Spirit = { default = 9, max = 12 }
+Stamina = { default = 9, min = 1, max = "MaxHealth" }
 Focus = { domain = "combat", default = 9, min = "Armor" }
 Armor = { domain = "combat", default = 2 }
 Power = { domain = "combat", default = 3, min = 0, max = 20 }
@@ -59,13 +60,18 @@ Pray = { costs.Spirit = 4, target = ["Hit"] }
 Pact = { costs.Health = 20, allow_self = true, target = ["Hit"] }
 Shot = { parameters.Level = 4, source_tags.blocked = ["Stunned"], group = { name = "Global", cooldown = 0 }, target = ["Tuned"] }
 Poke = { interrupted_by = ["Stunned"], usable_while_busy = true, target = [{ effect = "Picky", optional = true }] }
+Swing = { cooldown = 0.5, target = ["Hit"] }
+Bash = { costs.Rage = 4, target = ["Hit"] }
+Lunge = { costs.Stamina = 4, target = ["Hit"] }
 Lent = { cooldown = 1, target = ["Hit"] }
 Bolt = { cast = 0.5, target = ["Hit", "Burn"] }
 
 [templates]
-Unit = { abilities = ["Jab", "Roar", "Aim", "Pray", "Pact", "Shot", "Poke", "Bolt"], regen = [{ attribute = "Mana", amount = 3, every = 0.5 }, { attribute = "Health", amount = 1, every = 1 }] }
+Unit = { abilities = ["Jab", "Roar", "Aim", "Pray", "Pact", "Shot", "Poke", "Bolt", "Swing", "Bash", "Lunge"], regen = [{ attribute = "Mana", amount = 3, every = 0.5 }, { attribute = "Health", amount = 1, every = 1 }] }
 Frail = { abilities = ["Jab", "Aim", "Shot"], without = ["combat", "support", "tags"], regen = [{ attribute = "Health", amount = -9, every = 1 }] }
 Rock = { without = ["effects", "abilities"] }
+Brute = { abilities = ["Bash"], regen = [{ attribute = "Mana", amount = -7, every = 0.25 }, { attribute = "Rage", amount = 1, every = 1 }] }
+Runner = { abilities = ["Lunge"], regen = [{ attribute = "Stamina", amount = 30, every = 0.5 }] }
 "#;
 
 /// A kind of change, the entity and the other party, and a pick among the definitions or amounts.
@@ -112,7 +118,8 @@ fn a_seeded_fight_is_the_same_heard_or_unheard() {
             let mut rig = Rig::of(Runtime::builder(catalog.clone()).instant_budget(8));
             rig.runtime.unsubscribe(EventKind::ALL);
             rig.runtime.subscribe(kinds);
-            let units = ["Unit", "Unit", "Unit", "Frail", "Rock"].map(|name| rig.spawn(name));
+            let units =
+                ["Unit", "Unit", "Unit", "Frail", "Rock", "Runner"].map(|name| rig.spawn(name));
             (rig, units)
         });
         for next in moves {
@@ -129,4 +136,44 @@ fn a_seeded_fight_is_the_same_heard_or_unheard() {
         Ok(())
     });
     outcome.unwrap();
+}
+
+/// Enough neighbours fall due at once for whole blocks of them to be paid together.
+#[test]
+fn a_crowd_regenerates_and_rewinds_the_same_heard_or_unheard() {
+    let [heard, unheard] = [EventKind::ALL, &[]].map(|kinds| {
+        let mut rig = Rig::of(Runtime::builder(catalog(PACK)));
+        rig.runtime.unsubscribe(EventKind::ALL);
+        rig.runtime.subscribe(kinds);
+        let templates = ["Unit", "Unit", "Brute", "Runner"];
+        let units: Vec<_> = (0..150).map(|number| rig.spawn(templates[number % 4])).collect();
+        rig.set(units[0], "Health", 49.5);
+        rig.edit().kill(units[1], None).unwrap();
+        rig.apply(units[4], "Singe").unwrap();
+        rig.aim(units[5], "Bolt", units[8]).unwrap();
+        let Arena { runtime, world, .. } = &mut *rig;
+        let start = runtime.checkpoint(world).unwrap();
+        let mut hashes = vec![rig.hash()];
+        for _ in 0..12 {
+            rig.advance(0.25);
+            hashes.push(rig.hash());
+        }
+        let Arena { runtime, world, .. } = &mut *rig;
+        runtime.rewind(world, &start).unwrap();
+        for hash in &hashes {
+            assert_eq!(rig.hash(), *hash);
+            rig.advance(0.25);
+        }
+        hashes
+    });
+    assert_eq!(unheard, heard);
+}
+
+#[test]
+fn an_unheard_cost_never_takes_a_pool_without_a_minimum_below_zero() {
+    let mut rig = Rig::of(Runtime::builder(catalog(PACK)));
+    rig.runtime.unsubscribe(EventKind::ALL);
+    let (brute, foe) = rig.pair("Brute");
+    let refusals = [(); 3].map(|()| rig.aim(brute, "Bash", foe).err().map(|refusal| refusal.code));
+    assert_eq!(refusals, [None, None, Some(Code::CannotAfford)]);
 }
