@@ -70,9 +70,8 @@ impl PlainAbilities {
         if strike.id.stamp() != ability.stamp() || source.id() == target.id() {
             return None;
         }
-        let target = store.get_mut(target)?;
-        target.prefetch(FLAGS);
-        let source = store.get_mut(source)?;
+        let rows = store.largest();
+        let (target, source) = (rows.get_mut(target)?, rows.get_mut(source)?);
         let slot = ready_slot(*source, ability, now)?;
         let left = strike.pool.value(*source) - strike.cost;
         if left < strike.pool.min {

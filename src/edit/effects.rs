@@ -145,8 +145,11 @@ impl Edit<'_> {
     ) -> Option<()> {
         let Runtime { rules, log, .. } = &*self.runtime;
         let hit = rules.lean_hit(effect).filter(|_| !log.recorded.wants_any(PlainHit::EVENTS))?;
-        let (row, source) = parties(&self.store, recipient, source)?;
-        if source.is(Flags::TRIGGERS) { None } else { hit.deal(row) }
+        let rows = self.store.largest();
+        match source {
+            Some(source) if rows.get_mut(source)?.is(Flags::TRIGGERS) => None,
+            _ => hit.deal(rows.get_mut(recipient)?),
+        }
     }
 
     /// Deals a hit that needs no transaction, or changes nothing.

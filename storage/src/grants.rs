@@ -24,10 +24,11 @@ impl Row<'_> {
 
     #[inline(always)]
     pub fn grant_slot(self, ability: AbilityId) -> Option<usize> {
-        let count = self.grant_count();
+        let count = usize::from(self.get(GRANT_COUNT));
         let mut slot = 0;
-        // A plain loop, because `find` is not inlined into the larger callers.
-        while slot < count && usize::from(self.get(GRANT.at(slot))) != ability.index() {
+        // A plain loop, because `find` is not inlined into the larger callers. The remainder spares
+        // it a bounds check.
+        while slot < count && usize::from(self.get(GRANT.at(slot % GRANTS))) != ability.index() {
             slot += 1;
         }
         (slot < count).then_some(slot)

@@ -18,6 +18,7 @@ use crate::population::Watch;
 /// The columns of one archetype. Each pointer is null, or valid for `len` elements for as long as
 /// the world stays borrowed. `watches`, and the columns of `Vitals`, `Details` and `Deadline`,
 /// are never null.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Table {
     pub columns: [*mut u8; COLUMNS],
     pub present: FragmentSet,
@@ -27,6 +28,15 @@ pub(crate) struct Table {
     pub changes: *mut Changes,
     pub hecs_ids: *const u32,
     pub len: usize,
+}
+
+impl Table {
+    /// The index of the watch at this address, if it is one of this table's.
+    #[inline(always)]
+    pub fn index_of(&self, address: usize) -> Option<usize> {
+        let index = address.wrapping_sub(self.watches.addr()) / size_of::<Watch>();
+        (index < self.len).then_some(index)
+    }
 }
 
 /// One entity, for reading.

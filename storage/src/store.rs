@@ -19,29 +19,8 @@ pub struct Rows<'w> {
     watches: ViewBorrow<'w, &'static Watch>,
     /// In the order of their addresses.
     tables: Vec<Table>,
-    largest: Span,
-}
-
-/// Where one table's watches lie.
-#[derive(Clone, Copy, Default)]
-struct Span {
-    /// Its position among the tables, unless `len` is zero.
-    table: usize,
-    first: usize,
-    len: usize,
-}
-
-impl Span {
-    fn of((position, table): (usize, &Table)) -> Self {
-        Self { table: position, first: table.watches.addr(), len: table.len }
-    }
-
-    /// The index of the watch at this address, if it is one of the table's.
-    #[inline(always)]
-    fn index_of(self, address: usize) -> Option<usize> {
-        let index = address.wrapping_sub(self.first) / size_of::<Watch>();
-        (index < self.len).then_some(index)
-    }
+    /// A copy of the longest, or else an empty one.
+    largest: Table,
 }
 
 // SAFETY: `Rows` only reads. Writing takes a `RowMut`, which cannot leave its thread, and the runtime
@@ -64,6 +43,12 @@ fn column<T: Component>(archetype: &Archetype, access: Access) -> *mut T {
         Access::Write => archetype.get::<&mut T>().map(|mut column| column.as_mut_ptr()),
     };
     first.unwrap_or(null_mut())
+}
+
+/// The last table that starts no later than an address.
+#[inline(never)]
+fn table_around(tables: &[Table], address: usize) -> Option<&Table> {
+    tables.get(tables.partition_point(|table| table.watches.addr() <= address).wrapping_sub(1))
 }
 
 impl<'w> Rows<'w> {
@@ -89,29 +74,25 @@ impl<'w> Rows<'w> {
             });
         }
         tables.sort_unstable_by_key(|table| table.watches);
-        let largest = tables.iter().enumerate().map(Span::of).max_by_key(|span| span.len);
+        let largest = tables.iter().copied().max_by_key(|table| table.len);
         Self { watches: world.view(), tables, largest: largest.unwrap_or_default() }
     }
 
     /// The row of a live entity of this runtime.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Row<'_>> {
-        // hecs keeps locations to itself, but a component's address gives both table and index.
-        let address = std::ptr::from_ref(self.watches.get(entity)?).addr();
-        let Some(index) = self.largest.index_of(address) else {
-            std::hint::cold_path();
-            return self.in_smaller_table(address);
+        let address = self.address_of(entity)?;
+        let table = match self.tables.as_slice() {
+            [only] => only,
+            tables => table_around(tables, address)?,
         };
-        // SAFETY: a span that holds a row was made from one of the tables, which never change.
-        Some(Row { table: unsafe { self.tables.get_unchecked(self.largest.table) }, index })
+        Some(Row { table, index: table.index_of(address)? })
     }
 
-    #[inline(never)]
-    fn in_smaller_table(&self, address: usize) -> Option<Row<'_>> {
-        let after = self.tables.partition_point(|table| table.watches.addr() <= address);
-        let position = after.checked_sub(1)?;
-        let table = &self.tables[position];
-        Some(Row { table, index: Span::of((position, table)).index_of(address)? })
+    /// hecs keeps locations to itself, but a component's address gives both table and index.
+    #[inline(always)]
+    fn address_of(&self, entity: Entity) -> Option<usize> {
+        Some(std::ptr::from_ref(self.watches.get(entity)?).addr())
     }
 
     /// The row of the live entity with this stable id.
@@ -184,6 +165,13 @@ impl<'w> Store<'w> {
         self.rows.get(entity).map(|row| RowMut(row, PhantomData))
     }
 
+    /// The rows of the largest table, through a copy of it. No write can alias the copy, so code
+    /// that calls nothing reads each column's address once.
+    #[inline(always)]
+    pub fn largest(&self) -> Largest<'_> {
+        Largest { rows: &self.rows, table: self.rows.largest }
+    }
+
     /// Lets one of this store's rows be written.
     #[inline(always)]
     pub fn writable(&self, row: Row<'_>) -> RowMut<'_> {
@@ -207,6 +195,21 @@ impl<'w> Store<'w> {
     /// The same chunks for reading only, so that they may look across to other rows.
     pub fn chunks_to_read(&self, size: usize) -> Vec<impl Deref<Target = Chunk<'_>> + Send> {
         self.rows.ranges(size).map(|(table, range)| ReadOnly(Chunk { table, range })).collect()
+    }
+}
+
+/// Made by [`Store::largest`]. Its rows are equal only to each other.
+pub struct Largest<'s> {
+    rows: &'s Rows<'s>,
+    table: Table,
+}
+
+impl Largest<'_> {
+    /// The row of a live entity, if it is in this table.
+    #[inline(always)]
+    pub fn get_mut(&self, entity: Entity) -> Option<RowMut<'_>> {
+        let index = self.table.index_of(self.rows.address_of(entity)?)?;
+        Some(RowMut(Row { table: &self.table, index }, PhantomData))
     }
 }
 

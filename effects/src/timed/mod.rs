@@ -16,44 +16,10 @@ use hecs::Entity;
 use worker::Worker;
 
 use crate::reactions::Pending;
-use crate::{Stage, Transaction, Workspace};
+use crate::{Stage, Threads, Transaction, Workspace};
 
 /// Rows in a chunk: enough to outweigh handing it to a thread, and few enough to share out evenly.
 const CHUNK: usize = 2048;
-
-/// Where parallel work runs.
-#[derive(Clone, Default)]
-pub enum Threads {
-    /// On rayon's current pool, or on this thread without the `parallel` feature.
-    #[default]
-    Ambient,
-    /// On this thread alone.
-    One,
-    #[cfg(feature = "parallel")]
-    Pool(std::sync::Arc<rayon::ThreadPool>),
-}
-
-impl Threads {
-    /// Calls `work` for each pair, in any order.
-    pub fn for_each<A: Send, B: Send>(
-        &self,
-        a: &mut [A],
-        b: &mut [B],
-        work: impl Fn(&mut A, &mut B) + Sync,
-    ) {
-        #[cfg(feature = "parallel")]
-        if a.len() > 1 {
-            use rayon::prelude::*;
-            let mut spread = || a.par_iter_mut().zip(&mut *b).for_each(|(a, b)| work(a, b));
-            match self {
-                Self::Ambient => return spread(),
-                Self::Pool(pool) => return pool.install(spread),
-                Self::One => {}
-            }
-        }
-        a.iter_mut().zip(b).for_each(|(a, b)| work(a, b));
-    }
-}
 
 /// The workers, kept between steps so that a steady frame allocates nothing for them.
 #[derive(Default)]
