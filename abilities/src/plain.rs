@@ -3,9 +3,9 @@
 use abilium_core::catalog::{Ability, Bound, TagQuery};
 use abilium_core::formula::Formula;
 use abilium_core::{AbilityId, Affects, GroupId, Id, ParameterId, Time, limits};
-use abilium_effects::plain::{LeanHit, NearPool, PlainHit, Pool};
+use abilium_effects::plain::{LeanCost, LeanHit, PlainHit, Pool};
 use abilium_effects::{Rules, cooldowns, tags};
-use abilium_storage::field::{FLAGS, READY};
+use abilium_storage::field::{FLAGS, POSITION, READY};
 use abilium_storage::{Flags, FragmentSet, Journal, Row, RowMut, Store, Writer};
 use hecs::Entity;
 
@@ -36,13 +36,11 @@ struct Strike {
     parameters: Box<[(ParameterId, f64)]>,
 }
 
-/// A [`Strike`] with no group or further gates, a cost from a near pool, and a lean hit.
+/// A [`Strike`] with no group or further gates, and a lean cost and hit.
 struct LeanStrike {
     id: AbilityId,
     cooldown: Time,
-    /// Its minimum is how low the cost may take it.
-    pool: NearPool,
-    cost: f64,
+    cost: LeanCost,
     hit: LeanHit,
 }
 
@@ -73,12 +71,9 @@ impl PlainAbilities {
         let rows = store.largest();
         let (target, source) = (rows.get_mut(target)?, rows.get_mut(source)?);
         let slot = ready_slot(*source, ability, now)?;
-        let left = strike.pool.value(*source) - strike.cost;
-        if left < strike.pool.min {
-            return None;
-        }
+        let left = strike.cost.left(*source)?;
         strike.hit.deal(target)?;
-        strike.pool.set(source, left);
+        strike.cost.leave(source, left);
         let ready = Time::from_ticks(now.ticks() + strike.cooldown.ticks());
         source.set_for_good(READY.at(slot % limits::GRANTS), ready);
         Some(())
@@ -97,6 +92,7 @@ impl PlainAbilities {
         // The target first: it is the likelier to miss the cache, so its loads should start soonest.
         let target = store.get_mut(target)?;
         target.prefetch(FLAGS);
+        target.prefetch(POSITION);
         let strike = self.strikes.get(ability.index())?.as_ref().filter(|it| it.id == ability)?;
         strike.commit((rules, now), journal, store.get_mut(source)?, target)
     }
@@ -118,12 +114,11 @@ impl LeanStrike {
         let Strike { id, cooldown, group: None, cost, checks: None, hit, .. } = strike else {
             return None;
         };
-        let (pool, cost) = match cost {
-            Some(cost) => (NearPool::of(cost.pool)?.above(cost.floor), cost.amount),
-            // Taking nothing from any pool leaves its very bits, and needs no branch.
-            None => (NearPool::UNBOUNDED, 0.0),
+        let cost = match cost {
+            Some(cost) => LeanCost::of(&cost.pool, cost.amount, cost.floor)?,
+            None => LeanCost::NOTHING,
         };
-        Some(Self { id: *id, cooldown: *cooldown, pool, cost, hit: LeanHit::of(hit)? })
+        Some(Self { id: *id, cooldown: *cooldown, cost, hit: LeanHit::of(hit)? })
     }
 }
 

@@ -7,7 +7,7 @@
 use abilium_core::Time;
 use abilium_core::limits::INSTANCES;
 
-use crate::field::{CAST, DEADLINE, EFFECT, FLAGS, INSTANCE, INSTANCE_DUE};
+use crate::field::{CAST, DEADLINE, EFFECT, FLAGS, INSTANCE, INSTANCE_DUE, NEAR_VITAL};
 use crate::{Row, RowMut, Writer};
 
 /// What a deadline is for.
@@ -43,15 +43,17 @@ impl Row<'_> {
     pub fn prefetch_timed_work(self) {
         let hint = Hint((self.get(DEADLINE).ticks() & Hint::MASK) as u8);
         self.prefetch(FLAGS);
-        if hint == Hint::REGEN_ALONE {
-            return;
-        }
-        self.prefetch(EFFECT);
         let slot = usize::from(hint.0);
         if slot < INSTANCES {
             self.prefetch(INSTANCE.at(slot));
             self.prefetch(INSTANCE_DUE.at(slot));
-        } else if hint == Hint::CAST {
+        } else {
+            self.prefetch(NEAR_VITAL);
+        }
+        if hint != Hint::REGEN_ALONE {
+            self.prefetch(EFFECT);
+        }
+        if hint == Hint::CAST {
             self.prefetch(CAST);
         }
     }

@@ -4,13 +4,13 @@ use std::marker::PhantomData;
 use std::mem::offset_of;
 
 use abilium_core::limits::{
-    COMBAT, GRANTS, GROUPS, INSTANCES, MODIFIED_ATTRIBUTES, REGEN_RULES, SUPPORT, TAGS, VITALS,
+    COMBAT, GRANTS, GROUPS, INSTANCES, MODIFIED_ATTRIBUTES, REGEN_RULES, SUPPORT, TAGS,
 };
 use abilium_core::{Position, Region, StableId, Standing, Team, Time};
 
 use crate::fragments::{
-    Abilities, Cast, Combat, Deadline, Details, Effects, FIRST_VITALS, Flags, Instance, Instances,
-    Regen, Support, Tags, Vitals,
+    Abilities, Cast, Combat, Deadline, Details, Effects, FAR_VITALS, Flags, Instance, Instances,
+    NEAR_VITALS, Regen, Status, Support, Tags, Vitals,
 };
 
 /// A `T` that lies, aligned, within an `F`. Every way to make one keeps that true.
@@ -60,18 +60,20 @@ macro_rules! fields {
 }
 
 fields! {
-    pub FLAGS: Flags = Vitals.flags;
-    pub TEMPLATE: u16 = Vitals.template;
-    pub TEAM: Team = Vitals.team;
-    pub ID: StableId = Vitals.id;
-    pub POSITION: Position = Vitals.position;
-    pub PAUSED: u16 = Vitals.paused;
-    pub FIRST_VITAL_VALUES: [f64; FIRST_VITALS] = Vitals.values;
-    pub INSTANCE_COUNT: u8 = Vitals.instance_count;
-    pub TAG_COUNT: u8 = Vitals.tag_count;
+    pub FLAGS: Flags = Status.flags;
+    pub TEMPLATE: u16 = Status.template;
+    pub INSTANCE_COUNT: u8 = Status.instance_count;
+    pub TAG_COUNT: u8 = Status.tag_count;
+    pub PAUSED: u16 = Status.paused;
+    pub FIRST_VITAL: f64 = Status.first_vital;
 
-    pub(crate) LATER_VITAL_VALUES: [f64; VITALS - FIRST_VITALS] = Details.values;
-    pub RANDOM: u64 = Details.random;
+    pub ID: StableId = Vitals.id;
+    pub TEAM: Team = Vitals.team;
+    pub POSITION: Position = Vitals.position;
+    pub RANDOM: u64 = Vitals.random;
+    pub NEAR_VITAL: [f64; NEAR_VITALS] = Vitals.values;
+
+    pub(crate) FAR_VITAL: [f64; FAR_VITALS] = Details.values;
     pub REGION: Region = Details.region;
     pub STANDING: Standing = Details.standing;
 

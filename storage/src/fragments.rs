@@ -1,7 +1,7 @@
 //! The hecs components that hold an entity's state.
 //!
-//! Each is aligned to a cache line and ordered so that the common operations touch the fewest lines.
-//! Unused slots are zero or stale; only the counts say what is there.
+//! All but the smallest are whole cache lines, ordered so that the common operations touch the
+//! fewest. Unused slots are zero or stale; only the counts say what is there.
 
 use abilium_core::catalog::Domain;
 use abilium_core::limits::{
@@ -47,35 +47,45 @@ bitflags::bitflags! {
     }
 }
 
-/// How many vitals are in [`Vitals`] itself.
-pub const FIRST_VITALS: usize = 4;
-
-/// The one line that nearly every change reads, and all that a hit needs. It is a column of its own
-/// so that a crowd's lines lie on few pages.
+/// What every change reads first, and all that a hit needs. Four share a line, so that far more of a
+/// crowd's stay in the cache.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub struct Vitals {
+#[repr(C, align(16))]
+pub struct Status {
     pub(crate) flags: Flags,
     pub(crate) template: u16,
-    pub(crate) team: Team,
-    pub(crate) id: StableId,
-    pub(crate) position: Position,
     pub(crate) instance_count: u8,
     pub(crate) tag_count: u8,
     /// One bit for each instance slot.
     pub(crate) paused: u16,
-    pub(crate) values: [f64; FIRST_VITALS],
+    /// The vital in slot 0: health, if that is one.
+    pub(crate) first_vital: f64,
+}
+
+/// How many vitals follow the first in [`Vitals`].
+pub const NEAR_VITALS: usize = 4;
+/// How many are left for [`Details`].
+pub(crate) const FAR_VITALS: usize = VITALS - 1 - NEAR_VITALS;
+
+/// Who and where an entity is, and the vitals that are written most after the first.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Vitals {
+    pub(crate) id: StableId,
+    pub(crate) team: Team,
+    pub(crate) position: Position,
+    pub(crate) random: u64,
+    pub(crate) values: [f64; NEAR_VITALS],
 }
 
 /// The rest of what every entity has.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Details {
-    pub(crate) values: [f64; VITALS - FIRST_VITALS],
-    pub(crate) random: u64,
+    pub(crate) values: [f64; FAR_VITALS],
     pub(crate) region: Region,
     pub(crate) standing: Standing,
-    padding: [u8; 15],
+    padding: [u8; 31],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -222,7 +232,8 @@ pub(crate) struct Spill(pub Vec<u64>);
 pub trait Fragment: Pod + hecs::Component {
     /// Its position among a table's columns.
     const COLUMN: usize;
-    /// The bit of its first line in the entity's record of changes.
+    /// The bit of its first line in the entity's record of changes. Those smaller than a line come
+    /// last, and share one.
     const FIRST_LINE: u32;
 }
 
@@ -261,6 +272,7 @@ fragments! {
     Effects: 384,
     Instances: 1024,
     Abilities: 448,
+    Status: 16,
     Deadline: 8,
 }
 
@@ -295,9 +307,9 @@ impl FragmentSet {
 
 pub(crate) const COLUMNS: usize = SIZES.len();
 /// The bit that stands for the whole spill in the record of changes.
-pub(crate) const SPILL_LINE: u32 = lines_before(COLUMNS);
+pub(crate) const SPILL_LINE: u32 = lines_before(COLUMNS) + 1;
 const _: () = assert!(SPILL_LINE < u64::BITS);
 
 const fn lines_before(column: usize) -> u32 {
-    if column == 0 { 0 } else { lines_before(column - 1) + SIZES[column - 1].div_ceil(LINE) as u32 }
+    if column == 0 { 0 } else { lines_before(column - 1) + (SIZES[column - 1] / LINE) as u32 }
 }

@@ -31,7 +31,7 @@ mod values;
 
 pub use audit::{Flaw, ensure};
 pub use deadline::Hint;
-pub use fragments::{Cast, FIRST_VITALS, Flags, FragmentSet, Instance, NO_ABILITY};
+pub use fragments::{Cast, Flags, FragmentSet, Instance, NEAR_VITALS, NO_ABILITY};
 pub use grid::{Capsule, Found, Resident};
 pub use journal::{Journal, Mark, Writer};
 pub use lifecycle::{Newcomer, Shape, Spawner};

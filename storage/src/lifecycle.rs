@@ -7,8 +7,8 @@ use hecs::{Entity, EntityBuilder, World};
 
 use crate::Resident;
 use crate::fragments::{
-    Abilities, Changes, Combat, Deadline, Details, Effects, Instances, Regen, Spill, Support, Tags,
-    Vitals, for_each_fragment,
+    Abilities, Changes, Combat, Deadline, Details, Effects, Instances, Regen, Spill, Status,
+    Support, Tags, Vitals, for_each_fragment,
 };
 use crate::machine;
 use crate::population::{Population, Watch};
@@ -69,11 +69,10 @@ impl Spawner {
         newcomer: &Newcomer,
     ) {
         let Newcomer { id, template, shape, team, position } = *newcomer;
-        let mut vitals = Vitals::zeroed();
-        (vitals.id, vitals.template) = (id, template.index() as u16);
-        (vitals.team, vitals.position) = (team, position);
+        let status = Status { template: template.index() as u16, ..Status::zeroed() };
+        let vitals = Vitals { id, team, position, ..Vitals::zeroed() };
         let builder = &mut self.builder;
-        builder.add(vitals).add(Details::zeroed()).add(Deadline { due: Time::FOREVER });
+        builder.add(status).add(vitals).add(Details::zeroed()).add(Deadline { due: Time::FOREVER });
         builder.add(Changes(u64::MAX)).add(population.watch(entity, id));
         add_if(builder, shape.combat, Combat::zeroed);
         add_if(builder, shape.support, Support::zeroed);
@@ -92,7 +91,7 @@ impl Spawner {
     pub fn reserve(world: &mut World, shape: Shape, additional: u32) {
         macro_rules! reserve {
             ($($known:ty),*;) => {
-                reserve_for::<(Vitals, Details, Deadline, Changes, Watch, $($known),*)>(world, additional)
+                reserve_for::<(Status, Vitals, Details, Deadline, Changes, Watch, $($known),*)>(world, additional)
             };
             ($($known:ty),*; $flag:ident => $optional:ty, $($rest:tt)*) => {
                 if shape.$flag {

@@ -9,15 +9,14 @@ use hecs::Entity;
 
 use crate::field::{COMBAT_VALUES, EFFECT, FLAGS, Field, ID, POSITION, TEAM};
 use crate::fragments::{
-    COLUMNS, Changes, Deadline, Details, Flags, Fragment, FragmentSet, LINE, Spill, Vitals,
+    COLUMNS, Changes, Deadline, Details, Flags, Fragment, FragmentSet, LINE, Spill, Status, Vitals,
     for_each_fragment,
 };
 use crate::machine;
 use crate::population::Watch;
 
 /// The columns of one archetype. Each pointer is null, or valid for `len` elements for as long as
-/// the world stays borrowed. `watches`, and the columns of `Vitals`, `Details` and `Deadline`,
-/// are never null.
+/// the world stays borrowed. `watches` and the columns that every entity has are never null.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Table {
     pub columns: [*mut u8; COLUMNS],
@@ -96,13 +95,17 @@ impl Row<'_> {
     #[inline(always)]
     pub fn prefetch_for_change(self) {
         self.prefetch(FLAGS);
+        self.prefetch(ID);
         self.prefetch(COMBAT_VALUES);
         self.prefetch(EFFECT);
     }
 
     #[inline(always)]
     pub(crate) fn has<F: Fragment>(self) -> bool {
-        let always = matches!(F::COLUMN, Vitals::COLUMN | Details::COLUMN | Deadline::COLUMN);
+        let always = matches!(
+            F::COLUMN,
+            Status::COLUMN | Vitals::COLUMN | Details::COLUMN | Deadline::COLUMN
+        );
         always || !self.table.columns[F::COLUMN].is_null()
     }
 

@@ -5,10 +5,10 @@ use abilium_core::catalog::{Attribute, Domain};
 use abilium_core::limits::MODIFIED_ATTRIBUTES;
 
 use crate::field::{
-    BASE, COMBAT_VALUES, FIRST_VITAL_VALUES, LATER_VITAL_VALUES, MODIFIED, MODIFIED_COUNT,
+    BASE, COMBAT_VALUES, FAR_VITAL, FIRST_VITAL, MODIFIED, MODIFIED_COUNT, NEAR_VITAL,
     SUPPORT_VALUES,
 };
-use crate::fragments::{Combat, FIRST_VITALS, Support};
+use crate::fragments::{Combat, NEAR_VITALS, Support};
 use crate::{Flags, Row, RowMut, Writer};
 
 impl Row<'_> {
@@ -27,8 +27,9 @@ impl Row<'_> {
     #[inline(always)]
     pub fn vital(self, slot: u8) -> f64 {
         match usize::from(slot) {
-            slot @ ..FIRST_VITALS => self.get(FIRST_VITAL_VALUES.at(slot)),
-            slot => self.get(LATER_VITAL_VALUES.at(slot - FIRST_VITALS)),
+            0 => self.get(FIRST_VITAL),
+            slot @ ..=NEAR_VITALS => self.get(NEAR_VITAL.at(slot - 1)),
+            slot => self.get(FAR_VITAL.at(slot - 1 - NEAR_VITALS)),
         }
     }
 
@@ -64,8 +65,9 @@ impl RowMut<'_> {
     #[inline(always)]
     pub fn set_vital_for_good(self, slot: u8, value: f64) {
         match usize::from(slot) {
-            slot @ ..FIRST_VITALS => self.set_for_good(FIRST_VITAL_VALUES.at(slot), value),
-            slot => self.set_for_good(LATER_VITAL_VALUES.at(slot - FIRST_VITALS), value),
+            0 => self.set_for_good(FIRST_VITAL, value),
+            slot @ ..=NEAR_VITALS => self.set_for_good(NEAR_VITAL.at(slot - 1), value),
+            slot => self.set_for_good(FAR_VITAL.at(slot - 1 - NEAR_VITALS), value),
         }
     }
 }
@@ -76,10 +78,9 @@ impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     pub fn set_value(&mut self, row: RowMut<'s>, attribute: &Attribute, value: f64) {
         let slot = attribute.slot.into();
         match attribute.domain {
-            Domain::Vital if slot < FIRST_VITALS => {
-                self.set(row, FIRST_VITAL_VALUES.at(slot), value)
-            }
-            Domain::Vital => self.set(row, LATER_VITAL_VALUES.at(slot - FIRST_VITALS), value),
+            Domain::Vital if slot == 0 => self.set(row, FIRST_VITAL, value),
+            Domain::Vital if slot <= NEAR_VITALS => self.set(row, NEAR_VITAL.at(slot - 1), value),
+            Domain::Vital => self.set(row, FAR_VITAL.at(slot - 1 - NEAR_VITALS), value),
             Domain::Combat => self.set(row, COMBAT_VALUES.at(slot), value),
             _ => self.set(row, SUPPORT_VALUES.at(slot), value),
         }

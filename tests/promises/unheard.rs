@@ -21,6 +21,7 @@ MaxHealth = { default = 50 }
 Mana = { default = 20, min = 2, max = 30 }
 Rage = { default = 9 }
 Spirit = { default = 9, max = 12 }
+Breath = { default = 9, min = 0, max = 20 }
 Stamina = { default = 9, min = 1, max = "MaxHealth" }
 Focus = { domain = "combat", default = 9, min = "Armor" }
 Armor = { domain = "combat", default = 2 }
@@ -63,15 +64,17 @@ Poke = { interrupted_by = ["Stunned"], usable_while_busy = true, target = [{ eff
 Swing = { cooldown = 0.5, target = ["Hit"] }
 Bash = { costs.Rage = 4, target = ["Hit"] }
 Lunge = { costs.Stamina = 4, target = ["Hit"] }
+Howl = { costs.Breath = 4, target = ["Hit"] }
 Lent = { cooldown = 1, target = ["Hit"] }
 Bolt = { cast = 0.5, target = ["Hit", "Burn"] }
 
 [templates]
-Unit = { abilities = ["Jab", "Roar", "Aim", "Pray", "Pact", "Shot", "Poke", "Bolt", "Swing", "Bash", "Lunge"], regen = [{ attribute = "Mana", amount = 3, every = 0.5 }, { attribute = "Health", amount = 1, every = 1 }] }
+Unit = { abilities = ["Jab", "Roar", "Aim", "Pray", "Pact", "Shot", "Poke", "Bolt", "Swing", "Bash", "Lunge", "Howl"], regen = [{ attribute = "Mana", amount = 3, every = 0.5 }, { attribute = "Health", amount = 1, every = 1 }] }
 Frail = { abilities = ["Jab", "Aim", "Shot"], without = ["combat", "support", "tags"], regen = [{ attribute = "Health", amount = -9, every = 1 }] }
 Rock = { without = ["effects", "abilities"] }
 Brute = { abilities = ["Bash"], regen = [{ attribute = "Mana", amount = -7, every = 0.25 }, { attribute = "Rage", amount = 1, every = 1 }] }
 Runner = { abilities = ["Lunge"], regen = [{ attribute = "Stamina", amount = 30, every = 0.5 }] }
+Sage = { abilities = ["Pray"], regen = [{ attribute = "Breath", amount = 2, every = 0.25 }] }
 "#;
 
 /// A kind of change, the entity and the other party, and a pick among the definitions or amounts.
@@ -145,11 +148,11 @@ fn a_crowd_regenerates_and_rewinds_the_same_heard_or_unheard() {
         let mut rig = Rig::of(Runtime::builder(catalog(PACK)));
         rig.runtime.unsubscribe(EventKind::ALL);
         rig.runtime.subscribe(kinds);
-        let templates = ["Unit", "Unit", "Brute", "Runner"];
-        let units: Vec<_> = (0..150).map(|number| rig.spawn(templates[number % 4])).collect();
+        let templates = ["Unit", "Unit", "Brute", "Runner", "Sage"];
+        let units: Vec<_> = (0..150).map(|number| rig.spawn(templates[number % 5])).collect();
         rig.set(units[0], "Health", 49.5);
         rig.edit().kill(units[1], None).unwrap();
-        rig.apply(units[4], "Singe").unwrap();
+        rig.apply(units[2], "Singe").unwrap();
         rig.aim(units[5], "Bolt", units[8]).unwrap();
         let Arena { runtime, world, .. } = &mut *rig;
         let start = runtime.checkpoint(world).unwrap();

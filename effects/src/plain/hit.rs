@@ -1,9 +1,10 @@
 use abilium_core::catalog::Effect;
 use abilium_core::formula::Formula;
 use abilium_core::{Catalog, EffectId, EventKind};
+use abilium_storage::field::FIRST_VITAL;
 use abilium_storage::{Flags, Row, RowMut};
 
-use super::{NearPool, PlainDamage, Pool, sound};
+use super::{PlainDamage, Pool, sound};
 use crate::{Frozen, Inputs, Memory, Parameters, Rules, Subscriptions};
 
 /// The flags of a target to which a hit may do more than take health.
@@ -62,28 +63,28 @@ impl PlainHit {
     }
 }
 
-/// A [`PlainHit`] of constant damage to health that is near.
+/// A [`PlainHit`] of constant damage to health that is the first vital, with a fixed minimum.
 #[derive(Clone, Copy)]
 pub struct LeanHit {
     pub(crate) effect: EffectId,
-    health: NearPool,
+    min: f64,
     damage: f64,
 }
 
 impl LeanHit {
     pub fn of(hit: &PlainHit) -> Option<Self> {
         let PlainDamage::Constant(damage) = hit.damage else { return None };
-        Some(Self { effect: hit.effect, health: NearPool::of(hit.health)?, damage })
+        Some(Self { effect: hit.effect, min: hit.health.fixed_min_of_first()?, damage })
     }
 
     /// Deals the hit if nothing else would come of it. The source must have no triggers.
     #[inline(always)]
     pub fn deal(&self, target: RowMut<'_>) -> Option<()> {
-        let left = self.health.value(*target) - self.damage;
-        if target.is(UNUSUAL) || left <= self.health.min {
+        let left = target.get(FIRST_VITAL) - self.damage;
+        if target.is(UNUSUAL) || left <= self.min {
             return None;
         }
-        self.health.set(target, left);
+        target.set_for_good(FIRST_VITAL, left);
         Some(())
     }
 }

@@ -16,7 +16,7 @@ use abilium_core::catalog::Instant;
 use abilium_core::formula::Formula;
 pub use buff::PlainBuff;
 pub use hit::{LeanHit, PlainHit};
-pub use pool::{NearPool, Pool};
+pub use pool::{LeanCost, Pool};
 pub(crate) use pulse::PlainPulse;
 pub(crate) use regen::PlainRegen;
 

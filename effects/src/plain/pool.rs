@@ -2,8 +2,8 @@
 
 use abilium_core::Catalog;
 use abilium_core::catalog::{Attribute, Bound, Domain};
-use abilium_storage::field::FIRST_VITAL_VALUES;
-use abilium_storage::{FIRST_VITALS, Row, RowMut};
+use abilium_storage::field::NEAR_VITAL;
+use abilium_storage::{NEAR_VITALS, Resting, Row, RowMut};
 
 use crate::attributes::Bounds;
 
@@ -22,6 +22,10 @@ impl PlainBound {
                 (catalog[id].domain == Domain::Vital).then_some(Self::Vital(catalog[id].slot))
             }
         }
+    }
+
+    fn fixed(self) -> Option<f64> {
+        if let Self::Fixed(value) = self { Some(value) } else { None }
     }
 
     #[inline(always)]
@@ -54,6 +58,11 @@ impl Pool {
         Self::of(catalog, &catalog[catalog.death?.health])
     }
 
+    /// Its minimum, if that is a number and this is the first vital.
+    pub(super) fn fixed_min_of_first(&self) -> Option<f64> {
+        self.min.fixed().filter(|_| self.slot == 0)
+    }
+
     #[inline(always)]
     pub fn value(&self, row: Row<'_>) -> f64 {
         row.vital(self.slot)
@@ -83,56 +92,80 @@ impl Pool {
     }
 }
 
-/// A [`Pool`] that lies in an entity's first line with its maximum, and has a fixed minimum. Reading
-/// it takes no branch.
+/// The place of one of the vitals that follow the first.
 #[derive(Clone, Copy)]
-pub struct NearPool {
-    slot: u8,
-    pub min: f64,
-    max: PlainBound,
+struct Near(u8);
+
+impl Near {
+    fn of(slot: u8) -> Option<Self> {
+        slot.checked_sub(1).filter(|index| usize::from(*index) < NEAR_VITALS).map(Self)
+    }
+
+    /// The remainder changes nothing, and spares a bounds check.
+    #[inline(always)]
+    fn index(self) -> usize {
+        usize::from(self.0) % NEAR_VITALS
+    }
 }
 
-impl NearPool {
-    /// The first vital, whatever it is, with no bounds.
-    pub const UNBOUNDED: Self =
-        Self { slot: 0, min: f64::NEG_INFINITY, max: PlainBound::Fixed(f64::INFINITY) };
+/// A constant cost from a near [`Pool`] with a fixed minimum. Paying it takes no branch on where.
+pub struct LeanCost {
+    place: Near,
+    amount: f64,
+    floor: f64,
+}
 
+impl LeanCost {
+    /// Taking nothing from any vital leaves its very bits.
+    pub const NOTHING: Self = Self { place: Near(0), amount: 0.0, floor: f64::NEG_INFINITY };
+
+    /// It may take the pool neither below its minimum nor below `floor`.
+    pub fn of(pool: &Pool, amount: f64, floor: f64) -> Option<Self> {
+        Some(Self { place: Near::of(pool.slot)?, amount, floor: pool.min.fixed()?.max(floor) })
+    }
+
+    /// What paying would leave, if the entity can afford it.
+    #[inline(always)]
+    pub fn left(&self, row: Row<'_>) -> Option<f64> {
+        let left = row.get(NEAR_VITAL.at(self.place.index())) - self.amount;
+        (left >= self.floor).then_some(left)
+    }
+
+    /// Writes what [`left`](Self::left) gave.
+    #[inline(always)]
+    pub fn leave(&self, row: RowMut<'_>, left: f64) {
+        row.set_for_good(NEAR_VITAL.at(self.place.index()), left);
+    }
+}
+
+/// A [`Pool`] that a [`Resting`] entity offers, along with its bounds.
+#[derive(Clone, Copy)]
+pub(super) struct RestingPool {
+    /// `None` for the first vital.
+    place: Option<Near>,
+    min: f64,
+    /// Where the maximum is, unless it is `fixed_max`.
+    max: Option<Near>,
+    fixed_max: f64,
+}
+
+impl RestingPool {
     pub fn of(pool: Pool) -> Option<Self> {
-        let Pool { slot, min: PlainBound::Fixed(min), max } = pool else { return None };
-        let is_near = |slot| usize::from(slot) < FIRST_VITALS;
-        let is_max_near = !matches!(max, PlainBound::Vital(slot) if !is_near(slot));
-        (is_near(slot) && is_max_near).then_some(Self { slot, min, max })
-    }
-
-    /// The same with a minimum of at least `floor`.
-    pub fn above(self, floor: f64) -> Self {
-        Self { min: self.min.max(floor), ..self }
-    }
-
-    #[inline(always)]
-    pub fn value(&self, row: Row<'_>) -> f64 {
-        row.get(FIRST_VITAL_VALUES.at(near(self.slot)))
-    }
-
-    /// The value must be within the bounds.
-    #[inline(always)]
-    pub fn set(&self, row: RowMut<'_>, value: f64) {
-        row.set_for_good(FIRST_VITAL_VALUES.at(near(self.slot)), value);
-    }
-
-    #[inline(always)]
-    pub(super) fn add(&self, vitals: &mut [f64; FIRST_VITALS], amount: f64) {
-        let max = match self.max {
-            PlainBound::Fixed(value) => value,
-            PlainBound::Vital(slot) => vitals[near(slot)],
+        let place = if pool.slot == 0 { None } else { Some(Near::of(pool.slot)?) };
+        let (max, fixed_max) = match pool.max {
+            PlainBound::Fixed(value) => (None, value),
+            PlainBound::Vital(slot) => (Some(Near::of(slot)?), f64::INFINITY),
         };
-        let value = &mut vitals[near(self.slot)];
+        Some(Self { place, min: pool.min.fixed()?, max, fixed_max })
+    }
+
+    #[inline(always)]
+    pub fn add(&self, entity: &mut Resting<'_>, amount: f64) {
+        let max = self.max.map_or(self.fixed_max, |place| entity.near_vitals[place.index()]);
+        let value = match self.place {
+            Some(place) => &mut entity.near_vitals[place.index()],
+            None => &mut *entity.first_vital,
+        };
         *value = Bounds { min: self.min, max }.clamp(*value + amount);
     }
-}
-
-/// The remainder changes nothing, and spares a bounds check.
-#[inline(always)]
-fn near(slot: u8) -> usize {
-    usize::from(slot) % FIRST_VITALS
 }

@@ -3,7 +3,7 @@ use abilium_core::{Catalog, Time, limits};
 use abilium_storage::field::REGEN_DUE;
 use abilium_storage::{Flags, Resting, RowMut};
 
-use super::{NearPool, Pool};
+use super::pool::{Pool, RestingPool};
 
 struct Rule<P = Pool> {
     pool: P,
@@ -14,8 +14,8 @@ struct Rule<P = Pool> {
 /// A template's regeneration, where every rule has a constant amount and none can kill.
 pub(crate) struct PlainRegen {
     rules: Box<[Rule]>,
-    /// The same rules, if all of their pools are near.
-    near: Option<Box<[Rule<NearPool>]>>,
+    /// The same rules, if a resting entity offers all of their pools.
+    resting: Option<Box<[Rule<RestingPool>]>>,
     /// The shortest of their intervals.
     shortest: i64,
 }
@@ -34,9 +34,10 @@ impl PlainRegen {
         });
         let rules: Box<[Rule]> = rules.collect::<Option<_>>()?;
         let shortest = rules.iter().map(|rule| rule.every).min().unwrap_or(Time::LONGEST.ticks());
-        let near =
-            |&Rule { pool, amount, every }| Some(Rule { pool: NearPool::of(pool)?, amount, every });
-        Some(Self { near: rules.iter().map(near).collect(), rules, shortest })
+        let resting = |&Rule { pool, amount, every }| {
+            Some(Rule { pool: RestingPool::of(pool)?, amount, every })
+        };
+        Some(Self { resting: rules.iter().map(resting).collect(), rules, shortest })
     }
 
     /// Whether no rule can fall due twice in a step this long.
@@ -63,17 +64,20 @@ impl PlainRegen {
         soonest
     }
 
-    /// As [`pay`](Self::pay), unless a pool is not near.
+    /// As [`pay`](Self::pay), unless a pool is out of its reach.
     #[inline(always)]
-    pub fn pay_resting(&self, entity: Resting<'_>, now: Time) -> Option<Time> {
+    pub fn pay_resting(&self, mut entity: Resting<'_>, now: Time) -> Option<Time> {
         let mut soonest = Time::FOREVER;
-        for (Rule { pool, amount, every }, due) in self.near.as_ref()?.iter().zip(entity.regen_due)
+        for (Rule { pool, amount, every }, position) in
+            self.resting.as_ref()?.iter().zip(0..limits::REGEN_RULES)
         {
-            if *due <= now {
-                *due = Time::from_ticks(due.ticks() + every);
-                pool.add(entity.vitals, *amount);
+            let mut due = entity.regen_due[position];
+            if due <= now {
+                due = Time::from_ticks(due.ticks() + every);
+                entity.regen_due[position] = due;
+                pool.add(&mut entity, *amount);
             }
-            soonest = soonest.min(*due);
+            soonest = soonest.min(due);
         }
         Some(soonest)
     }

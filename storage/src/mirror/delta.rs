@@ -3,10 +3,8 @@
 use std::mem::swap;
 use std::ops::Range;
 
-use abilium_core::Time;
-
 use super::image::Image;
-use super::lines::{DEADLINE, Line, SPILL, WHOLE, bits};
+use super::lines::{Line, SMALL, SPILL, Small, WHOLE, bits};
 use super::shard::SLOTS;
 use crate::Row;
 
@@ -55,7 +53,7 @@ pub(super) enum Content {
 /// Where a part keeps the lines of one change.
 pub(super) struct Patch {
     first_line: usize,
-    deadline: Time,
+    small: Small,
     spill: Range<usize>,
 }
 
@@ -97,15 +95,15 @@ impl Part {
         for line in bits(lines & WHOLE) {
             self.stock.lines.push(std::mem::replace(image.line_mut(line), row.line(line)));
         }
-        let deadline = image.deadline.due;
-        if lines & DEADLINE != 0 {
-            image.deadline.due = row.get(crate::field::DEADLINE);
+        let small = image.small;
+        if lines & SMALL != 0 {
+            image.small = Small::of(row);
         }
         if lines & SPILL != 0 {
             self.stock.words.append(&mut image.spill.0);
             row.with_spill(|words| image.spill.0.extend_from_slice(words));
         }
-        let patch = Patch { first_line, deadline, spill: first_word..self.stock.words.len() };
+        let patch = Patch { first_line, small, spill: first_word..self.stock.words.len() };
         self.changes.push(Change { slot, lines, content: Content::Patch(patch) });
     }
 
@@ -160,8 +158,8 @@ impl Patch {
         for (line, kept) in bits(lines & WHOLE).zip(&stock.lines[self.first_line..]) {
             *image.line_mut(line) = *kept;
         }
-        if lines & DEADLINE != 0 {
-            image.deadline.due = self.deadline;
+        if lines & SMALL != 0 {
+            image.small = self.small;
         }
         if lines & SPILL != 0 {
             stock.words[self.spill.clone()].clone_into(&mut image.spill.0);
@@ -180,8 +178,8 @@ impl Patch {
         for (line, kept) in bits(lines & WHOLE).zip(&mut stock.lines[self.first_line..]) {
             swap(image.line_mut(line), kept);
         }
-        if lines & DEADLINE != 0 {
-            swap(&mut image.deadline.due, &mut self.deadline);
+        if lines & SMALL != 0 {
+            swap(&mut image.small, &mut self.small);
         }
         if lines & SPILL != 0 {
             let first_word = words.len();
@@ -199,6 +197,6 @@ impl Patch {
         if needed & SPILL != 0 {
             to.words.extend_from_slice(&from.words[self.spill.clone()]);
         }
-        Self { first_line, deadline: self.deadline, spill: first_word..to.words.len() }
+        Self { first_line, small: self.small, spill: first_word..to.words.len() }
     }
 }

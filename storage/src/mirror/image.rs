@@ -5,10 +5,10 @@ use std::ptr::{from_mut, from_ref, null_mut};
 use abilium_core::StableId;
 use hecs::{Entity, EntityBuilder, World};
 
-use super::lines::{self, Line, SPILL, WHOLE, bits, lines_of};
-use crate::field::DEADLINE;
+use super::lines::{Line, SMALL, SPILL, Small, WHOLE, bits, lines_of};
+use crate::field::Field;
 use crate::fragments::{
-    Abilities, COLUMNS, Changes, Deadline, Fragment, LINE, Spill, Vitals, for_each_fragment,
+    Abilities, COLUMNS, Changes, Deadline, Fragment, LINE, Spill, Status, Vitals, for_each_fragment,
 };
 use crate::machine::prefetch;
 use crate::population::{RunningCast, Watch};
@@ -21,7 +21,7 @@ pub struct Image {
     pub(super) entity: Entity,
     /// The lines that it has.
     present: u64,
-    pub(super) deadline: Deadline,
+    pub(super) small: Small,
     /// The whole lines among them, in order.
     lines: Box<[Line]>,
     pub(super) spill: Spill,
@@ -35,7 +35,7 @@ impl Image {
         Self {
             entity: row.entity(),
             present,
-            deadline: Deadline { due: row.get(DEADLINE) },
+            small: Small::of(row),
             lines: lines.into(),
             spill: Spill(row.with_spill(<[u64]>::to_vec)),
         }
@@ -88,7 +88,10 @@ impl Image {
 
     fn fragment<F: Fragment>(&self) -> Option<&F> {
         if F::COLUMN == Deadline::COLUMN {
-            return Some(bytemuck::cast_ref(&self.deadline));
+            return Some(bytemuck::cast_ref(&self.small.deadline));
+        }
+        if F::COLUMN == Status::COLUMN {
+            return Some(bytemuck::cast_ref(&self.small.status));
         }
         (self.present & lines_of::<F>() != 0).then(|| {
             let lines = &self.lines[self.position_of(F::FIRST_LINE)..][..size_of::<F>() / LINE];
@@ -103,33 +106,37 @@ impl Image {
 
     fn running_cast(&self) -> RunningCast {
         let abilities =
-            self.vitals().flags.contains(Flags::BUSY).then(|| self.fragment()).flatten();
+            self.small.status.flags.contains(Flags::BUSY).then(|| self.fragment()).flatten();
         abilities.map_or(RunningCast::NONE, |Abilities { cast, .. }| RunningCast::of(cast))
     }
 
     /// Copies these lines back into the entity's row. Returns whether the spatial index must follow.
     #[inline]
     pub(super) fn write_back(&self, row: RowMut<'_>, lines: u64) -> bool {
-        let summary = || (row.position(), row.team(), row.is(Flags::BUSY));
-        let (position, team, was_busy) = summary();
+        let may_move = lines & lines_of::<Vitals>() != 0;
+        let place = || may_move.then(|| (row.position(), row.team()));
+        let (old_place, was_busy) = (place(), row.is(Flags::BUSY));
         for line in bits(lines & WHOLE) {
             // SAFETY: the line is aligned, and this thread has the row to itself.
             unsafe { row.line_address(line).write(self.lines[self.position_of(line)]) }
         }
-        if lines & lines::DEADLINE != 0 {
-            // SAFETY: as above, and every entity has a deadline.
-            unsafe { row.address(DEADLINE).write(self.deadline.due) }
+        if lines & SMALL != 0 {
+            // SAFETY: as above, and every entity has both.
+            unsafe {
+                row.address(Field::<Status, _>::WHOLE).write(self.small.status);
+                row.address(Field::<Deadline, _>::WHOLE).write(self.small.deadline);
+            }
         }
         // SAFETY: as above, and no reference to the spill exists.
         if let Some(spill) = unsafe { row.spill().as_mut() }.filter(|_| lines & SPILL != 0) {
             spill.0.clone_from(&self.spill.0);
         }
-        let (new_position, new_team, is_busy) = summary();
+        let is_busy = row.is(Flags::BUSY);
         if is_busy != was_busy || (is_busy && lines & lines_of::<Abilities>() != 0) {
             // SAFETY: as above.
             unsafe { (*row.watch()).cast = self.running_cast() }
         }
-        (position, team) != (new_position, new_team)
+        place() != old_place
     }
 
     /// Gives these fragments to an entity that exists and has none, and adds it to the indexes.

@@ -3,20 +3,36 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Row;
-use crate::fragments::{Deadline, Fragment, LINE, SPILL_LINE, for_each_fragment};
+use crate::field::Field;
+use crate::fragments::{Deadline, Fragment, LINE, SPILL_LINE, Status, for_each_fragment};
 use crate::row::Table;
 
-pub(super) const DEADLINE: u64 = 1 << Deadline::FIRST_LINE;
+/// Stands for all that [`Small`] holds.
+pub(super) const SMALL: u64 = 1 << Deadline::FIRST_LINE;
 pub(super) const SPILL: u64 = 1 << SPILL_LINE;
 /// The bits that stand for whole lines: all but the two above, which come last.
-pub(super) const WHOLE: u64 = DEADLINE - 1;
+pub(super) const WHOLE: u64 = SMALL - 1;
 /// No write sets this bit, so it says that the mirror has no image of the row.
 pub(super) const NEW: u64 = 1 << 63;
-const _: () = assert!(SPILL == DEADLINE << 1 && SPILL < NEW);
+const _: () = assert!(SPILL == SMALL << 1 && SPILL < NEW);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Line([u8; LINE]);
+
+/// The fragments that are smaller than a line.
+#[derive(Clone, Copy)]
+pub(super) struct Small {
+    pub status: Status,
+    pub deadline: Deadline,
+}
+
+impl Small {
+    #[inline(always)]
+    pub fn of(row: Row<'_>) -> Self {
+        Self { status: row.get(Field::WHOLE), deadline: row.get(Field::WHOLE) }
+    }
+}
 
 /// Where a line lies in a table.
 #[derive(Clone, Copy)]
@@ -29,7 +45,7 @@ struct Home {
 const HOMES: [Home; Deadline::FIRST_LINE as usize] = {
     let mut homes = [Home { column: 0, stride: 0, offset: 0 }; _];
     for_each_fragment!(F => {
-        assert!(F::COLUMN == Deadline::COLUMN || align_of::<F>() == LINE);
+        assert!(F::COLUMN == Status::COLUMN || F::COLUMN == Deadline::COLUMN || align_of::<F>() == LINE);
         let mut line = 0;
         while line < size_of::<F>() / LINE {
             let home = Home { column: F::COLUMN, stride: size_of::<F>(), offset: line * LINE };

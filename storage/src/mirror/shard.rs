@@ -10,6 +10,7 @@ use hecs::Entity;
 use super::delta::{Content, Part, patched};
 use super::image::Image;
 use super::lines::{NEW, SPILL, WHOLE, bits};
+use crate::field::{DEADLINE, FLAGS};
 use crate::machine::prefetch;
 use crate::row::Table;
 use crate::{Row, RowMut, Rows};
@@ -68,7 +69,8 @@ impl Shard {
         let row = site.row(tables);
         image.prefetch(site.lines);
         bits(site.lines & WHOLE).for_each(|line| prefetch(row.line_address(line)));
-        row.prefetch(crate::field::DEADLINE);
+        row.prefetch(DEADLINE);
+        row.prefetch(FLAGS);
         if site.lines & SPILL != 0 {
             row.with_spill(|words| prefetch(words.as_ptr()));
         }
