@@ -6,7 +6,7 @@ use abilium_core::{
 };
 use abilium_effects::Transaction;
 use abilium_storage::field::{REGION, STANDING};
-use abilium_storage::{Newcomer, RowMut, Shape, Spawner};
+use abilium_storage::{Newcomer, RowMut, Spawner};
 use hecs::{Entity, World};
 
 use crate::{Edit, Runtime};
@@ -118,9 +118,9 @@ impl Runtime {
         world: &mut World,
         crowd: impl IntoIterator<Item = (TemplateId, usize)>,
     ) -> Result<(), Refusal> {
-        const MOST: usize = 1 << 24;
+        const MOST: usize = Spawner::MOST_RESERVED;
 
-        let (mut shapes, mut total) = (Vec::<(Shape, usize)>::new(), world.len() as usize);
+        let (mut shapes, mut total) = (Vec::new(), world.len() as usize);
         for (template, count) in crowd {
             if !self.rules.owns(template) {
                 return Err(Code::ForeignId.into());
@@ -129,13 +129,9 @@ impl Runtime {
             if total > MOST {
                 return Err(Refusal::from(Code::OutOfBounds).comparing(total as f64, MOST as f64));
             }
-            let shape = self.rules.shape(template);
-            match shapes.iter_mut().find(|(other, _)| *other == shape) {
-                Some((_, sum)) => *sum += count,
-                None => shapes.push((shape, count)),
-            }
+            shapes.push((self.rules.shape(template), count));
         }
-        shapes.into_iter().for_each(|(shape, count)| Spawner::reserve(world, shape, count as u32));
+        Spawner::reserve(world, shapes, MOST);
         Ok(())
     }
 

@@ -68,7 +68,7 @@ impl PlainAbilities {
         if strike.id.stamp() != ability.stamp() || source.id() == target.id() {
             return None;
         }
-        let rows = store.largest();
+        let rows = store.largest()?;
         let (target, source) = (rows.get_mut(target)?, rows.get_mut(source)?);
         let slot = ready_slot(*source, ability, now)?;
         let left = strike.cost.left(*source)?;

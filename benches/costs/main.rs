@@ -1,7 +1,8 @@
-//! Memory, allocations, and what rollback and saves cost beside a frame and a plain copy.
+//! Memory, allocations, loading content, and rollback and saves beside a frame and a plain copy.
 //!
-//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves] [ENTITIES...]`
+//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content] [ENTITIES...]`
 
+mod content;
 mod memory;
 mod rollback;
 mod saves;
@@ -24,11 +25,15 @@ fn main() {
     let parts: [(_, fn(_)); 3] =
         [("memory", memory::report), ("rollback", rollback::report), ("saves", saves::report)];
     let is_named = |name: &str| words.iter().any(|word| word == name);
-    let wants_all = !parts.iter().any(|(name, _)| is_named(name));
+    let wants_all = !is_named("content") && !parts.iter().any(|(name, _)| is_named(name));
     for (name, report) in parts.into_iter().filter(|(name, _)| wants_all || is_named(name)) {
         for &entities in &sizes {
             println!("{name}, {entities} entities");
             report(entities);
         }
+    }
+    if wants_all || is_named("content") {
+        println!("content");
+        content::report();
     }
 }

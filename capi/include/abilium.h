@@ -797,7 +797,7 @@ typedef struct AbiliumCommand {
   AbiliumEntity other;
   // The definition that it is about.
   AbiliumId id;
-  // An instance or a cast.
+  // An instance, a cast or a region.
   uint64_t handle;
   // A number.
   double amount;
@@ -1420,6 +1420,15 @@ typedef struct AbiliumCheckpointInfo {
 
 // Does `restore`.
 #define ABILIUM_COMMAND_RESTORE 22
+
+// Returns the entity to its template.
+#define ABILIUM_COMMAND_RESET 23
+
+// Moves the entity into the region `handle`.
+#define ABILIUM_COMMAND_SET_REGION 24
+
+// Gives the typed state `id` its starting `value`, silently.
+#define ABILIUM_COMMAND_INITIALIZE_STATE 25
 
 // Restores of whole entities.
 #define ABILIUM_QUEUE_OF_RESTORES 0

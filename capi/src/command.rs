@@ -3,7 +3,8 @@
 use std::ffi::c_void;
 
 use abilium::{
-    Activation, Application, CastId, Code, Command, Damage, Edit, InstanceId, Position, Team,
+    Activation, Application, CastId, Code, Command, Damage, Edit, InstanceId, Position, Region,
+    Team,
 };
 
 use crate::abilities::AbiliumActivation;
@@ -62,6 +63,12 @@ pub const ABILIUM_COMMAND_CANCEL: AbiliumCommandKind = 20;
 pub const ABILIUM_COMMAND_INTERRUPT: AbiliumCommandKind = 21;
 /// Does `restore`.
 pub const ABILIUM_COMMAND_RESTORE: AbiliumCommandKind = 22;
+/// Returns the entity to its template.
+pub const ABILIUM_COMMAND_RESET: AbiliumCommandKind = 23;
+/// Moves the entity into the region `handle`.
+pub const ABILIUM_COMMAND_SET_REGION: AbiliumCommandKind = 24;
+/// Gives the typed state `id` its starting `value`, silently.
+pub const ABILIUM_COMMAND_INITIALIZE_STATE: AbiliumCommandKind = 25;
 
 /// A change to one entity. All that it points at is copied during the call.
 #[repr(C)]
@@ -79,7 +86,7 @@ pub struct AbiliumCommand {
     pub other: AbiliumEntity,
     /// The definition that it is about.
     pub id: AbiliumId,
-    /// An instance or a cast.
+    /// An instance, a cast or a region.
     pub handle: u64,
     /// A number.
     pub amount: f64,
@@ -177,6 +184,13 @@ impl AbiliumCommand {
                 Command::interrupt(entity, Some(CastId::from_bits(self.handle)))
             }
             ABILIUM_COMMAND_RESTORE => Restoring::decode(self.restore)?.command(entity),
+            ABILIUM_COMMAND_RESET => Command::reset(entity),
+            ABILIUM_COMMAND_SET_REGION => {
+                Command::set_region(entity, Region::from_bits(self.handle))
+            }
+            ABILIUM_COMMAND_INITIALIZE_STATE => {
+                Command::initialize_state(entity, id_of(id)?, value_of(self.value)?)
+            }
             kind => return Err(Failure::unknown("kind of command", kind)),
         };
         Ok(command.ordered_by(self.order))
@@ -224,6 +238,13 @@ impl AbiliumCommand {
             ABILIUM_COMMAND_CANCEL => edit.cancel(entity)?,
             ABILIUM_COMMAND_INTERRUPT => edit.interrupt(entity)?,
             ABILIUM_COMMAND_RESTORE => _ = Restoring::decode(self.restore)?.run(edit, entity)?,
+            ABILIUM_COMMAND_RESET => edit.reset(entity)?,
+            ABILIUM_COMMAND_SET_REGION => {
+                edit.set_region(entity, Region::from_bits(self.handle))?
+            }
+            ABILIUM_COMMAND_INITIALIZE_STATE => {
+                edit.initialize_state(entity, id_of(id)?, value_of(self.value)?)?
+            }
             kind => return Err(Failure::unknown("kind of command", kind)),
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::Persistent;
 use abilium_core::{Code, EventKind, Happening, Refusal, Removal};
-use abilium_storage::{NO_ABILITY, RowMut};
+use abilium_storage::RowMut;
 use smallvec::SmallVec;
 
 use crate::attributes::floor;
@@ -68,7 +68,7 @@ impl<'s> Transaction<'s> {
         Cause {
             source,
             source_id: instance.source,
-            ability: (instance.ability != NO_ABILITY).then(|| self.rules.id(instance.ability)),
+            ability: instance.ability(self.rules),
             origin: None,
             memory: Memory::Instance { context, gathered },
             frozen: match source {

@@ -3,7 +3,7 @@
 use abilium_core::catalog::{Aura, Occasion, Recipients, Trigger};
 use abilium_core::{EffectId, StableId, Time};
 use abilium_storage::field::RANDOM;
-use abilium_storage::{Flags, NO_ABILITY, RowMut};
+use abilium_storage::{Flags, RowMut};
 
 use crate::context::Context;
 use crate::reactions::{Pending, Reaction, Reason};
@@ -161,7 +161,7 @@ impl<'s> Transaction<'s> {
             apply,
             to,
             reason,
-            ability: (instance.ability != NO_ABILITY).then(|| self.rules.id(instance.ability)),
+            ability: instance.ability(self.rules),
             origin: context.origin(),
             parameters: (start.parameters, queue.parameters.len()),
             captures: (start.captures, queue.captures.len()),

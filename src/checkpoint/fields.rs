@@ -8,7 +8,7 @@ use abilium_effects::context::Context;
 use abilium_effects::cooldowns::left;
 use abilium_effects::{Rules, states};
 use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, REGION, STANDING};
-use abilium_storage::{Flags, NO_ABILITY, Row};
+use abilium_storage::{Flags, Row};
 
 /// A name and a value. No name comes twice in one entity.
 pub(super) type Field = (String, String);
@@ -108,8 +108,8 @@ impl Sheet<'_> {
         self.put(format_args!("effect {number}"), rules.name(effect.id));
         let of = |part: &dyn Display| format!("effect {number} ({}) {part}", rules.name(effect.id));
         self.put(of(&"source"), instance.source);
-        if instance.ability != NO_ABILITY {
-            self.put(of(&"ability"), rules.name(rules.id::<AbilityId>(instance.ability)));
+        if let Some(ability) = instance.ability(rules) {
+            self.put(of(&"ability"), rules.name(ability));
         }
         self.put(of(&"stacks"), instance.stacks);
         self.deadline(of(&"remaining"), instance.expires);

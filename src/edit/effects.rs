@@ -145,7 +145,7 @@ impl Edit<'_> {
     ) -> Option<()> {
         let Runtime { rules, log, .. } = &*self.runtime;
         let hit = rules.lean_hit(effect).filter(|_| !log.recorded.wants_any(PlainHit::EVENTS))?;
-        let rows = self.store.largest();
+        let rows = self.store.largest()?;
         match source {
             Some(source) if rows.get_mut(source)?.is(Flags::TRIGGERS) => None,
             _ => hit.deal(rows.get_mut(recipient)?),

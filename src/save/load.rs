@@ -3,7 +3,7 @@
 use abilium_core::{Region, StableId, TemplateId};
 use abilium_persistence::world::{Held, Kept, Ledger, Save, Slab, Timing, Trial};
 use abilium_storage::field::REGION;
-use abilium_storage::{Rows, Shape, Spawner};
+use abilium_storage::{Rows, Spawner};
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -122,25 +122,13 @@ impl Runtime {
 
     /// Saves hecs from copying its columns over and over as they grow.
     fn make_room(&self, world: &mut World, save: &Save) {
-        let mut wanted: Vec<(Shape, usize)> = Vec::new();
+        let is_new = |id| self.creates(id) && self.population.entity(id).is_none();
         let batches = save.slabs.iter().flat_map(|slab| &slab.batches);
-        for (_, batch) in batches.filter(|(timing, _)| *timing == Timing::Live) {
-            let is_new = |id| self.creates(id) && self.population.entity(id).is_none();
-            for (name, count) in batch.census(is_new) {
-                let Some(shape) = self.rules.find(name).map(|it| self.rules.shape(it)) else {
-                    continue;
-                };
-                match wanted.iter_mut().find(|(known, _)| *known == shape) {
-                    Some((_, total)) => *total += count,
-                    None => wanted.push((shape, count)),
-                }
-            }
-        }
+        let crowd = (batches.filter(|(timing, _)| *timing == Timing::Live))
+            .flat_map(|(_, batch)| batch.census(is_new))
+            .filter_map(|(name, count)| Some((self.rules.shape(self.rules.find(name)?), count)));
         // A real record is far longer than this, so a forged save cannot ask for much.
-        let most = save.slabs.iter().map(Slab::size).sum::<usize>() / 48;
-        for (shape, count) in wanted {
-            Spawner::reserve(world, shape, count.min(most).min(1 << 24) as u32);
-        }
+        Spawner::reserve(world, crowd, save.slabs.iter().map(Slab::size).sum::<usize>() / 48);
     }
 
     fn begin_load(&mut self, save: &Save, options: &LoadOptions) {

@@ -9,7 +9,6 @@ use abilium_effects::attributes::{self, Bounds};
 use abilium_effects::context::Context;
 use abilium_effects::states::StateValue;
 use abilium_effects::{cooldowns, tags};
-use abilium_storage::NO_ABILITY;
 
 use super::{Activity, Casting, EntityView, Grant};
 
@@ -161,7 +160,7 @@ impl<'a> EntityView<'a> {
                 instance: instance.id(),
                 effect: context.effect.id,
                 source: instance.source,
-                ability: (instance.ability != NO_ABILITY).then(|| self.rules.id(instance.ability)),
+                ability: instance.ability(self.rules),
                 origin: context.origin(),
                 stacks: instance.stacks.into(),
                 remaining: cooldowns::left(instance.expires, self.now),

@@ -1,19 +1,25 @@
 //! Instances of persistent effects, kept in slots from oldest to newest.
 
 use abilium_core::limits::INSTANCES;
-use abilium_core::{EffectId, Id, InstanceId, Time};
+use abilium_core::{AbilityId, Catalog, EffectId, Id, InstanceId, Time};
 
 use crate::field::{
     EFFECT, EXPIRES, INLINE, INSTANCE, INSTANCE_COUNT, INSTANCE_DUE, LAST_INSTANCE, NEXT_PULSE,
     PAUSED, PERIODS,
 };
-use crate::{Hint, Instance, Row, RowMut, SpillKey, Writer};
+use crate::{Hint, Instance, NO_ABILITY, Row, RowMut, SpillKey, Writer};
 
 const INLINE_WORDS: usize = 2;
 
 impl Instance {
     pub fn id(&self) -> InstanceId {
         InstanceId::from_bits(self.serial.into())
+    }
+
+    /// The ability that applied it.
+    #[inline(always)]
+    pub fn ability(&self, catalog: &Catalog) -> Option<AbilityId> {
+        (self.ability != NO_ABILITY).then(|| catalog.id(self.ability))
     }
 
     fn spills(&self) -> bool {

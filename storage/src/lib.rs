@@ -11,6 +11,7 @@
 pub mod field;
 
 mod audit;
+mod chunk;
 mod deadline;
 mod fragments;
 mod grants;
@@ -30,6 +31,7 @@ mod tags;
 mod values;
 
 pub use audit::{Flaw, ensure};
+pub use chunk::Chunk;
 pub use deadline::Hint;
 pub use fragments::{Cast, Flags, FragmentSet, Instance, NEAR_VITALS, NO_ABILITY};
 pub use grid::{Capsule, Found, Resident};
@@ -41,4 +43,4 @@ pub use resting::Resting;
 pub use row::{Row, RowMut};
 pub use scratch::Scratch;
 pub use spill::{Segment, SpillKey};
-pub use store::{Chunk, Rows, Store};
+pub use store::{Rows, Store};

@@ -86,9 +86,30 @@ impl Spawner {
         population.admit(Resident { position, team, entity, id });
     }
 
-    /// Makes room for entities of a shape. hecs reserves only for bundles known at compile time, so
-    /// this covers the shapes with all, or none, of tags, effects and abilities.
-    pub fn reserve(world: &mut World, shape: Shape, additional: u32) {
+    /// The most entities that room is made for.
+    pub const MOST_RESERVED: usize = 1 << 24;
+
+    /// Makes room for this many more entities of each shape, up to `most`. A shape may come up often.
+    pub fn reserve(
+        world: &mut World,
+        crowd: impl IntoIterator<Item = (Shape, usize)>,
+        most: usize,
+    ) {
+        let mut shapes: Vec<(Shape, usize)> = Vec::new();
+        for (shape, count) in crowd {
+            match shapes.iter_mut().find(|(known, _)| *known == shape) {
+                Some((_, sum)) => *sum += count,
+                None => shapes.push((shape, count)),
+            }
+        }
+        for (shape, count) in shapes {
+            Self::reserve_shape(world, shape, count.min(most).min(Self::MOST_RESERVED) as u32);
+        }
+    }
+
+    /// hecs reserves only for bundles known at compile time, so this covers the shapes with all, or
+    /// none, of tags, effects and abilities.
+    fn reserve_shape(world: &mut World, shape: Shape, additional: u32) {
         macro_rules! reserve {
             ($($known:ty),*;) => {
                 reserve_for::<(Status, Vitals, Details, Deadline, Changes, Watch, $($known),*)>(world, additional)

@@ -17,7 +17,7 @@ use crate::population::Watch;
 
 /// The columns of one archetype. Each pointer is null, or valid for `len` elements for as long as
 /// the world stays borrowed. `watches` and the columns that every entity has are never null.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Table {
     pub columns: [*mut u8; COLUMNS],
     pub present: FragmentSet,
@@ -98,6 +98,7 @@ impl Row<'_> {
         self.prefetch(ID);
         self.prefetch(COMBAT_VALUES);
         self.prefetch(EFFECT);
+        machine::prefetch(self.watch());
     }
 
     #[inline(always)]

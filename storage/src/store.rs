@@ -4,23 +4,21 @@ use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::ptr::null_mut;
 
-use abilium_core::{StableId, Time};
+use abilium_core::StableId;
 use hecs::{Archetype, Component, Entity, ViewBorrow, World};
 use smallvec::SmallVec;
 
 use crate::FragmentSet;
-use crate::fragments::{COLUMNS, Deadline, Fragment, for_each_fragment};
-use crate::machine;
+use crate::chunk::{Chunk, ReadOnly};
+use crate::fragments::{COLUMNS, Fragment, for_each_fragment};
 use crate::population::{Population, Watch};
 use crate::row::{Row, RowMut, Table};
 
 /// One runtime's entities in a world, for reading.
 pub struct Rows<'w> {
     watches: ViewBorrow<'w, &'static Watch>,
-    /// In the order of their addresses.
+    /// The largest, and then the others in the order of their addresses.
     tables: Vec<Table>,
-    /// A copy of the longest, or else an empty one.
-    largest: Table,
 }
 
 // SAFETY: `Rows` only reads. Writing takes a `RowMut`, which cannot leave its thread, and the runtime
@@ -45,10 +43,12 @@ fn column<T: Component>(archetype: &Archetype, access: Access) -> *mut T {
     first.unwrap_or(null_mut())
 }
 
-/// The last table that starts no later than an address.
+/// The row whose watch is at this address, among tables in the order of their addresses.
 #[inline(never)]
-fn table_around(tables: &[Table], address: usize) -> Option<&Table> {
-    tables.get(tables.partition_point(|table| table.watches.addr() <= address).wrapping_sub(1))
+fn row_at(tables: &[Table], address: usize) -> Option<Row<'_>> {
+    let after = tables.partition_point(|table| table.watches.addr() <= address);
+    let table = tables.get(after.wrapping_sub(1))?;
+    Some(Row { table, index: table.index_of(address)? })
 }
 
 impl<'w> Rows<'w> {
@@ -73,20 +73,19 @@ impl<'w> Rows<'w> {
                 len: archetype.len() as usize,
             });
         }
-        tables.sort_unstable_by_key(|table| table.watches);
-        let largest = tables.iter().copied().max_by_key(|table| table.len);
-        Self { watches: world.view(), tables, largest: largest.unwrap_or_default() }
+        let largest = tables.iter().max_by_key(|table| table.len).map(|table| table.watches);
+        tables.sort_unstable_by_key(|table| (Some(table.watches) != largest, table.watches));
+        Self { watches: world.view(), tables }
     }
 
     /// The row of a live entity of this runtime.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Row<'_>> {
-        let address = self.address_of(entity)?;
-        let table = match self.tables.as_slice() {
-            [only] => only,
-            tables => table_around(tables, address)?,
-        };
-        Some(Row { table, index: table.index_of(address)? })
+        let (address, (table, others)) = (self.address_of(entity)?, self.tables.split_first()?);
+        match table.index_of(address) {
+            Some(index) => Some(Row { table, index }),
+            None => row_at(others, address),
+        }
     }
 
     /// hecs keeps locations to itself, but a component's address gives both table and index.
@@ -168,8 +167,8 @@ impl<'w> Store<'w> {
     /// The rows of the largest table, through a copy of it. No write can alias the copy, so code
     /// that calls nothing reads each column's address once.
     #[inline(always)]
-    pub fn largest(&self) -> Largest<'_> {
-        Largest { rows: &self.rows, table: self.rows.largest }
+    pub fn largest(&self) -> Option<Largest<'_>> {
+        Some(Largest { rows: &self.rows, table: *self.tables.first()? })
     }
 
     /// Lets one of this store's rows be written.
@@ -210,64 +209,5 @@ impl Largest<'_> {
     pub fn get_mut(&self, entity: Entity) -> Option<RowMut<'_>> {
         let index = self.table.index_of(self.rows.address_of(entity)?)?;
         Some(RowMut(Row { table: &self.table, index }, PhantomData))
-    }
-}
-
-struct ReadOnly<'s>(Chunk<'s>);
-
-impl<'s> Deref for ReadOnly<'s> {
-    type Target = Chunk<'s>;
-
-    fn deref(&self) -> &Chunk<'s> {
-        &self.0
-    }
-}
-
-/// A run of rows that one thread has to itself.
-pub struct Chunk<'s> {
-    pub(crate) table: &'s Table,
-    pub(crate) range: Range<usize>,
-}
-
-impl Chunk<'_> {
-    /// Whether that many rows are more than half of it.
-    pub fn is_mostly(&self, rows: usize) -> bool {
-        2 * rows > self.range.len()
-    }
-
-    /// Writes the offsets of the rows whose deadline has come to the front of `due`, which must be as
-    /// long as the chunk, and returns how many there are.
-    pub fn collect_due(&self, now: Time, due: &mut [u16]) -> usize {
-        let column = self.table.columns[Deadline::COLUMN].cast::<i64>();
-        // SAFETY: the range is within the column, and nothing writes to it during this call.
-        let deadlines =
-            unsafe { std::slice::from_raw_parts(column.add(self.range.start), self.range.len()) };
-        let mut count = 0;
-        for (block, start) in deadlines.chunks(64).zip((0..).step_by(64)) {
-            let mut bits = machine::below(block, now.ticks() + 1);
-            if bits == u64::MAX {
-                due[count..][..64].iter_mut().zip(0..).for_each(|(due, at)| *due = start + at);
-                (count, bits) = (count + 64, 0);
-            }
-            while bits != 0 {
-                due[count] = start + bits.trailing_zeros() as u16;
-                (count, bits) = (count + 1, bits & (bits - 1));
-            }
-        }
-        count
-    }
-
-    #[inline(always)]
-    pub fn row(&self, offset: u16) -> Row<'_> {
-        let index = self.range.start + usize::from(offset);
-        assert!(index < self.range.end);
-        Row { table: self.table, index }
-    }
-
-    /// A way to get at this chunk's rows for writing, on this thread.
-    #[inline(always)]
-    pub fn writable<'c>(&'c mut self) -> impl Fn(u16) -> RowMut<'c> + Copy {
-        let chunk: &'c Self = self;
-        move |offset| RowMut(chunk.row(offset), PhantomData)
     }
 }

@@ -55,6 +55,8 @@ static void states(AbiliumRuntime runtime, AbiliumEntity hero) {
   agree(abilium_add_to_state(runtime, hero, command.id, &two, 0, NULL), command);
   agree(abilium_add_to_state(runtime, hero, command.id, &two, 0, NULL), command);
   agree(abilium_reset_state(runtime, hero, 0, 0, NULL), on_hero(ABILIUM_COMMAND_RESET_STATE, 0, 0));
+  command.kind = ABILIUM_COMMAND_INITIALIZE_STATE;
+  agree(abilium_initialize_state(runtime, hero, command.id, &two), command);
 }
 
 static void effects(AbiliumRuntime runtime, AbiliumEntity hero) {
@@ -231,9 +233,26 @@ static void any_thread_may_call(void) {
   OK(abilium_runtime_destroy(duel.runtime));
 }
 
+static void resets_and_regions_can_be_commands(void) {
+  for (int is_queued = 0; is_queued < 2; is_queued++) {
+    Duel duel = duel_in(new_runtime());
+    AbiliumEntityInfo info;
+    AbiliumCommand commands[] = {command_of(ABILIUM_COMMAND_RESET, duel.hero, 0),
+                                 command_of(ABILIUM_COMMAND_SET_REGION, duel.hero, 0)};
+    commands[1].handle = 7;
+    OK(abilium_damage(duel.runtime, duel.hero, 7, 0, 0));
+    OK(is_queued ? abilium_push(duel.runtime, commands, 2, NULL, NULL) : abilium_run(duel.runtime, commands, 2, NULL));
+    OK(abilium_step(duel.runtime, 0));
+    OK(abilium_entity_info(duel.runtime, duel.hero, INTO(info)));
+    CHECK(info.region == 7 && value_of(duel.runtime, duel.hero, "Health") == 100);
+    OK(abilium_runtime_destroy(duel.runtime));
+  }
+}
+
 int main(void) {
   load_pack();
   every_way_agrees();
+  resets_and_regions_can_be_commands();
   tickets_follow_casts();
   refusals_can_be_put_into_words();
   any_thread_may_call();

@@ -3,11 +3,11 @@
 use abilium_abilities::StoredAim;
 use abilium_core::catalog::{self, Ability, Persistent};
 use abilium_core::formula::{Formula, Input};
-use abilium_core::{AbilityId, GroupId, Id, StableId, Subject, TagId, Time, limits};
+use abilium_core::{GroupId, Id, StableId, Subject, TagId, Time, limits};
 use abilium_effects::context::Context;
 use abilium_effects::{Rules, cooldowns, states};
 use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE};
-use abilium_storage::{Flags, FragmentSet, NO_ABILITY, Row};
+use abilium_storage::{Flags, FragmentSet, Row};
 use arrayvec::ArrayVec;
 
 use super::record::{
@@ -148,8 +148,7 @@ impl Reader<'_> {
         let mut saved = Instance {
             effect: self.name(effect.id),
             source: self.party(held.source),
-            ability: (held.ability != NO_ABILITY)
-                .then(|| self.name(rules.id::<AbilityId>(held.ability))),
+            ability: held.ability(rules).map(|ability| self.name(ability)),
             stacks: held.stacks.into(),
             paused: self.row.is_paused(slot),
             expires: (held.expires != Time::FOREVER).then(|| held.expires - now),
