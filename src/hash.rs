@@ -5,7 +5,7 @@ use abilium_core::{Id, Position, Time, limits};
 use abilium_effects::context::{Context, position_words};
 use abilium_effects::{Rules, cooldowns};
 use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, TEMPLATE};
-use abilium_storage::{Flags, Row, Rows, SpillKey};
+use abilium_storage::{Flags, Row, Rows, SpillKey, read_ahead};
 use arrayvec::ArrayVec;
 use hecs::World;
 
@@ -24,7 +24,7 @@ impl Runtime {
         self.threads.for_each(&mut runs, &mut sums, |run, sum| {
             let mut digest = Digest { rules, now, bytes: Vec::with_capacity(1024) };
             // A sum does not depend on the order of the rows.
-            *sum = run.fold(0, |sum, row| sum.wrapping_add(digest.of(row)));
+            *sum = read_ahead(run.clone()).fold(0, |sum, row| sum.wrapping_add(digest.of(row)));
         });
         sums.into_iter().fold(0, u64::wrapping_add)
     }

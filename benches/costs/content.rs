@@ -11,7 +11,7 @@ const SIZES: [usize; 2] = [300, 3_000];
 fn pack(size: usize) -> String {
     let lines = |line: fn(usize) -> String| (0..size).map(line).collect::<String>();
     format!(
-        "tags = [{}]\nattributes.Health.default = 100\ndeath.health = 'Health'\n[effects]\n{}[abilities]\n{}",
+        "tags = [{}]\nattributes.Health = {{ default = 100, min = 0 }}\ndeath.health = 'Health'\n[effects]\n{}[abilities]\n{}",
         lines(|n| format!("'Kind.T{n}', ")),
         lines(|n| format!(
             "E{n} = {{ tags = ['Kind.T{n}'], damage = '{n} + source.Health / 2' }}\n"

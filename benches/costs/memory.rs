@@ -25,16 +25,18 @@ pub fn report(entities: usize) {
     (0..2 * FRAMES).for_each(|_| battle.frame().unwrap());
     allocations("battle", || battle.frame().unwrap());
     drop(battle);
-    held("vitals and regeneration", entities, || critters(entities));
+    held("vitals and regeneration", entities, || critters(entities, entities));
+    held("the same without reserving", entities, || critters(entities, 0));
     let mut dots = Ours::new(Workload::Dots, Variant::WithEvents, &Scene::new(entities));
     (0..FRAMES).for_each(|_| dots.frame());
     allocations("dots with events", || dots.frame());
 }
 
-fn critters(entities: usize) -> (Runtime, World) {
+fn critters(entities: usize, reserved: usize) -> (Runtime, World) {
     let catalog = Catalog::from_toml(CRITTER).unwrap();
     let template = catalog.template("Critter").unwrap();
     let (mut runtime, mut world) = (Runtime::new(catalog).unwrap(), World::new());
+    runtime.reserve(&mut world, [(template, reserved)]).unwrap();
     for _ in 0..entities {
         runtime.spawn(&mut world, template).unwrap();
     }

@@ -8,7 +8,7 @@ use abilium_persistence::world::{
     Batch, BatchWriter, Header, Held, Kept, Save, SectionBody, Slab, Timing,
 };
 use abilium_storage::field::{REGION, STANDING};
-use abilium_storage::{Row, Rows};
+use abilium_storage::{Row, Rows, read_ahead};
 use hecs::{Entity, World};
 
 use super::{ExportReport, Links, SaveError, WorldSave};
@@ -133,7 +133,8 @@ impl Runtime {
             let (rules, now) = (&*self.rules, self.clock.now);
             self.threads.for_each(&mut runs, &mut batches, |run, batch| {
                 let mut writer = BatchWriter::new(rules, now);
-                run.iter().for_each(|(_, _, row)| writer.push(*row, Vec::new()));
+                let rows = read_ahead(run.iter().map(|(_, _, row)| *row));
+                rows.for_each(|row| writer.push(row, Vec::new()));
                 *batch = writer.finish();
             });
         } else {

@@ -7,8 +7,8 @@ use hecs::{Entity, EntityBuilder, World};
 
 use crate::Resident;
 use crate::fragments::{
-    Abilities, Changes, Combat, Deadline, Details, Effects, Instances, Regen, Spill, Status,
-    Support, Tags, Vitals, for_each_fragment,
+    Abilities, Changes, Combat, Deadline, Details, Effects, Fragment, Instances, Regen, Spill,
+    Status, Support, Tags, Vitals, for_each_fragment,
 };
 use crate::machine;
 use crate::population::{Population, Watch};
@@ -42,6 +42,45 @@ impl Shape {
     }
 }
 
+/// Expands `$then!` with the optional components of a shape, if it has all or none of tags, effects
+/// and abilities. hecs reserves only for bundles known at compile time, and inserts them faster.
+macro_rules! with_bundle {
+    ($shape:ident, $then:ident, $otherwise:expr) => {
+        if $shape.tags && $shape.effects && $shape.abilities {
+            with_bundle!(@ $shape, $then; Tags, Effects, Instances, Abilities, Spill; combat => Combat, support => Support, regen => Regen,)
+        } else if !($shape.tags || $shape.spill) {
+            with_bundle!(@ $shape, $then; ; combat => Combat, support => Support, regen => Regen,)
+        } else {
+            $otherwise
+        }
+    };
+    (@ $shape:ident, $then:ident; $($known:ty),*;) => { $then!($($known),*) };
+    (@ $shape:ident, $then:ident; $($known:ty),*; $flag:ident => $optional:ty, $($rest:tt)*) => {
+        if $shape.$flag {
+            with_bundle!(@ $shape, $then; $($known,)* $optional; $($rest)*)
+        } else {
+            with_bundle!(@ $shape, $then; $($known),*; $($rest)*)
+        }
+    };
+}
+
+/// A component as a new entity has it.
+trait Blank: hecs::Component {
+    fn blank() -> Self;
+}
+
+impl<F: Fragment> Blank for F {
+    fn blank() -> Self {
+        Self::zeroed()
+    }
+}
+
+impl Blank for Spill {
+    fn blank() -> Self {
+        Self::default()
+    }
+}
+
 /// What an entity is before its template or a save fills it in.
 #[derive(Clone, Copy, Debug)]
 pub struct Newcomer {
@@ -71,19 +110,37 @@ impl Spawner {
         let Newcomer { id, template, shape, team, position } = *newcomer;
         let status = Status { template: template.index() as u16, ..Status::zeroed() };
         let vitals = Vitals { id, team, position, ..Vitals::zeroed() };
-        let builder = &mut self.builder;
-        builder.add(status).add(vitals).add(Details::zeroed()).add(Deadline { due: Time::FOREVER });
-        builder.add(Changes(u64::MAX)).add(population.watch(entity, id));
-        add_if(builder, shape.combat, Combat::zeroed);
-        add_if(builder, shape.support, Support::zeroed);
-        add_if(builder, shape.regen, Regen::zeroed);
-        add_if(builder, shape.tags, Tags::zeroed);
-        add_if(builder, shape.effects, Effects::zeroed);
-        add_if(builder, shape.effects, Instances::zeroed);
-        add_if(builder, shape.abilities, Abilities::zeroed);
-        add_if(builder, shape.spill, Spill::default);
-        world.insert(entity, builder.build()).expect("the caller checked that the entity exists");
+        let (details, deadline) = (Details::blank(), Deadline { due: Time::FOREVER });
+        let (changes, watch) = (Changes(u64::MAX), population.watch(entity, id));
+        macro_rules! insert {
+            ($($optional:ty),*) => {
+                world.insert(entity, (status, vitals, details, deadline, changes, watch, $(<$optional>::blank()),*))
+            };
+        }
+        let inserted = with_bundle!(shape, insert, {
+            self.builder.add_bundle((status, vitals, details, deadline, changes, watch));
+            self.add_blanks(shape);
+            world.insert(entity, self.builder.build())
+        });
+        inserted.expect("the caller checked that the entity exists");
         population.admit(Resident { position, team, entity, id });
+    }
+
+    fn add_blanks(&mut self, shape: Shape) {
+        self.add_if::<Combat>(shape.combat);
+        self.add_if::<Support>(shape.support);
+        self.add_if::<Regen>(shape.regen);
+        self.add_if::<Tags>(shape.tags);
+        self.add_if::<Effects>(shape.effects);
+        self.add_if::<Instances>(shape.effects);
+        self.add_if::<Abilities>(shape.abilities);
+        self.add_if::<Spill>(shape.spill);
+    }
+
+    fn add_if<T: Blank>(&mut self, wanted: bool) {
+        if wanted {
+            self.builder.add(T::blank());
+        }
     }
 
     /// The most entities that room is made for.
@@ -103,29 +160,13 @@ impl Spawner {
             }
         }
         for (shape, count) in shapes {
-            Self::reserve_shape(world, shape, count.min(most).min(Self::MOST_RESERVED) as u32);
-        }
-    }
-
-    /// hecs reserves only for bundles known at compile time, so this covers the shapes with all, or
-    /// none, of tags, effects and abilities.
-    fn reserve_shape(world: &mut World, shape: Shape, additional: u32) {
-        macro_rules! reserve {
-            ($($known:ty),*;) => {
-                reserve_for::<(Status, Vitals, Details, Deadline, Changes, Watch, $($known),*)>(world, additional)
-            };
-            ($($known:ty),*; $flag:ident => $optional:ty, $($rest:tt)*) => {
-                if shape.$flag {
-                    reserve!($($known,)* $optional; $($rest)*)
-                } else {
-                    reserve!($($known),*; $($rest)*)
-                }
-            };
-        }
-        if shape.tags && shape.effects && shape.abilities {
-            reserve!(Tags, Effects, Instances, Abilities, Spill; combat => Combat, support => Support, regen => Regen,);
-        } else if !(shape.tags || shape.spill) {
-            reserve!(; combat => Combat, support => Support, regen => Regen,);
+            let count = count.min(most).min(Self::MOST_RESERVED) as u32;
+            macro_rules! reserve {
+                ($($optional:ty),*) => {
+                    reserve_for::<(Status, Vitals, Details, Deadline, Changes, Watch, $($optional),*)>(world, count)
+                };
+            }
+            with_bundle!(shape, reserve, {});
         }
     }
 
@@ -161,10 +202,4 @@ fn reserve_for<B: hecs::Bundle + 'static>(world: &mut World, additional: u32) {
             }
         });
     });
-}
-
-fn add_if<T: hecs::Component>(builder: &mut EntityBuilder, wanted: bool, make: fn() -> T) {
-    if wanted {
-        builder.add(make());
-    }
 }

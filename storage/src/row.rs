@@ -7,7 +7,7 @@ use abilium_core::{Position, StableId, Team};
 use bytemuck::Pod;
 use hecs::Entity;
 
-use crate::field::{COMBAT_VALUES, EFFECT, FLAGS, Field, ID, POSITION, TEAM};
+use crate::field::{FLAGS, Field, ID, POSITION, TEAM};
 use crate::fragments::{
     COLUMNS, Changes, Deadline, Details, Flags, Fragment, FragmentSet, LINE, Spill, Status, Vitals,
     for_each_fragment,
@@ -89,16 +89,6 @@ impl Row<'_> {
         if self.has::<F>() {
             machine::prefetch(self.address(field));
         }
-    }
-
-    /// Starts loading the lines that most changes to an entity, or by it, begin with.
-    #[inline(always)]
-    pub fn prefetch_for_change(self) {
-        self.prefetch(FLAGS);
-        self.prefetch(ID);
-        self.prefetch(COMBAT_VALUES);
-        self.prefetch(EFFECT);
-        machine::prefetch(self.watch());
     }
 
     #[inline(always)]

@@ -118,7 +118,10 @@ impl<'w> Rows<'w> {
     }
 
     /// Every row in runs of at most `size`, which threads can read side by side.
-    pub fn runs(&self, size: usize) -> impl Iterator<Item = impl Iterator<Item = Row<'_>> + Send> {
+    pub fn runs(
+        &self,
+        size: usize,
+    ) -> impl Iterator<Item = impl Iterator<Item = Row<'_>> + Clone + Send> {
         self.ranges(size).map(|(table, range)| range.map(move |index| Row { table, index }))
     }
 
