@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use abilium_core::{Ending, Refusal, StableId, Time};
-use abilium_storage::Flags;
+use abilium_storage::field::GRANT;
+use abilium_storage::{Flags, Row};
 use hecs::Entity;
 
 use crate::Edit;
@@ -32,6 +33,7 @@ impl Edit<'_> {
             return;
         }
         let mut due = std::mem::take(&mut self.runtime.due_casts);
+        due.entities.iter().for_each(|entity| self.prefetch_parties(*entity));
         for entity in due.entities.drain(..) {
             // What is owed is paid now. Until the phase ends, owing stops nobody's pulse.
             self.set_owes_channel(entity, false);
@@ -48,6 +50,16 @@ impl Edit<'_> {
             self.set_owes_channel(entity, self.owes_pulse(entity));
         }
         self.runtime.due_casts = due;
+    }
+
+    /// In a loop that does nothing else, the misses of many casts overlap.
+    #[inline(always)]
+    fn prefetch_parties(&self, caster: Entity) {
+        let Some(row) = self.store.get(caster) else { return };
+        row.prefetch_for_change();
+        row.prefetch(GRANT);
+        let target = row.cast().and_then(|it| self.store.find(&self.runtime.population, it.target));
+        target.into_iter().for_each(Row::prefetch_for_change);
     }
 
     fn next_turn(&self, entity: Entity, taken: u32) -> Option<Turn> {
