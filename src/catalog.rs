@@ -98,8 +98,8 @@ impl Catalog {
     ///
     /// ```
     /// let catalog = abilium::Catalog::load_with("packs/main.toml", |path| match path {
-    ///     "packs/main.toml" => Ok(b"include = ['../shared.toml']".to_vec()),
-    ///     "shared.toml" => Ok(b"tags = ['State.Dead']".to_vec()),
+    ///     "packs/main.toml" => Ok(b"include = ['../base.toml']".to_vec()),
+    ///     "base.toml" => Ok(b"tags = ['State.Dead']".to_vec()),
     ///     _ => Err(std::io::ErrorKind::NotFound.into()),
     /// })?;
     /// assert!(catalog.tag("State.Dead").is_ok());

@@ -2,7 +2,7 @@
 
 use abilium::Catalog;
 
-use crate::shared::timing::{median, time_ns};
+use crate::common::timing::{median, time_ns};
 
 const ROUNDS: usize = 7;
 const SIZES: [usize; 2] = [300, 3_000];

@@ -2,12 +2,12 @@
 //!
 //! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content] [ENTITIES...]`
 
+#[path = "../common/mod.rs"]
+mod common;
 mod content;
 mod memory;
 mod rollback;
 mod saves;
-#[path = "../shared/mod.rs"]
-mod shared;
 
 use std::alloc::System;
 

@@ -5,9 +5,9 @@ use abilium::{Catalog, Runtime};
 use stats_alloc::Region;
 
 use crate::ALLOCATOR;
-use crate::shared::battle::under_way;
-use crate::shared::ours::{Ours, Variant};
-use crate::shared::workloads::{Scene, Workload};
+use crate::common::battle::under_way;
+use crate::common::ours::{Ours, Variant};
+use crate::common::workloads::{Scene, Workload};
 
 const FRAMES: usize = 120;
 

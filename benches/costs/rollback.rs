@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use abilium::Checkpoint;
 use abilium_cli::battle::{Battle, Bookmark};
 
-use crate::shared::battle::{is_at_strength, under_way};
-use crate::shared::timing::{median, time_ns};
+use crate::common::battle::{is_at_strength, under_way};
+use crate::common::timing::{median, time_ns};
 
 const ROUNDS: usize = 120;
 const ROLLED_BACK: usize = 7;

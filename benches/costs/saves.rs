@@ -3,8 +3,8 @@
 use abilium::WorldSave;
 use abilium_cli::battle::{Battle, built_in_catalog};
 
-use crate::shared::battle::under_way;
-use crate::shared::timing::{median, time_ns};
+use crate::common::battle::under_way;
+use crate::common::timing::{median, time_ns};
 
 const ROUNDS: usize = 3;
 

@@ -8,7 +8,7 @@ use abilium_cli::battle::{Battle, built_in_catalog};
 use criterion::{BatchSize, Bencher, Criterion, SamplingMode};
 
 use crate::CROWD;
-use crate::shared::battle::{is_at_strength, under_way};
+use crate::common::battle::{is_at_strength, under_way};
 
 /// Sums the times that `round` gives, starting the battle again whenever too many have died.
 fn rounds(

@@ -6,8 +6,8 @@ use abilium::{AbilityId, Activation, Code, Command, EventKind, TagId, Time};
 use criterion::{Criterion, SamplingMode, Throughput};
 
 use crate::CROWD;
-use crate::shared::ours::{Ours, Variant};
-use crate::shared::workloads::{ABILITY_COOLDOWN, Scene, Workload};
+use crate::common::ours::{Ours, Variant};
+use crate::common::workloads::{ABILITY_COOLDOWN, Scene, Workload};
 
 fn fighters() -> Ours {
     Ours::new(Workload::Activate, Variant::Plain, &Scene::new(CROWD))

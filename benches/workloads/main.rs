@@ -2,9 +2,9 @@
 
 mod battle;
 mod calls;
+#[path = "../common/mod.rs"]
+mod common;
 mod searches;
-#[path = "../shared/mod.rs"]
-mod shared;
 mod six;
 
 use std::time::Duration;

@@ -7,10 +7,10 @@ use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 
 use crate::CROWD;
-use crate::shared::countdown::Countdown;
-use crate::shared::ours::{Ours, Variant};
-use crate::shared::side::Side;
-use crate::shared::workloads::{FRAMES_PER_SAMPLE, MAX_SAMPLES, Scene, Workload};
+use crate::common::countdown::Countdown;
+use crate::common::ours::{Ours, Variant};
+use crate::common::side::Side;
+use crate::common::workloads::{FRAMES_PER_SAMPLE, MAX_SAMPLES, Scene, Workload};
 
 pub fn crowd(criterion: &mut Criterion) {
     let scene = Scene::new(CROWD);

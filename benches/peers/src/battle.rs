@@ -1,11 +1,11 @@
 //! A whole frame of the built-in battle, beside the time that alchemy takes for dots alone.
 
+use crate::common::battle::{is_at_strength, under_way};
+use crate::common::side::Side;
+use crate::common::timing::{median, time_ns};
+use crate::common::workloads::{FRAMES_PER_SAMPLE, FRAMES_PER_SECOND, Scene};
 use crate::measure::Timing;
 use crate::peers::alchemy;
-use crate::shared::battle::{is_at_strength, under_way};
-use crate::shared::side::Side;
-use crate::shared::timing::{median, time_ns};
-use crate::shared::workloads::{FRAMES_PER_SAMPLE, FRAMES_PER_SECOND, Scene};
 
 /// Takes turns: a second of the battle, then a sample of dots. It stops early if too many die.
 pub fn measure(scene: &Scene, samples: u32) -> [Timing; 2] {

@@ -1,10 +1,10 @@
 //! Which sides do which workload.
 
+use crate::common::countdown::Countdown;
+use crate::common::ours::{Ours, Variant};
+use crate::common::side::Side;
+use crate::common::workloads::{Scene, Workload};
 use crate::peers::{alchemy, gauge, leafwing};
-use crate::shared::countdown::Countdown;
-use crate::shared::ours::{Ours, Variant};
-use crate::shared::side::Side;
-use crate::shared::workloads::{Scene, Workload};
 
 /// Spawns every side of a workload. The table gives ratios against the first.
 pub fn sides(workload: Workload, scene: &Scene) -> Vec<Box<dyn Side>> {

@@ -3,11 +3,11 @@
 //! Run it with `cargo run --release`. On Linux, Bevy needs libudev's headers (`libudev-dev`).
 
 mod battle;
+#[path = "../../common/mod.rs"]
+mod common;
 mod lineup;
 mod measure;
 mod peers;
-#[path = "../../shared/mod.rs"]
-mod shared;
 mod table;
 
 use std::process::ExitCode;
@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValue, RangedU64ValueParser};
 use clap::{Parser, ValueEnum, value_parser};
 
-use shared::workloads::{MAX_SAMPLES, Scene, Workload};
+use common::workloads::{MAX_SAMPLES, Scene, Workload};
 
 #[derive(Parser)]
 #[command(about)]

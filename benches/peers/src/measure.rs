@@ -1,8 +1,8 @@
 //! Times the sides of one workload in turn and checks their work.
 
-use crate::shared::side::{Side, Tally};
-use crate::shared::timing::{median, time_ns};
-use crate::shared::workloads::{FRAMES_PER_SAMPLE, Scene, Workload};
+use crate::common::side::{Side, Tally};
+use crate::common::timing::{median, time_ns};
+use crate::common::workloads::{FRAMES_PER_SAMPLE, Scene, Workload};
 
 /// One side's result.
 #[derive(Debug)]
@@ -73,8 +73,8 @@ fn check(sides: &[Box<dyn Side>], expected: &[Tally]) -> Result<(), WrongWork> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::common::workloads::MAX_SAMPLES;
     use crate::lineup;
-    use crate::shared::workloads::MAX_SAMPLES;
 
     /// Does the warm-up and nothing after it.
     struct Quitter {

@@ -11,8 +11,8 @@ use bevy_alchemy::{
 };
 
 use super::bevy_side::{BevySide, Population, populate};
-use crate::shared::side::Tally;
-use crate::shared::workloads::{
+use crate::common::side::Tally;
+use crate::common::workloads::{
     BUFF_DURATION, BUFF_SPEED, DOT_DAMAGE, DOT_PERIOD, FRAME, LONG_DURATION, POOL_START, Scene,
     pool_change, whole_frames, whole_points,
 };

@@ -5,8 +5,8 @@ use std::time::Duration;
 use bevy::ecs::system::SystemId;
 use bevy::prelude::*;
 
-use crate::shared::side::{Side, Tally};
-use crate::shared::workloads::{FRAME, FRAMES_PER_SAMPLE, Scene};
+use crate::common::side::{Side, Tally};
+use crate::common::workloads::{FRAME, FRAMES_PER_SAMPLE, Scene};
 
 /// Reads one entity's tally from a crate's components.
 pub type ReadTally = fn(&World, Entity) -> Tally;

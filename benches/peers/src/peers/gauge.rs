@@ -7,8 +7,8 @@ use bevy_gauge::instant::InstantOp;
 use bevy_gauge::prelude::*;
 
 use super::bevy_side::{BevySide, Population, populate};
-use crate::shared::side::Tally;
-use crate::shared::workloads::{HIT_DAMAGE, POOL_START, Scene, pool_change};
+use crate::common::side::Tally;
+use crate::common::workloads::{HIT_DAMAGE, POOL_START, Scene, pool_change};
 
 const HEALTH: &str = "Health";
 

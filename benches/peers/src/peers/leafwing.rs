@@ -14,8 +14,8 @@ use leafwing_input_manager::Actionlike;
 
 use super::alchemy;
 use super::bevy_side::{BevySide, Population, populate};
-use crate::shared::side::Tally;
-use crate::shared::workloads::{
+use crate::common::side::Tally;
+use crate::common::workloads::{
     ABILITY_COOLDOWN, ABILITY_COST, HEALTH_PER_SECOND, HIT_DAMAGE, IDLE_BUFFS, IDLE_COOLDOWNS,
     LONG_DURATION, MANA_PER_SECOND, POOL_MAX, POOL_START, Scene, pool_change, whole_frames,
 };
