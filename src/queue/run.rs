@@ -7,8 +7,8 @@ use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
 use crate::Edit;
 
-/// While a command runs, the entities of the one this far ahead are on their way from memory.
-const AHEAD: usize = 4;
+/// While one batch of commands runs, the entities of the next are on their way from memory.
+const BATCH: usize = 8;
 
 impl Edit<'_> {
     /// Runs a queue's admitted commands, up to its budget.
@@ -19,12 +19,15 @@ impl Edit<'_> {
             return;
         }
         let mut waiting = std::mem::take(&mut queues.waiting[index]);
-        let commands = &waiting.make_contiguous()[..count];
-        for (position, queued) in commands.iter().enumerate() {
-            if let Some(later) = commands.get(position + AHEAD) {
-                self.prefetch(&later.command);
-            }
-            self.complete(queued);
+        let mut batches = waiting.make_contiguous()[..count].chunks(BATCH).peekable();
+        while let Some(batch) = batches.next() {
+            batches
+                .peek()
+                .copied()
+                .into_iter()
+                .flatten()
+                .for_each(|next| self.prefetch(&next.command));
+            batch.iter().for_each(|queued| self.complete(queued));
         }
         waiting.drain(..count);
         self.runtime.queues.waiting[index] = waiting;
