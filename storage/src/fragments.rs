@@ -62,7 +62,7 @@ pub struct Status {
     pub(crate) first_vital: f64,
 }
 
-/// How many vitals follow the first in [`Vitals`].
+/// How many vitals follow the first, in the `Vitals` fragment.
 pub const NEAR_VITALS: usize = 4;
 /// How many are left for [`Details`].
 pub(crate) const FAR_VITALS: usize = VITALS - 1 - NEAR_VITALS;
