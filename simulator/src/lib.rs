@@ -12,15 +12,19 @@ mod facts;
 mod generate;
 mod model;
 mod operation;
+mod recording;
 mod script;
 mod shrink;
 mod tally;
+mod transcript;
 mod trial;
 mod twin;
 
 use generate::{Dice, Host};
 use operation::{Case, Mode};
+pub use recording::Recording;
 pub use tally::Tally;
+pub use transcript::Transcript;
 use trial::Trial;
 
 /// How many operations are drawn for one pack.

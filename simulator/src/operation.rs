@@ -85,6 +85,8 @@ pub struct Options {
     pub instant_budget: Option<u32>,
     pub queue_capacity: Option<usize>,
     pub subscriptions: Vec<EventKind>,
+    /// The kinds that are also wanted of every third entity.
+    pub subscriptions_of_some: Vec<EventKind>,
     pub is_parallel: bool,
 }
 

@@ -17,7 +17,7 @@ impl Driver {
             };
             (@call $method:ident [$first:expr $(, $rest:expr)*]) => {{
                 let first = $first;
-                self.runtime.edit(&mut self.world).$method(entity, first $(, $rest)*).map(drop)
+                self.runtime.edit(&mut self.world).$method(entity, first $(, $rest)*)
             }};
         }
         match change {
@@ -26,9 +26,12 @@ impl Driver {
             Change::Tag(tag) => edit!(add_tag(self.ids.tags[*tag])),
             Change::Untag(tag) => edit!(remove_tag(self.ids.tags[*tag])),
             Change::Apply { effect, source, parameters } => {
-                edit!(apply(self.application(*effect, *source, parameters)))
+                let instance = edit!(apply(self.application(*effect, *source, parameters)));
+                instance.map(|instance| self.write_value(instance))
             }
-            Change::Remove(effect) => edit!(remove_effect(self.ids.effects[*effect])),
+            Change::Remove(effect) => {
+                edit!(remove_effect(self.ids.effects[*effect])).map(|count| self.write_value(count))
+            }
             Change::Damage { amount, damage_type, source } => {
                 edit!(damage(self.damage(*amount, *damage_type, *source)))
             }
@@ -36,7 +39,10 @@ impl Driver {
             Change::Revive(health) => edit!(revive(*health)),
             Change::Grant(ability) => edit!(grant(self.ids.abilities[*ability])),
             Change::Revoke(ability) => edit!(revoke(self.ids.abilities[*ability])),
-            Change::Activate(usage) => edit!(activate(self.activation(usage))),
+            Change::Activate(usage) => {
+                let result = edit!(activate(self.activation(usage)));
+                self.write_outcome(result)
+            }
             Change::Cancel => edit!(cancel()),
             Change::Interrupt => edit!(interrupt()),
         }

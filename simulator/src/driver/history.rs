@@ -27,6 +27,7 @@ impl Driver {
         self.runtime.rewind(&mut self.world, &saved.checkpoint)?;
         (self.roster, self.payloads) = (saved.roster.clone(), saved.payloads.clone());
         for event in self.runtime.drain_events() {
+            self.transcript.iter_mut().for_each(|transcript| transcript.event(&event));
             // The runtime may only now have noticed that a caster was despawned.
             assert!(
                 matches!(event.what, Happening::AbilityEnded { .. }),
@@ -39,6 +40,7 @@ impl Driver {
     pub(super) fn reload(&mut self) -> Result<(), Refusal> {
         let bytes = self.runtime.save(&mut self.world).expect("the save failed").to_bytes();
         let save = WorldSave::from_bytes(&bytes).expect("the save cannot be read");
+        self.transcribe_events();
         // A clock that differs, earlier as often as later.
         let start = Time::from_ticks((self.runtime.now().ticks() * 7 + 13) % 20_000_000_000);
         self.runtime = build(self.runtime.catalog(), &self.options, start);
@@ -48,6 +50,8 @@ impl Driver {
         for (entity, id) in self.roster.values_mut() {
             *entity = self.runtime.find(&self.world, *id).unwrap_or(Entity::DANGLING);
         }
+        let names: Vec<_> = self.roster.keys().copied().collect();
+        names.into_iter().for_each(|name| self.listen_to(name));
         Ok(())
     }
 }

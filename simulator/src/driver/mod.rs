@@ -4,6 +4,7 @@ mod changes;
 mod history;
 mod ids;
 mod observe;
+mod transcribe;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -12,6 +13,7 @@ use abilium::{Catalog, Code, Payload, Position, Queue, Refusal, Runtime, Spawn, 
 use history::Saved;
 use ids::Ids;
 
+use crate::Transcript;
 use crate::content::Pack;
 use crate::facts::Verdict;
 use crate::operation::{Name, Operation, Options, Use};
@@ -27,6 +29,7 @@ pub struct Driver {
     roster: Roster,
     payloads: VecDeque<Payload>,
     saved: BTreeMap<usize, Saved>,
+    transcript: Option<Transcript>,
 }
 
 fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
@@ -59,6 +62,7 @@ impl Driver {
             roster: BTreeMap::new(),
             payloads: VecDeque::new(),
             saved: BTreeMap::new(),
+            transcript: None,
         }
     }
 
@@ -83,7 +87,8 @@ impl Driver {
             }
             Operation::Direct(name, change) => self.make(*name, change),
             Operation::Queue(name, change) => {
-                self.runtime.commands().push(self.command(*name, change)).map(drop)
+                let request = self.runtime.commands().push(self.command(*name, change));
+                request.map(|request| self.write_value(request))
             }
             Operation::Ask(name, usage) => self.ask(*name, usage),
             Operation::Land(name) => self.land(*name),
@@ -94,7 +99,11 @@ impl Driver {
             Operation::Rewind(slot) => self.rewind(*slot),
             Operation::Reload => self.reload(),
         };
-        self.payloads.extend(self.runtime.drain_payloads());
+        self.write("result", outcome);
+        for payload in self.runtime.drain_payloads() {
+            self.transcript.iter_mut().for_each(|it| it.line("payload", &payload));
+            self.payloads.push_back(payload);
+        }
         outcome.map_err(|refusal| refusal.code)
     }
 
@@ -114,6 +123,8 @@ impl Driver {
         let spawn = Spawn::of(self.ids.templates[template]).at(on_axis(x));
         let entity = self.runtime.spawn(&mut self.world, spawn)?;
         self.roster.insert(name, (entity, self.runtime.view(&self.world).get(entity)?.id()));
+        self.write_value(self.roster[&name]);
+        self.listen_to(name);
         // A component of the host's own moves the entity to another archetype, and so shuffles rows.
         if name % 3 == 1 {
             self.world.insert_one(entity, name).expect("it has just been spawned");
@@ -121,17 +132,28 @@ impl Driver {
         Ok(())
     }
 
+    fn listen_to(&mut self, name: Name) {
+        let entity = self.entity(name);
+        if name.is_multiple_of(3) && self.world.contains(entity) {
+            self.runtime.subscribe_to(entity, &self.options.subscriptions_of_some);
+        }
+    }
+
     fn ask(&mut self, name: Name, usage: &Use) -> Result<(), Refusal> {
         let (entity, activation) = (self.entity(name), self.activation(usage));
         let mut edit = self.runtime.edit(&mut self.world);
         // It must change nothing, whatever its outcome.
-        let _ = edit.preview(entity, activation.clone());
-        edit.view().can_activate(entity, activation)
+        let preview = edit.preview(entity, activation.clone());
+        let verdict = edit.view().can_activate(entity, activation);
+        drop(edit);
+        self.write("preview", preview.as_ref().map(|preview| preview.events()));
+        verdict
     }
 
     fn land(&mut self, name: Name) -> Result<(), Refusal> {
         let entity = self.entity(name);
-        self.runtime.edit(&mut self.world).land(&self.payloads[0], entity)?;
+        let result = self.runtime.edit(&mut self.world).land(&self.payloads[0], entity);
+        self.write_outcome(result)?;
         self.payloads.pop_front();
         Ok(())
     }

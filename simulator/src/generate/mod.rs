@@ -9,10 +9,12 @@ mod effects;
 mod formulas;
 mod mechanics;
 mod operations;
+mod subscriptions;
 mod templates;
 
 use abilium::EventKind;
 pub use operations::Host;
+pub use subscriptions::vary_subscriptions;
 
 use crate::content::Pack;
 use crate::operation::{Case, Mode, Options};
@@ -136,6 +138,7 @@ fn options(dice: &mut Dice) -> Options {
         instant_budget: dice.chance(0.2).then(|| dice.pick(&[1, 2, 3, 5, 8, 12])),
         queue_capacity: dice.chance(0.15).then(|| dice.between(1, 3)),
         subscriptions: EventKind::ALL.iter().copied().filter(|_| dice.chance(share)).collect(),
+        subscriptions_of_some: Vec::new(),
         is_parallel: dice.chance(0.1),
     }
 }

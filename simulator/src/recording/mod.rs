@@ -1,0 +1,64 @@
+//! Runs a seed on the runtime alone and writes down all that comes of it, to compare two builds.
+
+#[cfg(test)]
+mod tests;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use abilium::{Catalog, ContentError};
+
+use crate::driver::Driver;
+use crate::generate::{self, Dice, Host};
+use crate::operation::{Case, Mode};
+use crate::{OPERATIONS, Transcript};
+
+/// The state is also written on the way, since a despawn or a rewind would hide a difference.
+const OPERATIONS_BETWEEN_STATES: usize = 50;
+
+/// What a seed gave.
+#[derive(Debug)]
+pub struct Recording {
+    /// The content, as TOML.
+    pub pack: String,
+    pub transcript: Transcript,
+    /// Whether a panic cut the transcript short.
+    pub has_panicked: bool,
+}
+
+impl Recording {
+    /// The seed has the mechanics on, whichever it is.
+    pub fn of(seed: u64) -> Self {
+        Self::of_altered(seed, |_| ())
+            .unwrap_or_else(|error| panic!("seed {seed} makes a pack that does not load:\n{error}"))
+    }
+
+    fn of_altered(seed: u64, alter: impl FnOnce(&mut Case)) -> Result<Self, ContentError> {
+        let mut dice = Dice::new(seed);
+        let mut case = generate::empty_case(&mut dice, Mode::Twin);
+        generate::vary_subscriptions(seed, &mut case.options);
+        alter(&mut case);
+        let pack = case.pack.to_toml();
+        let mut driver = Driver::new(&case.pack, &Catalog::from_toml(&pack)?, case.options.clone());
+        driver.start_transcript();
+        let host = Host::new(&mut dice, &case.pack, case.mode);
+        let has_panicked = catch_unwind(AssertUnwindSafe(|| play(&mut driver, host))).is_err();
+        Ok(Self { pack, transcript: driver.into_transcript(), has_panicked })
+    }
+
+    /// The transcript's digest, or `panicked`.
+    pub fn digest(&self) -> String {
+        if self.has_panicked { "panicked".to_owned() } else { self.transcript.digest() }
+    }
+}
+
+fn play(driver: &mut Driver, mut host: Host<'_>) {
+    for count in 1..=OPERATIONS {
+        let operation = host.next_operation(&driver.facts());
+        if driver.can_perform(&operation) {
+            driver.transcribe(&operation);
+        }
+        if count % OPERATIONS_BETWEEN_STATES == 0 || count == OPERATIONS {
+            driver.transcribe_state();
+        }
+    }
+}
