@@ -8,13 +8,21 @@ use std::fmt::{Debug, Write};
 use abilium::hecs::World;
 use abilium::{EntityView, Event, Outcome, ParameterId, Refusal, Runtime};
 
+/// What can follow a number in `Debug` text.
+const ZERO_ENDINGS: [char; 4] = [',', ' ', ')', ']'];
+
 /// One line for each result, event and entity, in the order that they were seen.
 #[derive(Debug, Default)]
 pub struct Transcript(String);
 
 impl Transcript {
     pub fn line(&mut self, label: &str, value: impl Debug) {
-        writeln!(self.0, "{label} {value:?}").expect("a string takes any text");
+        let text = format!("{value:?}");
+        // No rule can tell -0 from 0, so the runtime may store either.
+        let text = ZERO_ENDINGS
+            .iter()
+            .fold(text, |text, end| text.replace(&format!("-0.0{end}"), &format!("0.0{end}")));
+        writeln!(self.0, "{label} {text}").expect("a string takes any text");
     }
 
     pub fn event(&mut self, event: &Event) {
