@@ -39,12 +39,6 @@ impl Application {
         self.parameters.set(parameter, value);
         self
     }
-
-    /// The effect and its source, if that is all there is.
-    #[inline(always)]
-    pub(crate) fn bare(&self) -> Option<(EffectId, Option<Entity>)> {
-        (self.origin.is_none() && self.parameters.is_empty()).then_some((self.effect, self.source))
-    }
 }
 
 impl From<EffectId> for Application {

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use abilium_abilities::PlainAbilities;
+use abilium_abilities::AbilityPrograms;
 use abilium_core::{Time, limits};
-use abilium_effects::{Rules, Threads};
+use abilium_effects::Rules;
 use abilium_persistence::checkpoint::HostComponents;
-use abilium_storage::Population;
+use abilium_storage::{Population, Threads};
 
 use crate::checkpoint::Rollback;
 use crate::extension::Registry;
@@ -76,7 +76,7 @@ impl RuntimeBuilder {
         self
     }
 
-    /// The edge of a cell of the spatial index. About the usual search radius is best; the default is 8.
+    /// Has no effect, because the spatial index adapts to the crowd. It must be from 1e-6 to 1e30.
     pub fn cell_size(mut self, size: f64) -> Self {
         self.cell_size = size;
         self
@@ -158,19 +158,18 @@ impl RuntimeBuilder {
         let rules = Arc::new(Rules::new(self.catalog.inner.clone()));
         Ok(Runtime {
             extensions: self.registry.bind(&rules)?,
-            plain_abilities: PlainAbilities::new(&rules),
+            programs: AbilityPrograms::new(&rules),
             queues: Queues::new(rules.clone(), self.limits),
             catalog: self.catalog,
             rules,
             threads: self.threads,
             budget: self.budget,
             clock: self.clock,
-            population: Population::new(self.cell_size),
+            population: Population::default(),
             log: Default::default(),
             payloads: Vec::new(),
             restores: Vec::new(),
             workspace: Default::default(),
-            spawner: Default::default(),
             timed: Default::default(),
             due_casts: Default::default(),
             departures: Vec::new(),

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use abilium_abilities::end_cast;
 use abilium_core::{Ending, Refusal, StableId, Time};
-use abilium_storage::field::GRANT;
-use abilium_storage::{Flags, Row};
+use abilium_storage::Flags;
 use hecs::Entity;
 
 use crate::Edit;
+use crate::edit::row_of;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
@@ -56,10 +57,9 @@ impl Edit<'_> {
     #[inline(always)]
     fn prefetch_parties(&self, caster: Entity) {
         let Some(row) = self.store.get(caster) else { return };
-        row.prefetch_for_change();
-        row.prefetch(GRANT);
-        let target = row.cast().and_then(|it| self.store.find(&self.runtime.population, it.target));
-        target.into_iter().for_each(Row::prefetch_for_change);
+        let (Some(cast), runtime) = (row.cast(), &*self.runtime) else { return };
+        let target = runtime.population.entity(cast.target).and_then(|it| self.store.get(it));
+        runtime.programs.prefetch(runtime.rules.id(cast.ability), row, target);
     }
 
     fn next_turn(&self, entity: Entity, taken: u32) -> Option<Turn> {
@@ -85,13 +85,10 @@ impl Edit<'_> {
     /// Returns false if an earlier turn has already ended the cast.
     fn take_turn(&mut self, entity: Entity) -> bool {
         let Some(cast) = self.store.get(entity).and_then(|row| row.cast()) else { return false };
-        let resolved = self.with_activator(|tx, activator| {
-            let row = activator.store.get_mut(entity).ok_or(abilium_core::Code::InvalidEntity)?;
-            activator.resolve(tx, row, cast)
-        });
+        let resolved = self.transact(|tx, it| it.resolve(tx, row_of(it.store, entity)?, cast));
         if let Err(refusal) = resolved {
             let _: Result<(), Refusal> = self.change(entity, |tx, row| {
-                tx.end_cast(row, Ending::Failed(refusal));
+                end_cast(tx, row, Ending::Failed(refusal));
                 Ok(())
             });
         }

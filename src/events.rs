@@ -1,34 +1,29 @@
 //! Subscribing to events, and releasing them once their changes have committed.
 
 use abilium_core::{Event, EventKind, Happening};
-use abilium_effects::Subscriptions;
+use abilium_effects::{Audience, Subscriptions};
 use hecs::Entity;
-use rustc_hash::FxHashSet;
 
 use crate::Runtime;
 
-/// What the host wants to hear of. The events themselves stay in the outbox.
+/// What the host wants to hear of. The events themselves stay in the workspace.
 #[derive(Default)]
 pub(crate) struct EventLog {
-    /// What transactions record: all that is wanted of anyone, and what tickets need.
-    pub recorded: Subscriptions,
+    /// What transactions record: all that the host wants, and what tickets need.
+    pub audience: Audience,
     of_everyone: Subscriptions,
-    of_some: FxHashSet<(Entity, EventKind)>,
-    /// How many entries of `of_some` have each kind.
+    /// How many entities each kind is wanted of in particular.
     counts: [usize; EventKind::ALL.len()],
     follows_tickets: bool,
-    /// How many of the outbox's events are numbered and ready for the host.
-    pub released: usize,
 }
 
 impl EventLog {
     fn update(&mut self) {
-        for kind in EventKind::ALL {
-            let for_tickets = self.follows_tickets && *kind == EventKind::AbilityEnded;
-            self.recorded.set(
-                *kind,
-                self.of_everyone.wants(*kind) || self.counts[*kind as usize] > 0 || for_tickets,
-            );
+        for &kind in EventKind::ALL {
+            let for_tickets = self.follows_tickets && kind == EventKind::AbilityEnded;
+            let of_everyone = self.of_everyone.wants(kind) || for_tickets;
+            self.audience.of_everyone.set(kind, of_everyone);
+            self.audience.of_anyone.set(kind, of_everyone || self.counts[kind as usize] > 0);
         }
     }
 
@@ -41,26 +36,19 @@ impl EventLog {
     }
 
     fn set_for(&mut self, entity: Entity, kind: EventKind, wanted: bool) {
-        let count = &mut self.counts[kind as usize];
-        if wanted {
-            *count += usize::from(self.of_some.insert((entity, kind)));
+        let (mut kinds, count) = (self.kinds_of(entity), &mut self.counts[kind as usize]);
+        *count = *count + usize::from(wanted) - usize::from(kinds.wants(kind));
+        kinds.set(kind, wanted);
+        if kinds == Subscriptions::default() {
+            self.audience.of_some.remove(&entity);
         } else {
-            *count -= usize::from(self.of_some.remove(&(entity, kind)));
+            self.audience.of_some.insert(entity, kinds);
         }
     }
 
     /// What is wanted of this entity in particular.
     pub fn kinds_of(&self, entity: Entity) -> Subscriptions {
-        let mut kinds = Subscriptions::default();
-        for kind in EventKind::ALL.iter().filter(|kind| self.counts[**kind as usize] > 0) {
-            kinds.set(*kind, self.of_some.contains(&(entity, *kind)));
-        }
-        kinds
-    }
-
-    fn wants(&self, event: &Event) -> bool {
-        let kind = event.what.kind();
-        self.of_everyone.wants(kind) || self.of_some.contains(&(event.entity, kind))
+        self.audience.of_some.get(&entity).copied().unwrap_or_default()
     }
 }
 
@@ -78,6 +66,7 @@ impl Runtime {
     }
 
     /// Records these kinds of event for one entity, such as the player, until it is despawned.
+    /// Nothing is recorded for the others.
     pub fn subscribe_to(&mut self, entity: Entity, kinds: &[EventKind]) {
         kinds.iter().for_each(|kind| self.log.set_for(entity, *kind, true));
         self.log.update();
@@ -93,9 +82,9 @@ impl Runtime {
     ///
     /// Nothing is recorded before [`subscribe`](Self::subscribe). To change the world in answer to
     /// them, move them into a list first, as in the example on [`Runtime`].
+    #[inline]
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
-        self.log.released = 0;
-        self.workspace.outbox.events.drain(..)
+        self.workspace.events.drain(self.rules.stamp)
     }
 
     /// Records an event from outside any transaction.
@@ -106,38 +95,34 @@ impl Runtime {
         entity: Entity,
         what: impl FnOnce() -> Happening,
     ) {
-        if self.log.recorded.wants(kind) {
-            self.workspace.outbox.events.push(Event::new(self.clock.now, entity, what()));
+        if self.log.audience.wants(kind, || entity) {
+            self.workspace.events.push_whole(self.clock.now, entity, what());
         }
     }
 
-    /// Numbers the newly committed events, and drops those that the host did not ask for.
+    /// Numbers the newly committed events, and drops those that only tickets wanted.
     #[inline(always)]
     pub(crate) fn release(&mut self) {
-        if self.workspace.outbox.events.len() > self.log.released {
+        if self.workspace.events.has_unreleased() {
             self.release_new();
         }
     }
 
+    #[inline(never)]
     fn release_new(&mut self) {
-        let (events, log, clock) =
-            (&mut self.workspace.outbox.events, &mut self.log, &mut self.clock);
-        for position in log.released..events.len() {
-            let event = &mut events[position];
-            if let Happening::AbilityEnded { cast, ending, .. } = event.what
-                && log.follows_tickets
-            {
-                self.queues.end_ticket(event.entity, cast, ending);
-            }
-            if log.wants(event) {
-                (event.step, event.sequence) = (clock.steps, clock.sequence);
-                clock.sequence = clock.sequence.wrapping_add(1);
-                if position > log.released {
-                    events.copy_within(position..=position, log.released);
-                }
-                log.released += 1;
-            }
-        }
-        events.truncate(log.released);
+        let (log, queues) = (&self.log, &mut self.queues);
+        self.workspace.events.release(
+            self.clock.steps,
+            &mut self.clock.sequence,
+            |entity, what| {
+                let (&Happening::AbilityEnded { cast, ending, .. }, true) =
+                    (what, log.follows_tickets)
+                else {
+                    return true;
+                };
+                queues.end_ticket(entity, cast, ending);
+                log.of_everyone.wants(what.kind()) || log.audience.wants_of(entity, what.kind())
+            },
+        );
     }
 }

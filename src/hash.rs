@@ -1,11 +1,11 @@
 //! The state hash: gameplay state under stable ids, with times as time remaining.
 
-use abilium_abilities::StoredAim;
+use abilium_abilities::{StoredAim, groups};
 use abilium_core::{Id, Position, Time, limits};
+use abilium_effects::Rules;
 use abilium_effects::context::{Context, position_words};
-use abilium_effects::{Rules, cooldowns};
 use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, TEMPLATE};
-use abilium_storage::{Flags, Row, Rows, SpillKey, read_ahead};
+use abilium_storage::{Flags, Row, SpillKey};
 use arrayvec::ArrayVec;
 use hecs::World;
 
@@ -18,13 +18,13 @@ impl Runtime {
     /// It leaves out handles, the clock's absolute reading, queues and tickets. It reads every
     /// entity, in parallel.
     pub fn state_hash(&self, world: &World) -> u64 {
-        let (rules, now, rows) = (&*self.rules, self.clock.now, Rows::new(world, &self.population));
-        let mut runs: Vec<_> = rows.runs(4096).collect();
-        let mut sums = vec![0u64; runs.len()];
-        self.threads.for_each(&mut runs, &mut sums, |run, sum| {
+        let (rules, now) = (&*self.rules, self.clock.now);
+        let mut chunks = self.population.rows(world).chunks(4096);
+        let mut sums = vec![0u64; chunks.len()];
+        self.threads.for_each(&mut chunks, &mut sums, |chunk, sum| {
             let mut digest = Digest { rules, now, bytes: Vec::with_capacity(1024) };
             // A sum does not depend on the order of the rows.
-            *sum = read_ahead(run.clone()).fold(0, |sum, row| sum.wrapping_add(digest.of(row)));
+            *sum = chunk.bind().rows().fold(0, |sum, row| sum.wrapping_add(digest.of(row)));
         });
         sums.into_iter().fold(0, u64::wrapping_add)
     }
@@ -91,7 +91,8 @@ impl Digest<'_> {
         self.position(row.position());
         self.word(row.get(RANDOM));
         for attribute in &rules.attributes {
-            for number in [row.value(attribute), row.modified_base(attribute)].into_iter().flatten()
+            for number in
+                [row.value(attribute.slot), row.modified_base(attribute.slot)].into_iter().flatten()
             {
                 self.number(number);
             }
@@ -118,10 +119,10 @@ impl Digest<'_> {
         self.word(row.instance_count() as u64);
         for slot in 0..row.instance_count() {
             let (instance, context) = (row.instance(slot), Context::of(self.rules, row, slot));
-            let effect = context.effect;
+            let effect = self.rules.effect_at(row, slot);
             self.word(
                 (effect.id.index() as u64) << 32
-                    | u64::from(instance.ability) << 16
+                    | u64::from(instance.ability.to_bits()) << 16
                     | u64::from(instance.stacks),
             );
             self.word(
@@ -143,11 +144,7 @@ impl Digest<'_> {
                 // While backlogged the entity is behind the clock, and a past deadline still counts.
                 let is_behind =
                     row.is(Flags::OWES_INSTANTS) && ready > self.rules.next_instant(row);
-                self.span(if is_behind {
-                    ready - self.now
-                } else {
-                    cooldowns::left(ready, self.now)
-                });
+                self.span(if is_behind { ready - self.now } else { self.now.until(ready) });
             }
             context.origin().into_iter().for_each(|origin| self.position(origin));
             for (name, value) in context.parameters() {
@@ -158,10 +155,10 @@ impl Digest<'_> {
     }
 
     fn abilities(&mut self, row: Row<'_>) {
-        let left = |deadline| cooldowns::left(deadline, self.now).ticks() as u64;
+        let left = |deadline| self.now.until(deadline).ticks() as u64;
         let grant = |slot| {
             let ability =
-                u64::from(row.get(GRANT.at(slot))) << 1 | u64::from(row.is_loose_grant(slot));
+                u64::from(row.get(GRANT.at(slot))) << 1 | u64::from(row.is_direct_grant(slot));
             [ability, left(row.get(READY.at(slot))), left(row.get(RECHARGED.at(slot)))]
         };
         // A slot that keeps neither a direct grant nor a running timer says nothing.
@@ -169,8 +166,7 @@ impl Digest<'_> {
             |[ability, ready, recharged]: &[u64; 3]| ability & 1 | ready | recharged != 0;
         let mut grants: ArrayVec<_, { limits::GRANTS }> =
             (0..row.grant_count()).map(grant).filter(says_something).collect();
-        let mut groups: ArrayVec<_, { limits::GROUPS }> = row
-            .running_groups(self.now)
+        let mut groups: ArrayVec<_, { limits::GROUPS }> = groups::running(row, self.now)
             .map(|(group, ready)| [group.into(), left(ready)])
             .collect();
         grants.sort_unstable();

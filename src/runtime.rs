@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use abilium_abilities::{Payload, PlainAbilities};
+use abilium_abilities::{AbilityPrograms, Activator, ForEffects, Gates, Payload, Scene};
 use abilium_core::{StableId, Time};
-use abilium_effects::{Rules, Stage, Threads, TimedPhase, Workspace};
-use abilium_storage::{Departure, Population, Spawner};
+use abilium_effects::{Rules, Stage, TimedPhase, Transaction, Workspace};
+use abilium_storage::{Access, Departure, Population, Threads};
 use hecs::{Entity, World};
 
 use crate::casts::DueCasts;
@@ -65,7 +65,7 @@ pub(crate) struct Clock {
 pub struct Runtime {
     pub(crate) catalog: Catalog,
     pub(crate) rules: Arc<Rules>,
-    pub(crate) plain_abilities: PlainAbilities,
+    pub(crate) programs: AbilityPrograms,
     pub(crate) extensions: Extensions,
     pub(crate) threads: Threads,
     /// The most instants, or channel pulses, that one entity works through in a step.
@@ -77,7 +77,6 @@ pub struct Runtime {
     pub(crate) payloads: Vec<Payload>,
     pub(crate) restores: Vec<crate::RestoreOutcome>,
     pub(crate) workspace: Workspace,
-    pub(crate) spawner: Spawner,
     pub(crate) timed: TimedPhase,
     pub(crate) due_casts: DueCasts,
     pub(crate) departures: Vec<Departure>,
@@ -117,7 +116,9 @@ impl Runtime {
 
     /// Opens the world for direct changes.
     ///
-    /// Opening costs a few lookups for each archetype, so make many changes in one scope.
+    /// Opening costs the same whatever the world holds. A scope looks an archetype's columns up when
+    /// it first touches one of its entities, so many changes in one scope share that.
+    #[inline]
     pub fn edit<'a>(&'a mut self, world: &'a mut World) -> Edit<'a> {
         self.reap();
         Edit::new(self, world)
@@ -125,9 +126,10 @@ impl Runtime {
 
     /// Opens the world for reading, from any number of threads and beside the host's own queries.
     ///
-    /// Opening costs as [`edit`](Self::edit) does. The reads themselves allocate nothing.
+    /// Opening costs nothing, and the reads allocate nothing.
+    #[inline]
     pub fn view<'a>(&'a self, world: &'a World) -> View<'a> {
-        View::open(self, world)
+        View::of(self, self.population.rows(world))
     }
 
     /// A handle that queues commands for the next step, from any thread.
@@ -149,12 +151,19 @@ impl Runtime {
         self.payloads.drain(..)
     }
 
+    /// A transaction at the present moment, and what carries out activations within it.
     #[inline(always)]
-    pub(crate) fn split(&mut self) -> (Stage<'_>, &Extensions, &mut Workspace) {
-        let (rules, population) = (&*self.rules, &self.population);
+    pub(crate) fn begin<'s>(
+        &'s mut self,
+        store: Access<'s>,
+    ) -> (Transaction<'s>, Activator<'s, 's>) {
+        let (rules, population, now) = (&*self.rules, &self.population, self.clock.now);
         let stage =
-            Stage { rules, population, now: self.clock.now, subscriptions: self.log.recorded };
-        (stage, &self.extensions, &mut self.workspace)
+            Stage { rules, abilities: &ForEffects, population, audience: &self.log.audience, now };
+        let scene = Scene { rules, programs: &self.programs, rows: store.rows(), population, now };
+        let gates = Gates { scene, hooks: &self.extensions };
+        let activator = Activator { gates, store, payloads: &mut self.payloads };
+        (Transaction::new(stage, store, &mut self.workspace), activator)
     }
 }
 

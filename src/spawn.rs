@@ -1,12 +1,13 @@
 //! Bringing entities into the runtime, and letting them go.
 
+use abilium_abilities::fill_from_template;
 use abilium_core::{
-    Code, Ending, EventKind, Happening, Position, Refusal, Region, SaveMode, StableId, Standing,
-    Team, TemplateId,
+    Code, Ending, EventKind, Happening, Id, Position, Refusal, Region, SaveMode, StableId,
+    Standing, Team, TemplateId,
 };
 use abilium_effects::Transaction;
 use abilium_storage::field::{REGION, STANDING};
-use abilium_storage::{Newcomer, RowMut, Spawner};
+use abilium_storage::{MOST_RESERVED, Newcomer, Place, RowMut};
 use hecs::{Entity, World};
 
 use crate::{Edit, Runtime};
@@ -96,7 +97,7 @@ impl Runtime {
         if !world.contains(entity) {
             return Err(Code::InvalidEntity.into());
         }
-        if Spawner::is_attached(world, entity) {
+        if abilium_storage::is_attached(world, entity) {
             return Err(Code::AlreadyAttached.into());
         }
         let spawn = spawn.into();
@@ -104,12 +105,34 @@ impl Runtime {
         self.attach_from_template(world, entity, &newcomer, spawn)
     }
 
+    /// Spawns many entities, in order, and gives the result of each. It first makes room for them, as
+    /// [`reserve`](Self::reserve) does. One that is refused does not stop the others.
+    pub fn spawn_batch(
+        &mut self,
+        world: &mut World,
+        spawns: impl IntoIterator<Item = impl Into<Spawn>>,
+    ) -> Vec<Result<Entity, Refusal>> {
+        let spawns: Vec<Spawn> = spawns.into_iter().map(Into::into).collect();
+        // It is only a hint, and each spawn reports its own fault.
+        let _ = self.reserve(world, spawns.iter().map(|spawn| (spawn.template, 1)));
+        spawns.into_iter().map(|spawn| self.spawn(world, spawn)).collect()
+    }
+
+    /// Attaches many of the host's entities, in order, and gives the result of each. One that is
+    /// refused does not stop the others.
+    pub fn attach_batch(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (Entity, impl Into<Spawn>)>,
+    ) -> Vec<Result<(), Refusal>> {
+        entities.into_iter().map(|(entity, spawn)| self.attach(world, entity, spawn)).collect()
+    }
+
     /// Makes room for so many more entities of each template, so that spawning them copies nothing
     /// and leaves no spare capacity. On Linux it also asks for huge pages, which make a large crowd
     /// faster. Name the whole crowd in one call, since templates with the same fragments share room.
     ///
-    /// It is a hint. It does nothing for entities with components of the host's, or for a template
-    /// that leaves out only some of tags, effects and abilities.
+    /// It is a hint. It does nothing for entities with components of the host's.
     ///
     /// # Errors
     /// If a template is of another catalog, or the world would pass 16,777,216 entities.
@@ -118,20 +141,20 @@ impl Runtime {
         world: &mut World,
         crowd: impl IntoIterator<Item = (TemplateId, usize)>,
     ) -> Result<(), Refusal> {
-        const MOST: usize = Spawner::MOST_RESERVED;
-
         let (mut shapes, mut total) = (Vec::new(), world.len() as usize);
         for (template, count) in crowd {
             if !self.rules.owns(template) {
                 return Err(Code::ForeignId.into());
             }
             total = total.saturating_add(count);
-            if total > MOST {
-                return Err(Refusal::from(Code::OutOfBounds).comparing(total as f64, MOST as f64));
+            if total > MOST_RESERVED {
+                return Err(
+                    Refusal::from(Code::OutOfBounds).comparing(total as f64, MOST_RESERVED as f64)
+                );
             }
             shapes.push((self.rules.shape(template), count));
         }
-        Spawner::reserve(world, shapes, MOST);
+        abilium_storage::reserve(world, shapes, MOST_RESERVED);
         Ok(())
     }
 
@@ -142,17 +165,21 @@ impl Runtime {
     /// If the entity is not one of this runtime's.
     pub fn detach(&mut self, world: &mut World, entity: Entity) -> Result<(), Refusal> {
         self.view(world).get(entity)?;
-        Spawner::detach(world, entity);
+        abilium_storage::detach(world, entity);
         self.reap();
         Ok(())
     }
 
     /// Catches up with the host's despawns: cleans the indexes, and ends their casts in id order.
+    #[inline]
     pub(crate) fn reap(&mut self) {
-        self.population.reap(&mut self.departures);
-        if self.departures.is_empty() {
-            return;
+        if self.population.has_departures() {
+            self.reap_departures();
         }
+    }
+
+    fn reap_departures(&mut self) {
+        self.population.reap(&mut self.departures);
         let mut departures = std::mem::take(&mut self.departures);
         for departure in &departures {
             if let Some((cast, ability)) = departure.cast {
@@ -176,7 +203,10 @@ impl Runtime {
     }
 
     fn newcomer(&mut self, world: &World, spawn: Spawn) -> Result<Newcomer, Refusal> {
-        self.expect_own(world)?;
+        self.reap();
+        if !self.population.is_at_home(world) {
+            return Err(Code::WrongWorld.into());
+        }
         if !self.rules.owns(spawn.template) {
             return Err(Code::ForeignId.into());
         }
@@ -197,7 +227,8 @@ impl Runtime {
         }
         let (template, position) = (spawn.template, spawn.position);
         let team = spawn.team.unwrap_or(self.rules[template].team);
-        Ok(Newcomer { id, template, shape: self.rules.shape(template), team, position })
+        let (shape, template) = (self.rules.shape(template), template.index() as u16);
+        Ok(Newcomer { id, template, shape, place: Place { position, team } })
     }
 
     fn attach_from_template(
@@ -210,9 +241,9 @@ impl Runtime {
         let (id, seed) = (newcomer.id, self.clock.seed);
         let attach = |runtime: &mut Self, world: &mut World| {
             runtime.attach_with(world, entity, newcomer, |tx, row| {
-                row.set_for_good(REGION, region);
-                row.set_for_good(STANDING, standing);
-                tx.fill_from_template(row, seed)
+                row.set_unlogged(REGION, region);
+                row.set_unlogged(STANDING, standing);
+                fill_from_template(tx, row, seed)
             })?;
             runtime.clock.drawn_ids += u64::from(!id.is_placed());
             runtime.streaming.ledger.join(id, region);
@@ -233,10 +264,10 @@ impl Runtime {
         newcomer: &Newcomer,
         fill: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.spawner.attach(world, &mut self.population, entity, newcomer);
+        abilium_storage::attach(world, &mut self.population, entity, newcomer);
         let filled = Edit::new(self, world).change(entity, fill);
         if filled.is_err() {
-            Spawner::detach(world, entity);
+            abilium_storage::detach(world, entity);
             self.reap();
         }
         filled

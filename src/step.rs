@@ -1,5 +1,6 @@
 //! One step, phase by phase.
 
+use abilium_abilities::ForEffects;
 use abilium_core::{Code, Refusal, Time};
 use abilium_effects::{Allowance, Stage};
 use hecs::World;
@@ -80,12 +81,8 @@ impl Edit<'_> {
     pub(crate) fn run_timed_work(&mut self, elapsed: Time) {
         let runtime = &mut *self.runtime;
         let (rules, population) = (&*runtime.rules, &runtime.population);
-        let stage = Stage {
-            rules,
-            population,
-            now: runtime.clock.now,
-            subscriptions: runtime.log.recorded,
-        };
+        let (audience, now) = (&runtime.log.audience, runtime.clock.now);
+        let stage = Stage { rules, abilities: &ForEffects, population, audience, now };
         // Some are left only if the host's profiler panicked in the last step. They are found again.
         runtime.due_casts.entities.clear();
         let limits = (&runtime.threads, Allowance { instants: runtime.budget, elapsed });

@@ -55,9 +55,7 @@ fn dropped_checkpoints_leave_nothing_behind_even_while_an_older_is_held() {
     crowd.frames(60);
     let steady = measure(|| crowd.frames(200));
     assert_eq!(steady.bytes_current, 0);
-    // Opening the world allocates a little, for the edit and for the checkpoint alike.
-    let opening = measure(|| drop(crowd.runtime.edit(&mut crowd.world))).count_total;
-    assert!(steady.count_total <= 200 * 2 * opening, "{} allocations", steady.count_total);
+    assert_eq!(steady.count_total, 0);
     crowd.runtime.rewind(&mut crowd.world, &start).unwrap();
     assert_eq!(crowd.runtime.state_hash(&crowd.world), hash);
 }

@@ -4,7 +4,7 @@ use abilium_core::{AbilityId, CastId, InstanceId, ParameterId, Position};
 use abilium_storage::Scratch;
 use hecs::Entity;
 
-use crate::ParameterList;
+use crate::parameters::ParameterList;
 
 /// An ability to use, with its target and parameters. An [`AbilityId`] converts into one.
 ///
@@ -66,14 +66,6 @@ impl Activation {
         self
     }
 
-    /// The target, if nothing else is given.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn bare_target(&self) -> Option<Entity> {
-        self.target
-            .filter(|_| self.point.is_none() && self.listed.is_none() && self.parameters.is_empty())
-    }
-
     /// The ability.
     #[inline]
     pub fn ability(&self) -> AbilityId {
@@ -116,9 +108,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn done() -> Self {
+    pub(crate) fn done() -> Self {
         Self { progress: Progress::Done, instances: Scratch::new(), cleansed: 0 }
     }
 

@@ -1,21 +1,37 @@
 //! An activation with its handles looked up, and what a cast keeps of it.
 
-use abilium_core::catalog::Ability;
 use abilium_core::{Code, Id, ParameterId, Position, Refusal, StableId, Subject, limits};
 use abilium_effects::context::{position_from, position_words};
 use abilium_effects::{Parameters, Rules};
-use abilium_storage::{Row, Rows, SpillKey};
+use abilium_storage::{Access, Row, SpillKey};
 use hecs::Entity;
 use smallvec::SmallVec;
 
-use crate::Activation;
+use crate::activation::Activation;
+use crate::program::{AbilityProgram, AbilityPrograms};
 
 /// Whom an activation names as its target.
 #[derive(Clone, Copy)]
-pub(crate) enum Target<'a> {
+pub(crate) enum Target<R> {
     None,
     Gone,
-    Found(Row<'a>),
+    Found(R),
+}
+
+impl<R> Target<R> {
+    #[inline(always)]
+    pub fn found(&self) -> Option<&R> {
+        if let Self::Found(row) = self { Some(row) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn map<'a, T>(&'a self, to: impl FnOnce(&'a R) -> T) -> Target<T> {
+        match self {
+            Self::None => Target::None,
+            Self::Gone => Target::Gone,
+            Self::Found(row) => Target::Found(to(row)),
+        }
+    }
 }
 
 /// The recipients that the host chose.
@@ -28,76 +44,70 @@ pub(crate) enum Listed<'a> {
 
 /// Who uses which ability on whom.
 #[derive(Clone, Copy)]
-pub struct Aim<'a> {
-    pub(crate) ability: &'a Ability,
-    pub(crate) source: Row<'a>,
-    pub(crate) target: Target<'a>,
-    pub(crate) point: Option<Position>,
-    pub(crate) listed: Listed<'a>,
+pub(crate) struct Aim<'a> {
+    pub ability: &'a AbilityProgram,
+    pub source: Row<'a>,
+    pub target: Target<Row<'a>>,
+    pub point: Option<Position>,
+    pub listed: Listed<'a>,
     /// Those given, without the ability's defaults.
-    pub(crate) overrides: &'a Parameters,
+    pub overrides: &'a Parameters,
+}
+
+/// Looks up an activation's ability, source and target. Refuses a stale source, and whatever in the
+/// activation is not valid in itself.
+#[inline(always)]
+pub(crate) fn parties<'p, R>(
+    programs: &'p AbilityPrograms,
+    source: Entity,
+    activation: &Activation,
+    find: impl Fn(Entity) -> Option<R>,
+) -> Result<(&'p AbilityProgram, R, Target<R>), Refusal> {
+    // The target first: it is the likelier to miss the cache, so its loads should start soonest.
+    let target = activation.target.map(&find);
+    let source =
+        find(source).ok_or_else(|| Refusal::from(Code::InvalidEntity).of(Subject::Source))?;
+    let ability = programs.get(activation.ability).ok_or(Code::ForeignId)?;
+    if activation.point.is_some_and(|point| !point.is_finite()) {
+        return Err(Code::NotFinite.into());
+    }
+    let target = match target {
+        Some(row) if ability.takes_target => row.map_or(Target::Gone, Target::Found),
+        None if ability.needs_target => {
+            let first = activation.listed.iter().flatten().find_map(|entity| find(*entity));
+            first.map_or(Target::None, Target::Found)
+        }
+        _ => Target::None,
+    };
+    Ok((ability, source, target))
 }
 
 impl<'a> Aim<'a> {
-    /// Refuses a stale source, and whatever in the activation is not valid in itself.
     #[inline(always)]
     pub fn new(
-        rules: &'a Rules,
-        rows: &'a Rows<'a>,
-        source: Entity,
+        rules: &Rules,
         activation: &'a Activation,
+        (ability, source, target): (&'a AbilityProgram, Row<'a>, Target<Row<'a>>),
     ) -> Result<Self, Refusal> {
-        let target = activation.target.map(|target| rows.get(target));
-        let source = rows
-            .get(source)
-            .ok_or_else(|| Refusal::from(Code::InvalidEntity).of(Subject::Source))?;
-        if !rules.owns(activation.ability) {
-            return Err(Code::ForeignId.into());
-        }
-        if activation.point.is_some_and(|point| !point.is_finite()) {
-            return Err(Code::NotFinite.into());
-        }
-        let ability = &rules[activation.ability];
-        let listed = activation.listed.as_deref();
-        let target = match target {
-            Some(_)
-                if !(ability.needs_target
-                    || ability.area.is_some()
-                    || ability.payload.is_some()) =>
-            {
-                Target::None
-            }
-            Some(row) => row.map_or(Target::Gone, Target::Found),
-            None if ability.needs_target => {
-                let first = listed.into_iter().flatten().find_map(|entity| rows.get(*entity));
-                first.map_or(Target::None, Target::Found)
-            }
-            None => Target::None,
-        };
         let (point, overrides) = (activation.point, activation.parameters.checked(rules)?);
-        Ok(Self {
-            ability,
-            source,
-            target,
-            point,
-            listed: listed.map_or(Listed::None, Listed::Handles),
-            overrides,
-        })
+        let listed = activation.listed.as_deref().map_or(Listed::None, Listed::Handles);
+        Ok(Self { ability, source, target, point, listed, overrides })
     }
 
     /// The target, once the gates have passed it.
     #[inline(always)]
     pub(crate) fn target(&self) -> Option<Row<'a>> {
-        if let Target::Found(row) = self.target { Some(row) } else { None }
+        self.target.found().copied()
     }
 
     /// Where an area lies: around the target, the point, or else the source.
+    #[inline(always)]
     pub(crate) fn centre(&self) -> Position {
         self.target().map(Row::position).or(self.point).unwrap_or_else(|| self.source.position())
     }
 
     /// What a cast has to remember of this, apart from its target.
-    pub(crate) fn to_stored(self, rows: &Rows<'_>) -> StoredAim {
+    pub(crate) fn to_stored(self, rows: Access<'_>) -> StoredAim {
         let listed = match self.listed {
             Listed::None => None,
             Listed::Ids(ids) => Some(ids.into()),
@@ -167,9 +177,9 @@ impl StoredAim {
 
     pub(crate) fn aim<'a>(
         &'a self,
-        ability: &'a Ability,
+        ability: &'a AbilityProgram,
         source: Row<'a>,
-        target: Target<'a>,
+        target: Target<Row<'a>>,
     ) -> Aim<'a> {
         let listed = self.listed.as_deref().map_or(Listed::None, Listed::Ids);
         Aim { ability, source, target, point: self.point, listed, overrides: &self.parameters }

@@ -1,16 +1,57 @@
-//! Casts and channels: beginning them, and resolving what falls due.
+//! Casts and channels: beginning them, resolving what falls due, and ending them.
 
 use abilium_core::{CastId, Code, Ending, EventKind, Happening, Id, Refusal, StableId, Time};
-use abilium_effects::Transaction;
-use abilium_storage::{Cast, RowMut};
+use abilium_effects::{Rules, Transaction, tags};
+use abilium_storage::{Cast, Row, RowMut};
 use bytemuck::Zeroable;
 
-use crate::aim::Target;
-use crate::commit::{Cleared, cause_of};
+use crate::activation::{Outcome, Progress};
+use crate::aim::{Aim, StoredAim, Target};
+use crate::commit::{Activator, Cleared};
+use crate::gates::{Amounts, Pass, Passage};
 use crate::parameters::{Merged, merge};
-use crate::{Activator, Aim, Gates, Moment, Outcome, StoredAim};
+use crate::program::ChannelProgram;
+use crate::{grants, groups};
+
+/// Ends the entity's cast or channel, if it has one.
+pub fn end_cast<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, ending: Ending) {
+    if let Some(cast) = tx.write.end_cast(row) {
+        tx.emit(EventKind::AbilityEnded, *row, |tx| {
+            Happening::ability_ended(tx.rules.id(cast.ability), cast.id(), ending)
+        });
+    }
+}
+
+/// How the entity's cast must end, if a tag interrupts it or its ability has been lost.
+pub(crate) fn hindrance(rules: &Rules, row: Row<'_>) -> Option<Ending> {
+    let ability = &rules.abilities[usize::from(row.cast()?.ability)];
+    if tags::first_held(rules, row, &ability.interrupted_by).is_some() {
+        return Some(Ending::Interrupted);
+    }
+    grants::granted_slot(rules, row, ability.id).is_none().then_some(Ending::Cancelled)
+}
+
+impl<'s> Cleared<'_, 's> {
+    /// A channel's duration and period.
+    #[inline(never)]
+    pub fn channel_timing(
+        &self,
+        tx: &mut Transaction<'s>,
+        channel: &ChannelProgram,
+    ) -> Result<(Time, Time), Refusal> {
+        let mut time = |formula| {
+            let seconds = tx.evaluate(formula, &self.cause, self.target);
+            seconds.and_then(|seconds| tx.duration(seconds)).map_err(|fault| tx.refusal(fault))
+        };
+        Ok((
+            channel.duration.as_ref().map_or(Ok(Time::FOREVER), &mut time)?,
+            time(&channel.period)?,
+        ))
+    }
+}
 
 impl<'s> Activator<'_, 's> {
+    #[inline(never)]
     pub(crate) fn begin_cast(
         &self,
         tx: &mut Transaction<'s>,
@@ -18,31 +59,32 @@ impl<'s> Activator<'_, 's> {
         time: Time,
     ) -> Result<CastId, Refusal> {
         if let Some(group) =
-            cleared.aim.ability.group.as_ref().filter(|group| group.starts_with_cast)
+            cleared.passage.aim.ability.group.as_ref().filter(|it| it.starts_with_cast)
         {
-            let time = cleared.span(tx, &group.cooldown)?;
-            tx.start_group(cleared.source, group.id, time)?;
+            let time = cleared.time(tx, &group.cooldown)?;
+            groups::start(tx, cleared.source, group.id, time).map_err(|fault| tx.refusal(fault))?;
         }
+        let (started, ends) = (tx.now, tx.now + time);
         Ok(self.begin(
             tx,
             cleared,
-            Cast {
-                started: tx.now,
-                ends: tx.now + time,
-                next_pulse: Time::FOREVER,
-                ..Cast::zeroed()
-            },
+            Cast { started, ends, next_pulse: Time::FOREVER, ..Cast::zeroed() },
         ))
     }
 
-    /// Begins a channel, under the id of the cast before it if there was one.
-    pub(crate) fn begin_channel(
+    /// Ends the cast of an ability that has committed; or begins its channel, under the id of the
+    /// cast if there was one.
+    #[inline(never)]
+    pub(crate) fn after_commit(
         &self,
         tx: &mut Transaction<'s>,
         cleared: &Cleared<'_, 's>,
-        (duration, period): (Time, Time),
-    ) -> CastId {
-        let now = tx.now;
+        channel: Option<(Time, Time)>,
+    ) -> Progress {
+        let (Some((duration, period)), now) = (channel, tx.now) else {
+            end_cast(tx, cleared.source, Ending::Completed);
+            return Progress::Done;
+        };
         let timed = |cast| Cast {
             started: now,
             ends: now + duration,
@@ -58,12 +100,12 @@ impl<'s> Activator<'_, 's> {
             None => self.begin(tx, cleared, timed(Cast::zeroed())),
         };
         // Its own effects may have brought a tag that interrupts it.
-        tx.shake_cast(cleared.source);
-        id
+        tx.check_cast_later(cleared.source);
+        Progress::Channeling(id)
     }
 
     fn begin(&self, tx: &mut Transaction<'s>, cleared: &Cleared<'_, 's>, timing: Cast) -> CastId {
-        let Cleared { aim, source, target, .. } = *cleared;
+        let Cleared { passage: &Passage { aim, .. }, source, target, .. } = *cleared;
         let cast = Cast {
             ability: aim.ability.id.index() as u16,
             target: target.map_or(StableId::NOBODY, |row| row.id()),
@@ -85,7 +127,7 @@ impl<'s> Activator<'_, 's> {
         cast: Cast,
     ) -> Result<(), Refusal> {
         if cast.is_channel() && cast.next_pulse > cast.ends {
-            tx.end_cast(source, Ending::Completed);
+            end_cast(tx, source, Ending::Completed);
             return Ok(());
         }
         let target = tx.find(cast.target);
@@ -95,7 +137,7 @@ impl<'s> Activator<'_, 's> {
             None => Target::Gone,
         };
         let stored = StoredAim::of(tx.rules, *source);
-        let aim = stored.aim(&tx.rules.abilities[usize::from(cast.ability)], *source, named);
+        let aim = stored.aim(self.gates.scene.programs.at(cast.ability), *source, named);
         if cast.is_channel() {
             self.pulse(tx, &aim, (source, target), cast)
         } else {
@@ -103,7 +145,7 @@ impl<'s> Activator<'_, 's> {
                 tx,
                 &aim,
                 (source, target),
-                Moment::CastEnd(cast.id()),
+                Pass::CastEnd(cast.id()),
                 true,
                 &mut Outcome::done(),
             )
@@ -114,15 +156,18 @@ impl<'s> Activator<'_, 's> {
         &self,
         tx: &mut Transaction<'s>,
         aim: &Aim<'_>,
-        (source, target): (RowMut<'s>, Option<RowMut<'s>>),
+        rows: (RowMut<'s>, Option<RowMut<'s>>),
         cast: Cast,
     ) -> Result<(), Refusal> {
-        let effects = &aim.ability.channel.as_ref().ok_or(Code::NotBusy)?.effects;
-        let (gates, pulses): (Gates<'_>, _) = (self.gates, cast.pulses.saturating_add(1));
-        let (moment, mut merged) = (Moment::Pulse(cast.id(), pulses), Merged::new());
+        let ChannelProgram { gates, effects, .. } =
+            aim.ability.channel.as_deref().ok_or(Code::NotBusy)?;
+        let (source, pulses, mut merged) = (rows.0, cast.pulses.saturating_add(1), Merged::new());
         let parameters = merge(&aim.ability.parameters, aim.overrides, &mut merged)?;
-        gates.target_is_in_reach(aim, parameters, moment, &effects.on_target)?;
-        let plan = gates.plan(aim, parameters, moment, effects)?;
+        // A pulse's gates do not look at the grant.
+        let passage = &Passage { aim, slot: 0, parameters, pass: Pass::Pulse(cast.id(), pulses) };
+        self.gates.pass(passage, gates, &mut Amounts::new())?;
+        let plan = self.gates.plan(passage, effects)?;
+
         tx.write.update_cast(
             source,
             Cast { pulses, next_pulse: cast.next_pulse + cast.period, ..cast },
@@ -130,17 +175,10 @@ impl<'s> Activator<'_, 's> {
         tx.emit(EventKind::ChannelPulsed, *source, |_| {
             Happening::channel_pulsed(aim.ability.id, cast.id(), pulses)
         });
-        let cleared = Cleared {
-            aim,
-            source,
-            target,
-            cause: cause_of(aim, source, parameters),
-            moment,
-            plan: plan.as_ref(),
-        };
+        let cleared = Cleared { plan: plan.as_ref(), ..Cleared::new(passage, rows) };
         self.deliver(tx, &cleared, effects, &mut Outcome::done(), |_| Ok(()))?;
         if cast.next_pulse == cast.ends {
-            tx.end_cast(source, Ending::Completed);
+            end_cast(tx, source, Ending::Completed);
         }
         Ok(())
     }

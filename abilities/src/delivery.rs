@@ -1,11 +1,11 @@
 //! Applying an ability's lists of effects, for an activation, a channel's pulse or a payload.
 
 use abilium_core::catalog::Listed;
-use abilium_core::{AbilityId, Code, EventKind, Happening, Refusal, Subject};
-use abilium_effects::{Cause, Sampled, Transaction};
-use abilium_storage::{Found, RowMut, Scratch};
+use abilium_core::{AbilityId, Code, EventKind, Happening, Subject};
+use abilium_effects::{Cause, Fault, Frame, Transaction};
+use abilium_storage::{RowMut, Scratch};
 
-use crate::Outcome;
+use crate::activation::Outcome;
 
 /// Who receives the target effects.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub(crate) enum Recipients<'a, 's> {
     /// If it refuses an effect, everything is undone.
     One(RowMut<'s>),
     /// Each takes all of its effects or is skipped.
-    Many(&'a [Found]),
+    Many(&'a [RowMut<'s>]),
 }
 
 pub(crate) struct Delivery<'a, 's> {
@@ -34,6 +34,9 @@ struct Share<'a, 's> {
     effects: &'a [Listed],
 }
 
+/// Those of many recipients whose magnitudes could be worked out, and where those are.
+type Sampled<'s> = Scratch<(RowMut<'s>, Frame), 32>;
+
 impl<'a, 's> Delivery<'a, 's> {
     /// Works out every instant magnitude, lets `pay` make its changes, and applies the effects.
     #[inline(always)]
@@ -41,29 +44,32 @@ impl<'a, 's> Delivery<'a, 's> {
         &self,
         tx: &mut Transaction<'s>,
         outcome: &mut Outcome,
-        pay: impl FnOnce(&mut Transaction<'s>) -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
+        pay: impl FnOnce(&mut Transaction<'s>) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let own = (self.own.filter(|(_, effects)| !effects.is_empty()))
             .map(|(row, effects)| Share { row, subject: Subject::Source, effects });
-        let (target, many) = match self.recipients {
-            Recipients::Nobody => (None, &[][..]),
-            Recipients::One(row) => (Some(self.share_of(row)), &[][..]),
-            Recipients::Many(found) => (None, found),
+        let target = if let Recipients::One(row) = self.recipients {
+            Some(self.share_of(row))
+        } else {
+            None
         };
-        let mut next = tx.next_sample();
-        for share in [own, target].iter().flatten() {
-            self.sample(tx, share)?;
+        let (mut next, mut sampled) = (tx.next_frame(), Sampled::new());
+        let mut has_persistent = false;
+        for share in [&own, &target].into_iter().flatten() {
+            has_persistent |= self.sample(tx, share)?;
         }
-        let mut sampled = Scratch::new();
-        if !many.is_empty() {
-            self.sample_each(tx, many, &mut sampled);
+        if let Recipients::Many(rows) = self.recipients {
+            self.sample_each(tx, rows, &mut sampled);
         }
         pay(tx)?;
-        for share in [own, target].iter().flatten() {
+        for share in [&own, &target].into_iter().flatten() {
             self.apply_instant(tx, share, &mut next)?;
         }
-        for share in [own, target].iter().flatten() {
-            self.apply_persistent(tx, share, outcome)?;
+        if has_persistent {
+            [&own, &target]
+                .into_iter()
+                .flatten()
+                .try_for_each(|it| self.apply_persistent(tx, it, outcome))?;
         }
         if !sampled.is_empty() {
             self.apply_each(tx, &sampled, outcome);
@@ -77,90 +83,89 @@ impl<'a, 's> Delivery<'a, 's> {
         Share { row, subject: Subject::Target, effects: self.on_target }
     }
 
+    #[inline(never)]
     fn sample_each(
         &self,
         tx: &mut Transaction<'s>,
-        many: &[Found],
-        sampled: &mut Scratch<(RowMut<'s>, Sampled), 32>,
+        rows: &[RowMut<'s>],
+        sampled: &mut Sampled<'s>,
     ) {
-        let store = tx.store;
-        for row in many.iter().filter_map(|found| store?.get_mut(found.entity)) {
-            let start = tx.next_sample();
+        for effect in self.on_target.iter().map(|listed| tx.rules.effect(listed.effect)) {
+            rows.iter().for_each(|row| effect.prefetch_recipient(**row));
+        }
+        for &row in rows {
+            let frame = tx.next_frame();
             match tx.attempt(|tx| self.sample(tx, &self.share_of(row))) {
-                Ok(()) => sampled.push((row, start)),
-                Err(refusal) => self.report_resisted(tx, row, refusal),
+                Ok(_) => sampled.push((row, frame)),
+                Err(fault) => self.report_resisted(tx, row, fault),
             }
         }
     }
 
-    fn apply_each(
-        &self,
-        tx: &mut Transaction<'s>,
-        sampled: &[(RowMut<'s>, Sampled)],
-        outcome: &mut Outcome,
-    ) {
-        for &(row, mut next) in sampled {
+    #[inline(never)]
+    fn apply_each(&self, tx: &mut Transaction<'s>, sampled: &Sampled<'s>, outcome: &mut Outcome) {
+        for &(row, mut next) in sampled.iter() {
             let (share, instances) = (self.share_of(row), outcome.instances.len());
             let taken = tx.attempt(|tx| {
                 self.apply_instant(tx, &share, &mut next)?;
                 self.apply_persistent(tx, &share, outcome)
             });
-            if let Err(refusal) = taken {
+            if let Err(fault) = taken {
                 outcome.instances.truncate(instances);
-                self.report_resisted(tx, row, refusal);
+                self.report_resisted(tx, row, fault);
             }
         }
+    }
+
+    /// Returns whether the share has persistent effects too.
+    #[inline(always)]
+    fn sample(&self, tx: &mut Transaction<'s>, share: &Share<'a, 's>) -> Result<bool, Fault> {
+        let mut has_persistent = false;
+        for (position, listed) in share.effects.iter().enumerate() {
+            match tx.rules.effect(listed.effect).instant() {
+                Some(instant) => tx.sample(share.row, instant, self.cause).map_err(|fault| {
+                    fault.in_effect(listed.effect).of(share.subject).at(position)
+                })?,
+                None => has_persistent = true,
+            }
+        }
+        Ok(has_persistent)
     }
 
     #[inline(always)]
-    fn sample(&self, tx: &mut Transaction<'s>, share: &Share<'a, 's>) -> Result<(), Refusal> {
-        for (position, listed) in share.effects.iter().enumerate() {
-            if let Some(instant) = tx.rules[listed.effect].instant() {
-                let sampled = tx.sample(share.row, instant, self.cause);
-                sampled.map_err(|refusal| {
-                    refusal.in_effect(listed.effect).of(share.subject).at(position)
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
     fn apply_instant(
         &self,
         tx: &mut Transaction<'s>,
         share: &Share<'a, 's>,
-        next: &mut Sampled,
-    ) -> Result<(), Refusal> {
+        next: &mut Frame,
+    ) -> Result<(), Fault> {
         for (position, listed) in share.effects.iter().enumerate() {
-            let effect = &tx.rules[listed.effect];
-            if let Some(instant) = effect.instant() {
-                // An instant effect can be resisted only before it has written anything.
-                if let Err(refusal) =
-                    tx.apply_sampled(share.row, (effect, instant), self.cause, next)
-                {
-                    self.resist_or_refuse(tx, share, position, refusal)?;
-                }
+            let effect = tx.rules.effect(listed.effect);
+            // An instant effect can be resisted only before it has written anything.
+            if let Some(instant) = effect.instant()
+                && let Err(fault) = tx.apply_sampled(share.row, (effect, instant), self.cause, next)
+            {
+                self.resist_or_refuse(tx, share, position, fault)?;
             }
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn apply_persistent(
         &self,
         tx: &mut Transaction<'s>,
         share: &Share<'a, 's>,
         outcome: &mut Outcome,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Fault> {
         for (position, listed) in share.effects.iter().enumerate() {
-            let effect = &tx.rules[listed.effect];
+            let effect = tx.rules.effect(listed.effect);
             if effect.persistent().is_some() {
                 match tx.attempt(|tx| tx.apply(share.row, effect, self.cause)) {
-                    Ok(instance) => outcome
-                        .instances
-                        .extend(instance.map(|instance| (share.row.entity(), instance))),
-                    Err(refusal) => self.resist_or_refuse(tx, share, position, refusal)?,
+                    Ok(instance) => {
+                        outcome.instances.extend(instance.map(|it| (share.row.entity(), it)))
+                    }
+                    Err(fault) => self.resist_or_refuse(tx, share, position, fault)?,
                 }
             }
         }
@@ -173,21 +178,24 @@ impl<'a, 's> Delivery<'a, 's> {
         tx: &mut Transaction<'s>,
         share: &Share<'a, 's>,
         position: usize,
-        refusal: Refusal,
-    ) -> Result<(), Refusal> {
-        let refusal = refusal.of(share.subject).at(position);
+        fault: Fault,
+    ) -> Result<(), Fault> {
+        let fault = fault.of(share.subject).at(position);
         let can_be_resisted = matches!(
-            refusal.code,
+            fault.code,
             Code::Immune | Code::StackLimit | Code::EffectCapacity | Code::InvalidDuration
         );
         if !(share.effects[position].optional && can_be_resisted) {
-            return Err(refusal);
+            return Err(fault);
         }
-        self.report_resisted(tx, share.row, refusal);
+        self.report_resisted(tx, share.row, fault);
         Ok(())
     }
 
-    fn report_resisted(&self, tx: &mut Transaction<'s>, row: RowMut<'s>, refusal: Refusal) {
-        tx.emit(EventKind::Resisted, *row, |_| Happening::resisted(self.ability, refusal));
+    #[cold]
+    fn report_resisted(&self, tx: &mut Transaction<'s>, row: RowMut<'s>, fault: Fault) {
+        tx.emit(EventKind::Resisted, *row, |tx| {
+            Happening::resisted(self.ability, tx.refusal(fault))
+        });
     }
 }

@@ -1,326 +1,245 @@
-//! The read-only checks before an ability commits, in the order in which they are reported.
+//! The read-only checks before an ability commits.
 
-use abilium_core::catalog::{Ability, EffectLists, Listed, TagGate};
-use abilium_core::{About, Affects, CastId, Code, Refusal, Subject, Time};
-use abilium_effects::{
-    Frozen, Inputs, Memory, Parameters, Rules, attributes, cooldowns, grants, tags,
-};
+use abilium_core::catalog::{EffectLists, TagGate};
+use abilium_core::{About, CastId, Code, ExtensionId, GroupId, Refusal, Subject, Time};
+use abilium_effects::{Inputs, Parameters, Rules, tags};
 use abilium_storage::field::{READY, RECHARGED};
-use abilium_storage::{Flags, FragmentSet, Population, Row, Rows};
+use abilium_storage::{Binding, Flags, FragmentSet, Row};
+use hecs::Entity;
 use smallvec::SmallVec;
 
-use crate::aim::Target;
+use crate::activation::Activation;
+use crate::aim::{Aim, Target, parties};
+use crate::hooks::{Attempt, Hooks, Scene};
 use crate::parameters::{Merged, merge};
-use crate::{Aim, Attempt, Hooks, Plan};
+use crate::plan::Plan;
+use crate::program::{Comparing, Gate};
+use crate::{charges, grants, groups, stances};
 
-/// When the gates are being passed.
+/// Why the gates are being passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub(crate) enum Pass {
     Start,
     CastEnd(CastId),
     /// With the pulse's number, from 1.
     Pulse(CastId, u32),
 }
 
-/// What the gates can see.
 #[derive(Clone, Copy)]
 pub struct Gates<'a> {
-    pub rules: &'a Rules,
-    pub rows: &'a Rows<'a>,
-    pub population: &'a Population,
-    pub now: Time,
+    pub scene: Scene<'a>,
     pub hooks: &'a dyn Hooks,
+}
+
+/// An activation on its way through the gates.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage<'a> {
+    pub aim: &'a Aim<'a>,
+    /// The source's grant slot.
+    pub slot: usize,
+    /// With the ability's defaults.
+    pub parameters: &'a Parameters,
+    pub pass: Pass,
 }
 
 /// What the ability's costs came to.
 pub(crate) type Amounts = SmallVec<[f64; 4]>;
 
-impl<'a> Gates<'a> {
+/// The source's grant slot, if it can act at all.
+#[inline(always)]
+pub(crate) fn able_slot(rules: &Rules, aim: &Aim<'_>) -> Result<usize, Refusal> {
+    if aim.source.is(Flags::BACKLOGGED | Flags::DEAD) {
+        return Err(unfit(aim.source).of(Subject::Source));
+    }
+    grants::granted_slot(rules, aim.source, aim.ability.id).ok_or_else(|| {
+        grants::not_granted(aim.source, aim.ability.id).of(Subject::Source).refusal(rules)
+    })
+}
+
+impl Gates<'_> {
     /// Whether the activation would get past every gate now.
-    pub fn check(&self, aim: &Aim<'a>) -> Result<(), Refusal> {
-        let slot = self.source_is_able(aim)?;
-        if self.is_toggled_on(aim) {
+    pub fn check(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {
+        let Scene { rules, programs, rows, .. } = self.scene;
+        let (ability, source, target) = parties(programs, source, activation, |it| rows.bind(it))?;
+        let aim = &Aim::new(rules, activation, (ability, source.row(), target.map(Binding::row)))?;
+        let (slot, mut merged) = (able_slot(rules, aim)?, Merged::new());
+        if ability.is_toggle && stances::is_on(rules, aim.source, ability.id) {
             return Ok(());
         }
-        let mut merged = Merged::new();
-        let parameters = merge(&aim.ability.parameters, aim.overrides, &mut merged)?;
-        self.pass(aim, slot, parameters, Moment::Start, &mut Amounts::new())?;
-        self.plan(aim, parameters, Moment::Start, &aim.ability.effects).map(drop)
+        let parameters = merge(&ability.parameters, aim.overrides, &mut merged)?;
+        let passage = &Passage { aim, slot, parameters, pass: Pass::Start };
+        self.pass(passage, &ability.gates, &mut Amounts::new())?;
+        self.plan(passage, &ability.effects).map(drop)
     }
 
-    /// Gate 1. Returns the ability's grant slot.
-    #[inline(always)]
-    pub(crate) fn source_is_able(&self, aim: &Aim<'a>) -> Result<usize, Refusal> {
-        let Aim { ability, source, .. } = *aim;
-        if source.is(Flags::BACKLOGGED | Flags::DEAD) {
-            return Err(unfit(source).of(Subject::Source));
-        }
-        grants::granted_slot(self.rules, source, ability.id).ok_or_else(|| {
-            let code = if source.carries(FragmentSet::ABILITIES) {
-                Code::NotGranted
-            } else {
-                Code::MissingFragment
-            };
-            grants::refusal(code, ability.id).of(Subject::Source)
-        })
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_toggled_on(&self, aim: &Aim<'a>) -> bool {
-        aim.ability.toggle
-            && (0..aim.source.instance_count())
-                .any(|slot| grants::is_stance(self.rules, aim.source, aim.ability.id, slot))
-    }
-
-    /// Gates 2 to 8.
     #[inline(always)]
     pub(crate) fn pass(
         &self,
-        aim: &Aim<'a>,
-        slot: usize,
-        parameters: &Parameters,
-        moment: Moment,
+        passage: &Passage<'_>,
+        gates: &[Gate],
         amounts: &mut Amounts,
     ) -> Result<(), Refusal> {
-        let Aim { ability, source, .. } = *aim;
-        if moment == Moment::Start && source.is(Flags::BUSY) && !ability.usable_while_busy {
-            return Err(self.busy(source));
+        let (Passage { aim, slot, pass, .. }, Scene { rules, now, .. }) = (*passage, self.scene);
+        let (source, target) = (aim.source, aim.target());
+        let of_target = |code| Refusal::from(code).of(Subject::Target);
+        let ability = || About::Ability(aim.ability.id);
+        for gate in gates {
+            match *gate {
+                Gate::NotBusy if pass == Pass::Start && source.is(Flags::BUSY) => {
+                    return Err(self.busy(source));
+                }
+                Gate::NotBusy => {}
+                Gate::Target { is_needed, needs_aim, allows_self, reaches_the_dead } => {
+                    match aim.target {
+                        Target::Found(it) if it == source && !allows_self => {
+                            return Err(of_target(Code::InvalidTarget));
+                        }
+                        Target::Found(it)
+                            if it.is(Flags::BACKLOGGED)
+                                || (it.is(Flags::DEAD) && !reaches_the_dead) =>
+                        {
+                            return Err(unfit(it).of(Subject::Target));
+                        }
+                        Target::Gone => return Err(of_target(Code::InvalidTarget)),
+                        Target::None if is_needed || (needs_aim && aim.point.is_none()) => {
+                            return Err(of_target(Code::TargetRequired));
+                        }
+                        _ => {}
+                    }
+                }
+                Gate::Range(range) => {
+                    let distance = source.position().distance(aim.centre());
+                    if distance > range {
+                        return Err(of_target(Code::OutOfRange).comparing(distance, range));
+                    }
+                }
+                Gate::Side(affects) => {
+                    if target
+                        .is_some_and(|it| !affects.admits(source.team(), it.team(), it == source))
+                    {
+                        return Err(of_target(Code::WrongTeam));
+                    }
+                }
+                Gate::Policy(position, id) => {
+                    self.policy(passage, id).map_err(|it| it.at(position))?
+                }
+                Gate::SourceTags(ref tags) => {
+                    tag_gate(rules, source, tags).map_err(|it| it.of(Subject::Source))?
+                }
+                Gate::NotInterrupted(ref queries) => {
+                    if let Some((position, tag)) = tags::first_held(rules, source, queries) {
+                        return Err(Refusal::from(Code::BlockedByTag)
+                            .of(Subject::Source)
+                            .at(position)
+                            .about(About::Tag(tag)));
+                    }
+                }
+                Gate::TargetTags(ref tags) => {
+                    target
+                        .map_or(Ok(()), |it| tag_gate(rules, it, tags))
+                        .map_err(|it| it.of(Subject::Target))?;
+                }
+                Gate::Cooldown => {
+                    let ready = source.get(READY.at(slot));
+                    if ready > now {
+                        return Err(waiting(Code::OnCooldown, ability(), ready - now));
+                    }
+                }
+                Gate::Group { starts_with_cast: true, .. } if pass != Pass::Start => {}
+                Gate::Group { id, .. } => group_is_ready(source, id, now)?,
+                Gate::Charge(rule) => {
+                    if let (0, next) = charges::in_hand(rule, source.get(RECHARGED.at(slot)), now) {
+                        return Err(waiting(Code::NoCharges, ability(), next));
+                    }
+                }
+                Gate::Requirement(position, ref it) => {
+                    self.requirement(passage, it).map_err(|it| it.at(position))?
+                }
+                Gate::Condition(position, id) => {
+                    self.condition(passage, id).map_err(|it| it.at(position))?
+                }
+                Gate::Cost(position) => {
+                    amounts.push(self.cost(passage, position).map_err(|it| it.at(position))?)
+                }
+            }
         }
-        self.target_is_in_reach(aim, parameters, moment, &ability.effects.on_target)?;
-        self.tags_allow(aim)?;
-        self.timers_are_ready(ability, source, slot, moment)?;
-        let memory = Memory::of(parameters);
-        let inputs = Inputs {
-            rules: self.rules,
-            source: Some(source),
-            target: aim.target(),
-            memory,
-            frozen: Frozen::Nothing,
-        };
-        if !ability.requires.is_empty() || !ability.conditions.is_empty() {
-            self.requirements_hold(aim, &inputs, parameters, moment)?;
-        }
-        self.costs_can_be_paid(ability, source, &inputs, amounts)
+        Ok(())
     }
 
     #[cold]
-    fn busy(&self, source: Row<'a>) -> Refusal {
-        let refusal = Refusal::from(Code::Busy).of(Subject::Source);
+    fn busy(&self, source: Row<'_>) -> Refusal {
+        let (refusal, Scene { rules, now, .. }) =
+            (Refusal::from(Code::Busy).of(Subject::Source), self.scene);
         source.cast().map_or(refusal, |cast| {
-            refusal
-                .about(About::Ability(self.rules.id(cast.ability)))
-                .ready_in(cooldowns::left(cast.ends, self.now))
+            refusal.about(About::Ability(rules.id(cast.ability))).ready_in(now.until(cast.ends))
         })
     }
 
-    /// Gates 3 and 4. The dead can be reached only if `effects` begin by reviving them.
+    #[inline(never)]
+    fn policy(&self, passage: &Passage<'_>, id: ExtensionId) -> Result<(), Refusal> {
+        self.hooks.policy(id, &self.scene, &passage.attempt()).map_err(|mut refusal| {
+            refusal.observed = Some(passage.aim.source.position().distance(passage.aim.centre()));
+            refusal.of(Subject::Target).about(About::Extension(id))
+        })
+    }
+
+    #[inline(never)]
+    fn condition(&self, passage: &Passage<'_>, id: ExtensionId) -> Result<(), Refusal> {
+        self.hooks
+            .condition(id, &self.scene, &passage.attempt())
+            .map_err(|it| it.about(About::Extension(id)))
+    }
+
+    #[inline(never)]
+    fn requirement(&self, passage: &Passage<'_>, it: &Comparing) -> Result<(), Refusal> {
+        let (rules, inputs) =
+            (self.scene.rules, Inputs::of(passage.aim.source, passage.parameters));
+        let value =
+            |it| inputs.evaluate(rules, it, passage.aim.target()).map_err(|it| it.refusal(rules));
+        let (observed, required) = (value(&it.observed)?, value(&it.required)?);
+        if it.comparison.holds(observed, required, it.tolerance) {
+            return Ok(());
+        }
+        let mut refusal = Refusal::from(Code::RequirementNotMet).comparing(observed, required);
+        (refusal.subject, refusal.about) = (it.subject, it.attribute.map(About::Attribute));
+        Err(refusal)
+    }
+
+    /// What a cost comes to, if it can be paid.
     #[inline(always)]
-    pub(crate) fn target_is_in_reach(
+    fn cost(
         &self,
-        aim: &Aim<'a>,
-        parameters: &Parameters,
-        moment: Moment,
-        effects: &[Listed],
-    ) -> Result<(), Refusal> {
-        let Aim { ability, source, .. } = *aim;
-        let refused = |code| Refusal::from(code).of(Subject::Target);
-        match aim.target {
-            Target::None
-                if ability.needs_target || (ability.range.is_some() && aim.point.is_none()) =>
-            {
-                return Err(refused(Code::TargetRequired));
-            }
-            Target::None => {}
-            Target::Gone => return Err(refused(Code::InvalidTarget)),
-            Target::Found(target) if target == source && !ability.allow_self => {
-                return Err(refused(Code::InvalidTarget));
-            }
-            Target::Found(target) => {
-                if target.is(Flags::BACKLOGGED)
-                    || (target.is(Flags::DEAD) && !self.rules.reaches_the_dead(effects))
-                {
-                    return Err(unfit(target).of(Subject::Target));
-                }
-            }
+        &Passage { aim, parameters, .. }: &Passage<'_>,
+        position: usize,
+    ) -> Result<f64, Refusal> {
+        let (rules, (attribute, amount)) = (self.scene.rules, &aim.ability.costs[position]);
+        let refused =
+            |code| Refusal::from(code).of(Subject::Source).about(About::Attribute(attribute.id));
+        let base = aim.source.base(attribute.slot).ok_or_else(|| refused(Code::MissingFragment))?;
+        let amount = Inputs::of(aim.source, parameters).evaluate(rules, amount, aim.target());
+        let (amount, floor) =
+            (amount.map_err(|fault| fault.refusal(rules))?, attribute.floor(aim.source));
+        if amount > 0.0 && base - amount < floor {
+            return Err(refused(Code::CannotAfford).comparing(base - floor, amount));
         }
-        if let Some(range) = ability.range {
-            let distance = source.position().distance(aim.centre());
-            if distance > range {
-                return Err(refused(Code::OutOfRange).comparing(distance, range));
-            }
-        }
-        if let Some(target) = aim.target().filter(|_| ability.affects != Affects::Any)
-            && !ability.affects.admits(source.team(), target.team(), target == source)
-        {
-            return Err(refused(Code::WrongTeam));
-        }
-        if ability.policies.is_empty() {
-            Ok(())
-        } else {
-            self.policies_allow(aim, parameters, moment)
-        }
+        Ok(amount)
     }
 
-    fn policies_allow(
-        &self,
-        aim: &Aim<'a>,
-        parameters: &Parameters,
-        moment: Moment,
-    ) -> Result<(), Refusal> {
-        for (position, id) in aim.ability.policies.iter().enumerate() {
-            self.hooks.policy(*id, self, &attempt(aim, parameters, moment)).map_err(
-                |mut refusal| {
-                    refusal.observed = Some(aim.source.position().distance(aim.centre()));
-                    refusal.of(Subject::Target).at(position).about(About::Extension(*id))
-                },
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Gate 5.
-    #[inline(always)]
-    fn tags_allow(&self, aim: &Aim<'a>) -> Result<(), Refusal> {
-        let Aim { ability, source, .. } = *aim;
-        if !ability.source_tags.is_empty() {
-            tag_gate(self.rules, source, &ability.source_tags)
-                .map_err(|refusal| refusal.of(Subject::Source))?;
-        }
-        if let Some((position, tag)) = tags::first_held(self.rules, source, &ability.interrupted_by)
-        {
-            return Err(Refusal::from(Code::BlockedByTag)
-                .of(Subject::Source)
-                .at(position)
-                .about(About::Tag(tag)));
-        }
-        match aim.target().filter(|_| !ability.target_tags.is_empty()) {
-            Some(target) => tag_gate(self.rules, target, &ability.target_tags)
-                .map_err(|refusal| refusal.of(Subject::Target)),
-            None => Ok(()),
-        }
-    }
-
-    /// Gate 6.
-    #[inline(always)]
-    fn timers_are_ready(
-        &self,
-        ability: &Ability,
-        source: Row<'a>,
-        slot: usize,
-        moment: Moment,
-    ) -> Result<(), Refusal> {
-        let now = self.now;
-        let waiting =
-            |code, about, time| Refusal::from(code).of(Subject::Source).about(about).ready_in(time);
-        let ready = source.get(READY.at(slot));
-        if ready > now {
-            return Err(waiting(Code::OnCooldown, About::Ability(ability.id), ready - now));
-        }
-        if let Some(group) = ability
-            .group
-            .as_ref()
-            .filter(|group| moment == Moment::Start || !group.starts_with_cast)
-        {
-            match source.group_slot(group.id, now) {
-                Some((_, ready)) if ready <= now => {}
-                Some((_, ready)) => {
-                    return Err(waiting(
-                        Code::OnGroupCooldown,
-                        About::Group(group.id),
-                        ready - now,
-                    ));
-                }
-                None => {
-                    let soonest =
-                        source.running_groups(now).map(|(_, ready)| ready).min().unwrap_or(now);
-                    return Err(waiting(
-                        Code::GroupCapacity,
-                        About::Group(group.id),
-                        soonest - now,
-                    ));
-                }
-            }
-        }
-        match ability
-            .charges
-            .map(|rule| cooldowns::charges(rule, source.get(RECHARGED.at(slot)), now))
-        {
-            Some((0, next)) => Err(waiting(Code::NoCharges, About::Ability(ability.id), next)),
-            _ => Ok(()),
-        }
-    }
-
-    /// Gate 7.
-    fn requirements_hold(
-        &self,
-        aim: &Aim<'a>,
-        inputs: &Inputs<'_>,
-        parameters: &Parameters,
-        moment: Moment,
-    ) -> Result<(), Refusal> {
-        for (position, requirement) in aim.ability.requires.iter().enumerate() {
-            let value = |formula| inputs.evaluate(formula).map_err(|refusal| refusal.at(position));
-            let (observed, required) =
-                (value(&requirement.observed)?, value(&requirement.required)?);
-            if !requirement.comparison.holds(observed, required, requirement.tolerance) {
-                let mut refusal = Refusal::from(Code::RequirementNotMet)
-                    .at(position)
-                    .comparing(observed, required);
-                (refusal.subject, refusal.about) =
-                    (requirement.subject, requirement.attribute.map(About::Attribute));
-                return Err(refusal);
-            }
-        }
-        for (position, id) in aim.ability.conditions.iter().enumerate() {
-            let verdict = self.hooks.condition(*id, self, &attempt(aim, parameters, moment));
-            verdict.map_err(|refusal| refusal.at(position).about(About::Extension(*id)))?;
-        }
-        Ok(())
-    }
-
-    /// Gate 8.
-    #[inline(always)]
-    fn costs_can_be_paid(
-        &self,
-        ability: &Ability,
-        source: Row<'a>,
-        inputs: &Inputs<'_>,
-        amounts: &mut Amounts,
-    ) -> Result<(), Refusal> {
-        for (position, cost) in ability.costs.iter().enumerate() {
-            let attribute = &self.rules[cost.attribute];
-            let refused = |code| {
-                Refusal::from(code)
-                    .of(Subject::Source)
-                    .at(position)
-                    .about(About::Attribute(attribute.id))
-            };
-            let base = source.base(attribute).ok_or_else(|| refused(Code::MissingFragment))?;
-            let amount = inputs.evaluate(&cost.amount).map_err(|refusal| refusal.at(position))?;
-            let floor = attributes::floor(self.rules, source, attribute);
-            if amount > 0.0 && base - amount < floor {
-                return Err(refused(Code::CannotAfford).comparing(base - floor, amount));
-            }
-            amounts.push(amount);
-        }
-        Ok(())
-    }
-
-    /// Gate 9. Returns the host's plan with `own` worked in, if the ability names one.
+    /// The last gate. Returns the host's plan with `own` worked in, if the ability names one.
+    #[inline(never)]
     pub(crate) fn plan(
         &self,
-        aim: &Aim<'a>,
-        parameters: &Parameters,
-        moment: Moment,
+        passage: &Passage<'_>,
         own: &EffectLists,
     ) -> Result<Option<Plan>, Refusal> {
-        let Some(id) = aim.ability.plan else { return Ok(None) };
-        let plan =
-            self.hooks.plan(id, self, &attempt(aim, parameters, moment)).and_then(|mut plan| {
-                plan.complete(self.rules, aim, own, matches!(moment, Moment::Pulse(..)))?;
-                merge(parameters, plan.parameters.checked(self.rules)?, &mut Merged::new())?;
-                Ok(Some(plan))
-            });
+        let (Some(id), rules) = (passage.aim.ability.plan, self.scene.rules) else {
+            return Ok(None);
+        };
+        let plan = self.hooks.plan(id, &self.scene, &passage.attempt()).and_then(|mut plan| {
+            plan.complete(rules, passage.aim, own, matches!(passage.pass, Pass::Pulse(..)))?;
+            merge(passage.parameters, plan.parameters.checked(rules)?, &mut Merged::new())?;
+            Ok(Some(plan))
+        });
         plan.map_err(|refusal| refusal.about(About::Extension(id)))
     }
 }
@@ -330,6 +249,22 @@ fn unfit(row: Row<'_>) -> Refusal {
     if row.is(Flags::BACKLOGGED) { Code::Backlogged } else { Code::Dead }.into()
 }
 
+#[cold]
+fn waiting(code: Code, about: About, time: Time) -> Refusal {
+    Refusal::from(code).of(Subject::Source).about(about).ready_in(time)
+}
+
+#[inline]
+fn group_is_ready(source: Row<'_>, group: GroupId, now: Time) -> Result<(), Refusal> {
+    let soonest = || groups::running(source, now).map(|(_, ready)| ready).min().unwrap_or(now);
+    match groups::slot_for(source, group, now) {
+        Some((_, ready)) if ready <= now => Ok(()),
+        Some((_, ready)) => Err(waiting(Code::OnGroupCooldown, About::Group(group), ready - now)),
+        None => Err(waiting(Code::GroupCapacity, About::Group(group), soonest() - now)),
+    }
+}
+
+#[inline(always)]
 pub(crate) fn tag_gate(rules: &Rules, row: Row<'_>, gate: &TagGate) -> Result<(), Refusal> {
     if !row.carries(FragmentSet::TAGS)
         && let Some(first) = gate.required.first().or(gate.blocked.first())
@@ -350,12 +285,23 @@ pub(crate) fn tag_gate(rules: &Rules, row: Row<'_>, gate: &TagGate) -> Result<()
     }
 }
 
-fn attempt<'p>(aim: &Aim<'_>, parameters: &'p Parameters, moment: Moment) -> Attempt<'p> {
-    let (cast, pulse) = match moment {
-        Moment::Start => (None, None),
-        Moment::CastEnd(cast) => (Some(cast), None),
-        Moment::Pulse(cast, pulse) => (Some(cast), Some(pulse)),
-    };
-    let (source, target) = (aim.source.entity(), aim.target().map(Row::entity));
-    Attempt { ability: aim.ability.id, source, target, point: aim.point, cast, pulse, parameters }
+impl<'a> Passage<'a> {
+    fn attempt(&self) -> Attempt<'a> {
+        let Self { aim, parameters, pass, .. } = *self;
+        let (cast, pulse) = match pass {
+            Pass::Start => (None, None),
+            Pass::CastEnd(cast) => (Some(cast), None),
+            Pass::Pulse(cast, pulse) => (Some(cast), Some(pulse)),
+        };
+        let (source, target) = (aim.source.entity(), aim.target().map(Row::entity));
+        Attempt {
+            ability: aim.ability.id,
+            source,
+            target,
+            point: aim.point,
+            cast,
+            pulse,
+            parameters,
+        }
+    }
 }

@@ -1,10 +1,22 @@
 //! How the gates reach the host's extensions.
 
-use abilium_core::{AbilityId, CastId, ExtensionId, ParameterId, Position, Refusal};
-use abilium_effects::Parameters;
+use abilium_core::{AbilityId, CastId, ExtensionId, ParameterId, Position, Refusal, Time};
+use abilium_effects::{Parameters, Rules};
+use abilium_storage::{Population, Rows};
 use hecs::Entity;
 
-use crate::{Gates, Plan};
+use crate::plan::Plan;
+use crate::program::AbilityPrograms;
+
+/// What the gates can see.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub rules: &'a Rules,
+    pub programs: &'a AbilityPrograms,
+    pub rows: Rows<'a>,
+    pub population: &'a Population,
+    pub now: Time,
+}
 
 /// The activation or channel pulse that an extension is asked about.
 #[derive(Clone, Copy, Debug)]
@@ -37,19 +49,19 @@ pub trait Hooks: Sync {
     fn policy(
         &self,
         id: ExtensionId,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         attempt: &Attempt<'_>,
     ) -> Result<(), Refusal>;
     fn condition(
         &self,
         id: ExtensionId,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         attempt: &Attempt<'_>,
     ) -> Result<(), Refusal>;
     fn plan(
         &self,
         id: ExtensionId,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         attempt: &Attempt<'_>,
     ) -> Result<Plan, Refusal>;
 }

@@ -1,26 +1,41 @@
-//! Gates, activation, casts and channels, targeting and plans.
+//! Grants, cooldowns, charges, gates, activation, casts and channels, targeting and plans.
 //!
 //! This crate is internal and changes without notice. Depend on `abilium` instead.
 
+pub mod charges;
+pub mod cooldowns;
+pub mod grants;
+pub mod groups;
+
 mod activation;
 mod aim;
+mod audit;
 mod casts;
 mod commit;
 mod delivery;
+mod for_effects;
 mod gates;
 mod hooks;
+mod landing;
 mod parameters;
 mod payload;
-mod plain;
 mod plan;
+mod program;
+mod stances;
 mod targets;
+mod template;
 
 pub use activation::{Activation, Outcome, Progress};
-pub use aim::{Aim, StoredAim};
+pub use aim::StoredAim;
+pub use audit::audit;
+pub use casts::end_cast;
 pub use commit::Activator;
-pub use gates::{Gates, Moment};
-pub use hooks::{Attempt, Hooks};
+pub use for_effects::ForEffects;
+pub use gates::Gates;
+pub use hooks::{Attempt, Hooks, Scene};
+pub use landing::{Impact, land};
 pub use parameters::ParameterList;
-pub use payload::{Impact, Payload, land};
-pub use plain::PlainAbilities;
+pub use payload::Payload;
 pub use plan::Plan;
+pub use program::AbilityPrograms;
+pub use template::fill_from_template;

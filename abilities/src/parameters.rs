@@ -16,11 +16,6 @@ impl ParameterList {
         }
     }
 
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The parameters, if they are few enough, finite and of this catalog.
     #[inline(always)]
     pub fn checked(&self, catalog: &Catalog) -> Result<&Parameters, Refusal> {

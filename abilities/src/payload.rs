@@ -3,17 +3,12 @@
 use abilium_core::catalog::Ability;
 use abilium_core::formula::Input;
 use abilium_core::{AbilityId, Catalog, Code, Id, ParameterId, Position, Refusal, StableId, Team};
-use abilium_effects::recipients::{Chooser, Picked};
-use abilium_effects::{Cause, Frozen, Inputs, Memory, Transaction};
-use abilium_storage::Store;
-use hecs::Entity;
+use abilium_effects::{Inputs, Parameters, Rules};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::commit::Cleared;
-use crate::delivery::{Delivery, Recipients};
-use crate::targets::pick_in_area;
-use crate::{Outcome, ParameterList};
+use crate::aim::Aim;
+use crate::parameters::ParameterList;
 
 /// The target effects of an ability with `deliver = "host"`, with all that they need of the source.
 ///
@@ -26,7 +21,7 @@ pub struct Payload {
     format: Format,
     ability: u64,
     source: StableId,
-    team: Team,
+    pub(crate) team: Team,
     origin: Position,
     target: Option<StableId>,
     point: Option<Position>,
@@ -38,28 +33,6 @@ pub struct Payload {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Format {
     V1,
-}
-
-/// Where a payload lands. An entity or a position converts into one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Impact {
-    /// On this entity; with an area, around it.
-    Entity(Entity),
-    /// Around this point. The ability needs an area.
-    Point(Position),
-}
-
-impl From<Entity> for Impact {
-    fn from(entity: Entity) -> Self {
-        Self::Entity(entity)
-    }
-}
-
-impl From<Position> for Impact {
-    fn from(point: Position) -> Self {
-        Self::Point(point)
-    }
 }
 
 fn key<I: Id>(catalog: &Catalog, id: I) -> u64 {
@@ -106,29 +79,27 @@ impl Payload {
         find(catalog, self.ability)
     }
 
+    /// `planned` are the parameters that the host's plan adds.
     pub(crate) fn capture(
-        rules: &abilium_effects::Rules,
-        cleared: &Cleared<'_, '_>,
-        inputs: &[Input],
+        rules: &Rules,
+        aim: &Aim<'_>,
+        given: &Parameters,
+        planned: &Parameters,
     ) -> Result<Self, Refusal> {
-        let (source, reader) = (cleared.source, cleared.cause.inputs(rules, None));
-        let captures =
-            inputs.iter().map(|input| Ok((input_key(rules, *input), reader.read(*input)?)));
-        let mut parameters: ParameterList = cleared.cause.parameters().iter().copied().collect();
-        if let Some(plan) = cleared.plan {
-            plan.parameters
-                .checked(rules)?
-                .iter()
-                .for_each(|(name, value)| parameters.set(*name, *value));
-        }
+        let (ability, source) = (&rules[aim.ability.id], aim.source);
+        let captures = ability.payload.iter().flatten().map(|input| {
+            let value = Inputs::of(source, given).read(rules, *input);
+            Ok((input_key(rules, *input), value.map_err(|fault| fault.refusal(rules))?))
+        });
+        let parameters: ParameterList = given.iter().chain(planned).copied().collect();
         Ok(Self {
             format: Format::V1,
-            ability: key(rules, cleared.aim.ability.id),
+            ability: key(rules, ability.id),
             source: source.id(),
             team: source.team(),
             origin: source.position(),
-            target: cleared.target.map(|row| row.id()),
-            point: cleared.aim.point,
+            target: aim.target().map(|row| row.id()),
+            point: aim.point,
             captures: captures.collect::<Result<_, Refusal>>()?,
             parameters: parameters
                 .checked(rules)?
@@ -139,88 +110,29 @@ impl Payload {
     }
 
     /// The captured values of `inputs`. One that a patch has added since is read from the source as it is.
-    fn values(&self, live: &Inputs<'_>, inputs: &[Input]) -> Result<SmallVec<[f64; 8]>, Refusal> {
+    pub(crate) fn values(
+        &self,
+        rules: &Rules,
+        live: &Inputs<'_>,
+        inputs: &[Input],
+    ) -> Result<SmallVec<[f64; 8]>, Refusal> {
         let value = |input: &Input| match self
             .captures
             .iter()
-            .find(|(key, _)| *key == input_key(live.rules, *input))
+            .find(|it| it.0 == input_key(rules, *input))
         {
             Some((_, value)) if value.is_finite() => Ok(*value),
             Some(_) => Err(Code::NotFinite.into()),
-            None => live.read(*input),
+            None => live.read(rules, *input).map_err(|fault| fault.refusal(rules)),
         };
         inputs.iter().map(value).collect()
     }
 
-    fn parameters(&self, catalog: &Catalog, ability: &Ability) -> ParameterList {
+    pub(crate) fn parameters(&self, catalog: &Catalog, ability: &Ability) -> ParameterList {
         let carried = self
             .parameters
             .iter()
             .filter_map(|(key, value)| Some((find::<ParameterId>(catalog, *key)?, *value)));
         ability.parameters.iter().copied().chain(carried).collect()
     }
-}
-
-/// Applies a payload's effects.
-pub fn land<'s>(
-    tx: &mut Transaction<'s>,
-    store: &'s Store<'s>,
-    payload: &Payload,
-    impact: Impact,
-) -> Result<Outcome, Refusal> {
-    let rules = tx.rules;
-    let ability = &rules[payload.ability_in(rules).ok_or(Code::ForeignId)?];
-    let inputs = ability.payload.as_deref().ok_or(Code::ForeignId)?;
-    let (target, centre) = match impact {
-        Impact::Entity(entity) => store
-            .get_mut(entity)
-            .map(|row| (Some(row), row.position()))
-            .ok_or(Code::InvalidTarget)?,
-        Impact::Point(point) => (None, point),
-    };
-    if !centre.is_finite() || !payload.origin.is_finite() {
-        return Err(Code::NotFinite.into());
-    }
-    let source = tx.find(payload.source);
-    let live = Inputs {
-        rules,
-        source: source.as_deref().copied(),
-        target: None,
-        memory: Memory::of(&[]),
-        frozen: Frozen::Nothing,
-    };
-    let (values, parameters) = (payload.values(&live, inputs)?, payload.parameters(rules, ability));
-    let cause = Cause {
-        source,
-        source_id: payload.source,
-        ability: Some(ability.id),
-        origin: Some(payload.origin),
-        memory: Memory::Given { parameters: parameters.checked(rules)?, inputs, values: &values },
-        frozen: Frozen::Source,
-    };
-    let (on_target, mut picked) = (&ability.effects.on_target[..], Picked::new());
-    let recipients = if ability.area.is_some() {
-        let chooser = Chooser {
-            id: payload.source,
-            team: payload.team,
-            affects: ability.affects,
-            includes_self: ability.allow_self,
-        };
-        pick_in_area(
-            (rules, store, tx.population),
-            (ability, on_target),
-            (chooser, centre, target.map(|row| *row)),
-            &mut picked,
-        );
-        Recipients::Many(&picked)
-    } else {
-        Recipients::One(target.ok_or(Code::TargetRequired)?)
-    };
-    let mut outcome = Outcome::done();
-    Delivery { ability: ability.id, cause: &cause, own: None, on_target, recipients }.deliver(
-        tx,
-        &mut outcome,
-        |_| Ok(()),
-    )?;
-    Ok(outcome)
 }

@@ -5,8 +5,8 @@ use abilium_core::{Code, EffectId, ParameterId, Refusal, Subject, limits};
 use abilium_effects::Rules;
 use smallvec::SmallVec;
 
-use crate::ParameterList;
 use crate::aim::{self, Aim};
+use crate::parameters::ParameterList;
 
 type List = SmallVec<[Listed; 4]>;
 
@@ -69,7 +69,7 @@ impl Plan {
             return Err(fails("it has target effects, and the ability has no target"));
         }
         if !is_pulse
-            && aim.ability.payload.is_some()
+            && aim.ability.is_delivered_by_host
             && (self.replaces || !self.on_target.is_empty())
         {
             return Err(fails("it changes target effects that the host delivers"));

@@ -1,5 +1,6 @@
 use std::fmt;
 use std::hash::Hash;
+use std::marker::PhantomData;
 
 /// The id of a definition. A catalog turns names into ids and back.
 ///
@@ -108,6 +109,42 @@ ids! {
     ParameterId Parameter "parameter",
     ProfileId Profile "state profile",
     ExtensionId Extension "extension",
+}
+
+/// An id, or none, in two bytes: without the stamp of its catalog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Short<I>(u16, PhantomData<I>);
+
+impl<I: Id> Short<I> {
+    pub const NONE: Self = Self::from_bits(u16::MAX);
+
+    #[inline(always)]
+    pub fn of(id: I) -> Self {
+        Self::from_bits(id.index() as u16)
+    }
+
+    #[inline(always)]
+    pub const fn from_bits(bits: u16) -> Self {
+        Self(bits, PhantomData)
+    }
+
+    #[inline(always)]
+    pub const fn to_bits(self) -> u16 {
+        self.0
+    }
+
+    /// The id in the catalog with this stamp.
+    #[inline(always)]
+    pub fn get(self, stamp: u32) -> Option<I> {
+        (self != Self::NONE).then(|| I::from_parts(self.0, stamp))
+    }
+}
+
+impl<I: Id> From<Option<I>> for Short<I> {
+    #[inline(always)]
+    fn from(id: Option<I>) -> Self {
+        id.map_or(Self::NONE, Self::of)
+    }
 }
 
 /// A hash of a name that ignores ASCII case. It is stored in saves, so it must never change.

@@ -19,6 +19,7 @@ mod position;
 mod refusal;
 mod region;
 mod standing;
+mod tag_query;
 mod team;
 mod time;
 
@@ -27,7 +28,7 @@ pub use event::{Ending, Event, EventKind, Happening, Lets, Removal};
 pub use handles::{CastId, InstanceId, RequestId, StableId};
 pub use ids::{
     AbilityId, AttributeId, CurveId, DamageTypeId, EffectId, ExtensionId, GroupId, Id, Kind,
-    ParameterId, ProfileId, TagId, TemplateId, name_key,
+    ParameterId, ProfileId, Short, TagId, TemplateId, name_key,
 };
 pub use meta::Meta;
 pub use position::Position;

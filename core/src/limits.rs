@@ -6,6 +6,8 @@ pub const VITALS: usize = 16;
 pub const COMBAT: usize = 32;
 /// Attributes in the support domain.
 pub const SUPPORT: usize = 32;
+/// Attributes in all domains.
+pub const ATTRIBUTES: usize = VITALS + COMBAT + SUPPORT;
 /// Distinct tags on one entity.
 pub const TAGS: usize = 32;
 /// Abilities granted to one entity.

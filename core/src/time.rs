@@ -80,6 +80,13 @@ impl Time {
         }
     }
 
+    /// The time left until a deadline, or zero.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn until(self, deadline: Self) -> Self {
+        (deadline - self).max(Self::ZERO)
+    }
+
     /// This span `count` times over.
     #[must_use]
     pub const fn times(self, count: i64) -> Self {

@@ -4,12 +4,14 @@
 //! expire one by one), a ready time for each trigger (if any has a cooldown), the origin, and the
 //! parameters. All but the last two have a size that the effect fixes.
 
-use abilium_core::catalog::Persistent;
-use abilium_core::{Id, ParameterId, Position, Time, limits};
-use abilium_storage::Row;
+use abilium_core::{EffectId, Id, ParameterId, Position, Time, limits};
+use abilium_storage::field::{MARKS, PARAMETER_COUNT};
+use abilium_storage::{Marks, Row};
 use arrayvec::ArrayVec;
 
-use crate::{Parameters, Rules};
+use crate::inputs::Parameters;
+use crate::programs::{Layout, PersistentProgram};
+use crate::rules::Rules;
 
 pub(crate) const ORIGIN_WORDS: usize = 2;
 const MOST_WORDS: usize = limits::MODIFIERS
@@ -21,29 +23,6 @@ const MOST_WORDS: usize = limits::MODIFIERS
 
 /// An instance's context, as it is being put together.
 pub type Words = ArrayVec<u64, MOST_WORDS>;
-
-/// Where each part of an effect's context starts.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Layout {
-    captures: u8,
-    pub pool: u8,
-    duration: u8,
-    pub triggers: u8,
-    pub origin: u8,
-}
-
-impl Layout {
-    pub fn of(effect: &Persistent) -> Self {
-        let timed_triggers = effect.triggers.iter().any(|trigger| trigger.cooldown > Time::ZERO);
-        let captures = effect.modifiers.len() as u8;
-        let pool = captures + effect.captures.len() as u8;
-        let duration = pool + u8::from(effect.absorb.is_some());
-        let triggers =
-            duration + u8::from(effect.stacking.is_some_and(|rule| rule.expires_one_by_one));
-        let origin = triggers + if timed_triggers { effect.triggers.len() as u8 } else { 0 };
-        Self { captures, pool, duration, triggers, origin }
-    }
-}
 
 /// What follows the magnitudes and captures in a context.
 pub struct Tail<'a> {
@@ -58,8 +37,8 @@ pub struct Tail<'a> {
 impl Tail<'_> {
     /// Completes `words`, which hold the effect's magnitudes and captures.
     #[inline]
-    pub fn append_to(&self, words: &mut Words, rules: &Rules, effect: &Persistent) {
-        let layout = rules.traits(effect.id).layout;
+    pub fn append_to(&self, words: &mut Words, rules: &Rules, effect: EffectId) {
+        let layout = rules.effect(effect).persistent().map(|it| it.layout).unwrap_or_default();
         if layout.duration > layout.pool {
             words.push(self.pool.to_bits());
         }
@@ -90,22 +69,32 @@ pub fn position_from([xy, z]: [u64; ORIGIN_WORDS]) -> Position {
 /// Reads the context of the instance in a slot. It holds until the instances next change.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub effect: &'a Persistent,
-    row: Row<'a>,
-    slot: u8,
-    layout: Layout,
+    pub(crate) program: &'a PersistentProgram,
+    pub(crate) row: Row<'a>,
+    slot: usize,
+    layout: &'a Layout,
 }
 
 impl<'a> Context<'a> {
     #[inline(always)]
     pub fn of(rules: &'a Rules, row: Row<'a>, slot: usize) -> Self {
-        let layout = rules.traits_at(row, slot).layout;
-        Self { effect: rules.effect_at(row, slot), row, slot: slot as u8, layout }
+        let program = rules.program_at(row, slot);
+        Self { program, row, slot, layout: &program.layout }
     }
 
     #[inline(always)]
     fn word(&self, start: u8, offset: usize) -> u64 {
-        self.row.context_word(self.slot.into(), usize::from(start) + offset)
+        self.row.context_word(self.slot, usize::from(start) + offset)
+    }
+
+    /// Puts the instance's memory in the first registers: its captures, then the parameters that it reads.
+    #[inline(always)]
+    pub(crate) fn recall(&self, registers: &mut [f64]) {
+        let (captures, parameters) = registers.split_at_mut(self.program.captures.len());
+        captures.iter_mut().enumerate().for_each(|(at, value)| *value = self.capture(at));
+        for (value, name) in parameters.iter_mut().zip(&self.program.later_parameters) {
+            *value = self.parameter(*name).unwrap_or(f64::NAN);
+        }
     }
 
     /// The fixed magnitude of the effect's modifier at `position`; 0 for a live one.
@@ -142,21 +131,31 @@ impl<'a> Context<'a> {
         })
     }
 
+    #[inline]
+    fn has_origin(&self) -> bool {
+        self.row.get(MARKS.at(self.slot)).contains(Marks::HAS_ORIGIN)
+    }
+
+    #[inline]
     pub fn origin(&self) -> Option<Position> {
-        (self.row.instance(self.slot.into()).has_origin != 0)
-            .then(|| position_from([0, 1].map(|offset| self.word(self.layout.origin, offset))))
+        let words = || [0, 1].map(|offset| self.word(self.layout.origin, offset));
+        self.has_origin().then(|| position_from(words()))
     }
 
     /// The parameters, in the order of their ids.
+    #[inline]
     pub fn parameters(self) -> impl ExactSizeIterator<Item = (ParameterId, f64)> + 'a {
-        let instance = self.row.instance(self.slot.into());
-        let start = self.layout.origin + instance.has_origin * ORIGIN_WORDS as u8;
-        (0..usize::from(instance.parameters)).map(move |position| {
-            let name = ParameterId::from_parts(
-                self.word(start, 2 * position) as u16,
-                self.effect.id.stamp(),
-            );
-            (name, f64::from_bits(self.word(start, 2 * position + 1)))
+        let start = self.layout.origin + u8::from(self.has_origin()) * ORIGIN_WORDS as u8;
+        (0..usize::from(self.row.get(PARAMETER_COUNT.at(self.slot)))).map(move |position| {
+            let (index, stamp) = (self.word(start, 2 * position) as u16, self.program.id.stamp());
+            (
+                ParameterId::from_parts(index, stamp),
+                f64::from_bits(self.word(start, 2 * position + 1)),
+            )
         })
+    }
+
+    pub fn parameter(self, wanted: ParameterId) -> Option<f64> {
+        self.parameters().find(|(name, _)| *name == wanted).map(|(_, value)| value)
     }
 }

@@ -1,22 +1,19 @@
 //! Dying and coming back.
 
 use abilium_core::catalog::Occasion;
-use abilium_core::{Code, EffectId, Ending, EventKind, Happening, Refusal, Removal, StableId};
+use abilium_core::{Code, EffectId, EventKind, Happening, Removal, Short, StableId};
 use abilium_storage::{Flags, RowMut};
 
-use crate::Transaction;
-use crate::attributes::bound;
-use crate::transaction::Note;
-use crate::triggers::Incident;
+use crate::chains::Incident;
+use crate::fault::Fault;
+use crate::transaction::{Note, Transaction};
 
 impl<'s> Transaction<'s> {
     /// Whether the entity lives, but with its health at the minimum.
     #[inline(always)]
-    pub(crate) fn is_dying(&self, row: RowMut<'s>) -> bool {
-        let Some(health) = self.rules.health else { return false };
-        let health = &self.rules[health];
-        row.value(health).is_some_and(|value| value <= bound(self.rules, *row, health.min))
-            && !row.is(Flags::DEAD)
+    pub fn is_dying(&self, row: RowMut<'s>) -> bool {
+        let Some(health) = &self.rules.health else { return false };
+        row.values().get(health.slot.index()) <= health.min(*row) && !row.is(Flags::DEAD)
     }
 
     /// Lets all who are dying die, in the order in which they were first hurt. Returns whether any did.
@@ -30,7 +27,7 @@ impl<'s> Transaction<'s> {
                     (other, Note::Hurt { by, effect }) if other == row => Some((by, effect)),
                     _ => None,
                 });
-                let (killer, effect) = last_hurt.unwrap_or((StableId::NOBODY, None));
+                let (killer, effect) = last_hurt.unwrap_or((StableId::NOBODY, Short::NONE));
                 self.die(row, killer, effect);
                 any = true;
             }
@@ -38,50 +35,54 @@ impl<'s> Transaction<'s> {
         any
     }
 
-    fn die(&mut self, row: RowMut<'s>, killer: StableId, effect: Option<EffectId>) {
-        self.emit(EventKind::Died, *row, |tx| Happening::died(tx.entity(killer)));
+    fn die(&mut self, row: RowMut<'s>, killer: StableId, effect: Short<EffectId>) {
+        self.emit(EventKind::Died, *row, |tx| Happening::died(tx.population.entity(killer)));
         let incident = |on, other| Incident { on, other, effect, amount: 0.0, health_lost: 0.0 };
         self.set_off(row, incident(Occasion::Died, killer));
-        if self.rules.has_kill_triggers && killer != StableId::NOBODY && killer != row.id() {
+        if killer != StableId::NOBODY && killer != row.id() {
             self.set_off_for(row, (None, killer), incident(Occasion::Killed, row.id()));
         }
-        self.end_cast(row, Ending::Interrupted);
+        self.abilities.interrupt(self, row);
         self.remove_where(row, Removal::Died, |_, effect| !effect.survives_death);
         self.set_dead(row, true);
     }
 
-    pub(crate) fn clear_death(&mut self, row: RowMut<'s>) {
-        self.emit(EventKind::Revived, *row, |_| Happening::revived());
-        self.set_dead(row, false);
+    /// Brings the entity back if it is dead, and returns whether it was. The caller gives it health.
+    pub(crate) fn clear_death(&mut self, row: RowMut<'s>) -> bool {
+        let is_dead = row.is(Flags::DEAD);
+        if is_dead {
+            self.emit(EventKind::Revived, *row, |_| Happening::revived());
+            self.set_dead(row, false);
+        }
+        is_dead
     }
 
     fn set_dead(&mut self, row: RowMut<'s>, dead: bool) {
         if let Some(tag) = self.rules.death.and_then(|death| death.tag) {
-            self.watch_tag(row, tag);
+            self.note_tag_count(row, tag);
         }
         self.write.flag(row, Flags::DEAD, dead);
         self.follow_tags(row, 0);
     }
 
     /// Takes health to its minimum, past any shield. It is not damage.
-    pub fn kill(&mut self, row: RowMut<'s>, killer: Option<StableId>) -> Result<(), Refusal> {
+    pub fn kill(&mut self, row: RowMut<'s>, killer: Option<StableId>) -> Result<(), Fault> {
         self.expect_alive(row)?;
-        let health = &self.rules[self.rules.health.ok_or(Code::NoHealth)?];
-        self.write_base(row, health, bound(self.rules, *row, health.min))?;
+        let health = self.rules.health.as_ref().ok_or(Code::NoHealth)?;
+        self.write_base(row, health, health.min(*row))?;
         if let Some(by) = killer {
-            self.note(row, Note::Hurt { by, effect: None });
+            self.note(row, Note::Hurt { by, effect: Short::NONE });
         }
         Ok(())
     }
 
     /// Brings the dead back with this much health.
-    pub fn revive(&mut self, row: RowMut<'s>, health: f64) -> Result<(), Refusal> {
+    pub fn revive(&mut self, row: RowMut<'s>, health: f64) -> Result<(), Fault> {
         self.expect_up_to_date(row)?;
-        let attribute = &self.rules[self.rules.health.ok_or(Code::NoHealth)?];
-        if !row.is(Flags::DEAD) {
+        let attribute = self.rules.health.as_ref().ok_or(Code::NoHealth)?;
+        if !self.clear_death(row) {
             return Err(Code::NotDead.into());
         }
-        self.clear_death(row);
         self.set_base(row, attribute, health)?;
         if self.is_dying(row) { Err(Code::Dead.into()) } else { Ok(()) }
     }

@@ -1,43 +1,49 @@
 //! The rules of attributes, tags, effects, damage and death, and the timed phase.
 //!
 //! This crate is internal and changes without notice. Depend on `abilium` instead.
+//!
+//! [`programs`] lowers each definition once, when a runtime is built. Each other module is one
+//! mechanic, which runs its part of those programs within a [`Transaction`].
 
-pub mod attributes;
 pub mod context;
-pub mod cooldowns;
-pub mod grants;
-pub mod plain;
+pub mod modifiers;
+pub mod programs;
 pub mod recipients;
 pub mod states;
 pub mod tags;
 
+mod attributes;
 mod audit;
+mod cause;
+mod chains;
 mod damage;
 mod death;
+mod events;
+mod fault;
 mod inputs;
 mod instant;
-mod outbox;
 mod pausing;
 mod persistent;
 mod pulse;
 mod random;
 mod reactions;
+mod regeneration;
 mod removal;
 mod restoring;
 mod rules;
 mod settle;
-mod spawn;
-mod threads;
+mod shields;
+mod stacking;
 mod timed;
 mod transaction;
 mod triggers;
 
 pub use audit::audit;
-pub use inputs::{Cause, Frozen, Inputs, Memory, Parameters};
-pub use instant::Sampled;
-pub use outbox::{Outbox, Subscriptions};
-pub use persistent::duration_from;
+pub use cause::Cause;
+pub use events::{Audience, EventQueue, News, Subscriptions};
+pub use fault::Fault;
+pub use inputs::{Captured, Inputs, Parameters};
+pub use random::seed;
 pub use rules::Rules;
-pub use threads::Threads;
-pub use timed::{Allowance, TimedPhase, next_deadline};
-pub use transaction::{Stage, Transaction, Workspace};
+pub use timed::{Allowance, TimedPhase};
+pub use transaction::{AbilityRules, Frame, Stage, Transaction, Workspace};

@@ -1,35 +1,33 @@
 //! Which instances are active.
 
-use abilium_core::catalog::Persistent;
-use abilium_core::{EventKind, Happening, limits};
-use abilium_storage::field::PAUSED;
-use abilium_storage::{Flags, Row, RowMut};
-use arrayvec::ArrayVec;
+use abilium_core::catalog::{Persistent, Ranks};
+use abilium_core::{AbilityId, EventKind, Happening};
+use abilium_storage::{Flags, Row, RowMut, Scratch};
 
-use crate::{Rules, Transaction, tags};
+use crate::rules::Rules;
+use crate::tags;
+use crate::transaction::{Note, Transaction};
 
-/// One bit for each slot that should be paused.
-pub(crate) fn paused_slots(rules: &Rules, row: Row<'_>) -> u16 {
-    let mut instances: ArrayVec<(usize, &Persistent), { limits::INSTANCES }> =
-        rules.instances(row).collect();
+/// For each slot, whether it should be paused.
+pub(crate) fn paused_slots(rules: &Rules, row: Row<'_>) -> Scratch<bool, 16> {
+    let mut instances: Scratch<(usize, &Persistent), 16> = rules.instances(row).collect();
     instances.sort_unstable_by_key(|(slot, effect)| (effect.pause_depth, *slot));
-    let mut active: ArrayVec<&Persistent, { limits::INSTANCES }> = ArrayVec::new();
-    let mut paused = 0;
+    let mut paused: Scratch<bool, 16> = instances.iter().map(|_| false).collect();
+    let mut active: Scratch<&Persistent, 16> = Scratch::new();
     for level in instances.chunk_by(|a, b| a.1.pause_depth == b.1.pause_depth) {
         let is_held = |query| {
             tags::holds_of_its_own(rules, row, query)
                 || active.iter().any(|effect| query.matches_any(&effect.grant_tags))
         };
-        let by_tag =
-            (level.iter().filter(|(_, effect)| effect.paused_by.iter().copied().any(is_held)))
-                .fold(0u16, |slots, (slot, _)| slots | 1 << slot);
-        let contenders = || level.iter().filter(|(slot, _)| by_tag & 1 << slot == 0);
-        paused |= by_tag;
-        for &(slot, effect) in contenders() {
-            if contenders().any(|&rival| outranks(rival, (slot, effect))) {
-                paused |= 1 << slot;
+        level.iter().for_each(|(slot, effect)| {
+            paused[*slot] = effect.paused_by.iter().copied().any(is_held)
+        });
+        let contenders: Scratch<_, 16> = level.iter().copied().filter(|it| !paused[it.0]).collect();
+        for &contender in contenders.iter() {
+            if contenders.iter().any(|&rival| outranks(rival, contender)) {
+                paused[contender.0] = true;
             } else {
-                active.push(effect);
+                active.push(contender.1);
             }
         }
     }
@@ -50,34 +48,47 @@ impl<'s> Transaction<'s> {
     /// Follows a change to the entity's tags or instances: pauses and resumes instances, then
     /// recomputes the attributes that those modify, and those with `ranks`.
     #[inline]
-    pub fn follow_tags(&mut self, row: RowMut<'s>, mut ranks: u128) {
+    pub fn follow_tags(&mut self, row: RowMut<'s>, mut ranks: Ranks) {
         if row.is(Flags::PAUSABLE) {
             ranks |= self.settle_pauses(row);
         }
-        self.shake_cast(row);
+        self.check_cast_later(row);
         self.refresh(row, ranks);
     }
 
-    fn settle_pauses(&mut self, row: RowMut<'s>) -> u128 {
-        let rules = self.rules;
-        let flipped = paused_slots(rules, *row) ^ row.get(PAUSED);
-        let mut ranks = 0;
-        for slot in (0..row.instance_count()).filter(|slot| flipped & 1 << slot != 0) {
-            let (effect, paused) = (rules.effect_at(*row, slot), !row.is_paused(slot));
-            self.watch_gifts(row, effect);
-            self.write.set_paused(row, slot, paused);
-            self.emit(EventKind::PauseChanged, *row, |_| {
-                Happening::pause_changed(effect.id, row.instance(slot).id(), paused)
-            });
-            ranks |= rules.traits(effect.id).modifies;
+    #[inline(never)]
+    fn settle_pauses(&mut self, row: RowMut<'s>) -> Ranks {
+        let (rules, mut ranks) = (self.rules, 0);
+        for (slot, &paused) in paused_slots(rules, *row).iter().enumerate() {
+            if paused != row.is_paused(slot) {
+                let effect = rules.effect_at(*row, slot);
+                self.note_what_is_granted(row, effect);
+                self.write.set_paused(row, slot, paused);
+                self.emit(EventKind::PauseChanged, *row, |_| {
+                    Happening::pause_changed(effect.id, row.instance_id(slot), paused)
+                });
+                ranks |= rules.program_at(*row, slot).modifies;
+            }
         }
         ranks
     }
 
     /// Notes the tags and abilities that an effect grants, before an instance of it comes or goes.
     #[inline]
-    pub(crate) fn watch_gifts(&mut self, row: RowMut<'s>, effect: &Persistent) {
-        effect.grant_tags.iter().for_each(|tag| self.watch_tag(row, *tag));
-        effect.grant_abilities.iter().for_each(|ability| self.watch_grant(row, *ability));
+    pub(crate) fn note_what_is_granted(&mut self, row: RowMut<'s>, effect: &Persistent) {
+        effect.grant_tags.iter().for_each(|tag| self.note_tag_count(row, *tag));
+        effect.grant_abilities.iter().for_each(|ability| self.note_grant(row, *ability));
+    }
+
+    /// Notes whether an ability is granted before that changes, if the host wants to hear of it or a
+    /// stance could depend on it.
+    pub fn note_grant(&mut self, row: RowMut<'s>, ability: AbilityId) {
+        if self.wants(EventKind::Granted, *row)
+            || self.wants(EventKind::Revoked, *row)
+            || self.rules[ability].toggle
+        {
+            let is_granted = self.abilities.is_granted(self.rules, *row, ability);
+            self.note(row, Note::WasGranted(ability, is_granted));
+        }
     }
 }

@@ -1,75 +1,64 @@
-//! Applying a persistent effect: a new instance, or another stack.
+//! Applying a persistent effect.
 
-use abilium_core::catalog::{Persistent, Renewal, Stacking};
-use abilium_core::formula::Input;
-use abilium_core::{
-    Code, EventKind, Happening, Id, InstanceId, Lets, Refusal, Removal, Time, limits,
-};
-use abilium_storage::field::{EFFECT, FLAGS};
-use abilium_storage::{Flags, Instance, NO_ABILITY, RowMut};
+use abilium_core::catalog::Persistent;
+use abilium_core::{Code, EventKind, InstanceId, Short, Time, limits};
+use abilium_storage::field::FLAGS;
+use abilium_storage::{Flags, Instance, RowMut};
 
+use crate::cause::Cause;
 use crate::context::{Context, Tail, Words};
-use crate::instant::LetValues;
-use crate::{Cause, Transaction, attributes, tags};
-
-/// A duration or period in seconds as a span, which must be positive.
-#[inline(always)]
-pub fn duration_from(seconds: f64) -> Result<Time, Refusal> {
-    let time = Time::from_seconds(seconds);
-    if time > Time::ZERO {
-        Ok(time.min(Time::LONGEST))
-    } else {
-        Err(Refusal::from(Code::InvalidDuration).comparing(seconds, 0.0))
-    }
-}
+use crate::events::News;
+use crate::fault::Fault;
+use crate::programs::{Amount, PersistentProgram, Span, duration_from};
+use crate::stacking::stack_for;
+use crate::tags;
+use crate::transaction::{Frame, Transaction};
 
 impl<'s> Transaction<'s> {
+    #[inline(never)]
     pub(crate) fn apply_persistent(
         &mut self,
         row: RowMut<'s>,
-        effect: &'s Persistent,
+        program: &PersistentProgram,
         cause: &Cause<'_, 's>,
-    ) -> Result<InstanceId, Refusal> {
-        let (mut lets, mut words) = (LetValues::new(), Words::new());
-        self.work_out_lets(row, &effect.lets, cause, &mut lets)?;
-        let (instance, mut tail) = self.prepare(row, effect, cause, &lets, &mut words)?;
-        self.cleanse(row, &effect.cleanse);
-        let joined =
-            effect.stacking.and_then(|rule| Some((rule, stack_for(row, effect, rule, cause)?)));
-        let stacks_before = joined.map_or(0, |(_, slot)| row.instance(slot).stacks);
-        let slot = match joined {
-            Some((rule, slot)) => {
-                let instance = self.restacked(row.instance(slot), instance, rule)?;
+    ) -> Result<InstanceId, Fault> {
+        let effect = self.rules[program.id].persistent().expect("it was lowered from one");
+        let (frame, mut words) = (self.registers.push(program.code.registers), Words::new());
+        let (mut instance, mut tail) = self.prepare(row, program, cause, frame, &mut words)?;
+        if !effect.cleanse.is_empty() {
+            self.cleanse(row, &effect.cleanse);
+        }
+        let joined = stack_for(*row, effect, cause.source_id);
+        let (slot, stacks_before) = match joined {
+            Some((slot, rule)) => {
+                let old = row.instance(slot);
+                instance = self.restacked(&old, &instance, rule)?;
                 tail.triggers_ready = Context::of(self.rules, *row, slot).triggers_ready();
                 tail.pool = (tail.pool * f64::from(instance.stacks)).min(f64::MAX);
-                tail.append_to(&mut words, self.rules, effect);
-                self.write.replace_instance(row, slot, instance, &words);
-                slot
+                tail.append_to(&mut words, self.rules, effect.id);
+                self.write.replace_instance(row, slot, &instance, &words);
+                (slot, old.stacks)
             }
             None => {
-                tail.append_to(&mut words, self.rules, effect);
-                self.add_instance(row, effect, instance, &words)?
+                tail.append_to(&mut words, self.rules, effect.id);
+                (self.add_instance(row, effect, &instance, &words)?, 0)
             }
         };
-        let Instance { stacks, .. } = row.instance(slot);
-        let id = row.instance(slot).id();
-        self.emit(EventKind::Applied, *row, |tx| {
-            let source = tx.entity(cause.source_id);
-            Happening::applied(
-                effect.id,
-                source,
-                cause.ability,
-                Some(id),
-                stacks.into(),
-                Lets::new(&lets),
-            )
+        let id = row.instance_id(slot);
+        self.report(EventKind::Applied, *row, |tx| News::Applied {
+            effect: instance.effect,
+            source: tx.source_of(cause),
+            ability: cause.ability,
+            instance: Some(id),
+            stacks: instance.stacks,
+            lets: tx.keep_lets(frame, &program.lets),
         });
-        self.follow_tags(row, self.rules.traits(effect.id).modifies);
+        self.follow_tags(row, program.modifies);
         if effect.pulse_on_apply && joined.is_none() && !row.is_paused(slot) {
-            self.pulse(row, slot, cause.source, &[])?;
+            self.pulse_on_apply(row, slot, cause.source)?;
         }
         // One that would be consumed is still there at its maximum only if it got there paused.
-        if effect.on_max.is_some_and(|on_max| on_max.consume || stacks > stacks_before) {
+        if effect.on_max.is_some_and(|on_max| on_max.consume || instance.stacks > stacks_before) {
             self.react_at_max(row, id);
         }
         if effect.absorb.is_some() && tail.pool == 0.0 {
@@ -83,96 +72,55 @@ impl<'s> Transaction<'s> {
     fn prepare<'a>(
         &mut self,
         row: RowMut<'s>,
-        effect: &Persistent,
+        program: &PersistentProgram,
         cause: &Cause<'a, 's>,
-        lets: &[f64],
+        frame: Frame,
         words: &mut Words,
-    ) -> Result<(Instance, Tail<'a>), Refusal>
-    where
-        's: 'a,
-    {
-        let mut value = |formula| self.evaluate(formula, cause, Some(row), lets);
-        let duration = effect.duration.as_ref().map(&mut value).transpose()?;
-        let period = effect.period.as_ref().map(&mut value).transpose()?;
-        for modifier in &effect.modifiers {
-            words.push(if modifier.live { 0 } else { value(&modifier.magnitude)?.to_bits() });
-        }
-        let pool = effect.absorb.as_ref().map_or(Ok(0.0), |absorb| value(&absorb.amount))?;
-        if !effect.captures.is_empty() || !effect.later_parameters.is_empty() {
-            self.capture(row, effect, cause, lets, words)?;
-        }
-        let duration = duration.map_or(Ok(Time::FOREVER), duration_from)?;
-        let period = period.map_or(Ok(Time::FOREVER), duration_from)?;
-        let parameters = cause.parameters();
+    ) -> Result<(Instance, Tail<'a>), Fault> {
+        self.work_out(&program.code, frame, cause, Some(row))?;
+        let (duration, period) =
+            (self.span(frame, program.duration)?, self.span(frame, program.period)?);
+        let parameters = cause.inputs.parameters;
         if parameters.len() > limits::PARAMETERS {
             return Err(Code::ParameterCapacity.into());
         }
+        let registers = &*self.registers;
+        program
+            .modifiers
+            .iter()
+            .for_each(|it| words.push(registers.get(frame, it.fixed).to_bits()));
+        registers.range(frame, &program.captures).iter().for_each(|it| words.push(it.to_bits()));
         let instance = Instance {
+            effect: Short::of(program.id),
+            ability: cause.ability,
+            source: cause.source_id,
+            stacks: 1,
             expires: self.now + duration,
             next_pulse: self.now + period,
             period,
-            source: cause.source_id,
-            inline: [0; 2],
-            serial: 0,
             periods: 0,
-            stacks: 1,
-            ability: cause.ability.map_or(NO_ABILITY, |ability| ability.index() as u16),
-            words: 0,
             parameters: parameters.len() as u8,
-            has_origin: cause.origin.is_some().into(),
+            has_origin: cause.origin.is_some(),
         };
-        let pool = if pool > 0.0 { pool } else { 0.0 };
-        let triggers_ready = [Time::ZERO; limits::TRIGGERS];
+        let pool = registers.get(frame, program.pool);
+        let (pool, triggers_ready) = (if pool > 0.0 { pool } else { 0.0 }, [Time::ZERO; _]);
         Ok((instance, Tail { pool, duration, triggers_ready, origin: cause.origin, parameters }))
     }
 
-    fn capture(
-        &self,
-        row: RowMut<'s>,
-        effect: &Persistent,
-        cause: &Cause<'_, 's>,
-        lets: &[f64],
-        words: &mut Words,
-    ) -> Result<(), Refusal> {
-        let inputs = cause.inputs(self.rules, Some(row));
-        for input in &effect.captures {
-            let value = match *input {
-                Input::OuterLet(position) => lets[usize::from(position)],
-                other => inputs.read(other)?,
-            };
-            words.push(value.to_bits());
+    #[inline(always)]
+    fn span(&mut self, frame: Frame, span: Span) -> Result<Time, Fault> {
+        match span {
+            Span::Fixed(time) => Ok(time),
+            Span::Register(register) => {
+                self.duration(self.registers.get(frame, Amount::Register(register)))
+            }
         }
-        effect
-            .later_parameters
-            .iter()
-            .try_for_each(|name| inputs.read(Input::Parameter(*name)).map(drop))
     }
 
-    /// What an instance becomes when a newcomer joins it.
-    fn restacked(&self, old: Instance, new: Instance, rule: Stacking) -> Result<Instance, Refusal> {
-        if old.stacks >= rule.max && rule.refuses_at_max {
-            return Err(
-                Refusal::from(Code::StackLimit).comparing(old.stacks.into(), rule.max.into())
-            );
-        }
-        let (remaining, duration) = (old.expires - self.now, new.expires - self.now);
-        let renewed = match rule.renewal {
-            _ if duration == Time::FOREVER => duration,
-            Renewal::Reset => duration,
-            Renewal::Keep => remaining,
-            Renewal::Extend => (remaining + duration).min(Time::LONGEST),
-            Renewal::Pandemic => {
-                let carried = Time::from_ticks((duration.ticks() * 3 + 5) / 10);
-                (duration + remaining.min(carried)).min(Time::LONGEST)
-            }
-        };
-        Ok(Instance {
-            expires: self.now + renewed,
-            next_pulse: if rule.resets_period { new.next_pulse } else { old.next_pulse },
-            stacks: old.stacks.saturating_add(1).min(rule.max),
-            periods: old.periods,
-            ..new
-        })
+    /// A duration or period in seconds as a span, which must be positive.
+    pub fn duration(&mut self, seconds: f64) -> Result<Time, Fault> {
+        duration_from(seconds)
+            .ok_or_else(|| self.fault_comparing(Code::InvalidDuration, seconds, 0.0))
     }
 
     /// Adds an instance as the newest, if everything that it brings fits, and returns its slot.
@@ -182,59 +130,36 @@ impl<'s> Transaction<'s> {
         &mut self,
         row: RowMut<'s>,
         effect: &Persistent,
-        instance: Instance,
+        instance: &Instance,
         words: &[u64],
-    ) -> Result<usize, Refusal> {
+    ) -> Result<usize, Fault> {
         let rules = self.rules;
         if row.instance_count() == limits::INSTANCES {
             return Err(Code::EffectCapacity.into());
         }
-        for modifier in &effect.modifiers {
-            let attribute = &rules[modifier.attribute];
-            if row.modified_base(attribute).is_none()
-                && !self.write.set_modified_base(row, attribute, self.base(row, attribute)?)
-            {
-                return Err(attributes::refusal(Code::ModifierCapacity, attribute));
+        for attribute in effect.modifiers.iter().map(|it| rules.attribute(it.attribute)) {
+            if row.modified_base(attribute.slot).is_none() {
+                let base = self.base(row, attribute)?;
+                if row.modified_count() == limits::MODIFIED_ATTRIBUTES {
+                    return Err(Fault::about(Code::ModifierCapacity, attribute.id));
+                }
+                self.write.push_modified_base(row, attribute.slot, base);
             }
         }
-        self.watch_gifts(row, effect);
-        let slot = self.write.push_instance(row, effect.id, instance, words);
-        let flags = row.get(FLAGS) & Flags::INSTANCE_TRAITS | rules.traits(effect.id).flags;
-        self.write.replace_flags(row, Flags::INSTANCE_TRAITS, flags);
+        self.note_what_is_granted(row, effect);
+        let slot = self.write.push_instance(row, instance, words);
+        let flags = rules.program_at(*row, slot).flags;
+        if !row.get(FLAGS).contains(flags) {
+            self.write.replace_flags(row, Flags::empty(), flags);
+            self.population.note_flags(*row);
+        }
         if !effect.grant_tags.is_empty() {
             tags::check_capacity(rules, *row)?;
         }
-        for ability in &effect.grant_abilities {
-            self.make_grant_slot(row, *ability)?;
-        }
+        effect
+            .grant_abilities
+            .iter()
+            .try_for_each(|it| self.abilities.keep_slot(self, row, *it))?;
         Ok(slot)
     }
-
-    /// Sets off `on_max`, if the instance has just reached its most stacks.
-    fn react_at_max(&mut self, row: RowMut<'s>, id: InstanceId) {
-        let Some(slot) = row.slot_of(id) else { return };
-        let effect = self.rules.effect_at(*row, slot);
-        let Some((on_max, rule)) = effect.on_max.zip(effect.stacking) else { return };
-        if row.instance(slot).stacks == rule.max && !row.is_paused(slot) {
-            self.follow_up(row, slot, on_max.apply);
-            if on_max.consume {
-                self.remove_where(row, Removal::Consumed, |other, _| {
-                    row.instance(other).id() == id
-                });
-            }
-        }
-    }
-}
-
-/// The slot of the instance that an application would join.
-fn stack_for(
-    row: RowMut<'_>,
-    effect: &Persistent,
-    rule: Stacking,
-    cause: &Cause<'_, '_>,
-) -> Option<usize> {
-    (0..row.instance_count()).find(|&slot| {
-        usize::from(row.get(EFFECT.at(slot))) == effect.id.index()
-            && (!rule.by_source || row.instance(slot).source == cause.source_id)
-    })
 }

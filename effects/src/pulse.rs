@@ -1,100 +1,138 @@
-//! What an instance does each period: upkeep, pulse and aura.
+//! What an instance does each period: upkeep, aura and pulse.
 
-use abilium_core::catalog::Persistent;
-use abilium_core::{Code, EventKind, Happening, Refusal, Removal};
-use abilium_storage::RowMut;
-use smallvec::SmallVec;
+use abilium_core::{Code, EventKind, Happening, Removal, Short, Subject};
+use abilium_storage::field::{INSTANCE_ABILITY, SOURCE, STACKS};
+use abilium_storage::{Row, RowMut};
 
-use crate::attributes::floor;
+use crate::cause::Cause;
 use crate::context::Context;
-use crate::{Cause, Frozen, Memory, Transaction};
+use crate::events::News;
+use crate::fault::Fault;
+use crate::inputs::{self, Inputs};
+use crate::programs::{self, UpkeepProgram};
+use crate::rules::Rules;
+use crate::transaction::{Frame, Transaction};
+
+/// One instance at the end of a period.
+struct Period<'a, 's> {
+    row: RowMut<'s>,
+    slot: usize,
+    context: Context<'a>,
+    cause: Cause<'a, 's>,
+    /// Its captures with its source as the step began; or empty.
+    gathered: &'a [f64],
+}
+
+/// Brings an instance's captures of its source up to date.
+pub(crate) fn read_source(
+    rules: &Rules,
+    (row, slot): (Row<'_>, usize),
+    source: Row<'_>,
+    captures: &mut [f64],
+) {
+    for (input, value) in rules.effect_at(row, slot).captures.iter().zip(captures) {
+        if input.subject() == Some(Subject::Source) {
+            *value = inputs::read(rules, source, *input).unwrap_or(*value);
+        }
+    }
+}
+
+impl<'a, 's: 'a> Period<'a, 's> {
+    /// `source` is the source's row, if it is within reach.
+    #[inline(always)]
+    fn of(
+        rules: &'a Rules,
+        (row, slot): (RowMut<'s>, usize),
+        source: Option<RowMut<'s>>,
+        gathered: &'a [f64],
+    ) -> Self {
+        let (source_id, ability) =
+            (row.get(SOURCE.at(slot)), Short::from_bits(row.get(INSTANCE_ABILITY.at(slot))));
+        let cause =
+            Cause { source, source_id, drawer: None, ability, origin: None, inputs: Inputs::NONE };
+        Self { row, slot, context: Context::of(rules, *row, slot), cause, gathered }
+    }
+}
 
 impl<'s> Transaction<'s> {
     /// One period of an active instance, in timed work. `gathered` is its source as the step began.
+    #[inline(always)]
     pub(crate) fn run_period(&mut self, row: RowMut<'s>, slot: usize, gathered: &[f64]) {
-        let effect = self.rules.effect_at(*row, slot);
-        let source = (row.instance(slot).source == row.id()).then_some(row);
-        let id = row.instance(slot).id();
-        if !effect.upkeep.is_empty()
-            && self.attempt(|tx| tx.pay_upkeep(row, slot, source, gathered)).is_err()
+        let source = (row.get(SOURCE.at(slot)) == row.id()).then_some(row);
+        let period = &Period::of(self.rules, (row, slot), source, gathered);
+        let program = period.context.program;
+        if let Some(upkeep) = &program.upkeep
+            && self.attempt(|tx| tx.pay_upkeep(period, upkeep)).is_err()
         {
-            self.remove_where(row, Removal::Unpaid, |other, _| row.instance(other).id() == id);
-            return;
+            return self.remove_slots(row, &[slot as u16], Removal::Unpaid);
         }
-        if let Some(aura) = effect.aura {
+        if let Some(aura) = program.aura {
             self.radiate(row, slot, aura);
         }
-        if let Err(refusal) = self.attempt(|tx| tx.pulse(row, slot, source, gathered)) {
-            self.emit(EventKind::PulseRefused, *row, |_| {
-                Happening::pulse_refused(effect.id, refusal)
+        if let Err(fault) = self.attempt(|tx| tx.pulse(period)) {
+            self.emit(EventKind::PulseRefused, *row, |tx| {
+                Happening::pulse_refused(program.id, tx.refusal(fault))
             });
         }
     }
 
-    /// Runs an instance's pulse, if it has one. `source` is the source's row, if it is within reach.
-    pub(crate) fn pulse(
+    /// The pulse of a new instance. `source` is the source's row, if it exists.
+    #[inline(never)]
+    pub(crate) fn pulse_on_apply(
         &mut self,
         row: RowMut<'s>,
         slot: usize,
         source: Option<RowMut<'s>>,
-        gathered: &[f64],
-    ) -> Result<(), Refusal> {
-        let effect: &'s Persistent = self.rules.effect_at(*row, slot);
-        let Some(pulse) = &effect.pulse else { return Ok(()) };
-        if !row.carries(self.rules.traits(effect.id).pulse_needs) {
-            return Err(Code::MissingFragment.into());
-        }
-        let (instance, cause) =
-            (row.instance(slot), self.periodic_cause(row, slot, source, gathered));
-        let sampled = self.sample(row, pulse, &cause)?;
-        self.emit(EventKind::Pulsed, *row, |tx| {
-            Happening::pulsed(effect.id, instance.id(), tx.lets_of(pulse, sampled))
-        });
-        self.execute(row, pulse, &cause, sampled, instance.stacks)
+    ) -> Result<(), Fault> {
+        self.pulse(&Period::of(self.rules, (row, slot), source, &[]))
     }
 
     #[inline(always)]
-    fn periodic_cause<'a>(
-        &self,
-        row: RowMut<'s>,
-        slot: usize,
-        source: Option<RowMut<'s>>,
-        gathered: &'a [f64],
-    ) -> Cause<'a, 's>
-    where
-        's: 'a,
-    {
-        let (instance, context) = (row.instance(slot), Context::of(self.rules, *row, slot));
-        Cause {
-            source,
-            source_id: instance.source,
-            ability: instance.ability(self.rules),
-            origin: None,
-            memory: Memory::Instance { context, gathered },
-            frozen: match source {
-                _ if !context.effect.live_pulse => Frozen::Everything,
-                Some(_) => Frozen::Nothing,
-                None => Frozen::Source,
-            },
+    fn pulse(&mut self, period: &Period<'_, 's>) -> Result<(), Fault> {
+        let Period { row, slot, context, ref cause, .. } = *period;
+        let Some(pulse) = &context.program.pulse else { return Ok(()) };
+        if !row.carries(pulse.needs) {
+            return Err(Code::MissingFragment.into());
         }
+        let frame = self.work_out_from_memory(period, &pulse.code, pulse.registers)?;
+        self.report(EventKind::Pulsed, *row, |tx| News::Pulsed {
+            effect: Short::of(pulse.id),
+            instance: row.instance_id(slot),
+            lets: tx.keep_lets(frame, &pulse.lets),
+        });
+        self.execute(row, pulse, cause, frame, row.get(STACKS.at(slot)))
     }
 
-    fn pay_upkeep(
+    #[inline(always)]
+    fn work_out_from_memory(
         &mut self,
-        row: RowMut<'s>,
-        slot: usize,
-        source: Option<RowMut<'s>>,
-        gathered: &[f64],
-    ) -> Result<(), Refusal> {
-        let rules = self.rules;
-        let (costs, cause) =
-            (&rules.effect_at(*row, slot).upkeep, self.periodic_cause(row, slot, source, gathered));
-        let amounts = costs.iter().map(|cost| self.evaluate(&cost.amount, &cause, Some(row), &[]));
-        for (cost, amount) in costs.iter().zip(amounts.collect::<Result<SmallVec<[f64; 8]>, _>>()?)
-        {
-            let attribute = &rules[cost.attribute];
+        period: &Period<'_, 's>,
+        code: &programs::Code,
+        registers: usize,
+    ) -> Result<Frame, Fault> {
+        let frame = self.registers.push(registers);
+        let memory = self.registers.from(frame);
+        period.context.recall(memory);
+        if period.context.program.is_live {
+            match period.cause.source {
+                Some(source) => {
+                    read_source(self.rules, (*period.row, period.slot), *source, memory)
+                }
+                None => memory[..period.gathered.len()].copy_from_slice(period.gathered),
+            }
+        }
+        self.work_out(code, frame, &period.cause, Some(period.row)).map(|()| frame)
+    }
+
+    #[inline(never)]
+    fn pay_upkeep(&mut self, period: &Period<'_, 's>, upkeep: &UpkeepProgram) -> Result<(), Fault> {
+        let (row, frame) =
+            (period.row, self.work_out_from_memory(period, &upkeep.code, upkeep.code.registers)?);
+        for &(attribute, amount) in &upkeep.costs {
+            let (attribute, amount) =
+                (self.rules.attribute(attribute), self.registers.get(frame, amount));
             let left = self.base(row, attribute)? - amount;
-            if amount > 0.0 && left < floor(rules, *row, attribute) {
+            if amount > 0.0 && left < attribute.floor(*row) {
                 return Err(Code::CannotAfford.into());
             }
             self.write_base(row, attribute, left)?;

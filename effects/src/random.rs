@@ -11,11 +11,12 @@ fn mix(state: u64) -> u64 {
 }
 
 /// The state with which an entity starts.
-pub(crate) fn seed(world_seed: u64, id: StableId) -> u64 {
+pub fn seed(world_seed: u64, id: StableId) -> u64 {
     mix(mix(world_seed.wrapping_add(INCREMENT)) ^ id.to_bits())
 }
 
 /// Advances the state, and gives a number from 0 up to, but not including, 1.
+#[inline(always)]
 pub(crate) fn draw(state: &mut u64) -> f64 {
     *state = state.wrapping_add(INCREMENT);
     (mix(*state) >> 11) as f64 / (1u64 << 53) as f64

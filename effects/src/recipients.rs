@@ -2,10 +2,10 @@
 
 use abilium_core::catalog::Area;
 use abilium_core::{Affects, Position, StableId, Team};
-use abilium_storage::{Capsule, Found, Population, Row, Rows, Scratch};
+use abilium_storage::{Access, Capsule, Found, Population, Query, Row, RowMut, Scratch, Teams};
 
 /// Those picked, nearest first.
-pub type Picked = Scratch<Found, 32>;
+pub type Picked<'s> = Scratch<RowMut<'s>, 32>;
 
 /// Who is choosing, and whom they want.
 #[derive(Clone, Copy)]
@@ -26,32 +26,40 @@ impl Chooser {
         let is_self = id == self.id;
         (self.includes_self || !is_self) && self.affects.admits(self.team, team, is_self)
     }
+
+    /// At least the teams of all whom it admits, so that a search can pass the others by. `own` is
+    /// the chooser's team now, which a payload's may no longer be.
+    pub fn teams(&self, own: Option<Team>) -> Teams {
+        match self.affects {
+            Affects::Allies if own.is_none_or(|own| own == self.team) => Teams::Only(self.team),
+            Affects::Foes if self.team != Team::NONE => Teams::AllBut(self.team),
+            _ => Teams::All,
+        }
+    }
 }
 
 /// Fills `picked` with the nearest in the area whom the chooser admits and who are `eligible`.
 /// An area that lies around an entity never loses it to others who stand on the same spot.
-pub fn pick(
-    (rows, population): (&Rows<'_>, &Population),
-    (centre, around, area): (Position, Option<Row<'_>>, Area),
+pub fn pick<'s>(
+    (store, population): (Access<'s>, &Population),
+    (centre, around, area): (Position, Option<RowMut<'s>>, Area),
     chooser: Chooser,
     eligible: impl Fn(Row<'_>) -> bool,
-    picked: &mut Picked,
+    picked: &mut Picked<'s>,
 ) {
-    population.search(
-        Capsule::ball(centre, area.radius),
-        area.max_targets.into(),
-        picked,
-        |resident| {
-            chooser.admits(resident.id, resident.team)
-                && rows.get(resident.entity).is_some_and(&eligible)
-        },
-    );
+    let is_wanted = |row: RowMut<'_>| chooser.admits(row.id(), row.team()) && eligible(*row);
+    let own = chooser.includes_self.then(|| store.get(population.entity(chooser.id)?)).flatten();
+    let (shape, teams) =
+        (Capsule::ball(centre, area.radius), chooser.teams(own.map(|it| it.team())));
+    let (query, mut found) =
+        (Query { shape, teams, limit: area.max_targets.into() }, Scratch::<Found, 32>::new());
+    population.search(store.rows(), query, &mut found, |it| store.get(it).is_some_and(is_wanted));
+    picked.extend(found.iter().filter_map(|found| store.get(found.entity)));
     if let Some(row) = around
-        && picked.last().is_some_and(|last| last.distance == 0.0 && last.id < row.id())
-        && chooser.admits(row.id(), row.team())
-        && eligible(row)
+        && found.last().is_some_and(|last| last.distance == 0.0 && last.id < row.id())
+        && is_wanted(row)
     {
         picked.pop();
-        picked.push(Found { distance: 0.0, id: row.id(), entity: row.entity() });
+        picked.push(row);
     }
 }

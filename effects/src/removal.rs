@@ -2,22 +2,30 @@
 
 use abilium_core::catalog::{Persistent, TagQuery};
 use abilium_core::{EventKind, Happening, Removal};
-use abilium_storage::field::{INSTANCE, INSTANCE_DUE, STACKS};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::field::{INSTANCE_DUE, STACKS};
+use abilium_storage::{Flags, RowMut, Scratch};
 
-use crate::Transaction;
 use crate::context::Context;
-use crate::transaction::Note;
+use crate::transaction::{Note, Transaction};
+
+/// Some slots, rising.
+type Slots = Scratch<u16, 16>;
 
 impl<'s> Transaction<'s> {
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn cleanse(&mut self, row: RowMut<'s>, queries: &[TagQuery]) {
-        if !queries.is_empty() {
-            let count = self.remove_where(row, Removal::Cleansed, |_, effect| {
-                queries.iter().any(|query| query.matches_any(&effect.tags))
-            });
-            self.note(row, Note::Cleansed(count));
-        }
+        let count = self.remove_where(row, Removal::Cleansed, |_, effect| {
+            queries.iter().any(|query| query.matches_any(&effect.tags))
+        });
+        self.note(row, Note::Cleansed(count));
+    }
+
+    /// How many instances this transaction has cleansed.
+    #[inline]
+    pub fn cleansed(&self) -> usize {
+        let count =
+            |(_, note): &(_, Note)| if let Note::Cleansed(count) = note { *count } else { 0 };
+        self.notes.iter().map(count).sum()
     }
 
     /// Ends the instances that `chosen` picks by slot and effect, oldest first. Returns how many.
@@ -28,70 +36,64 @@ impl<'s> Transaction<'s> {
         chosen: impl Fn(usize, &Persistent) -> bool,
     ) -> usize {
         let slots = self.rules.instances(*row).filter(|(slot, effect)| chosen(*slot, effect));
-        self.remove_slots(row, slots.fold(0, |slots, (slot, _)| slots | 1 << slot), reason)
+        let slots: Slots = slots.map(|(slot, _)| slot as u16).collect();
+        self.remove_slots(row, &slots, reason);
+        slots.len()
     }
 
-    fn remove_slots(&mut self, row: RowMut<'s>, slots: u16, reason: Removal) -> usize {
-        let rules = self.rules;
-        let (mut removed, mut ranks) = (0, 0);
-        for original in (0..row.instance_count()).filter(|slot| slots & 1 << slot != 0) {
-            let slot = original - removed;
+    /// Ends the instances in these slots, which rise.
+    pub(crate) fn remove_slots(&mut self, row: RowMut<'s>, slots: &[u16], reason: Removal) {
+        if slots.is_empty() {
+            return;
+        }
+        let (rules, mut ranks) = (self.rules, 0);
+        for slot in slots.iter().map(|slot| usize::from(*slot)) {
             let effect = rules.effect_at(*row, slot);
             self.emit(EventKind::Removed, *row, |_| {
-                Happening::removed(effect.id, row.instance(slot).id(), reason)
+                Happening::removed(effect.id, row.instance_id(slot), reason)
             });
-            self.watch_gifts(row, effect);
-            self.write.remove_instance(row, slot);
-            ranks |= rules.traits(effect.id).modifies;
-            removed += 1;
+            self.note_what_is_granted(row, effect);
+            ranks |= rules.program_at(*row, slot).modifies;
         }
-        if removed > 0 {
-            self.follow_removal(row, ranks);
-        }
-        removed
-    }
+        self.write.remove_instances(row, slots);
 
-    /// `ranks` are those of the attributes that the removed instances modified.
-    fn follow_removal(&mut self, row: RowMut<'s>, ranks: u128) {
-        let rules = self.rules;
         let (mut flags, mut freed) = (Flags::empty(), ranks);
-        for traits in (0..row.instance_count()).map(|slot| rules.traits_at(*row, slot)) {
-            flags |= traits.flags;
-            freed &= !traits.modifies;
+        for program in (0..row.instance_count()).map(|slot| rules.program_at(*row, slot)) {
+            (flags, freed) = (flags | program.flags, freed & !program.modifies);
         }
-        self.write.replace_flags(row, Flags::INSTANCE_TRAITS, flags);
-        while freed != 0 {
-            let attribute = &rules[rules.attributes_by_rank[freed.trailing_zeros() as usize]];
-            freed &= freed - 1;
-            if let Some(base) = row.modified_base(attribute) {
-                self.write.clear_modified_base(row, attribute);
-                self.overhang_with(row, attribute, base);
+        self.write.replace_flags(row, Flags::OF_INSTANCES, flags);
+        while let Some(attribute) = rules.take_lowest(&mut freed) {
+            if let Some(base) = row.modified_base(attribute.slot) {
+                self.write.clear_modified_base(row, attribute.slot);
+                self.hide_base(row, attribute.id, base);
             }
         }
         self.follow_tags(row, ranks);
     }
 
     /// Ends the instances whose time is up, or one stack of each.
+    #[inline(never)]
     pub(crate) fn expire(&mut self, row: RowMut<'s>) {
-        let rules = self.rules;
-        let (mut ended, mut thinned) = (0, 0);
+        let (rules, mut ended, mut thinned) = (self.rules, Slots::new(), 0);
         for slot in 0..row.instance_count() {
             if row.get(INSTANCE_DUE.at(slot)) > self.now {
                 continue;
             }
-            let (instance, context) = (row.instance(slot), Context::of(rules, *row, slot));
-            if let Some(duration) = context.duration().filter(|_| instance.stacks > 1) {
-                self.write.set(row, INSTANCE.at(slot).then(STACKS), instance.stacks - 1);
-                self.write.postpone(row, slot, instance.next_pulse, self.now + duration);
-                thinned |= rules.traits_at(*row, slot).modifies;
+            let (stacks, context) = (row.get(STACKS.at(slot)), Context::of(rules, *row, slot));
+            if let Some(duration) = context.duration().filter(|_| stacks > 1) {
+                self.write.set(row, STACKS.at(slot), stacks - 1);
+                self.write.postpone_expiry(row, slot, self.now + duration);
+                thinned |= context.program.modifies;
                 continue;
             }
-            if let Some(apply) = context.effect.on_expire.filter(|_| !row.is_paused(slot)) {
+            if let Some(apply) =
+                rules.effect_at(*row, slot).on_expire.filter(|_| !row.is_paused(slot))
+            {
                 self.follow_up(row, slot, apply);
             }
-            ended |= 1 << slot;
+            ended.push(slot as u16);
         }
-        self.remove_slots(row, ended, Removal::Expired);
+        self.remove_slots(row, &ended, Removal::Expired);
         self.refresh(row, thinned);
     }
 }

@@ -1,28 +1,29 @@
 //! What happens as a transaction or instant ends.
 
-use abilium_core::{About, Code, Ending, EventKind, Happening, Refusal};
-use abilium_storage::RowMut;
+use abilium_core::{Code, EventKind, Happening};
+use abilium_storage::{Flags, RowMut};
 
-use crate::transaction::Note;
-use crate::{Transaction, grants, tags};
+use crate::events::News;
+use crate::fault::Fault;
+use crate::tags;
+use crate::transaction::{Note, Transaction};
 
 impl<'s> Transaction<'s> {
     #[inline(always)]
-    pub(crate) fn settle(&mut self) -> Result<(), Refusal> {
-        match *self.notes.as_slice() {
-            [] => Ok(()),
-            // Nearly every hit: one entity was hurt, and lives.
-            [(row, Note::Hurt { .. } | Note::HealthMoved)] if !self.is_dying(row) => Ok(()),
-            _ => self.settle_notes(),
-        }
+    pub(crate) fn settle(&mut self) -> Result<(), Fault> {
+        let is_settled = |&(row, note): &(RowMut<'s>, Note)| {
+            matches!(note, Note::Hurt { .. } | Note::HealthMoved) && !self.is_dying(row)
+        };
+        if self.notes.iter().all(is_settled) { Ok(()) } else { self.settle_notes() }
     }
 
-    fn settle_notes(&mut self) -> Result<(), Refusal> {
+    #[inline(never)]
+    fn settle_notes(&mut self) -> Result<(), Fault> {
         self.pull_bases_inside_bounds();
         if self.settle_deaths() {
             self.pull_bases_inside_bounds();
         }
-        while self.rules.has_toggles && self.end_lost_stances() {
+        while self.end_lost_stances() {
             self.pull_bases_inside_bounds();
             self.settle_deaths();
             self.pull_bases_inside_bounds();
@@ -32,11 +33,11 @@ impl<'s> Transaction<'s> {
             match note {
                 // Timed work cannot be refused, so there the last finite value stands.
                 Note::Unsound(attribute)
-                    if self.store.is_some() && !self.is_sound(row, attribute) =>
+                    if self.store().is_some() && !self.is_sound(row, attribute) =>
                 {
-                    return Err(Refusal::from(Code::NotFinite).about(About::Attribute(attribute)));
+                    return Err(Fault::about(Code::NotFinite, attribute));
                 }
-                Note::CastShaken => self.check_cast(row),
+                Note::CheckCast => self.abilities.check_cast(self, row),
                 Note::WasValue(..) | Note::WasCount(..) | Note::WasGranted(..) => {
                     self.report_change(position)
                 }
@@ -48,64 +49,63 @@ impl<'s> Transaction<'s> {
 
     /// Has the entity's cast checked against its tags and grants as the transaction ends.
     #[inline]
-    pub fn shake_cast(&mut self, row: RowMut<'s>) {
-        if row.is(abilium_storage::Flags::BUSY) {
-            self.note(row, Note::CastShaken);
+    pub fn check_cast_later(&mut self, row: RowMut<'s>) {
+        if row.is(Flags::BUSY) {
+            self.note(row, Note::CheckCast);
         }
     }
 
-    fn check_cast(&mut self, row: RowMut<'s>) {
-        let Some(cast) = row.cast() else { return };
-        let ability = &self.rules.abilities[usize::from(cast.ability)];
-        if tags::first_held(self.rules, *row, &ability.interrupted_by).is_some() {
-            self.end_cast(row, Ending::Interrupted);
-        } else if grants::granted_slot(self.rules, *row, ability.id).is_none() {
-            self.end_cast(row, Ending::Cancelled);
+    /// Turns off the toggles that have been lost, as nothing else could. Returns whether one was on.
+    fn end_lost_stances(&mut self) -> bool {
+        let (mut has_ended, mut position) = (false, 0);
+        // A stance may itself have granted a toggle, so the notes can grow.
+        while let Some(&(row, note)) = self.notes.get(position) {
+            position += 1;
+            if let Note::WasGranted(ability, _) = note {
+                has_ended |= self.abilities.end_lost_stance(self, row, ability);
+            }
         }
-    }
-
-    /// Ends the entity's cast or channel, if it has one.
-    pub fn end_cast(&mut self, row: RowMut<'s>, ending: Ending) {
-        if let Some(cast) = self.write.end_cast(row) {
-            self.emit(EventKind::AbilityEnded, *row, |tx| {
-                Happening::ability_ended(tx.rules.id(cast.ability), cast.id(), ending)
-            });
-        }
+        has_ended
     }
 
     /// Reports the net change of what a note recorded, unless an earlier note already has.
     fn report_change(&mut self, position: usize) {
-        let (row, note) = self.notes[position];
-        let same_thing = |earlier: Note| match (earlier, note) {
-            (Note::WasValue(a, _), Note::WasValue(b, _)) => a == b,
-            (Note::WasCount(a, _), Note::WasCount(b, _)) => a == b,
-            (Note::WasGranted(a, _), Note::WasGranted(b, _)) => a == b,
+        let (rules, (row, note)) = (self.rules, self.notes[position]);
+        let is_same = |&(other, earlier): &(RowMut<'s>, Note)| match (earlier, note) {
+            (Note::WasValue(a, _), Note::WasValue(b, _)) => a == b && other == row,
+            (Note::WasCount(a, _), Note::WasCount(b, _)) => a == b && other == row,
+            (Note::WasGranted(a, _), Note::WasGranted(b, _)) => a == b && other == row,
             _ => false,
         };
-        if self.notes[..position]
-            .iter()
-            .any(|(other, earlier)| *other == row && same_thing(*earlier))
-        {
+        if self.notes[..position].iter().any(is_same) {
             return;
         }
-        let change = match note {
-            Note::WasValue(attribute, old) => (row.value(&self.rules[attribute]))
-                .filter(|new| *new != old)
-                .map(|new| Happening::attribute_changed(attribute, old, new)),
-            Note::WasCount(tag, old) => {
-                let new = tags::count(self.rules, *row, tag);
-                (new != old).then(|| Happening::tag_changed(tag, old, new))
+        match note {
+            Note::WasValue(attribute, old) => {
+                if let Some(new) = row.value(rules[attribute].slot).filter(|new| *new != old) {
+                    self.report(EventKind::AttributeChanged, *row, |_| News::AttributeChanged {
+                        attribute,
+                        old,
+                        new,
+                    });
+                }
             }
-            Note::WasGranted(ability, was) => match grants::granted_slot(self.rules, *row, ability)
+            Note::WasCount(tag, old) => {
+                let new = tags::count(rules, *row, tag);
+                if new != old {
+                    self.emit(EventKind::TagChanged, *row, |_| {
+                        Happening::tag_changed(tag, old, new)
+                    });
+                }
+            }
+            Note::WasGranted(ability, was)
+                if was != self.abilities.is_granted(rules, *row, ability) =>
             {
-                Some(_) if !was => Some(Happening::granted(ability)),
-                None if was => Some(Happening::revoked(ability)),
-                _ => None,
-            },
-            _ => None,
-        };
-        if let Some(change) = change {
-            self.emit(change.kind(), *row, |_| change);
+                let change =
+                    if was { Happening::revoked(ability) } else { Happening::granted(ability) };
+                self.emit(change.kind(), *row, |_| change);
+            }
+            _ => {}
         }
     }
 }

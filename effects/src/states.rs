@@ -12,7 +12,8 @@ use abilium_storage::{Row, RowMut, SpillKey};
 use arrayvec::{ArrayString, ArrayVec};
 use hecs::Entity;
 
-use crate::{Rules, Transaction};
+use crate::rules::Rules;
+use crate::transaction::Transaction;
 
 const NAME_WORDS: usize = NAME_BYTES.div_ceil(8);
 

@@ -1,12 +1,13 @@
 //! Counted tags: the loose ones, those that active instances grant, and the death tag.
 
 use abilium_core::catalog::TagQuery;
-use abilium_core::{About, Code, EventKind, Id, Refusal, TagId, limits};
+use abilium_core::{Code, EventKind, Id, TagId, limits};
 use abilium_storage::{Flags, FragmentSet, Row, RowMut};
 use arrayvec::ArrayVec;
 
-use crate::transaction::Note;
-use crate::{Rules, Transaction};
+use crate::fault::Fault;
+use crate::rules::Rules;
+use crate::transaction::{Note, Transaction};
 
 #[inline]
 fn death_tag(rules: &Rules, row: Row<'_>) -> Option<TagId> {
@@ -21,15 +22,20 @@ pub(crate) fn holds_of_its_own(rules: &Rules, row: Row<'_>, query: TagQuery) -> 
 }
 
 /// Whether the entity holds the tag or one below it.
-#[inline]
+#[inline(always)]
 pub fn holds(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
+    let holds_any = row.is(Flags::DEAD | Flags::GRANTS_TAGS) || row.loose_tags().len() > 0;
+    holds_any && search(rules, row, query)
+}
+
+fn search(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
     holds_of_its_own(rules, row, query)
         || row.is(Flags::GRANTS_TAGS)
             && rules.active(row).any(|(_, effect)| query.matches_any(&effect.grant_tags))
 }
 
 /// The first of `queries` that the entity holds, with its position.
-#[inline]
+#[inline(always)]
 pub fn first_held(rules: &Rules, row: Row<'_>, queries: &[TagQuery]) -> Option<(usize, TagId)> {
     let position = queries.iter().position(|query| holds(rules, row, *query))?;
     Some((position, queries[position].tag))
@@ -56,7 +62,7 @@ pub fn held(rules: &Rules, row: Row<'_>) -> Vec<TagId> {
 }
 
 /// Refuses if the loose tags and those of all instances, paused ones included, are too many.
-pub fn check_capacity(rules: &Rules, row: Row<'_>) -> Result<(), Refusal> {
+pub fn check_capacity(rules: &Rules, row: Row<'_>) -> Result<(), Fault> {
     let granted = || rules.instances(row).flat_map(|(_, effect)| &effect.grant_tags);
     if row.loose_tags().len() + granted().count() <= limits::TAGS {
         return Ok(());
@@ -65,38 +71,34 @@ pub fn check_capacity(rules: &Rules, row: Row<'_>) -> Result<(), Refusal> {
     for tag in granted() {
         let index = tag.index() as u16;
         if !distinct.contains(&index) && distinct.try_push(index).is_err() {
-            return Err(refusal(Code::TagCapacity, *tag));
+            return Err(Fault::about(Code::TagCapacity, *tag));
         }
     }
     Ok(())
 }
 
-#[cold]
-fn refusal(code: Code, tag: TagId) -> Refusal {
-    Refusal::from(code).about(About::Tag(tag))
-}
-
 impl<'s> Transaction<'s> {
     /// Adds one loose count.
-    pub fn add_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Refusal> {
+    pub fn add_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Fault> {
         let count = loose_count(row, tag)?;
         if count == u16::MAX || (count == 0 && row.loose_tags().len() == limits::TAGS) {
-            return Err(refusal(Code::TagCapacity, tag));
+            return Err(Fault::about(Code::TagCapacity, tag));
         }
-        self.watch_tag(row, tag);
+        self.note_tag_count(row, tag);
         self.write.set_loose_count(row, tag, count + 1);
         if count == 0 {
-            check_capacity(self.rules, *row).map_err(|refusal| refusal.about(About::Tag(tag)))?;
+            check_capacity(self.rules, *row).map_err(|fault| Fault::about(fault.code, tag))?;
             self.follow_tags(row, 0);
         }
         Ok(())
     }
 
     /// Takes one loose count.
-    pub fn remove_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Refusal> {
-        let count =
-            loose_count(row, tag)?.checked_sub(1).ok_or_else(|| refusal(Code::TagNotHeld, tag))?;
-        self.watch_tag(row, tag);
+    pub fn remove_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Fault> {
+        let count = loose_count(row, tag)?
+            .checked_sub(1)
+            .ok_or_else(|| Fault::about(Code::TagNotHeld, tag))?;
+        self.note_tag_count(row, tag);
         self.write.set_loose_count(row, tag, count);
         if count == 0 {
             self.follow_tags(row, 0);
@@ -106,17 +108,17 @@ impl<'s> Transaction<'s> {
 
     /// Notes a tag's count before it changes, if the host wants to hear of it.
     #[inline]
-    pub(crate) fn watch_tag(&mut self, row: RowMut<'s>, tag: TagId) {
-        if self.subscriptions.wants(EventKind::TagChanged) {
+    pub(crate) fn note_tag_count(&mut self, row: RowMut<'s>, tag: TagId) {
+        if self.wants(EventKind::TagChanged, *row) {
             self.note(row, Note::WasCount(tag, count(self.rules, *row, tag)));
         }
     }
 }
 
-fn loose_count(row: RowMut<'_>, tag: TagId) -> Result<u16, Refusal> {
+fn loose_count(row: RowMut<'_>, tag: TagId) -> Result<u16, Fault> {
     if row.carries(FragmentSet::TAGS) {
         Ok(row.loose_count(tag))
     } else {
-        Err(refusal(Code::MissingFragment, tag))
+        Err(Fault::about(Code::MissingFragment, tag))
     }
 }

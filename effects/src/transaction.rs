@@ -1,29 +1,124 @@
 //! The unit of change: it commits whole, or leaves no trace.
 
-use abilium_core::{
-    AbilityId, AttributeId, EffectId, Event, EventKind, Happening, Refusal, StableId, TagId, Time,
-};
-use abilium_storage::{Journal, Mark, Population, Row, RowMut, Scratch, Store, Writer};
-use hecs::Entity;
+use std::ops::Range;
 
-use crate::reactions::{Link, QueueMark};
-use crate::{Outbox, Rules, Subscriptions};
+use abilium_core::catalog::TimerChange;
+use abilium_core::{
+    AbilityId, AttributeId, Code, EffectId, Event, EventKind, Happening, Refusal, Short, StableId,
+    TagId, Time,
+};
+use abilium_storage::{Access, Journal, Mark, Population, Row, RowMut, Scratch, Writer};
+use rustc_hash::FxHashSet;
+
+use crate::chains::{Link, Queue, QueueMark};
+use crate::events::{Audience, EventQueue, LetRange, News, Subscriptions};
+use crate::fault::Fault;
+use crate::programs::Amount;
+use crate::rules::Rules;
+
+/// What effects do to abilities. Those rules are in the crate that is built on this one.
+pub trait AbilityRules: Sync {
+    /// Whether the entity has the ability now: directly, or through an active instance.
+    fn is_granted(&self, rules: &Rules, row: Row<'_>, ability: AbilityId) -> bool;
+    /// Makes sure of a slot for an ability that an instance grants.
+    fn keep_slot<'s>(
+        &self,
+        tx: &mut Transaction<'s>,
+        row: RowMut<'s>,
+        ability: AbilityId,
+    ) -> Result<(), Fault>;
+    /// One entry of an effect's `cooldowns`.
+    fn change_timer<'s>(
+        &self,
+        tx: &mut Transaction<'s>,
+        row: RowMut<'s>,
+        change: TimerChange,
+        amount: f64,
+    ) -> Result<(), Fault>;
+    /// Turns a toggle off if it has been lost. Returns whether it was on.
+    fn end_lost_stance<'s>(
+        &self,
+        tx: &mut Transaction<'s>,
+        row: RowMut<'s>,
+        ability: AbilityId,
+    ) -> bool;
+    /// Ends the cast if a tag interrupts it, or its ability has been lost.
+    fn check_cast<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>);
+    /// Ends the cast of one who dies.
+    fn interrupt<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>);
+}
 
 /// What every transaction of one moment shares.
 #[derive(Clone, Copy)]
 pub struct Stage<'s> {
     pub rules: &'s Rules,
+    pub abilities: &'s dyn AbilityRules,
     pub population: &'s Population,
+    pub audience: &'s Audience,
     pub now: Time,
-    pub subscriptions: Subscriptions,
+}
+
+/// The first of one program's registers.
+#[derive(Clone, Copy)]
+pub struct Frame(usize);
+
+impl Frame {
+    /// The frame that starts so many registers on.
+    #[inline(always)]
+    pub(crate) fn after(self, registers: usize) -> Self {
+        Self(self.0 + registers)
+    }
+}
+
+/// A stack of the numbers that have been worked out but not yet applied.
+#[derive(Default)]
+pub(crate) struct Registers {
+    values: Vec<f64>,
+    top: usize,
+}
+
+impl Registers {
+    #[inline(always)]
+    pub fn push(&mut self, registers: usize) -> Frame {
+        self.top += registers;
+        if self.values.len() < self.top {
+            std::hint::cold_path();
+            self.values.resize(self.top, 0.0);
+        }
+        Frame(self.top - registers)
+    }
+
+    #[inline(always)]
+    pub fn pop_to(&mut self, frame: Frame) {
+        self.top = frame.0;
+    }
+
+    #[inline(always)]
+    pub fn from(&mut self, frame: Frame) -> &mut [f64] {
+        &mut self.values[frame.0..]
+    }
+
+    #[inline(always)]
+    pub fn range(&self, frame: Frame, registers: &Range<usize>) -> &[f64] {
+        &self.values[frame.0 + registers.start..frame.0 + registers.end]
+    }
+
+    #[inline(always)]
+    pub fn get(&self, frame: Frame, amount: Amount) -> f64 {
+        match amount {
+            Amount::Constant(value) => value,
+            Amount::Register(register) => self.values[frame.0 + register],
+        }
+    }
 }
 
 /// The buffers that one thread's transactions reuse.
 #[derive(Default)]
 pub struct Workspace {
-    pub outbox: Outbox,
-    pub journal: Journal,
-    samples: Vec<f64>,
+    pub events: EventQueue,
+    pub(crate) reactions: Queue,
+    journal: Journal,
+    registers: Registers,
 }
 
 /// Something to look at again as the transaction ends.
@@ -34,14 +129,14 @@ pub(crate) enum Note {
     /// Damage or an instant modifier lowered health.
     Hurt {
         by: StableId,
-        effect: Option<EffectId>,
+        effect: Short<EffectId>,
     },
     /// The base is this, though the bounds of the moment may hide it.
-    Overhang(AttributeId, f64),
+    HiddenBase(AttributeId, f64),
     /// The attribute's formula or contributions gave no finite value.
     Unsound(AttributeId),
     /// The cast may have been interrupted, or have lost its grant.
-    CastShaken,
+    CheckCast,
     /// This many instances were cleansed.
     Cleansed(usize),
     /// What an attribute, a tag or a grant was before it changed.
@@ -58,46 +153,69 @@ struct Savepoint {
     notes: usize,
 }
 
+/// Which other entities a transaction can touch.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach<'s> {
+    Everyone(Access<'s>),
+    /// Timed work keeps to one entity. It knows only who may want to hear of the damage of their pulses.
+    Nobody(&'s FxHashSet<StableId>),
+}
+
 /// A change under way.
 pub struct Transaction<'s> {
     pub rules: &'s Rules,
     pub population: &'s Population,
     pub now: Time,
-    pub subscriptions: Subscriptions,
     pub write: Writer<'s>,
-    /// The other entities; `None` in timed work, which keeps to one.
-    pub store: Option<&'s Store<'s>>,
     /// In a preview, every draw is the middle of its range.
-    pub previewing: bool,
-    pub(crate) outbox: &'s mut Outbox,
-    /// Magnitudes that have been worked out but not yet applied.
-    pub(crate) samples: &'s mut Vec<f64>,
-    pub(crate) notes: Scratch<(RowMut<'s>, Note), 24>,
-    pub(crate) has_overhangs: bool,
+    pub(crate) previewing: bool,
+    pub(crate) abilities: &'s dyn AbilityRules,
+    pub(crate) reach: Reach<'s>,
+    audience: &'s Audience,
+    /// What is wanted of anyone, or nothing while a change is made quietly.
+    pub(crate) recorded: Subscriptions,
+    pub(crate) events: &'s mut EventQueue,
+    pub(crate) reactions: &'s mut Queue,
+    pub(crate) registers: &'s mut Registers,
+    pub(crate) notes: Scratch<(RowMut<'s>, Note), 16>,
+    pub(crate) has_hidden_bases: bool,
     /// Where in a chain of reactions this is.
     pub(crate) link: Link,
+    /// What the last fault that has figures observed, and what it required.
+    figures: (f64, f64),
 }
 
 impl<'s> Transaction<'s> {
     #[inline(always)]
-    pub fn new(
+    pub fn new(stage: Stage<'s>, store: Access<'s>, workspace: &'s mut Workspace) -> Self {
+        Self::reaching(stage, Reach::Everyone(store), workspace)
+    }
+
+    #[inline(always)]
+    pub(crate) fn reaching(
         stage: Stage<'s>,
-        store: Option<&'s Store<'s>>,
+        reach: Reach<'s>,
         workspace: &'s mut Workspace,
     ) -> Self {
+        let Workspace { events, reactions, journal, registers } = workspace;
+        let Stage { rules, abilities, population, audience, now } = stage;
         Self {
-            rules: stage.rules,
-            population: stage.population,
-            now: stage.now,
-            subscriptions: stage.subscriptions,
-            write: Writer::new(&mut workspace.journal),
-            store,
+            rules,
+            population,
+            now,
+            write: Writer::new(journal),
             previewing: false,
-            outbox: &mut workspace.outbox,
-            samples: &mut workspace.samples,
+            abilities,
+            reach,
+            audience,
+            recorded: audience.of_anyone,
+            events,
+            reactions,
+            registers,
             notes: Scratch::new(),
-            has_overhangs: false,
+            has_hidden_bases: false,
             link: Link::START,
+            figures: (0.0, 0.0),
         }
     }
 
@@ -109,32 +227,43 @@ impl<'s> Transaction<'s> {
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let outcome = self.attempt(|tx| {
-            let value = change(tx)?;
-            tx.settle()?;
-            Ok(value)
-        });
+        let start = self.savepoint();
+        let mut outcome = change(self);
+        if outcome.is_ok()
+            && let Err(fault) = self.settle()
+        {
+            outcome = Err(self.refusal(fault).into());
+        }
+        if outcome.is_err() {
+            self.return_to(start);
+        }
         self.close();
         outcome
     }
 
-    /// Makes a change and settles it, shows its events to `look`, and undoes all of it.
-    pub fn rehearse<T>(
+    /// Makes a change and settles it, undoes all of it, and returns the events that it gave for
+    /// `audience`. Every draw is the middle of its range. The transaction is good for nothing else.
+    pub fn rehearse(
         &mut self,
+        audience: &'s Audience,
         change: impl FnOnce(&mut Self) -> Result<(), Refusal>,
-        look: impl FnOnce(&[Event]) -> T,
-    ) -> Result<T, Refusal> {
+    ) -> Result<Vec<Event>, Refusal> {
+        (self.audience, self.recorded, self.previewing) = (audience, audience.of_anyone, true);
         let start = self.savepoint();
-        let outcome = change(self).and_then(|()| self.settle());
-        let seen = outcome.map(|()| look(&self.outbox.events[start.events..]));
+        let outcome =
+            change(self).and_then(|()| self.settle().map_err(|fault| self.refusal(fault)));
+        let events = outcome.map(|()| self.events.since(start.events, self.rules.stamp));
         self.return_to(start);
         self.close();
-        seen
+        events
     }
 
-    /// Makes part of a change. If it is refused, that part alone is undone.
+    /// Makes part of a change. If it fails, that part alone is undone.
     #[inline(always)]
-    pub fn attempt<T, E>(&mut self, part: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+    pub fn attempt<T>(
+        &mut self,
+        part: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let start = self.savepoint();
         let outcome = part(self);
         if outcome.is_err() {
@@ -147,8 +276,8 @@ impl<'s> Transaction<'s> {
     fn savepoint(&self) -> Savepoint {
         Savepoint {
             journal: self.write.mark(),
-            events: self.outbox.events.len(),
-            reactions: self.outbox.reactions.mark(),
+            events: self.events.len(),
+            reactions: self.reactions.mark(),
             notes: self.notes.len(),
         }
     }
@@ -156,17 +285,32 @@ impl<'s> Transaction<'s> {
     #[cold]
     fn return_to(&mut self, savepoint: Savepoint) {
         self.write.undo_to(savepoint.journal);
-        self.outbox.events.truncate(savepoint.events);
-        self.outbox.reactions.truncate(savepoint.reactions);
+        self.events.truncate(savepoint.events);
+        self.reactions.truncate(savepoint.reactions);
         self.notes.truncate(savepoint.notes);
     }
 
     #[inline(always)]
-    fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.write.commit();
-        self.samples.clear();
+        self.registers.top = 0;
         self.notes.clear();
-        self.has_overhangs = false;
+        self.has_hidden_bases = false;
+    }
+
+    /// A fault whose refusal says what was observed and what was required.
+    #[cold]
+    pub(crate) fn fault_comparing(&mut self, code: Code, observed: f64, required: f64) -> Fault {
+        self.figures = (observed, required);
+        code.into()
+    }
+
+    /// The refusal for the fault that was last given.
+    #[cold]
+    pub fn refusal(&self, fault: Fault) -> Refusal {
+        let (refusal, (observed, required)) = (fault.refusal(self.rules), self.figures);
+        let has_figures = matches!(fault.code, Code::InvalidDuration | Code::StackLimit);
+        if has_figures { refusal.comparing(observed, required) } else { refusal }
     }
 
     #[inline(always)]
@@ -174,38 +318,53 @@ impl<'s> Transaction<'s> {
         self.notes.push((row, note));
     }
 
-    /// Records an event, if the host wants that kind.
+    /// The frame of the next effect whose magnitudes are worked out.
     #[inline(always)]
-    pub fn emit(&mut self, kind: EventKind, row: Row<'_>, what: impl FnOnce(&Self) -> Happening) {
-        if self.subscriptions.wants(kind) {
-            let what = what(self);
-            debug_assert_eq!(what.kind(), kind);
-            self.outbox.events.push(Event::new(self.now, row.entity(), what));
+    pub fn next_frame(&self) -> Frame {
+        Frame(self.registers.top)
+    }
+
+    /// Whether the host wants this kind of event of this entity.
+    #[inline(always)]
+    pub fn wants(&self, kind: EventKind, row: Row<'_>) -> bool {
+        let audience = self.audience;
+        self.recorded.wants(kind)
+            && (audience.of_everyone.wants(kind) || audience.wants_of(row.entity(), kind))
+    }
+
+    /// Records an event that has a compact form, if the host wants it.
+    #[inline(always)]
+    pub fn report(&mut self, kind: EventKind, row: Row<'_>, news: impl FnOnce(&mut Self) -> News) {
+        if self.wants(kind, row) {
+            let news = news(self);
+            self.events.push(self.now, row.entity(), news);
         }
     }
 
-    /// How many instances this transaction has cleansed.
-    #[inline]
-    pub fn cleansed(&self) -> usize {
-        self.notes
-            .iter()
-            .map(|(_, note)| if let Note::Cleansed(count) = note { *count } else { 0 })
-            .sum()
-    }
-
-    /// Whether committed changes have set off reactions that have yet to run.
+    /// Records any event, if the host wants it.
     #[inline(always)]
-    pub fn has_reactions(&self) -> bool {
-        !self.outbox.reactions.pending.is_empty()
+    pub fn emit(&mut self, kind: EventKind, row: Row<'_>, what: impl FnOnce(&Self) -> Happening) {
+        if self.wants(kind, row) {
+            let what = what(self);
+            debug_assert_eq!(what.kind(), kind);
+            self.events.push_whole(self.now, row.entity(), what);
+        }
     }
 
-    /// The handle of the entity with this id, if it exists.
-    pub fn entity(&self, id: StableId) -> Option<Entity> {
-        self.population.entity(id)
+    /// Keeps the `let` values in these registers for the event that is being reported.
+    #[inline(always)]
+    pub(crate) fn keep_lets(&mut self, frame: Frame, lets: &Range<usize>) -> LetRange {
+        self.events.keep_lets(self.registers.range(frame, lets))
+    }
+
+    /// The other entities; `None` in timed work, which keeps to one.
+    #[inline(always)]
+    pub fn store(&self) -> Option<Access<'s>> {
+        if let Reach::Everyone(store) = self.reach { Some(store) } else { None }
     }
 
     /// The row of the entity with this id, if it exists and may be touched.
     pub fn find(&self, id: StableId) -> Option<RowMut<'s>> {
-        self.store?.find_mut(self.population, id)
+        self.store()?.get(self.population.entity(id)?)
     }
 }

@@ -1,69 +1,58 @@
 //! Setting reactions off. They run later, from the queue.
 
 use abilium_core::catalog::{Aura, Occasion, Recipients, Trigger};
-use abilium_core::{EffectId, StableId, Time};
-use abilium_storage::field::RANDOM;
+use abilium_core::{EffectId, Short, StableId, Time};
+use abilium_storage::field::{INSTANCE_ABILITY, RANDOM, SOURCE};
 use abilium_storage::{Flags, RowMut};
 
+use crate::chains::{Incident, Pending, Reaction, Reason};
 use crate::context::Context;
-use crate::reactions::{Pending, Reaction, Reason};
-use crate::{Transaction, random};
-
-/// Something that happened to an entity, to which its triggers may react.
-#[derive(Clone, Copy)]
-pub(crate) struct Incident {
-    pub on: Occasion,
-    /// The other party, or [`StableId::NOBODY`].
-    pub other: StableId,
-    /// The effect behind it. A persistent one stands for its pulse.
-    pub effect: Option<EffectId>,
-    pub amount: f64,
-    pub health_lost: f64,
-}
+use crate::random;
+use crate::transaction::{Reach, Transaction};
 
 impl<'s> Transaction<'s> {
     /// Sets off the `activated` triggers of an ability's source.
     #[inline(always)]
     pub fn set_off_activated(&mut self, row: RowMut<'s>, target: Option<RowMut<'s>>) {
-        if row.is(Flags::TRIGGERS) {
-            let other = target.map_or(StableId::NOBODY, |target| target.id());
-            self.set_off(
-                row,
-                Incident {
-                    on: Occasion::Activated,
-                    other,
-                    effect: None,
-                    amount: 0.0,
-                    health_lost: 0.0,
-                },
-            );
-        }
+        let (on, other) = (Occasion::Activated, target.map_or(StableId::NOBODY, |it| it.id()));
+        self.set_off(
+            row,
+            Incident { on, other, effect: Short::NONE, amount: 0.0, health_lost: 0.0 },
+        );
     }
 
     /// Sets off the triggers of the party that acted on `row`. Timed work cannot reach another
     /// entity, so there the incident waits until timed work is over.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_off_for(
         &mut self,
         row: RowMut<'s>,
         (party, id): (Option<RowMut<'s>>, StableId),
         incident: Incident,
     ) {
-        match party.or_else(|| if id == row.id() { Some(row) } else { self.find(id) }) {
-            Some(party) => self.set_off(party, incident),
-            None if self.store.is_none() => {
-                self.outbox.reactions.pending.push(Pending::Incident(id, incident))
+        match (party.or((id == row.id()).then_some(row)), self.reach) {
+            (Some(party), _) => self.set_off(party, incident),
+            (None, Reach::Everyone(_)) => {
+                self.find(id).into_iter().for_each(|it| self.set_off(it, incident))
             }
-            None => {}
+            (None, Reach::Nobody(hearers)) => {
+                if incident.on != Occasion::DealtDamage || hearers.contains(&id) {
+                    self.reactions.pending.push(Pending::Incident(id, incident));
+                }
+            }
         }
     }
 
     /// Sets off the triggers of the entity's active instances: oldest first, then in authored order.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_off(&mut self, row: RowMut<'s>, incident: Incident) {
-        if !row.is(Flags::TRIGGERS) || !self.link.can_go_deeper() {
-            return;
+        if row.is(Flags::triggered_by(incident.on)) && self.link.can_go_deeper() {
+            self.set_off_each(row, &incident);
         }
+    }
+
+    #[inline(never)]
+    fn set_off_each(&mut self, row: RowMut<'s>, incident: &Incident) {
         let rules = self.rules;
         for (slot, effect) in rules.active(*row) {
             for (position, trigger) in effect.triggers.iter().enumerate() {
@@ -71,30 +60,28 @@ impl<'s> Transaction<'s> {
                     && self.is_interested(effect.id, trigger, incident)
                     && self.fires(row, slot, position, trigger)
                 {
-                    self.enqueue(row, slot, trigger.apply, trigger.to, Reason::Trigger(incident));
+                    self.enqueue(row, slot, trigger.apply, trigger.to, Reason::Trigger(*incident));
                 }
             }
         }
     }
 
-    fn is_interested(&self, owner: EffectId, trigger: &Trigger, incident: Incident) -> bool {
-        let tags = incident.effect.map_or(&[][..], |id| {
+    fn is_interested(&self, owner: EffectId, trigger: &Trigger, incident: &Incident) -> bool {
+        let tags = incident.effect.get(self.rules.stamp).map_or(&[][..], |id| {
             let effect = &self.rules[id];
-            effect
-                .persistent()
-                .and_then(|effect| effect.pulse.as_ref())
-                .map_or(effect.tags(), |pulse| &pulse.tags)
+            let pulse = effect.persistent().and_then(|effect| effect.pulse.as_ref());
+            pulse.map_or(effect.tags(), |pulse| &pulse.tags)
         });
         let may_repeat = matches!(trigger.on, Occasion::Died | Occasion::Killed);
         (trigger.tags.is_empty() || trigger.tags.iter().any(|query| query.matches_any(tags)))
-            && (may_repeat || !self.outbox.reactions.has_reacted(self.link, owner))
+            && (may_repeat || !self.reactions.has_reacted(self.link, owner))
     }
 
     /// Checks a trigger's cooldown and chance, and starts the cooldown if it fires.
     fn fires(&mut self, row: RowMut<'s>, slot: usize, position: usize, trigger: &Trigger) -> bool {
-        let has_cooldown = trigger.cooldown > Time::ZERO;
-        if has_cooldown && Context::of(self.rules, *row, slot).triggers_ready()[position] > self.now
-        {
+        let (context, has_cooldown) =
+            (Context::of(self.rules, *row, slot), trigger.cooldown > Time::ZERO);
+        if has_cooldown && context.triggers_ready()[position] > self.now {
             return false;
         }
         if trigger.chance < 1.0 {
@@ -106,13 +93,11 @@ impl<'s> Transaction<'s> {
             }
         }
         if has_cooldown {
-            let word = usize::from(self.rules.traits_at(*row, slot).layout.triggers) + position;
-            self.write.set_context_word(
-                row,
-                slot,
-                word,
-                (self.now + trigger.cooldown).ticks() as u64,
+            let (word, ready) = (
+                usize::from(context.program.layout.triggers) + position,
+                self.now + trigger.cooldown,
             );
+            self.write.set_context_word(row, slot, word, ready.ticks() as u64);
         }
         true
     }
@@ -125,17 +110,17 @@ impl<'s> Transaction<'s> {
     }
 
     /// Sets off one period of an aura.
-    pub(crate) fn radiate(&mut self, row: RowMut<'s>, slot: usize, aura: Aura) {
-        self.enqueue(
-            row,
-            slot,
-            aura.apply,
-            Recipients::AroundHolder(aura.area, aura.affects),
-            Reason::Aura,
-        );
+    pub(crate) fn radiate(
+        &mut self,
+        row: RowMut<'s>,
+        slot: usize,
+        Aura { area, affects, apply }: Aura,
+    ) {
+        self.enqueue(row, slot, apply, Recipients::AroundHolder(area, affects), Reason::Aura);
     }
 
     /// Queues a reaction with copies of what it needs, since its instance may be gone by its turn.
+    #[inline(never)]
     fn enqueue(
         &mut self,
         row: RowMut<'s>,
@@ -144,24 +129,23 @@ impl<'s> Transaction<'s> {
         to: Recipients,
         reason: Reason,
     ) {
-        let (instance, context) = (row.instance(slot), Context::of(self.rules, *row, slot));
-        let queue = &mut self.outbox.reactions;
+        let (context, queue) = (Context::of(self.rules, *row, slot), &mut *self.reactions);
         let start = queue.mark();
         queue.parameters.extend(context.parameters());
         let keeps_source = matches!(reason, Reason::FollowUp);
         if keeps_source {
-            queue.captures.extend(
-                (0..context.effect.captures.len()).map(|position| context.capture(position)),
-            );
+            queue
+                .captures
+                .extend((0..context.program.captures.len()).map(|at| context.capture(at)));
         }
         queue.pending.push(Pending::Reaction(Reaction {
             holder: row.entity(),
-            source: if keeps_source { instance.source } else { row.id() },
-            owner: context.effect.id,
+            source: if keeps_source { row.get(SOURCE.at(slot)) } else { row.id() },
+            owner: context.program.id,
             apply,
             to,
             reason,
-            ability: instance.ability(self.rules),
+            ability: Short::from_bits(row.get(INSTANCE_ABILITY.at(slot))),
             origin: context.origin(),
             parameters: (start.parameters, queue.parameters.len()),
             captures: (start.captures, queue.captures.len()),

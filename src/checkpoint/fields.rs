@@ -2,10 +2,9 @@
 
 use std::fmt::{Debug, Display};
 
-use abilium_abilities::StoredAim;
+use abilium_abilities::{StoredAim, groups};
 use abilium_core::{AbilityId, GroupId, TagId, Time};
 use abilium_effects::context::Context;
-use abilium_effects::cooldowns::left;
 use abilium_effects::{Rules, states};
 use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, REGION, STANDING};
 use abilium_storage::{Flags, Row};
@@ -56,7 +55,7 @@ impl Sheet<'_> {
 
     fn timer(&mut self, name: impl Display, ready: Time) {
         if ready > self.now {
-            self.put(name, left(ready, self.now));
+            self.put(name, self.now.until(ready));
         }
     }
 
@@ -73,8 +72,8 @@ impl Sheet<'_> {
         // By rank, so that a cause comes before what is derived from it.
         for attribute in rules.attributes_by_rank.iter().map(|id| &rules[*id]) {
             let name = rules.name(attribute.id);
-            row.value(attribute).into_iter().for_each(|value| self.number(name, value));
-            if let Some(base) = row.modified_base(attribute) {
+            row.value(attribute.slot).into_iter().for_each(|value| self.number(name, value));
+            if let Some(base) = row.modified_base(attribute.slot) {
                 self.number(format_args!("base {name}"), base);
             }
         }
@@ -104,11 +103,11 @@ impl Sheet<'_> {
     fn instance(&mut self, slot: usize) {
         let (rules, row) = (self.rules, self.row);
         let (instance, context) = (row.instance(slot), Context::of(rules, row, slot));
-        let (effect, number) = (context.effect, slot + 1);
+        let (effect, number) = (rules.effect_at(row, slot), slot + 1);
         self.put(format_args!("effect {number}"), rules.name(effect.id));
         let of = |part: &dyn Display| format!("effect {number} ({}) {part}", rules.name(effect.id));
         self.put(of(&"source"), instance.source);
-        if let Some(ability) = instance.ability(rules) {
+        if let Some(ability) = instance.ability.get(rules.stamp) {
             self.put(of(&"ability"), rules.name(ability));
         }
         self.put(of(&"stacks"), instance.stacks);
@@ -146,13 +145,13 @@ impl Sheet<'_> {
         slots.sort_unstable_by_key(|slot| row.get(GRANT.at(*slot)));
         for slot in slots {
             let name = rules.name(rules.id::<AbilityId>(row.get(GRANT.at(slot))));
-            if row.is_loose_grant(slot) {
+            if row.is_direct_grant(slot) {
                 self.put(format_args!("granted {name}"), true);
             }
             self.timer(format_args!("cooldown {name}"), row.get(READY.at(slot)));
             self.timer(format_args!("recharge {name}"), row.get(RECHARGED.at(slot)));
         }
-        let mut groups: Vec<_> = row.running_groups(self.now).collect();
+        let mut groups: Vec<_> = groups::running(row, self.now).collect();
         groups.sort_unstable();
         for (group, ready) in groups {
             self.timer(format_args!("group {}", rules.name(rules.id::<GroupId>(group))), ready);

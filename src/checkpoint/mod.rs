@@ -11,7 +11,7 @@ use abilium_abilities::Payload;
 use abilium_core::{Code, Refusal, StableId, Time};
 use abilium_effects::Rules;
 use abilium_persistence::checkpoint::{Bookmark, History, HostComponents, Scene};
-use abilium_storage::Spawner;
+use abilium_storage::is_attached;
 pub use difference::Difference;
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -184,7 +184,7 @@ impl Runtime {
         if !self.rollback.history.owns(&checkpoint.bookmark) {
             return Err(Code::ForeignCheckpoint.into());
         }
-        if !self.population.inhabits_unreaped(world) {
+        if !self.population.inhabits(world) {
             return Err(Code::WrongWorld.into());
         }
         let mut scene = Scene { world, population: &mut self.population, threads: &self.threads };
@@ -205,7 +205,7 @@ impl Runtime {
             let entity = locate(world, *id).filter(|entity| world.contains(*entity)).ok_or(
                 Refusal::from(Code::InvalidEntity).because("no entity was given for a stable id"),
             )?;
-            let is_free = leavers.contains(&entity) || !Spawner::is_attached(world, entity);
+            let is_free = leavers.contains(&entity) || !is_attached(world, entity);
             if is_free && taken.insert(entity) {
                 Ok(entity)
             } else {

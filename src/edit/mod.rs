@@ -8,9 +8,10 @@ mod states;
 
 use std::fmt;
 
+use abilium_abilities::Activator;
 use abilium_core::{Code, Id, Refusal};
-use abilium_effects::Transaction;
-use abilium_storage::{RowMut, Store};
+use abilium_effects::{Fault, Transaction};
+use abilium_storage::{Access, RowMut, Store};
 use hecs::{Entity, World};
 pub use preview::Preview;
 pub(crate) use states::StateChange;
@@ -54,8 +55,9 @@ pub struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
+    #[inline]
     pub(crate) fn new(runtime: &'a mut Runtime, world: &'a mut World) -> Self {
-        Self { store: Store::new(world, &runtime.population), runtime }
+        Self { store: runtime.population.store(world), runtime }
     }
 
     /// The content that the runtime runs, which cannot be asked of it while this scope is open.
@@ -65,14 +67,7 @@ impl<'a> Edit<'a> {
 
     /// The world as it is now, for searches and [`View::can_activate`]. This costs nothing.
     pub fn view(&self) -> View<'_> {
-        let runtime = &*self.runtime;
-        View::lent(
-            &runtime.rules,
-            &runtime.population,
-            &runtime.extensions,
-            runtime.clock.now,
-            &self.store,
-        )
+        View::of(self.runtime, self.store.shared())
     }
 
     /// One entity as it is now.
@@ -81,22 +76,23 @@ impl<'a> Edit<'a> {
     /// If the handle is stale.
     #[inline]
     pub fn get(&self, entity: Entity) -> Result<EntityView<'_>, Refusal> {
-        EntityView::of(&self.runtime.rules, &self.store, self.runtime.clock.now, entity)
+        EntityView::of(&self.runtime.rules, self.store.shared(), self.runtime.clock.now, entity)
     }
 
     /// Runs one transaction, then its reactions, and releases the events.
     #[inline(always)]
     pub(crate) fn transact<T, E: From<Refusal>>(
         &mut self,
-        change: impl for<'s> FnOnce(&mut Transaction<'s>, &'s Store<'s>) -> Result<T, E>,
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'_, 's>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let (store, (stage, _, workspace)) = (&self.store, self.runtime.split());
-        let mut tx = Transaction::new(stage, Some(store), workspace);
-        let outcome = tx.run(|tx| change(tx, store));
-        if tx.has_reactions() {
-            tx.run_reactions();
-        }
+        let payloads = self.runtime.payloads.len();
+        let (mut tx, mut activator) = self.runtime.begin(self.store.access());
+        let outcome = tx.run(|tx| change(tx, &mut activator));
+        tx.run_reactions();
         drop(tx);
+        if outcome.is_err() {
+            self.runtime.payloads.truncate(payloads);
+        }
         self.runtime.release();
         outcome
     }
@@ -108,32 +104,48 @@ impl<'a> Edit<'a> {
         entity: Entity,
         change: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.transact(|tx, store| change(tx, row_of(store, entity)?))
+        self.transact(|tx, it| change(tx, row_of(it.store, entity)?))
     }
 
-    /// [`change`](Self::change) about one definition, to an entity that is not behind.
+    /// [`change`](Self::change) by one of the rules.
     #[inline(always)]
-    pub(crate) fn change_about<T>(
+    pub(crate) fn run_rule<T>(
+        &mut self,
+        entity: Entity,
+        rule: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, Fault>,
+    ) -> Result<T, Refusal> {
+        self.change(entity, |tx, row| rule(tx, row).map_err(|fault| tx.refusal(fault)))
+    }
+
+    /// [`run_rule`](Self::run_rule) about one definition, on an entity that is not behind.
+    #[inline(always)]
+    pub(crate) fn run_rule_about<T>(
         &mut self,
         (entity, id): (Entity, impl Id),
-        change: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, Refusal>,
+        rule: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, Fault>,
     ) -> Result<T, Refusal> {
-        self.change(entity, |tx, row| {
-            expect_owned(tx, id)?;
-            tx.expect_up_to_date(row)?;
-            change(tx, row)
-        })
+        self.run_rule(entity, |tx, row| expect_open_to(tx, row, id).and_then(|()| rule(tx, row)))
     }
 }
 
 #[inline(always)]
-pub(crate) fn row_of<'s>(store: &'s Store<'s>, entity: Entity) -> Result<RowMut<'s>, Refusal> {
-    store.get_mut(entity).ok_or_else(|| Code::InvalidEntity.into())
+pub(crate) fn row_of(store: Access<'_>, entity: Entity) -> Result<RowMut<'_>, Refusal> {
+    store.get(entity).ok_or_else(|| Code::InvalidEntity.into())
 }
 
 #[inline(always)]
-pub(crate) fn expect_owned(tx: &Transaction<'_>, id: impl Id) -> Result<(), Refusal> {
+pub(crate) fn expect_owned(tx: &Transaction<'_>, id: impl Id) -> Result<(), Fault> {
     if tx.rules.owns(id) { Ok(()) } else { Err(Code::ForeignId.into()) }
+}
+
+/// Refuses an id of another catalog, and an entity that is behind.
+#[inline(always)]
+pub(crate) fn expect_open_to<'s>(
+    tx: &Transaction<'s>,
+    row: RowMut<'s>,
+    id: impl Id,
+) -> Result<(), Fault> {
+    expect_owned(tx, id).and_then(|()| tx.expect_up_to_date(row))
 }
 
 impl fmt::Debug for Edit<'_> {

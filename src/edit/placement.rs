@@ -1,8 +1,7 @@
 //! Positions and teams, which the spatial index follows.
 
 use abilium_core::{Code, Position, Refusal, Team};
-use abilium_storage::Store;
-use abilium_storage::field::{POSITION, TEAM};
+use abilium_storage::Place;
 use hecs::{Component, Entity, World};
 
 use super::{Edit, row_of};
@@ -13,8 +12,14 @@ impl Edit<'_> {
     ///
     /// # Errors
     /// If a coordinate is not finite.
+    #[inline]
     pub fn set_position(&mut self, entity: Entity, position: Position) -> Result<(), Refusal> {
-        place(&self.store, self.runtime, entity, position)
+        let row = row_of(self.store.access(), entity)?;
+        if !position.is_finite() {
+            return Err(Code::NotFinite.into());
+        }
+        self.runtime.population.place(row, Place { position, team: row.team() });
+        Ok(())
     }
 
     /// Puts an entity on a team.
@@ -22,36 +27,18 @@ impl Edit<'_> {
     /// # Errors
     /// If the handle is stale.
     pub fn set_team(&mut self, entity: Entity, team: Team) -> Result<(), Refusal> {
-        let row = row_of(&self.store, entity)?;
-        row.set_for_good(TEAM, team);
-        self.runtime.population.reindex(*row);
+        let row = row_of(self.store.access(), entity)?;
+        self.runtime.population.place(row, Place { position: row.position(), team });
         Ok(())
     }
-}
-
-#[inline]
-fn place(
-    store: &Store<'_>,
-    runtime: &mut Runtime,
-    entity: Entity,
-    position: Position,
-) -> Result<(), Refusal> {
-    let row = row_of(store, entity)?;
-    if !position.is_finite() {
-        return Err(Code::NotFinite.into());
-    }
-    if row.position() != position {
-        row.set_for_good(POSITION, position);
-        runtime.population.reindex(*row);
-    }
-    Ok(())
 }
 
 impl Runtime {
     /// Takes every entity's position from the host's own component `C`, such as its transform.
     ///
     /// Call it after moving things and before the step. Entities without a `C` stay where they are.
-    /// A host with no transform of its own can use [`Position`] as the component.
+    /// A host with no transform of its own can use [`Position`] as the component. It costs one pass over
+    /// the two columns; the spatial index catches up when somebody searches.
     ///
     /// # Errors
     /// If `world` is not this runtime's, or a position is not finite. In that case the entity stays
@@ -62,15 +49,7 @@ impl Runtime {
         position_of: impl Fn(&C) -> Position,
     ) -> Result<(), Refusal> {
         self.expect_own(world)?;
-        let (store, mut components) =
-            Store::with_host_query::<(Entity, &C)>(world, &self.population);
-        let mut outcome = Ok(());
-        for (entity, component) in components.iter() {
-            match place(&store, self, entity, position_of(component)) {
-                Err(refusal) if refusal.code == Code::NotFinite => outcome = Err(refusal),
-                _ => {}
-            }
-        }
-        outcome
+        let are_finite = abilium_storage::sync_positions(world, &mut self.population, position_of);
+        if are_finite { Ok(()) } else { Err(Code::NotFinite.into()) }
     }
 }

@@ -1,12 +1,11 @@
 //! What an activation would change.
 
-use abilium_abilities::{Activation, Aim};
+use abilium_abilities::Activation;
 use abilium_core::{AttributeId, Event, Happening, Refusal};
-use abilium_effects::{Stage, Subscriptions, Transaction};
+use abilium_effects::Audience;
 use hecs::Entity;
 
 use super::Edit;
-use super::abilities::activator;
 
 /// What an activation would do. Made by [`Edit::preview`].
 #[derive(Clone, Debug, PartialEq)]
@@ -49,18 +48,13 @@ impl Edit<'_> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<Preview, Refusal> {
-        let (store, activation) = (&self.store, activation.into());
-        let (stage, extensions, workspace) = self.runtime.split();
-        let aim = Aim::new(stage.rules, store, source, &activation)?;
-        let mut tx = Transaction::new(
-            Stage { subscriptions: Subscriptions::ALL, ..stage },
-            Some(store),
-            workspace,
-        );
-        tx.previewing = true;
-        tx.rehearse(
-            |tx| activator(stage, store, extensions, &mut None).activate(tx, &aim, true).map(drop),
-            |events| Preview { events: events.to_vec() },
-        )
+        let (activation, everything) = (activation.into(), Audience::of_everything());
+        let (mut tx, mut activator) = self.runtime.begin(self.store.access());
+        let (payloads, tx) = (activator.payloads.len(), &mut tx);
+        let events = tx.rehearse(&everything, |tx| {
+            activator.activate(tx, (source, &activation), true).map(drop)
+        });
+        activator.payloads.truncate(payloads);
+        events.map(|events| Preview { events })
     }
 }

@@ -4,7 +4,7 @@ use abilium_core::{Code, Refusal, RequestId, Subject, TagId};
 use abilium_effects::states::{self, Asker, StateValue};
 use hecs::Entity;
 
-use super::Edit;
+use super::{Edit, expect_open_to};
 
 /// A change to an entity's typed states.
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +97,8 @@ impl Edit<'_> {
         state: TagId,
         value: impl Into<StateValue>,
     ) -> Result<(), Refusal> {
-        self.change_about((entity, state), |tx, row| {
+        self.change(entity, |tx, row| {
+            expect_open_to(tx, row, state).map_err(|fault| tx.refusal(fault))?;
             let position = states::position(tx.rules, *row, state)?;
             tx.establish_state(row, position, value.into())
         })?;
@@ -125,7 +126,8 @@ impl Edit<'_> {
             }
             return Ok(changed);
         };
-        let changed = self.change_about((entity, tag), |tx, row| {
+        let changed = self.change(entity, |tx, row| {
+            expect_open_to(tx, row, tag).map_err(|fault| tx.refusal(fault))?;
             let position = states::position(tx.rules, *row, tag)?;
             let default = &states::declared(tx.rules, *row)[position].default;
             match *change {
@@ -150,7 +152,7 @@ impl Edit<'_> {
 
     fn reset_mutable_states(&mut self, entity: Entity, asker: Asker) -> Result<bool, Refusal> {
         self.change(entity, |tx, row| {
-            tx.expect_up_to_date(row)?;
+            tx.expect_up_to_date(row).map_err(|fault| tx.refusal(fault))?;
             let mut changed = false;
             for (position, state) in states::declared(tx.rules, *row).iter().enumerate() {
                 if !state.immutable {

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use abilium_abilities::{Attempt, Gates, Hooks, Plan};
+use abilium_abilities::{Attempt, Hooks, Plan, Scene};
 use abilium_core::{Code, ExtensionId, Id, Refusal};
 
 use super::Extensions;
@@ -15,16 +15,21 @@ pub(crate) fn guarded<T>(call: impl FnOnce() -> T) -> Result<T, Refusal> {
 }
 
 impl Extensions {
-    fn ask<E: ?Sized, T>(
+    fn ask<E: ?Sized + Sync, T>(
         &self,
         extension: &Option<Arc<E>>,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         code: Code,
-        call: impl FnOnce(&E, &View<'_>) -> Result<T, &'static str>,
+        call: impl FnOnce(&E, &View<'_>) -> Result<T, &'static str> + Send,
     ) -> Result<T, Refusal> {
         let extension = extension.as_deref().expect("checked when the runtime was built");
-        let view = View::lent(gates.rules, gates.population, self, gates.now, gates.rows);
-        guarded(|| call(extension, &view))?.map_err(|reason| Refusal::from(code).because(reason))
+        let Scene { rules, programs, rows, population, now } = *scene;
+        let verdict = guarded(|| {
+            rows.share(|rows| {
+                call(extension, &View { rules, programs, population, extensions: self, now, rows })
+            })
+        })?;
+        verdict.map_err(|reason| Refusal::from(code).because(reason))
     }
 }
 
@@ -32,10 +37,10 @@ impl Hooks for Extensions {
     fn policy(
         &self,
         id: ExtensionId,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         attempt: &Attempt<'_>,
     ) -> Result<(), Refusal> {
-        self.ask(&self.policies[id.index()], gates, Code::PolicyRefused, |policy, view| {
+        self.ask(&self.policies[id.index()], scene, Code::PolicyRefused, |policy, view| {
             policy.check(view, attempt)
         })
     }
@@ -43,10 +48,10 @@ impl Hooks for Extensions {
     fn condition(
         &self,
         id: ExtensionId,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         attempt: &Attempt<'_>,
     ) -> Result<(), Refusal> {
-        self.ask(&self.conditions[id.index()], gates, Code::ConditionRefused, |condition, view| {
+        self.ask(&self.conditions[id.index()], scene, Code::ConditionRefused, |condition, view| {
             condition.check(view, attempt)
         })
     }
@@ -54,10 +59,10 @@ impl Hooks for Extensions {
     fn plan(
         &self,
         id: ExtensionId,
-        gates: &Gates<'_>,
+        scene: &Scene<'_>,
         attempt: &Attempt<'_>,
     ) -> Result<Plan, Refusal> {
-        self.ask(&self.planners[id.index()], gates, Code::PlanFailed, |planner, view| {
+        self.ask(&self.planners[id.index()], scene, Code::PlanFailed, |planner, view| {
             planner.plan(view, attempt)
         })
     }

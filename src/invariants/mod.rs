@@ -4,7 +4,7 @@
 mod tests;
 
 use abilium_core::StableId;
-use abilium_storage::{Flaw, Row, Rows};
+use abilium_storage::{Flaw, Row, SharedRows};
 use hecs::{Entity, World};
 
 use crate::Runtime;
@@ -36,21 +36,22 @@ impl Runtime {
     /// # Errors
     /// The first violation of the faulty entity with the lowest id.
     pub fn check_invariants(&self, world: &World) -> Result<(), Violation> {
-        let rows = Rows::new(world, &self.population);
-        let violations = rows.iter().filter_map(|row| {
-            let flaw = self.audit(&rows, row).err()?;
+        let rows = self.population.rows(world);
+        let violations = rows.glances().filter_map(|row| {
+            let flaw = self.audit(rows, row.bind().row()).err()?;
             Some(Violation { culprit: Some((row.id(), row.entity())), flaw })
         });
         violations.min_by_key(|violation| violation.culprit).map_or(Ok(()), Err)?;
-        self.population.audit_size(&rows).map_err(|flaw| Violation { culprit: None, flaw })
+        self.population.audit_size(rows).map_err(|flaw| Violation { culprit: None, flaw })
     }
 
-    fn audit(&self, rows: &Rows<'_>, row: Row<'_>) -> Result<(), Flaw> {
+    fn audit(&self, rows: SharedRows<'_>, row: Row<'_>) -> Result<(), Flaw> {
         self.population.audit_row(rows, row)?;
         let filed = self.streaming.ledger.members.get(row.id()).map(|(region, ())| region);
         if filed.unwrap_or_default() != row.get(abilium_storage::field::REGION) {
             return Err("it is filed under another region than its own".to_owned());
         }
-        abilium_effects::audit(&self.rules, row, self.clock.now)
+        abilium_effects::audit(&self.rules, row, self.clock.now)?;
+        abilium_abilities::audit(&self.rules, row)
     }
 }

@@ -1,16 +1,17 @@
 //! Each check, seen to fail on state that has been corrupted for it.
 
-use abilium_core::{Id, Position, StableId, Time};
+use abilium_core::catalog::Slot;
+use abilium_core::{Id, Position, StableId, Team, Time};
 use abilium_effects::Rules;
 use abilium_storage::field::{
-    CAST, DEADLINE, EFFECT, FLAGS, GRANT, GRANT_COUNT, ID, INSTANCE, INSTANCE_COUNT, INSTANCE_DUE,
-    LOOSE_COUNT, LOOSE_TAG, MODIFIED, MODIFIED_COUNT, PAUSED, POSITION, REGEN_DUE, STACKS,
-    TAG_COUNT, TEMPLATE,
+    CAST, DEADLINE, EFFECT, FLAGS, GRANT, GRANT_COUNT, ID, INSTANCE_COUNT, INSTANCE_DUE,
+    LOOSE_COUNT, LOOSE_TAG, MODIFIED, MODIFIED_COUNT, PARAMETER_COUNT, PERIOD, PLACE, REGEN_DUE,
+    SERIAL, STACKS, TAG_COUNT, TEMPLATE,
 };
-use abilium_storage::{Cast, Flags, Instance, Journal, Resident, RowMut, SpillKey, Store, Writer};
+use abilium_storage::{Cast, Flags, Journal, Place, RowMut, SpillKey, Writer};
 use hecs::{Entity, World};
 
-use crate::{Activation, Catalog, Runtime, TemplateId};
+use crate::{Activation, Catalog, Runtime, Search, TemplateId};
 
 const PACK: &str = r#"
 tags = ["Marked", "Silenced", "Stunned", "Swift"]
@@ -58,6 +59,8 @@ fn scene() -> (Runtime, World, Entity) {
     let [_, mage] = [(); 2].map(|()| runtime.spawn(&mut world, template).unwrap());
     runtime.edit(&mut world).activate(mage, Activation::of(catalog.id("Bolt").unwrap())).unwrap();
     runtime.step(&mut world, Time::from_millis(1500)).unwrap();
+    // The spatial index is not built until somebody searches.
+    runtime.view(&world).search(&Search::radius(Position::ORIGIN, 1.0), &mut Vec::new()).unwrap();
     assert_eq!(runtime.check_invariants(&world), Ok(()));
     (runtime, world, mage)
 }
@@ -67,8 +70,7 @@ type Corruption = for<'s> fn(&mut Writer<'s>, RowMut<'s>, &Rules);
 fn expect_caught(cases: &[(&str, Corruption)]) {
     for (expected, corrupt) in cases {
         let (runtime, mut world, mage) = scene();
-        let (store, mut journal) =
-            (Store::new(&mut world, &runtime.population), Journal::default());
+        let (mut store, mut journal) = (runtime.population.store(&mut world), Journal::default());
         let mut writer = Writer::new(&mut journal);
         corrupt(&mut writer, store.get_mut(mage).unwrap(), &runtime.rules);
         writer.commit();
@@ -85,13 +87,7 @@ fn named<I: Id>(rules: &Rules, name: &str) -> I {
 }
 
 fn set_value<'s>(write: &mut Writer<'s>, row: RowMut<'s>, rules: &Rules, name: &str, value: f64) {
-    write.set_value(row, &rules[named::<crate::AttributeId>(rules, name)], value);
-}
-
-fn edit_instance<'s>(write: &mut Writer<'s>, row: RowMut<'s>, edit: fn(&mut Instance)) {
-    let mut instance = row.instance(1);
-    edit(&mut instance);
-    write.set(row, INSTANCE.at(1), instance);
+    write.set_value(row, rules[named::<crate::AttributeId>(rules, name)].slot, value);
 }
 
 #[test]
@@ -105,9 +101,11 @@ fn bad_counts_and_slots_are_caught() {
         ("a count of zero", |w, row, _| w.set(row, LOOSE_COUNT.at(0), 0)),
         ("an ability has two", |w, row, _| w.set(row, GRANT.at(1), row.get(GRANT.at(0)))),
         ("attribute has two", |w, row, _| w.set(row, MODIFIED.at(1), row.get(MODIFIED.at(0)))),
-        ("group has two", |w, row, rules| w.set_group(row, 1, rules.id(0), Time::LONGEST)),
-        ("age order", |w, row, _| edit_instance(w, row, |instance| instance.serial = 1)),
-        ("stacks", |w, row, _| w.set(row, INSTANCE.at(0).then(STACKS), 2)),
+        ("group has two", |w, row, rules| {
+            (0..2).for_each(|slot| w.set_group(row, slot, rules.id(0), Time::LONGEST));
+        }),
+        ("age order", |w, row, _| w.set(row, SERIAL.at(1), 1)),
+        ("stacks", |w, row, _| w.set(row, STACKS.at(0), 2)),
         ("grant has no slot", |w, row, _| w.remove_grant(row, 1)),
     ]);
 }
@@ -118,7 +116,7 @@ fn unknown_definitions_are_caught() {
         ("template is unknown", |w, row, _| w.set(row, TEMPLATE, 99)),
         ("tag is unknown", |w, row, _| w.set(row, LOOSE_TAG.at(0), 99)),
         ("effect or ability is unknown", |w, row, _| w.set(row, EFFECT.at(0), 99)),
-        ("attribute is unknown", |w, row, _| w.set(row, MODIFIED.at(0), 99)),
+        ("attribute is unknown", |w, row, _| w.set(row, MODIFIED.at(0), Slot(99))),
         ("granted ability is unknown", |w, row, _| w.set(row, GRANT.at(0), 99)),
         ("cast's ability is unknown", |w, row, _| {
             let cast = w.end_cast(row).unwrap();
@@ -133,7 +131,7 @@ fn stale_summaries_are_caught() {
         ("summary flags", |w, row, _| w.flag(row, Flags::GRANTS_TAGS, false)),
         ("modified flag", |w, row, _| w.flag(row, Flags::MODIFIED, false)),
         ("modified table", |w, row, _| w.set(row, MODIFIED_COUNT, 1)),
-        ("empty slot is paused", |w, row, _| w.set(row, PAUSED, 4)),
+        ("wrong instances", |w, row, _| w.set_paused(row, 1, true)),
         ("wrong instances", |w, row, rules| w.set_loose_count(row, named(rules, "Silenced"), 1)),
     ]);
 }
@@ -141,7 +139,10 @@ fn stale_summaries_are_caught() {
 #[test]
 fn wrong_values_are_caught() {
     expect_caught(&[
-        ("Health: it is not finite", |w, row, rules| set_value(w, row, rules, "Health", f64::NAN)),
+        ("Health: it is not finite", |w, row, rules| {
+            set_value(w, row, rules, "Health", f64::INFINITY)
+        }),
+        ("domain without a value", |w, row, rules| set_value(w, row, rules, "Health", f64::NAN)),
         ("Health: the base 101", |w, row, rules| set_value(w, row, rules, "Health", 101.0)),
         ("formula gives 40", |w, row, rules| set_value(w, row, rules, "Might", 1.0)),
         ("recomputes to 16.5", |w, row, rules| set_value(w, row, rules, "Speed", 1.0)),
@@ -154,7 +155,7 @@ fn wrong_times_are_caught() {
     expect_caught(&[
         ("column is late", |w, row, _| w.set(row, DEADLINE, Time::from_millis(2001))),
         ("due time", |w, row, _| w.set(row, INSTANCE_DUE.at(0), Time::LONGEST)),
-        ("period", |w, row, _| edit_instance(w, row, |instance| instance.period = Time::ZERO)),
+        ("period", |w, row, _| w.set(row, PERIOD.at(1), Time::ZERO)),
         ("no timed work due", |w, row, _| w.flag(row, Flags::OWES_INSTANTS, true)),
         ("timed work is overdue", |w, row, _| {
             w.set(row, REGEN_DUE.at(0), Time::ZERO);
@@ -171,7 +172,7 @@ fn impossible_casts_are_caught() {
     expect_caught(&[
         ("another cast", |w, row, _| w.set(row, FLAGS, row.get(FLAGS) - Flags::BUSY)),
         ("dead and casting", |w, row, _| w.flag(row, Flags::DEAD, true)),
-        ("no grant", |w, row, _| w.set_loose_grant(row, 0, false)),
+        ("no grant", |w, row, _| w.set_direct_grant(row, 0, false)),
         ("interrupts", |w, row, rules| w.set_loose_count(row, named(rules, "Stunned"), 1)),
         ("without a channel", |w, row, _| {
             w.end_cast(row);
@@ -185,23 +186,32 @@ fn stray_context_is_caught() {
     expect_caught(&[
         ("no owner", |w, row, _| w.set_segment(row, SpillKey::Instance(77), &[1])),
         ("no owner", |w, row, _| w.set_segment(row, SpillKey::State(0), &[1])),
-        ("wrong size", |w, row, _| w.set_segment(row, SpillKey::Instance(1), &[])),
+        ("does not fit", |w, row, _| w.set_segment(row, SpillKey::Instance(1), &[1])),
         ("wrong size", |w, row, _| w.set_segment(row, SpillKey::Cast, &[1; 99])),
-        ("does not fit", |w, row, _| edit_instance(w, row, |instance| instance.parameters = 1)),
+        ("does not fit", |w, row, _| w.set(row, PARAMETER_COUNT.at(0), 1)),
     ]);
 }
 
 #[test]
 fn indexes_out_of_step_are_caught() {
     expect_caught(&[
-        ("names another entity", |w, row, _| w.set(row, ID, StableId::drawn(9))),
-        ("spatial index", |w, row, _| w.set(row, POSITION, Position::from([50.0, 0.0, 0.0]))),
+        ("report another entity", |w, row, _| w.set(row, ID, StableId::drawn(9))),
+        ("spatial index", |w, row, _| {
+            w.set(
+                row,
+                PLACE,
+                Place { position: Position::from([50.0, 0.0, 0.0]), ..row.get(PLACE) },
+            );
+        }),
     ]);
     for (id, expected) in [(1, "id index does not lead"), (9, "id index has 3 entities")] {
-        let (mut runtime, mut world, mage) = scene();
+        let (mut runtime, mut world, _) = scene();
         let (entity, id) = (world.spawn(()), StableId::drawn(id));
-        let stranger = Resident { entity, id, ..runtime.population.resident(mage).unwrap() };
-        runtime.population.admit(stranger);
+        runtime.population.admit(
+            entity,
+            id,
+            Place { position: Position::ORIGIN, team: Team::NONE },
+        );
         let violation = runtime.check_invariants(&world).unwrap_err().to_string();
         assert!(violation.contains(expected), "{violation}");
     }

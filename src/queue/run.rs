@@ -1,7 +1,6 @@
 //! Running the queues within a step.
 
 use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal, RequestId};
-use abilium_storage::field::GRANT;
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
@@ -37,17 +36,20 @@ impl Edit<'_> {
     #[inline(always)]
     fn prefetch(&self, command: &Command) {
         let Some(row) = self.store.get(command.entity) else { return };
-        row.prefetch_for_change();
-        let other = match &command.change {
+        let rules = &self.runtime.rules;
+        match &command.change {
             Change::Activate(activation) => {
-                row.prefetch(GRANT);
-                activation.target()
+                let target = activation.target().and_then(|target| self.store.get(target));
+                self.runtime.programs.prefetch(activation.ability(), row, target);
             }
-            Change::Apply(application) => application.source,
-            _ => None,
-        };
-        if let Some(other) = other.and_then(|other| self.store.get(other)) {
-            other.prefetch_for_change();
+            Change::Apply(application) if rules.owns(application.effect) => {
+                let (effect, source) = (rules.effect(application.effect), application.source);
+                effect.prefetch_recipient(row);
+                source
+                    .and_then(|it| self.store.get(it))
+                    .inspect(|it| it.prefetch_values(effect.reads.source));
+            }
+            _ => {}
         }
     }
 

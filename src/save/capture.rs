@@ -7,8 +7,8 @@ use abilium_core::{Code, Refusal, Region, StableId};
 use abilium_persistence::world::{
     Batch, BatchWriter, Header, Held, Kept, Save, SectionBody, Slab, Timing,
 };
+use abilium_storage::Glance;
 use abilium_storage::field::{REGION, STANDING};
-use abilium_storage::{Row, Rows, read_ahead};
 use hecs::{Entity, World};
 
 use super::{ExportReport, Links, SaveError, WorldSave};
@@ -26,7 +26,7 @@ pub enum Absence {
     Paid,
 }
 
-type Chosen<'r> = (Region, StableId, Row<'r>);
+type Chosen<'r> = (Region, StableId, Glance<'r>);
 
 impl Runtime {
     /// Captures the whole world: its entities, the regions that are unloaded, tombstones, dormant
@@ -37,9 +37,9 @@ impl Runtime {
     pub fn save(&mut self, world: &mut World) -> Result<WorldSave, SaveError> {
         self.expect_own(world)?;
         self.finish_restores(world);
-        let (rows, mut report) = (Rows::new(world, &self.population), ExportReport::default());
+        let (rows, mut report) = (self.population.rows(world), ExportReport::default());
         let mut slabs: BTreeMap<Region, Slab> = BTreeMap::new();
-        for (region, batch) in self.capture(world, rows.iter(), &mut report)? {
+        for (region, batch) in self.capture(world, rows.glances(), &mut report)? {
             let slab = slabs.entry(region).or_insert_with(|| Slab { region, ..Slab::default() });
             slab.batches.push((Timing::Live, batch));
         }
@@ -76,10 +76,9 @@ impl Runtime {
         }
         self.finish_restores(world);
         let (members, mut report) = (self.members(world, region), ExportReport::default());
-        let rows = Rows::new(world, &self.population);
+        let rows = self.population.rows(world);
         let batches =
-            self.capture(world, members.iter().filter_map(|it| rows.get(*it)), &mut report)?;
-        drop(rows);
+            self.capture(world, members.iter().filter_map(|it| rows.glance(*it)), &mut report)?;
         let timing = match absence {
             Absence::Frozen => Timing::Frozen,
             Absence::Paid => Timing::OwedSince(self.age()),
@@ -110,15 +109,17 @@ impl Runtime {
     fn capture<'r>(
         &self,
         world: &World,
-        rows: impl Iterator<Item = Row<'r>>,
+        rows: impl Iterator<Item = Glance<'r>>,
         report: &mut ExportReport,
     ) -> Result<Vec<(Region, Arc<Batch>)>, SaveError> {
         let mut chosen: Vec<Chosen<'r>> = Vec::new();
-        for row in rows {
+        for glance in rows {
+            let bound = glance.bind();
+            let row = bound.row();
             let is_overruled = self.streaming.ledger.is_overruled(row.id());
             report.kept.extend(is_overruled.then_some(row.id()));
             if row.get(STANDING).is_saved() && !is_overruled {
-                chosen.push((row.get(REGION), row.id(), row));
+                chosen.push((row.get(REGION), row.id(), glance));
             } else {
                 report.skipped += 1;
             }
@@ -133,8 +134,7 @@ impl Runtime {
             let (rules, now) = (&*self.rules, self.clock.now);
             self.threads.for_each(&mut runs, &mut batches, |run, batch| {
                 let mut writer = BatchWriter::new(rules, now);
-                let rows = read_ahead(run.iter().map(|(_, _, row)| *row));
-                rows.for_each(|row| writer.push(row, Vec::new()));
+                run.iter().for_each(|(_, _, it)| writer.push(it.bind().row(), Vec::new()));
                 *batch = writer.finish();
             });
         } else {
@@ -164,7 +164,7 @@ impl Runtime {
                 version: section.version(),
                 bytes: bytes.as_deref(),
             });
-            writer.push(row, bodies.collect());
+            writer.push(row.bind().row(), bodies.collect());
         }
         Ok(writer.finish())
     }

@@ -6,7 +6,6 @@ use abilium_core::{Code, Refusal, StableId};
 use abilium_persistence::envelope::DecodeError;
 use abilium_persistence::snapshot::RestoreError;
 use abilium_persistence::world::{Character, Roll, is_persistent_character};
-use abilium_storage::Rows;
 use hecs::{Entity, World};
 
 use super::restore::wake;
@@ -60,12 +59,14 @@ impl Runtime {
         world: &World,
         saved: &Characters,
     ) -> Result<(), RestoreError> {
-        if !self.population.inhabits_unreaped(world) {
+        if !self.population.inhabits(world) {
             return Err(Refusal::from(Code::WrongWorld).into());
         }
-        let (rules, rows) = (&*self.rules, Rows::new(world, &self.population));
+        let (rules, rows) = (&*self.rules, self.population.rows(world));
         saved.0.0.iter().try_for_each(|(id, character)| {
-            let live = rows.find(&self.population, *id).filter(|row| is_persistent_character(*row));
+            let bound = self.population.entity(*id).and_then(|entity| rows.bind(entity));
+            let live =
+                bound.as_ref().map(|it| it.row()).filter(|row| is_persistent_character(*row));
             let profile =
                 live.map_or(character.profile(rules), |row| rules.template_of(row).profile);
             character.fit(rules, profile, false, |_, _| {}).map(drop)
@@ -86,7 +87,8 @@ impl Runtime {
         self.validate_characters(world, saved)?;
         self.streaming.ledger.replace_characters(&saved.0);
         let mut edit = Edit::new(self, world);
-        let live = edit.store.iter().filter(|row| is_persistent_character(*row));
+        let live =
+            edit.store.shared().glances().filter(|it| is_persistent_character(it.bind().row()));
         for (id, entity) in live.map(|row| (row.id(), row.entity())).collect::<Vec<_>>() {
             let character = saved.0.get(id).map(|it| &**it);
             edit.change(entity, |tx, row| {

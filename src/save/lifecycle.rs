@@ -1,8 +1,8 @@
 //! Destroying, resetting and moving entities, as saves understand those things.
 
+use abilium_abilities::{end_cast, fill_from_template};
 use abilium_core::{Code, Ending, Refusal, Region, SaveMode, StableId};
 use abilium_persistence::world::Held;
-use abilium_storage::Rows;
 use abilium_storage::field::{REGION, STANDING};
 use hecs::{Entity, World};
 
@@ -19,10 +19,11 @@ impl Runtime {
     /// # Errors
     /// If the entity is not one of this runtime's.
     pub fn destroy(&mut self, world: &mut World, entity: Entity) -> Result<(), Refusal> {
-        let rows = Rows::new(world, &self.population);
-        let row = rows.get(entity).ok_or(Code::InvalidEntity)?;
-        let (id, region, standing) = (row.id(), row.get(REGION), row.get(STANDING));
-        drop(rows);
+        let unit = self
+            .view(world)
+            .get(entity)
+            .map(|it| it.read(|row| (row.id(), row.get(REGION), row.get(STANDING))));
+        let (id, region, standing) = unit?;
         let held = &mut self.streaming.ledger.held;
         if id.is_placed() && standing.is_saved() && !standing.respawns() {
             held.insert(region, id, Held::Tombstone(standing));
@@ -90,8 +91,9 @@ impl Runtime {
     pub(super) fn members(&self, world: &World, region: Region) -> Vec<Entity> {
         let mut ids: Vec<StableId> = Vec::new();
         if region == Region::GLOBAL {
-            let rows = Rows::new(world, &self.population);
-            ids.extend(rows.iter().filter(|row| row.get(REGION) == region).map(|row| row.id()));
+            ids.extend(
+                self.view(world).iter().filter(|it| it.region() == region).map(|it| it.id()),
+            );
             ids.sort_unstable();
         } else {
             ids.extend(self.streaming.ledger.members.of(region).map(|(id, ())| id));
@@ -106,10 +108,10 @@ impl Edit<'_> {
     /// # Errors
     /// If the handle is stale.
     pub fn set_region(&mut self, entity: Entity, region: Region) -> Result<(), Refusal> {
-        let row = row_of(&self.store, entity)?;
+        let row = row_of(self.store.access(), entity)?;
         if row.get(REGION) != region {
-            row.set_for_good(REGION, region);
-            row.set_for_good(STANDING, row.get(STANDING).moved(true));
+            row.set_unlogged(REGION, region);
+            row.set_unlogged(STANDING, row.get(STANDING).moved(true));
             let ledger = &mut self.runtime.streaming.ledger;
             ledger.join(row.id(), region);
             if !row.id().is_placed() {
@@ -127,7 +129,7 @@ impl Edit<'_> {
     /// # Errors
     /// [`Code::NotResettable`] if it is one-shot, or if one of the template's effects is refused.
     pub fn reset(&mut self, entity: Entity) -> Result<(), Refusal> {
-        let row = row_of(&self.store, entity)?;
+        let row = row_of(self.store.access(), entity)?;
         let id = row.id();
         if row.get(STANDING).mode() == SaveMode::OneShot {
             return Err(Code::NotResettable.into());
@@ -138,12 +140,12 @@ impl Edit<'_> {
     }
 
     pub(super) fn return_to_template(&mut self, entity: Entity) -> Result<(), Refusal> {
-        let (seed, cast) = (self.runtime.clock.seed, row_of(&self.store, entity)?.cast());
+        let (seed, cast) = (self.runtime.clock.seed, row_of(self.store.access(), entity)?.cast());
         self.change(entity, |tx, row| {
-            tx.end_cast(row, Ending::Interrupted);
+            end_cast(tx, row, Ending::Interrupted);
             tx.empty(row);
             tx.clear_states(row);
-            tx.fill_from_template(row, seed).map(|()| tx.reschedule(row))
+            fill_from_template(tx, row, seed).map(|()| tx.reschedule(row))
         })?;
         if let Some(cast) = cast {
             // In a load no event does it.
@@ -156,11 +158,11 @@ impl Edit<'_> {
 impl EntityView<'_> {
     /// The region with which it is unloaded and loaded.
     pub fn region(self) -> Region {
-        self.row.get(REGION)
+        self.read(|row| row.get(REGION))
     }
 
     /// Whether it is saved, and whether it can be reset.
     pub fn mode(self) -> SaveMode {
-        self.row.get(STANDING).mode()
+        self.read(|row| row.get(STANDING).mode())
     }
 }

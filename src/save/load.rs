@@ -2,8 +2,6 @@
 
 use abilium_core::{Region, StableId, TemplateId};
 use abilium_persistence::world::{Held, Kept, Ledger, Save, Slab, Timing, Trial};
-use abilium_storage::field::REGION;
-use abilium_storage::{Rows, Spawner};
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -112,10 +110,12 @@ impl Runtime {
     }
 
     fn residents(&self, world: &World) -> Residents {
-        let rows = Rows::new(world, &self.population);
-        let residents = rows.iter().map(|row| {
-            let template = self.rules.template_of(row).id;
-            (row.id(), Resident { entity: row.entity(), template, region: row.get(REGION) })
+        let view = self.view(world);
+        let residents = view.iter().map(|it| {
+            (
+                it.id(),
+                Resident { entity: it.entity(), template: it.template(), region: it.region() },
+            )
         });
         residents.collect()
     }
@@ -128,7 +128,11 @@ impl Runtime {
             .flat_map(|(_, batch)| batch.census(is_new))
             .filter_map(|(name, count)| Some((self.rules.shape(self.rules.find(name)?), count)));
         // A real record is far longer than this, so a forged save cannot ask for much.
-        Spawner::reserve(world, crowd, save.slabs.iter().map(Slab::size).sum::<usize>() / 48);
+        abilium_storage::reserve(
+            world,
+            crowd,
+            save.slabs.iter().map(Slab::size).sum::<usize>() / 48,
+        );
     }
 
     fn begin_load(&mut self, save: &Save, options: &LoadOptions) {

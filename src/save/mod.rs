@@ -51,9 +51,9 @@ impl Runtime {
 
     /// Makes changes that record no event.
     fn silently<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        let recorded = std::mem::take(&mut self.log.recorded);
+        let recorded = std::mem::take(&mut self.log.audience.of_anyone);
         let outcome = change(self);
-        self.log.recorded = recorded;
+        self.log.audience.of_anyone = recorded;
         outcome
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use abilium_core::{Code, Ending, Region, StableId, Standing, Team, TemplateId, Time};
+use abilium_core::{Code, Ending, Id, Region, StableId, Standing, Team, TemplateId, Time};
 use abilium_effects::{Rules, Transaction, states};
 use abilium_persistence::snapshot::{Adjustment, Dictionary, Fault, RestoreError, Restorer};
 use abilium_persistence::world::{
     Batch, Body, Character, Held, Kept, Timing, is_persistent_character,
 };
-use abilium_storage::field::{POSITION, REGION, STANDING};
-use abilium_storage::{Newcomer, RowMut};
+use abilium_storage::field::{PLACE, REGION, STANDING};
+use abilium_storage::{Newcomer, Place, RowMut};
 use hecs::{Entity, World};
 
 use super::RecordOutcome::{Applied, Failed, Missing, VersionMismatch};
@@ -151,8 +151,9 @@ impl Runtime {
         }
         if let Some(template) = template.filter(|_| world.contains(entity)) {
             let shape = self.rules.shape(template);
-            let newcomer = Newcomer { id, template, shape, team: Team::NONE, position };
-            self.spawner.attach(world, &mut self.population, entity, &newcomer);
+            let (template, place) = (template.index() as u16, Place { position, team: Team::NONE });
+            let newcomer = Newcomer { id, template, shape, place };
+            abilium_storage::attach(world, &mut self.population, entity, &newcomer);
         }
         Ok(Seat { index, id, standing: entry.standing, body, entity, is_new: present.is_none() })
     }
@@ -191,7 +192,8 @@ impl Edit<'_> {
         let (id, entity) = (seat.id, seat.entity);
         let record = seat.body.record().map_err(|_| malformed(id))?;
         let row = self.store.get(entity).ok_or_else(|| refused(id, &stale()))?;
-        let (replaced, mut report) = (row.cast(), RecordReport::new(id, Applied));
+        let (replaced, place, mut report) =
+            (row.cast(), row.get(PLACE), RecordReport::new(id, Applied));
         let (region, standing) = if seat.is_new || !id.is_placed() {
             (wave.region, seat.standing)
         } else {
@@ -203,7 +205,7 @@ impl Edit<'_> {
         };
         let (owed, character) = (self.time_owed(wave.timing), self.runtime.character(id));
         let adjustments = self.change(entity, |tx, row| {
-            tx.write.set(row, POSITION, seat.body.position);
+            tx.write.set(row, PLACE, Place { position: seat.body.position, ..place });
             tx.write.set(row, REGION, region);
             tx.write.set(row, STANDING, standing);
             let now = tx.now;
@@ -221,6 +223,7 @@ impl Edit<'_> {
         if let Some(cast) = replaced {
             self.runtime.queues.end_ticket(entity, cast.id(), Ending::Interrupted);
         }
+        self.follow_restore(entity, place);
         self.file_restored(wave, seat, region, report);
         self.runtime.streaming.arrivals().refer(record.references());
         Ok(())
@@ -241,7 +244,7 @@ impl Edit<'_> {
         }
     }
 
-    /// Brings the indexes and the ledger up to date with a committed restore.
+    /// Brings the ledger up to date with a committed restore.
     fn file_restored(
         &mut self,
         wave: &Wave<'_>,
@@ -252,7 +255,6 @@ impl Edit<'_> {
         let (runtime, Some(row)) = (&mut *self.runtime, self.store.get(seat.entity)) else {
             return;
         };
-        runtime.population.reindex(row);
         let kept = || Kept { batch: wave.batch.clone(), index: seat.index, timing: Timing::Frozen };
         let (ledger, has_states) = (
             &mut runtime.streaming.ledger,

@@ -32,13 +32,13 @@ impl View<'_> {
         entity: Entity,
         mut key_of: impl FnMut(Entity) -> Option<String>,
     ) -> Result<Snapshot, Refusal> {
-        let row = self.rows().get(entity).ok_or(Code::InvalidEntity)?;
+        let bound = self.rows.bind(entity).ok_or(Code::InvalidEntity)?;
         let (mut namer, mut record) = (Namer::new(self.rules), Record::default());
-        namer.capture(self.rules, row, self.now, &mut record);
+        namer.capture(self.rules, bound.row(), self.now, &mut record);
         let sources = record.instances.len();
         for (position, party) in record.parties_mut().enumerate() {
             let Party::Id(id) = *party else { continue };
-            *party = match self.rows().find(self.population, id) {
+            *party = match self.find(id) {
                 _ if position < sources => Party::Nobody,
                 Some(target) => Party::Key(namer.text(&checked(key_of(target.entity()))?)),
                 None => Party::Gone,
@@ -52,9 +52,9 @@ impl View<'_> {
     /// # Errors
     /// If the handle is stale.
     pub fn attribute_snapshot(&self, entity: Entity) -> Result<AttributeSnapshot, Refusal> {
-        let row = self.rows().get(entity).ok_or(Code::InvalidEntity)?;
+        let bound = self.rows.bind(entity).ok_or(Code::InvalidEntity)?;
         let (mut namer, mut record) = (Namer::new(self.rules), Record::default());
-        namer.capture_attributes(self.rules, row, &mut record);
+        namer.capture_attributes(self.rules, bound.row(), &mut record);
         let (format, names) = (ATTRIBUTES.newest, namer.into_table());
         Ok(AttributeSnapshot(Arc::new(Contents { format, names, record })))
     }

@@ -2,6 +2,8 @@
 
 use abilium_core::{Ending, Refusal, RequestId};
 use abilium_persistence::snapshot::{Adjustment, Dictionary, Links, RestoreError, Restorer};
+use abilium_storage::Place;
+use abilium_storage::field::PLACE;
 use hecs::Entity;
 
 use super::{AttributeSnapshot, Snapshot};
@@ -153,7 +155,8 @@ impl Edit<'_> {
         entity: Entity,
         restore: &Restore,
     ) -> Result<RestoreReport, RestoreError> {
-        let (saved, replaced) = (&*restore.snapshot.0, row_of(&self.store, entity)?.cast());
+        let (saved, row) = (&*restore.snapshot.0, row_of(self.store.access(), entity)?);
+        let (replaced, place) = (row.cast(), row.get(PLACE));
         let adjustments = self.change(entity, |tx, row| {
             let restorer = Restorer {
                 names: &Dictionary::new(tx.rules, &saved.names)?,
@@ -164,7 +167,7 @@ impl Edit<'_> {
             };
             restorer.restore(tx, row, &saved.record)
         })?;
-        self.runtime.population.reindex(*row_of(&self.store, entity)?);
+        self.follow_restore(entity, place);
         self.note_states(entity);
         if let Some(cast) = replaced {
             self.runtime.queues.end_ticket(entity, cast.id(), Ending::Interrupted);
@@ -174,6 +177,14 @@ impl Edit<'_> {
             }
         }
         Ok(RestoreReport { adjustments })
+    }
+
+    /// Brings the indexes up to date with an entity that has been restored, and was at `from`.
+    pub(crate) fn follow_restore(&mut self, entity: Entity, from: Place) {
+        self.store
+            .get(entity)
+            .into_iter()
+            .for_each(|row| self.runtime.population.follow(row, from));
     }
 
     pub(crate) fn run_attribute_restore(

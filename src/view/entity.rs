@@ -2,15 +2,17 @@
 
 use std::fmt;
 
+use abilium_abilities::{charges, grants, groups};
 use abilium_core::{
     AbilityId, AttributeId, CastId, Code, EffectId, GroupId, Position, Refusal, StableId, TagId,
-    Team, TemplateId, Time,
+    Team, TemplateId, Time, limits,
 };
-use abilium_effects::attributes::Bounds;
-use abilium_effects::{Rules, cooldowns, grants, tags};
+use abilium_effects::programs::Bounds;
+use abilium_effects::{Rules, tags};
 use abilium_storage::field::{GRANT, READY, RECHARGED};
-use abilium_storage::{Flags, Row, Rows};
+use abilium_storage::{Cast, Flags, Glance, Row, SharedRows};
 use hecs::Entity;
+use smallvec::SmallVec;
 
 /// What an entity is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,7 +85,7 @@ impl Casting {
 #[derive(Clone, Copy)]
 pub struct EntityView<'a> {
     pub(crate) rules: &'a Rules,
-    pub(crate) row: Row<'a>,
+    pub(crate) glance: Glance<'a>,
     pub(crate) now: Time,
 }
 
@@ -91,60 +93,66 @@ impl<'a> EntityView<'a> {
     #[inline(always)]
     pub(crate) fn of(
         rules: &'a Rules,
-        rows: &'a Rows<'a>,
+        rows: SharedRows<'a>,
         now: Time,
         entity: Entity,
     ) -> Result<Self, Refusal> {
-        rows.get(entity)
-            .map(|row| Self { rules, row, now })
+        rows.glance(entity)
+            .map(|glance| Self { rules, glance, now })
             .ok_or_else(|| Code::InvalidEntity.into())
+    }
+
+    /// Looks up the rest of its fragments for one read.
+    #[inline(always)]
+    pub(crate) fn read<T>(self, read: impl FnOnce(Row<'_>) -> T) -> T {
+        read(self.glance.bind().row())
     }
 
     /// Its handle.
     #[inline]
     pub fn entity(self) -> Entity {
-        self.row.entity()
+        self.glance.entity()
     }
 
     /// Its stable id.
     #[inline]
     pub fn id(self) -> StableId {
-        self.row.id()
+        self.glance.id()
     }
 
     /// The template that it was made from.
     #[inline]
     pub fn template(self) -> TemplateId {
-        self.rules.template_of(self.row).id
+        self.rules.id(self.glance.template())
     }
 
     /// Where it stands.
     #[inline]
     pub fn position(self) -> Position {
-        self.row.position()
+        self.glance.place().position
     }
 
     /// Its team.
     #[inline]
     pub fn team(self) -> Team {
-        self.row.team()
+        self.glance.place().team
     }
 
     /// Whether it is dead.
     #[inline]
     pub fn is_dead(self) -> bool {
-        self.row.is(Flags::DEAD)
+        self.glance.is(Flags::DEAD)
     }
 
     /// Whether it still owes timed work, so that reads show the state so far and changes are refused.
     pub fn is_backlogged(self) -> bool {
-        self.row.is(Flags::BACKLOGGED)
+        self.glance.is(Flags::BACKLOGGED)
     }
 
     /// What it is doing.
     #[inline]
     pub fn activity(self) -> Activity {
-        match self.row.cast() {
+        match self.cast() {
             None if self.is_dead() => Activity::Dead,
             None => Activity::Idle,
             Some(cast) if cast.is_channel() => Activity::Channeling,
@@ -155,12 +163,12 @@ impl<'a> EntityView<'a> {
     /// An attribute's current value; `None` if the entity lacks its domain.
     #[inline]
     pub fn value(self, attribute: AttributeId) -> Option<f64> {
-        self.rules.owns(attribute).then(|| self.row.value(&self.rules[attribute]))?
+        self.rules.owns(attribute).then(|| self.glance.value(self.rules[attribute].slot))?
     }
 
     /// An attribute's base, without the contributions of effects; `None` if the entity lacks its domain.
     pub fn base(self, attribute: AttributeId) -> Option<f64> {
-        self.rules.owns(attribute).then(|| self.row.base(&self.rules[attribute]))?
+        self.rules.owns(attribute).then(|| self.read(|row| row.base(self.rules[attribute].slot)))?
     }
 
     /// An attribute's minimum now, or minus infinity; `None` if the entity lacks its domain.
@@ -174,23 +182,23 @@ impl<'a> EntityView<'a> {
     }
 
     fn bounds(self, attribute: AttributeId) -> Option<Bounds> {
-        self.value(attribute).map(|_| Bounds::of(self.rules, self.row, &self.rules[attribute]))
+        self.value(attribute).map(|_| self.read(|row| self.rules.attribute(attribute).bounds(row)))
     }
 
     /// Whether it holds this tag or one below it.
     #[inline]
     pub fn has_tag(self, tag: TagId) -> bool {
-        self.rules.owns(tag) && tags::holds(self.rules, self.row, self.rules[tag])
+        self.rules.owns(tag) && self.read(|row| tags::holds(self.rules, row, self.rules[tag]))
     }
 
     /// A tag's exact count, without the tags below it.
     pub fn tag_count(self, tag: TagId) -> u32 {
-        if self.rules.owns(tag) { tags::count(self.rules, self.row, tag) } else { 0 }
+        if self.rules.owns(tag) { self.read(|row| tags::count(self.rules, row, tag)) } else { 0 }
     }
 
     /// An effect's stacks, summed over its instances.
     pub fn stacks(self, effect: EffectId) -> u32 {
-        self.rules.stacks(self.row, effect)
+        self.read(|row| self.rules.stacks(row, effect))
     }
 
     /// The time left on the longest instance of an effect; zero if there is none.
@@ -205,46 +213,53 @@ impl<'a> EntityView<'a> {
     /// One of its abilities, with its cooldown and charges.
     #[inline]
     pub fn grant(self, ability: AbilityId) -> Option<Grant> {
-        let slot = self
-            .rules
-            .owns(ability)
-            .then(|| grants::granted_slot(self.rules, self.row, ability))??;
+        self.rules.owns(ability).then(|| self.read(|row| self.grant_in(row, ability)))?
+    }
+
+    fn grant_in(self, row: Row<'_>, ability: AbilityId) -> Option<Grant> {
+        let slot = grants::granted_slot(self.rules, row, ability)?;
         let charges = self.rules[ability].charges.map(|rule| {
-            let (held, recharge) =
-                cooldowns::charges(rule, self.row.get(RECHARGED.at(slot)), self.now);
+            let (held, recharge) = charges::in_hand(rule, row.get(RECHARGED.at(slot)), self.now);
             Charges { held: held.into(), max: rule.max.into(), recharge }
         });
-        let cooldown = cooldowns::left(self.row.get(READY.at(slot)), self.now);
-        Some(Grant { ability, is_direct: self.row.is_loose_grant(slot), cooldown, charges })
+        let cooldown = self.now.until(row.get(READY.at(slot)));
+        Some(Grant { ability, is_direct: row.is_direct_grant(slot), cooldown, charges })
     }
 
     /// Its abilities, in name order.
     pub fn grants(self) -> impl Iterator<Item = Grant> + 'a {
-        let indexes = (0..self.row.grant_count()).map(|slot| self.row.get(GRANT.at(slot)));
-        let mut indexes: arrayvec::ArrayVec<u16, { abilium_core::limits::GRANTS }> =
-            indexes.collect();
+        let bound = self.glance.bind();
+        let indexes = (0..bound.row().grant_count()).map(|slot| bound.row().get(GRANT.at(slot)));
+        let mut indexes: SmallVec<[u16; limits::GRANTS]> = indexes.collect();
         indexes.sort_unstable();
-        indexes.into_iter().filter_map(move |index| self.grant(self.rules.id(index)))
+        indexes
+            .into_iter()
+            .filter_map(move |index| self.grant_in(bound.row(), self.rules.id(index)))
     }
 
     /// The time left on a cooldown group; zero if it is ready.
     pub fn group_cooldown(self, group: GroupId) -> Time {
         if self.rules.owns(group) {
-            cooldowns::group_left(self.row, group, self.now)
+            self.read(|row| groups::left(row, group, self.now))
         } else {
             Time::ZERO
         }
     }
 
+    #[inline]
+    fn cast(self) -> Option<Cast> {
+        self.glance.is(Flags::BUSY).then(|| self.read(|row| row.cast()))?
+    }
+
     /// Its running cast or channel.
     pub fn casting(self) -> Option<Casting> {
-        self.row.cast().map(|cast| Casting {
+        self.cast().map(|cast| Casting {
             id: cast.id(),
             ability: self.rules.id(cast.ability),
             is_channel: cast.is_channel(),
             target: (cast.target != StableId::NOBODY).then_some(cast.target),
             elapsed: self.now.min(cast.ends) - cast.started,
-            remaining: cooldowns::left(cast.ends, self.now),
+            remaining: self.now.until(cast.ends),
             pulses: cast.pulses,
         })
     }
@@ -252,7 +267,7 @@ impl<'a> EntityView<'a> {
     /// Every byte of the entity's fragments, for tests of rollback. The layout is not stable.
     #[doc(hidden)]
     pub fn fragment_bytes(self) -> Vec<u8> {
-        self.row.bytes()
+        self.read(|row| row.bytes())
     }
 }
 

@@ -1,14 +1,16 @@
 //! Everything about one entity, for debuggers and character sheets.
 
+use abilium_abilities::groups;
 use abilium_core::catalog::{self, Attribute};
 use abilium_core::{
     AbilityId, AttributeId, EffectId, GroupId, InstanceId, ParameterId, Position, StableId, TagId,
     Team, TemplateId, Time,
 };
-use abilium_effects::attributes::{self, Bounds};
 use abilium_effects::context::Context;
+use abilium_effects::programs::Bounds;
 use abilium_effects::states::StateValue;
-use abilium_effects::{cooldowns, tags};
+use abilium_effects::{modifiers, tags};
+use abilium_storage::Row;
 
 use super::{Activity, Casting, EntityView, Grant};
 
@@ -153,24 +155,22 @@ pub struct Inspection {
 impl<'a> EntityView<'a> {
     /// Its instances, oldest first. This allocates nothing.
     pub fn effects(self) -> impl ExactSizeIterator<Item = ActiveEffect> + 'a {
-        (0..self.row.instance_count()).map(move |slot| {
-            let (instance, context) =
-                (self.row.instance(slot), Context::of(self.rules, self.row, slot));
+        let bound = self.glance.bind();
+        (0..bound.row().instance_count()).map(move |slot| {
+            let (rules, row) = (self.rules, bound.row());
+            let (instance, context) = (row.instance(slot), Context::of(rules, row, slot));
+            let effect = rules.effect_at(row, slot);
             ActiveEffect {
-                instance: instance.id(),
-                effect: context.effect.id,
+                instance: row.instance_id(slot),
+                effect: effect.id,
                 source: instance.source,
-                ability: instance.ability(self.rules),
+                ability: instance.ability.get(rules.stamp),
                 origin: context.origin(),
                 stacks: instance.stacks.into(),
-                remaining: cooldowns::left(instance.expires, self.now),
-                next_pulse: context
-                    .effect
-                    .period
-                    .as_ref()
-                    .map(|_| cooldowns::left(instance.next_pulse, self.now)),
+                remaining: self.now.until(instance.expires),
+                next_pulse: effect.period.as_ref().map(|_| self.now.until(instance.next_pulse)),
                 periods: instance.periods,
-                is_paused: self.row.is_paused(slot),
+                is_paused: row.is_paused(slot),
                 shield: context.pool(),
             }
         })
@@ -178,15 +178,14 @@ impl<'a> EntityView<'a> {
 
     /// A parameter that one of its instances was applied with.
     pub fn parameter(self, instance: InstanceId, parameter: ParameterId) -> Option<f64> {
-        let mut parameters =
-            Context::of(self.rules, self.row, self.row.slot_of(instance)?).parameters();
-        parameters.find(|(name, _)| *name == parameter).map(|(_, value)| value)
+        self.read(|row| Context::of(self.rules, row, row.slot_of(instance)?).parameter(parameter))
     }
 
     /// Everything about it. This allocates, so use the single reads in a frame's loop.
     pub fn inspect(self) -> Inspection {
-        let (rules, row) = (self.rules, self.row);
-        let running = row.running_groups(self.now).map(|(group, ready)| GroupCooldown {
+        let bound = self.glance.bind();
+        let (rules, row) = (self.rules, bound.row());
+        let running = groups::running(row, self.now).map(|(group, ready)| GroupCooldown {
             group: rules.id(group),
             remaining: ready - self.now,
         });
@@ -201,7 +200,7 @@ impl<'a> EntityView<'a> {
             attributes: rules
                 .attributes
                 .iter()
-                .filter_map(|attribute| self.report(attribute))
+                .filter_map(|attribute| self.report(row, attribute))
                 .collect(),
             tags: tags::held(rules, row)
                 .into_iter()
@@ -218,9 +217,9 @@ impl<'a> EntityView<'a> {
         }
     }
 
-    fn report(self, attribute: &Attribute) -> Option<AttributeReport> {
-        let (rules, row) = (self.rules, self.row);
-        let Bounds { min, max } = Bounds::of(rules, row, attribute);
+    fn report(self, row: Row<'_>, attribute: &Attribute) -> Option<AttributeReport> {
+        let rules = self.rules;
+        let Bounds { min, max } = rules.attribute(attribute.id).bounds(row);
         let contributions = rules.instances(row).flat_map(|(slot, effect)| {
             let modifiers = effect
                 .modifiers
@@ -229,24 +228,19 @@ impl<'a> EntityView<'a> {
                 .filter(|(_, modifier)| modifier.attribute == attribute.id);
             modifiers.map(move |(position, modifier)| Contribution {
                 effect: effect.id,
-                instance: row.instance(slot).id(),
+                instance: row.instance_id(slot),
                 operation: match modifier.operation {
                     catalog::Operation::Add => Operation::Add,
                     catalog::Operation::Percent => Operation::Percent,
                     catalog::Operation::Multiply => Operation::Multiply,
                     catalog::Operation::Set => Operation::Set,
                 },
-                magnitude: attributes::magnitude(
-                    rules,
-                    row,
-                    Context::of(rules, row, slot),
-                    position,
-                ),
+                magnitude: modifiers::magnitude(rules, Context::of(rules, row, slot), position),
                 stacks: row.instance(slot).stacks.into(),
                 is_paused: row.is_paused(slot),
             })
         });
-        let (base, value) = (row.base(attribute)?, row.value(attribute)?);
+        let (base, value) = (row.base(attribute.slot)?, row.value(attribute.slot)?);
         Some(AttributeReport {
             attribute: attribute.id,
             base,

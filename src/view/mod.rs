@@ -7,12 +7,12 @@ mod states;
 
 use std::fmt;
 
-use abilium_abilities::{Activation, Aim, Gates};
+use abilium_abilities::{AbilityPrograms, Activation, Gates, Scene};
 use abilium_core::{Refusal, StableId, Time};
 use abilium_effects::Rules;
-use abilium_storage::{Population, Rows};
+use abilium_storage::{Population, SharedRows};
 pub use entity::{Activity, Casting, Charges, EntityView, Grant};
-use hecs::{Entity, World};
+use hecs::Entity;
 pub use inspection::{
     ActiveEffect, AttributeReport, Contribution, GroupCooldown, HeldTag, Inspection, Operation,
     StateReport,
@@ -22,11 +22,6 @@ pub use states::StateView;
 
 use crate::Runtime;
 use crate::extension::Extensions;
-
-enum Source<'a> {
-    Own(Rows<'a>),
-    Lent(&'a Rows<'a>),
-}
 
 /// The world, for reading. Made by [`Runtime::view`]; extensions are handed one.
 ///
@@ -57,39 +52,17 @@ enum Source<'a> {
 pub struct View<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) population: &'a Population,
-    extensions: &'a Extensions,
+    pub(crate) programs: &'a AbilityPrograms,
+    pub(crate) extensions: &'a Extensions,
     pub(crate) now: Time,
-    rows: Source<'a>,
+    pub(crate) rows: SharedRows<'a>,
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn open(runtime: &'a Runtime, world: &'a World) -> Self {
-        let Runtime { rules, population, extensions, clock, .. } = runtime;
-        Self {
-            rules,
-            population,
-            extensions,
-            now: clock.now,
-            rows: Source::Own(Rows::new(world, population)),
-        }
-    }
-
-    pub(crate) fn lent(
-        rules: &'a Rules,
-        population: &'a Population,
-        extensions: &'a Extensions,
-        now: Time,
-        rows: &'a Rows<'a>,
-    ) -> Self {
-        Self { rules, population, extensions, now, rows: Source::Lent(rows) }
-    }
-
     #[inline(always)]
-    pub(crate) fn rows(&self) -> &Rows<'_> {
-        match &self.rows {
-            Source::Own(rows) => rows,
-            Source::Lent(rows) => rows,
-        }
+    pub(crate) fn of(runtime: &'a Runtime, rows: SharedRows<'a>) -> Self {
+        let Runtime { rules, programs, population, extensions, clock, .. } = runtime;
+        Self { rules, programs, population, extensions, now: clock.now, rows }
     }
 
     /// What the clock reads.
@@ -103,7 +76,7 @@ impl<'a> View<'a> {
     /// If the handle is stale, or the runtime is not attached to it.
     #[inline]
     pub fn get(&self, entity: Entity) -> Result<EntityView<'_>, Refusal> {
-        EntityView::of(self.rules, self.rows(), self.now, entity)
+        EntityView::of(self.rules, self.rows, self.now, entity)
     }
 
     /// The entity with this stable id, if it is in the world.
@@ -114,7 +87,7 @@ impl<'a> View<'a> {
     /// Every entity of the runtime, in an order that is not reproducible. Sort by
     /// [`EntityView::id`] where order matters.
     pub fn iter(&self) -> impl Iterator<Item = EntityView<'_>> {
-        self.rows().iter().map(|row| EntityView { rules: self.rules, row, now: self.now })
+        self.rows.glances().map(|glance| EntityView { rules: self.rules, glance, now: self.now })
     }
 
     /// Whether an activation would pass its gates now. It changes nothing and draws nothing.
@@ -133,15 +106,9 @@ impl<'a> View<'a> {
     }
 
     fn check_gates(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {
-        let (rules, rows) = (self.rules, self.rows());
-        let gates = Gates {
-            rules,
-            rows,
-            population: self.population,
-            now: self.now,
-            hooks: self.extensions,
-        };
-        gates.check(&Aim::new(rules, rows, source, activation)?)
+        let Self { rules, programs, population, extensions, now, rows } = *self;
+        let scene = Scene { rules, programs, rows: *rows, population, now };
+        Gates { scene, hooks: extensions }.check(source, activation)
     }
 }
 

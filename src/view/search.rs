@@ -1,9 +1,9 @@
 //! Finding targets: on the spatial index, or through the host's providers.
 
 use abilium_core::{Affects, Code, Position, Refusal, TagId, Team, limits};
-use abilium_effects::recipients::{Chooser, Picked};
+use abilium_effects::recipients::Chooser;
 use abilium_effects::tags;
-use abilium_storage::{Capsule, Flags, Row};
+use abilium_storage::{Capsule, Flags, Found, Glance, Query, Scratch, Teams};
 use hecs::Entity;
 use smallvec::SmallVec;
 
@@ -112,24 +112,32 @@ impl View<'_> {
     /// If the shape is not finite, the radius is negative, the limit is too high, or the asker is stale.
     pub fn search(&self, search: &Search, found: &mut Vec<Entity>) -> Result<(), Refusal> {
         found.clear();
-        let (rules, rows) = (self.rules, self.rows());
         self.check_search(search)?;
-        let chooser = match search.asker {
-            Some((asker, affects)) => Some(Chooser::new(self.get(asker)?.row, affects, false)),
-            None => None,
+        let asker = search.asker.map(|(asker, affects)| self.get(asker).map(|it| (it, affects)));
+        let chooser = asker.transpose()?.map(|(asker, affects)| Chooser {
+            id: asker.id(),
+            team: asker.team(),
+            affects,
+            includes_self: false,
+        });
+        let has_tags = |it: Glance<'_>| {
+            let (rules, bound) = (self.rules, it.bind());
+            search
+                .tags
+                .iter()
+                .all(|(tag, held)| tags::holds(rules, bound.row(), rules[*tag]) == *held)
         };
-        let is_wanted = |row: Row<'_>| {
-            (search.includes_dead || !row.is(Flags::DEAD))
-                && search
-                    .tags
-                    .iter()
-                    .all(|(tag, held)| tags::holds(rules, row, rules[*tag]) == *held)
+        let is_wanted = |it: Glance<'_>| {
+            (search.includes_dead || !it.is(Flags::DEAD))
+                && chooser.is_none_or(|chooser| chooser.admits(it.id(), it.place().team))
+                && (search.tags.is_empty() || has_tags(it))
         };
-        let mut picked = Picked::new();
-        self.population.search(search.shape, search.limit, &mut picked, |resident| {
-            search.team.is_none_or(|team| team == resident.team)
-                && chooser.is_none_or(|chooser| chooser.admits(resident.id, resident.team))
-                && rows.get(resident.entity).is_some_and(is_wanted)
+        let teams = search.team.map(Teams::Only).or(chooser.map(|it| it.teams(None)));
+        let query =
+            Query { shape: search.shape, teams: teams.unwrap_or(Teams::All), limit: search.limit };
+        let mut picked = Scratch::<Found, 32>::new();
+        self.population.search(*self.rows, query, &mut picked, |it| {
+            self.rows.glance(it).is_some_and(is_wanted)
         });
         found.extend(picked.iter().map(|found| found.entity));
         Ok(())
@@ -170,8 +178,7 @@ impl View<'_> {
         let mut kept = 0;
         for position in 0..found.len() {
             let entity = found[position];
-            if kept < limit && self.rows().get(entity).is_some() && !found[..kept].contains(&entity)
-            {
+            if kept < limit && self.rows.contains(entity) && !found[..kept].contains(&entity) {
                 found[kept] = entity;
                 kept += 1;
             }

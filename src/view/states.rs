@@ -71,17 +71,21 @@ impl<'a> StateView<'a> {
 impl<'a> EntityView<'a> {
     /// One typed state; `None` if the entity's profile does not have it.
     pub fn state(self, state: TagId) -> Option<StateView<'a>> {
-        let declared = states::declared(self.rules, self.row);
+        let declared = self.declared_states();
         declared.iter().position(|it| it.tag == state).map(|position| self.state_at(position))
     }
 
     /// Its typed states, in authored order.
     pub fn states(self) -> impl ExactSizeIterator<Item = StateView<'a>> + 'a {
-        (0..states::declared(self.rules, self.row).len()).map(move |at| self.state_at(at))
+        (0..self.declared_states().len()).map(move |at| self.state_at(at))
+    }
+
+    fn declared_states(self) -> &'a [State] {
+        self.rules[self.template()].profile.map_or(&[], |profile| &self.rules[profile].states)
     }
 
     fn state_at(self, position: usize) -> StateView<'a> {
-        let state = &states::declared(self.rules, self.row)[position];
-        StateView { state, value: states::value(self.rules, self.row, position) }
+        let state = &self.declared_states()[position];
+        StateView { state, value: self.read(|row| states::value(self.rules, row, position)) }
     }
 }

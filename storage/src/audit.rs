@@ -2,12 +2,16 @@
 
 use abilium_core::{Time, limits};
 
-use crate::field::{
-    GRANT, GRANT_COUNT, GROUP, GROUP_READY, INSTANCE_COUNT, INSTANCE_DUE, LAST_CAST, LAST_INSTANCE,
-    LOOSE_COUNT, MODIFIED, PAUSED, TAG_COUNT,
+use crate::binding::row::Row;
+use crate::binding::rows::SharedRows;
+use crate::layout::anchor::Anchor;
+use crate::layout::field::{
+    CAST_ABILITY, CAST_SERIAL, GRANT, INSTANCE_DUE, LAST_CAST, LAST_INSTANCE, LOOSE_COUNT,
+    LOOSE_TAG, MODIFIED, PLACE, SERIAL,
 };
-use crate::population::RunningCast;
-use crate::{Flags, FragmentSet, Population, Resident, Row, Rows, SpillKey};
+use crate::layout::fragments::{Flags, FragmentSet};
+use crate::population::Population;
+use crate::state::spill::SpillKey;
 
 /// What is wrong, as a clause.
 pub type Flaw = String;
@@ -23,27 +27,22 @@ fn are_distinct<T: PartialEq>(count: usize, at: impl Fn(usize) -> T) -> bool {
 
 impl Row<'_> {
     /// Checks that the fragments agree with each other. `states` is how many typed states it has.
-    ///
-    /// Once this has passed, every count can be trusted as an index.
-    pub fn audit(self, now: Time, states: usize) -> Result<(), Flaw> {
+    pub fn audit(self, states: usize) -> Result<(), Flaw> {
         self.audit_counts()?;
-        self.audit_slots(now)?;
+        self.audit_slots()?;
         self.audit_instances()?;
         self.audit_cast()?;
         self.audit_spill(states)
     }
 
     fn audit_counts(self) -> Result<(), Flaw> {
+        let (effects, abilities) = (FragmentSet::EFFECTS, FragmentSet::ABILITIES);
         let counts = [
-            ("instances", self.get(INSTANCE_COUNT).into(), limits::INSTANCES, FragmentSet::EFFECTS),
-            ("loose tags", self.get(TAG_COUNT).into(), limits::TAGS, FragmentSet::TAGS),
-            ("grants", self.get(GRANT_COUNT).into(), limits::GRANTS, FragmentSet::ABILITIES),
-            (
-                "modified attributes",
-                self.modified_count(),
-                limits::MODIFIED_ATTRIBUTES,
-                FragmentSet::EFFECTS,
-            ),
+            ("instances", self.instance_count(), limits::INSTANCES, effects),
+            ("loose tags", self.loose_tags().len(), limits::TAGS, FragmentSet::TAGS),
+            ("grants", self.grant_count(), limits::GRANTS, abilities),
+            ("groups", self.groups().len(), limits::GROUPS, abilities),
+            ("modified attributes", self.modified_count(), limits::MODIFIED_ATTRIBUTES, effects),
         ];
         for (what, count, capacity, fragment) in counts {
             let room = if self.carries(fragment) { capacity } else { 0 };
@@ -54,10 +53,12 @@ impl Row<'_> {
         Ok(())
     }
 
-    fn audit_slots(self, now: Time) -> Result<(), Flaw> {
+    fn audit_slots(self) -> Result<(), Flaw> {
         let tags = self.loose_tags().len();
-        let tag = |slot| self.loose_tags().nth(slot);
-        ensure(are_distinct(tags, tag), "a loose tag has two slots")?;
+        ensure(
+            are_distinct(tags, |slot| self.get(LOOSE_TAG.at(slot))),
+            "a loose tag has two slots",
+        )?;
         let is_held = |slot| self.get(LOOSE_COUNT.at(slot)) > 0;
         ensure((0..tags).all(is_held), "a loose tag has a slot and a count of zero")?;
 
@@ -68,16 +69,13 @@ impl Row<'_> {
         let is_flagged = self.is(Flags::MODIFIED);
         ensure(is_flagged == (modified > 0), "the modified flag disagrees with the table")?;
 
-        let group = |slot| self.get(GROUP.at(slot));
-        let mut running = (0..limits::GROUPS).filter(|&slot| self.get(GROUP_READY.at(slot)) > now);
-        let is_first = |slot| (0..slot).all(|earlier| group(earlier) != group(slot));
-        ensure(running.all(is_first), "a running cooldown group has two slots")
+        let group = |slot| self.groups().nth(slot).map(|(group, _)| group);
+        ensure(are_distinct(self.groups().len(), group), "a cooldown group has two slots")
     }
 
     fn audit_instances(self) -> Result<(), Flaw> {
         let count = self.instance_count();
-        ensure(u32::from(self.get(PAUSED)) >> count == 0, "an empty slot is paused")?;
-        let age = |slot| self.get(LAST_INSTANCE).wrapping_sub(self.instance(slot).serial);
+        let age = |slot| self.get(LAST_INSTANCE).wrapping_sub(self.get(SERIAL.at(slot)));
         let by_age = (1..count).all(|slot| age(slot - 1) > age(slot));
         ensure(by_age, "the instances' ids are not in age order")?;
         (0..count).try_for_each(|slot| {
@@ -91,53 +89,45 @@ impl Row<'_> {
     }
 
     fn audit_cast(self) -> Result<(), Flaw> {
-        let cast = self.cast();
-        // SAFETY: the watch is initialised, and nothing writes while rows are being read.
-        let watched = unsafe { (*self.watch()).cast };
-        let expected = cast.as_ref().map_or(RunningCast::NONE, RunningCast::of);
-        ensure(watched.0 == expected.0, "the despawn watch has another cast than the one running")?;
+        let (cast, serial) = (self.cast(), self.get(CAST_SERIAL));
+        let reported = (serial != 0).then(|| (serial, self.get(CAST_ABILITY)));
+        let running = cast.map(|cast| (cast.serial, cast.ability));
+        ensure(reported == running, "a despawn would report another cast than the one running")?;
         let Some(cast) = cast else {
             return ensure(!self.is(Flags::OWES_CHANNEL), "it owes pulses without a channel");
         };
+        let words = self.segment(SpillKey::Cast).len();
+        ensure(words == cast.context_words.into(), "its cast's aim has the wrong size")?;
         ensure(cast.serial == self.get(LAST_CAST), "the running cast is not the last one begun")
     }
 
     fn audit_spill(self, states: usize) -> Result<(), Flaw> {
-        let instances =
-            (0..self.instance_count()).map(|slot| self.instance(slot)).map(|instance| {
-                let spilled = usize::from(instance.words).saturating_sub(instance.inline.len());
-                (SpillKey::Instance(instance.serial), Some(spilled))
-            });
-        let cast = self.cast().map(|cast| (SpillKey::Cast, Some(cast.context_words.into())));
-        let states = (0..states).map(|state| (SpillKey::State(state as u16), None));
-        let mut owned = 0;
-        for (key, expected) in instances.chain(cast).chain(states) {
-            let len = self.segment(key).len();
-            ensure(
-                expected.is_none_or(|words| words == len),
-                "spilled context has the wrong size",
-            )?;
-            owned += len + usize::from(len > 0);
-        }
-        ensure(self.with_spill(<[u64]>::len) == owned, "spilled context has no owner")
+        let instances = (0..self.instance_count()).map(|slot| self.get(SERIAL.at(slot)));
+        let owners = (instances.map(SpillKey::Instance).chain(self.cast().map(|_| SpillKey::Cast)))
+            .chain((0..states as u16).map(SpillKey::State));
+        let lengths = owners.map(|key| self.segment(key).len());
+        let owned: usize = lengths.map(|len| len + usize::from(len > 0)).sum();
+        ensure(self.spilled_words() == owned, "spilled context has no owner")
     }
 }
 
 impl Population {
-    /// Checks that both indexes, and the despawn watch, know this entity as it is.
-    pub fn audit_row(&self, rows: &Rows<'_>, row: Row<'_>) -> Result<(), Flaw> {
-        // SAFETY: the watch is initialised, and its id is never written.
-        let watched = unsafe { (*row.watch()).id };
-        let is_itself = watched == row.id() && rows.get(row.entity()) == Some(row);
-        ensure(is_itself, "the despawn watch names another entity")?;
-        ensure(self.entity(row.id()) == Some(row.entity()), "the id index does not lead to it")?;
-        ensure(self.grid.holds(Resident::of(row)), "the spatial index has it elsewhere")
+    /// Checks that both indexes, and the report of a despawn, know this entity as it is.
+    pub fn audit_row(&self, rows: SharedRows<'_>, row: Row<'_>) -> Result<(), Flaw> {
+        let (entity, id) = (row.entity(), row.id());
+        let is_reported = rows.world.get::<&Anchor>(entity).is_ok_and(|anchor| anchor.id == id);
+        ensure(is_reported, "a despawn would report another entity")?;
+        ensure(self.entity(id) == Some(entity), "the id index does not lead to it")?;
+        let is_heard = !row.is(Flags::HEARS_PULSES) || self.pulse_hearers().contains(&id);
+        let is_read = !row.is(Flags::READS_SOURCE) || self.may_have_source_readers();
+        ensure(is_heard && is_read, "timed work does not know of its flags")?;
+        ensure(self.index.holds(entity, id, row.get(PLACE)), "the spatial index has it elsewhere")
     }
 
     /// Checks that the indexes hold nothing more, apart from despawns that have yet to be reaped.
-    pub fn audit_size(&self, rows: &Rows<'_>) -> Result<(), Flaw> {
-        let expected = rows.len() + self.unreaped();
-        for (index, len) in [("id", self.len()), ("spatial", self.grid.count_residents())] {
+    pub fn audit_size(&self, rows: SharedRows<'_>) -> Result<(), Flaw> {
+        let expected = rows.glances().count() + self.unreaped();
+        for (index, len) in [("id", self.len()), ("spatial", self.index.len())] {
             if len != expected {
                 return Err(format!(
                     "the {index} index has {len} entities, and the world {expected}"

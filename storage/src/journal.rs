@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use crate::field::{FLAGS, Field};
-use crate::fragments::{Flags, Fragment, SPILL_LINE, Spill};
-use crate::row::RowMut;
+use crate::binding::row::RowMut;
+use crate::layout::block::{Block, Overflow};
+use crate::layout::field::{FLAGS, Field, Home};
+use crate::layout::fragments::Flags;
 
 /// An aligned word of a fragment, and what it held.
 struct OldWord {
@@ -14,20 +15,19 @@ struct OldWord {
     value: u64,
 }
 
-/// A range of a spill that was replaced. What it held ends `Journal::spilled`.
-struct OldRange {
-    spill: *mut Spill,
-    start: usize,
-    old_len: usize,
-    new_len: usize,
+/// A word of a block, and what it held. A list moves as it grows, so this is no address.
+struct OldBlockWord {
+    block: *mut Block,
+    list: Overflow,
+    index: usize,
+    value: u64,
 }
 
 /// The undo log's buffers, kept between transactions so that they allocate nothing.
 #[derive(Default)]
 pub struct Journal {
     words: Vec<OldWord>,
-    ranges: Vec<OldRange>,
-    spilled: Vec<u64>,
+    block_words: Vec<OldBlockWord>,
 }
 
 // SAFETY: the pointers are followed only by the `Writer` that recorded them, which stays on its thread.
@@ -39,11 +39,11 @@ unsafe impl Sync for Journal {}
 #[derive(Clone, Copy, Default)]
 pub struct Mark {
     words: usize,
-    ranges: usize,
+    block_words: usize,
 }
 
 /// Writes to rows. Whatever has not been committed is undone when this is dropped.
-pub struct Writer<'s, const UNDOABLE: bool = true> {
+pub struct Writer<'s> {
     journal: &'s mut Journal,
     /// Invariant, so that no row can be written that does not outlive the writer.
     rows: PhantomData<*mut RowMut<'s>>,
@@ -57,50 +57,64 @@ impl<'s> Writer<'s> {
         writer.commit();
         writer
     }
-}
 
-impl<'s> Writer<'s, false> {
-    /// A writer with no way back, for a change that has been checked in full.
     #[inline(always)]
-    pub fn for_good(journal: &'s mut Journal) -> Self {
-        Self { journal, rows: PhantomData }
-    }
-}
-
-impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
-    #[inline(always)]
-    pub fn set<F: Fragment, T: Pod>(&mut self, row: RowMut<'s>, field: Field<F, T>, value: T) {
-        let address = row.address(field);
-        assert!(row.has::<F>(), "the entity lacks the fragment");
-        let skew = if align_of::<T>() >= 8 { 0 } else { field.offset % 8 };
-        let words =
-            if size_of::<T>() <= align_of::<T>() { 1 } else { (skew + size_of::<T>()).div_ceil(8) };
-        // SAFETY: fragments are whole aligned words, so the words around a field are within its row.
-        unsafe { self.remember(address.byte_sub(skew).cast(), words) };
-        row.set_for_good(field, value);
+    pub fn set<T: Pod>(&mut self, row: RowMut<'s>, field: Field<T>, value: T) {
+        const { assert!(size_of::<T>() <= align_of::<T>() || align_of::<T>() == 8) };
+        match field.home {
+            Home::Fragment(column) => {
+                let address = row.address_for_writing(column, field.offset, size_of::<T>());
+                // SAFETY: the field is aligned within the row, which is whole aligned words.
+                unsafe { self.replace(address, field.offset % 8, value) }
+            }
+            Home::Block(list) => {
+                self.set_in_block(row, list, field.offset, bytemuck::bytes_of(&value))
+            }
+        }
     }
 
     /// # Safety
-    /// The words must belong to a row that is writable for `'s`.
+    /// `address` must be `skew` bytes into a word of a row that is writable for `'s`. The value must
+    /// lie within that word, or be whole words of that row.
     #[inline(always)]
-    pub(crate) unsafe fn remember(&mut self, first: *mut u64, words: usize) {
-        if !UNDOABLE {
-            return;
+    pub(crate) unsafe fn replace<T: Pod>(&mut self, address: *mut u8, skew: usize, value: T) {
+        let (size, words) = (size_of::<T>(), &mut self.journal.words);
+        // SAFETY: as the caller promised.
+        unsafe {
+            if size >= 8 {
+                let addresses = (0..size / 8).map(|word| address.cast::<u64>().add(word));
+                words.extend(addresses.map(|address| OldWord { address, value: address.read() }));
+                address.cast::<T>().write(value);
+            } else {
+                // The whole word is stored, or the next read of it would wait for this write.
+                let address = address.sub(skew).cast::<u64>();
+                let mut word = address.read();
+                words.push(OldWord { address, value: word });
+                bytemuck::bytes_of_mut(&mut word)[skew..][..size]
+                    .copy_from_slice(bytemuck::bytes_of(&value));
+                address.write(word);
+            }
         }
-        self.journal.words.extend((0..words).map(|word| {
-            // SAFETY: as the caller promised.
-            unsafe { OldWord { address: first.add(word), value: first.add(word).read() } }
-        }));
+    }
+
+    #[cold]
+    fn set_in_block(&mut self, row: RowMut<'s>, list: Overflow, offset: usize, bytes: &[u8]) {
+        let block = row.block();
+        // SAFETY: this thread has the row to itself, and no other reference to its block exists.
+        let old = unsafe { (*block).words_mut(list, offset, bytes.len()) };
+        let entry = |(&value, index)| OldBlockWord { block, list, index, value };
+        self.journal.block_words.extend(old.iter().zip(offset / 8..).map(entry));
+        row.set_in_block(list, offset, bytes);
     }
 
     /// Sets or clears flags.
-    #[inline]
+    #[inline(always)]
     pub fn flag(&mut self, row: RowMut<'s>, flags: Flags, on: bool) {
         self.replace_flags(row, flags, if on { flags } else { Flags::empty() });
     }
 
     /// Makes the flags within `mask` those of `flags`.
-    #[inline]
+    #[inline(always)]
     pub fn replace_flags(&mut self, row: RowMut<'s>, mask: Flags, flags: Flags) {
         let old = row.get(FLAGS);
         let new = old.difference(mask) | flags;
@@ -109,46 +123,21 @@ impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
         }
     }
 
-    /// Replaces `old_len` words of the spill, from `start`, with `head` and then `tail`.
-    pub(crate) fn splice(
-        &mut self,
-        row: RowMut<'s>,
-        start: usize,
-        old_len: usize,
-        [head, tail]: [&[u64]; 2],
-    ) {
-        let spill = row.spill();
-        assert!(!spill.is_null(), "the entity has no spill");
-        row.mark_changed(1 << SPILL_LINE);
-        // SAFETY: this thread has the row to itself, and no other reference to its spill exists.
-        let words = unsafe { &mut (*spill).0 };
-        let removed = words.splice(start..start + old_len, head.iter().chain(tail).copied());
-        if !UNDOABLE {
-            return;
-        }
-        self.journal.spilled.extend(removed);
-        let new_len = head.len() + tail.len();
-        self.journal.ranges.push(OldRange { spill, start, old_len, new_len });
-    }
-
     #[inline(always)]
     pub fn mark(&self) -> Mark {
-        Mark { words: self.journal.words.len(), ranges: self.journal.ranges.len() }
+        Mark { words: self.journal.words.len(), block_words: self.journal.block_words.len() }
     }
 
     /// Undoes every write since `mark`.
     #[cold]
     pub fn undo_to(&mut self, mark: Mark) {
-        assert!(UNDOABLE);
-        let Journal { words, ranges, spilled } = self.journal;
-        for old in words.drain(mark.words..).rev() {
+        for old in self.journal.words.drain(mark.words..).rev() {
             // SAFETY: it was recorded from a row that is writable for `'s`.
             unsafe { old.address.write(old.value) }
         }
-        for old in ranges.drain(mark.ranges..).rev() {
-            let removed = spilled.drain(spilled.len() - old.old_len..);
+        for old in self.journal.block_words.drain(mark.block_words..).rev() {
             // SAFETY: as above.
-            unsafe { (*old.spill).0.splice(old.start..old.start + old.new_len, removed) };
+            unsafe { (*old.block).words_mut(old.list, 8 * old.index, 8)[0] = old.value }
         }
     }
 
@@ -156,15 +145,14 @@ impl<'s, const UNDOABLE: bool> Writer<'s, UNDOABLE> {
     #[inline(always)]
     pub fn commit(&mut self) {
         self.journal.words.clear();
-        self.journal.ranges.clear();
-        self.journal.spilled.clear();
+        self.journal.block_words.clear();
     }
 }
 
-impl<const UNDOABLE: bool> Drop for Writer<'_, UNDOABLE> {
+impl Drop for Writer<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        if UNDOABLE && !(self.journal.words.is_empty() && self.journal.ranges.is_empty()) {
+        if !(self.journal.words.is_empty() && self.journal.block_words.is_empty()) {
             self.undo_to(Mark::default());
         }
     }

@@ -1,48 +1,48 @@
-//! Fragments and the journal: the only code that knows Abilium's memory layout.
+//! Fragments, the journal and the indexes: the only code that knows Abilium's memory layout.
 //!
 //! This crate is internal and changes without notice. Depend on `abilium` instead.
 //!
-//! A [`Store`] lends out [`RowMut`]s, which behave like `Cell`s: they are `Copy`, reads copy values
-//! out, and no reference into a fragment ever escapes. So a transaction can hold any number of rows,
-//! the same one twice included. Writes go through a [`Writer`], which can undo them.
+//! Rows behave like `Cell`s: they are `Copy`, reads copy values out, and no reference into a
+//! fragment ever escapes. So a transaction can hold any number of rows, the same one twice included.
+//! Writes go through a [`Writer`], which can undo them.
+//!
+//! The types keep readers and writers apart. A [`Row`] or a [`RowMut`] never leaves its thread.
+//! [`SharedRows`] can, but none exists while a `RowMut` of the same world can be reached.
 
 #![allow(unsafe_code, reason = "rows are raw pointers into hecs columns")]
 
-pub mod field;
-
 mod audit;
-mod chunk;
-mod deadline;
-mod fragments;
-mod grants;
-mod grid;
-mod instances;
+mod binding;
 mod journal;
+mod layout;
 mod lifecycle;
 mod machine;
 mod mirror;
+mod movement;
 mod population;
-mod prefetch;
-mod resting;
-mod row;
 mod scratch;
-mod spill;
-mod store;
-mod tags;
-mod values;
+mod spatial;
+mod state;
+mod threads;
 
 pub use audit::{Flaw, ensure};
-pub use chunk::Chunk;
-pub use deadline::Hint;
-pub use fragments::{Cast, Flags, FragmentSet, Instance, NEAR_VITALS, NO_ABILITY};
-pub use grid::{Capsule, Found, Resident};
+pub use binding::chunk::{BoundChunk, Chunk};
+pub use binding::prefetch::Lines;
+pub use binding::row::{Numbers, Row, RowMut};
+pub use binding::rows::{Binding, Glance, Rows, SharedBinding, SharedRows};
+pub use binding::store::{Access, Store};
 pub use journal::{Journal, Mark, Writer};
-pub use lifecycle::{Newcomer, Shape, Spawner};
-pub use mirror::{Delta, Image, Mirror, Spread, Turnover};
-pub use population::{Departure, Population, unattached};
-pub use prefetch::read_ahead;
-pub use resting::Resting;
-pub use row::{Row, RowMut};
+pub use layout::anchor::Departure;
+pub use layout::field;
+pub use layout::fragments::{Cast, Flags, FragmentSet, Marks};
+pub use layout::shape::Shape;
+pub use lifecycle::{MOST_RESERVED, Newcomer, attach, detach, is_attached, reserve, unattached};
+pub use mirror::{Delta, Image, Mirror, Turnover};
+pub use movement::sync_positions;
+pub use population::Population;
 pub use scratch::Scratch;
-pub use spill::{Segment, SpillKey};
-pub use store::{Rows, Store};
+pub use spatial::{Capsule, Found, Place, Query, Teams};
+pub use state::deadline::Hint;
+pub use state::instances::Instance;
+pub use state::spill::{Segment, SpillKey};
+pub use threads::Threads;

@@ -1,205 +1,159 @@
 //! Giving an entity its fragments, and taking them away.
 
-use abilium_core::catalog::{Domain, Template};
-use abilium_core::{Catalog, Id, Position, StableId, Team, TemplateId, Time};
+use abilium_core::{StableId, Time};
 use bytemuck::Zeroable;
-use hecs::{Entity, EntityBuilder, World};
+use hecs::{Bundle, Component, Entity, World};
 
-use crate::Resident;
-use crate::fragments::{
-    Abilities, Changes, Combat, Deadline, Details, Effects, Fragment, Instances, Regen, Spill,
-    Status, Support, Tags, Vitals, for_each_fragment,
+use crate::binding::table::{Identity, Table};
+use crate::layout::anchor::{Anchor, Extras};
+use crate::layout::block::Block;
+use crate::layout::fragments::{
+    Abilities, Changes, Column, Deadline, Details, Effects, FragmentSet, Header, Regen, Stored,
+    Values,
 };
+use crate::layout::shape::{Shape, VALUE_LINES, with_lines};
 use crate::machine;
-use crate::population::{Population, Watch};
+use crate::population::Population;
+use crate::spatial::Place;
 
-/// The optional fragments that a template's entities carry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    combat: bool,
-    support: bool,
-    regen: bool,
-    tags: bool,
-    effects: bool,
-    abilities: bool,
-    spill: bool,
-}
-
-impl Shape {
-    pub fn of(catalog: &Catalog, template: &Template) -> Self {
-        let declared =
-            |domain| catalog.attributes.iter().any(|attribute| attribute.domain == domain);
-        let fragments = template.fragments;
-        Self {
-            combat: fragments.combat && declared(Domain::Combat),
-            support: fragments.support && declared(Domain::Support),
-            regen: !template.regen.is_empty(),
-            tags: fragments.tags,
-            effects: fragments.effects,
-            abilities: fragments.abilities,
-            spill: fragments.effects || fragments.abilities || template.profile.is_some(),
-        }
-    }
-}
-
-/// Expands `$then!` with the optional components of a shape, if it has all or none of tags, effects
-/// and abilities. hecs reserves only for bundles known at compile time, and inserts them faster.
+/// Expands `$then!` with the size of a shape's values, and its optional fragments. hecs reserves only
+/// for bundles known at compile time, and inserts them faster.
 macro_rules! with_bundle {
-    ($shape:ident, $then:ident, $otherwise:expr) => {
-        if $shape.tags && $shape.effects && $shape.abilities {
-            with_bundle!(@ $shape, $then; Tags, Effects, Instances, Abilities, Spill; combat => Combat, support => Support, regen => Regen,)
-        } else if !($shape.tags || $shape.spill) {
-            with_bundle!(@ $shape, $then; ; combat => Combat, support => Support, regen => Regen,)
-        } else {
-            $otherwise
-        }
+    ($shape:expr, $then:ident) => {
+        with_lines!($shape.lines, LINES => with_bundle!(
+            @ $shape, $then; LINES; REGEN => Regen, EFFECTS => Effects, ABILITIES => Abilities,
+        ))
     };
-    (@ $shape:ident, $then:ident; $($known:ty),*;) => { $then!($($known),*) };
-    (@ $shape:ident, $then:ident; $($known:ty),*; $flag:ident => $optional:ty, $($rest:tt)*) => {
-        if $shape.$flag {
-            with_bundle!(@ $shape, $then; $($known,)* $optional; $($rest)*)
+    (@ $shape:expr, $then:ident; $($known:ident),*;) => { $then!($($known),*) };
+    (@ $shape:expr, $then:ident; $($known:ident),*; $flag:ident => $next:ident, $($rest:tt)*) => {
+        if $shape.fragments.contains(FragmentSet::$flag) {
+            with_bundle!(@ $shape, $then; $($known,)* $next; $($rest)*)
         } else {
             with_bundle!(@ $shape, $then; $($known),*; $($rest)*)
         }
     };
 }
 
-/// A component as a new entity has it.
-trait Blank: hecs::Component {
-    fn blank() -> Self;
-}
-
-impl<F: Fragment> Blank for F {
-    fn blank() -> Self {
-        Self::zeroed()
-    }
-}
-
-impl Blank for Spill {
-    fn blank() -> Self {
-        Self::default()
-    }
-}
-
 /// What an entity is before its template or a save fills it in.
 #[derive(Clone, Copy, Debug)]
 pub struct Newcomer {
     pub id: StableId,
-    pub template: TemplateId,
+    /// The template's index.
+    pub template: u16,
     pub shape: Shape,
-    pub team: Team,
-    pub position: Position,
+    pub place: Place,
 }
 
-/// Attaches and detaches fragments, reusing one buffer.
-#[derive(Default)]
-pub struct Spawner {
-    builder: EntityBuilder,
+/// Gives an entity blank fragments, all marked as changed, and adds it to the indexes. It must exist
+/// and have none yet. It has no attributes until their values are set.
+pub fn attach(world: &mut World, population: &mut Population, entity: Entity, newcomer: &Newcomer) {
+    let Newcomer { id, template, shape, place } = *newcomer;
+    let header = Header {
+        entity: entity.to_bits().get(),
+        owner: population.identity.owner,
+        template,
+        fragments: shape.fragments,
+        id,
+        ..Header::zeroed()
+    };
+    let extras = Stored::new(Extras { details: Details::zeroed(), block: Block::default() });
+    let anchor = Anchor { extras, entity, id, mailbox: population.mailbox.clone() };
+    let (deadline, changes) = (Deadline { due: Time::FOREVER }, Changes(u32::MAX));
+    macro_rules! insert {
+        ($lines:ident $(, $optional:ident)*) => {{
+            let mut values = Values([[f64::NAN.to_bits(); _]; $lines]);
+            values.0[0][..size_of::<Header>() / 8].copy_from_slice(bytemuck::cast_slice(&[header]));
+            world.insert(entity, (
+                anchor,
+                Stored::new(values),
+                Stored::new(place),
+                Stored::new(deadline),
+                Stored::new(changes),
+                $(Stored::new($optional::zeroed()),)*
+            ))
+        }};
+    }
+    with_bundle!(shape, insert).expect("the caller checked that the entity exists");
+    population.identity.value_lines |= 1 << shape.lines;
+    population.admit(entity, id, place);
 }
 
-impl Spawner {
-    /// Gives an entity blank fragments, all marked as changed, and adds it to the indexes.
-    /// It must exist and have none yet.
-    pub fn attach(
-        &mut self,
-        world: &mut World,
-        population: &mut Population,
-        entity: Entity,
-        newcomer: &Newcomer,
-    ) {
-        let Newcomer { id, template, shape, team, position } = *newcomer;
-        let status = Status { template: template.index() as u16, ..Status::zeroed() };
-        let vitals = Vitals { id, team, position, ..Vitals::zeroed() };
-        let (details, deadline) = (Details::blank(), Deadline { due: Time::FOREVER });
-        let (changes, watch) = (Changes(u64::MAX), population.watch(entity, id));
-        macro_rules! insert {
-            ($($optional:ty),*) => {
-                world.insert(entity, (status, vitals, details, deadline, changes, watch, $(<$optional>::blank()),*))
+/// The most entities that room is made for.
+pub const MOST_RESERVED: usize = 1 << 24;
+
+/// Makes room for this many more entities of each shape, up to `most`. A shape may come up often.
+pub fn reserve(world: &mut World, crowd: impl IntoIterator<Item = (Shape, usize)>, most: usize) {
+    let stored = FragmentSet::REGEN | FragmentSet::EFFECTS | FragmentSet::ABILITIES;
+    let mut shapes: Vec<(Shape, usize)> = Vec::new();
+    for (mut shape, count) in crowd {
+        shape.fragments &= stored;
+        match shapes.iter_mut().find(|(known, _)| *known == shape) {
+            Some((_, sum)) => *sum += count,
+            None => shapes.push((shape, count)),
+        }
+    }
+    for (shape, count) in shapes {
+        macro_rules! reserve {
+            ($lines:ident $(, $optional:ident)*) => {
+                reserve_for::<(
+                    Anchor,
+                    Stored<Values<$lines>>,
+                    Stored<Place>,
+                    Stored<Deadline>,
+                    Stored<Changes>,
+                    $(Stored<$optional>,)*
+                )>
             };
         }
-        let inserted = with_bundle!(shape, insert, {
-            self.builder.add_bundle((status, vitals, details, deadline, changes, watch));
-            self.add_blanks(shape);
-            world.insert(entity, self.builder.build())
-        });
-        inserted.expect("the caller checked that the entity exists");
-        population.admit(Resident { position, team, entity, id });
-    }
-
-    fn add_blanks(&mut self, shape: Shape) {
-        self.add_if::<Combat>(shape.combat);
-        self.add_if::<Support>(shape.support);
-        self.add_if::<Regen>(shape.regen);
-        self.add_if::<Tags>(shape.tags);
-        self.add_if::<Effects>(shape.effects);
-        self.add_if::<Instances>(shape.effects);
-        self.add_if::<Abilities>(shape.abilities);
-        self.add_if::<Spill>(shape.spill);
-    }
-
-    fn add_if<T: Blank>(&mut self, wanted: bool) {
-        if wanted {
-            self.builder.add(T::blank());
-        }
-    }
-
-    /// The most entities that room is made for.
-    pub const MOST_RESERVED: usize = 1 << 24;
-
-    /// Makes room for this many more entities of each shape, up to `most`. A shape may come up often.
-    pub fn reserve(
-        world: &mut World,
-        crowd: impl IntoIterator<Item = (Shape, usize)>,
-        most: usize,
-    ) {
-        let mut shapes: Vec<(Shape, usize)> = Vec::new();
-        for (shape, count) in crowd {
-            match shapes.iter_mut().find(|(known, _)| *known == shape) {
-                Some((_, sum)) => *sum += count,
-                None => shapes.push((shape, count)),
-            }
-        }
-        for (shape, count) in shapes {
-            let count = count.min(most).min(Self::MOST_RESERVED) as u32;
-            macro_rules! reserve {
-                ($($optional:ty),*) => {
-                    reserve_for::<(Status, Vitals, Details, Deadline, Changes, Watch, $($optional),*)>(world, count)
-                };
-            }
-            with_bundle!(shape, reserve, {});
-        }
-    }
-
-    /// Whether any runtime is attached to the entity.
-    pub fn is_attached(world: &World, entity: Entity) -> bool {
-        world.satisfies::<&Watch>(entity)
-    }
-
-    /// Takes all fragments off an entity, and leaves the host's components.
-    pub fn detach(world: &mut World, entity: Entity) {
-        // An error only says that the entity did not have that one.
-        let _ = world.remove::<(Watch, Changes)>(entity);
-        let _ = world.remove_one::<Spill>(entity);
-        for_each_fragment!(F => {
-            let _ = world.remove_one::<F>(entity);
-        });
+        let reserve: fn(&mut World, usize, Shape) = with_bundle!(shape, reserve);
+        reserve(world, count.min(most).min(MOST_RESERVED), shape);
     }
 }
 
-fn reserve_for<B: hecs::Bundle + 'static>(world: &mut World, additional: u32) {
-    world.reserve::<B>(additional);
-    B::with_static_ids(|types| {
-        let Some(archetype) = world
-            .archetypes()
-            .find(|archetype| archetype.component_types().eq(types.iter().copied()))
-        else {
-            return;
-        };
-        let rows = archetype.len() as usize + additional as usize;
-        for_each_fragment!(F => {
-            if let Some(column) = archetype.get::<&F>() {
-                machine::prefer_huge_pages(column.as_ptr().cast(), rows * size_of::<F>());
-            }
-        });
-    });
+fn reserve_for<B: Bundle + 'static>(world: &mut World, additional: usize, shape: Shape) {
+    world.reserve::<B>(additional as u32);
+    B::with_static_ids(|types| prefer_huge_pages(world, types, additional, shape));
+}
+
+fn prefer_huge_pages(world: &World, types: &[std::any::TypeId], additional: usize, shape: Shape) {
+    let is_it =
+        |archetype: &&hecs::Archetype| archetype.component_types().eq(types.iter().copied());
+    let Some(archetype) = world.archetypes().find(is_it) else { return };
+    let table =
+        Table::around(Identity::values_of_size(archetype, shape.lines.into()), archetype, 0, false);
+    for column in Column::ALL.into_iter().filter(|column| table.bytes(*column) > 0) {
+        let [start, end] =
+            [0, archetype.len() as usize + additional].map(|row| table.address(column, row));
+        machine::prefer_huge_pages(start, end.addr() - start.addr());
+    }
+}
+
+/// Whether any runtime is attached to the entity.
+pub fn is_attached(world: &World, entity: Entity) -> bool {
+    world.satisfies::<&Anchor>(entity)
+}
+
+/// The entities that no runtime is attached to.
+pub fn unattached(world: &mut World) -> impl Iterator<Item = Entity> {
+    world.query_mut::<hecs::Without<Entity, &Anchor>>().into_iter()
+}
+
+/// Takes all fragments off an entity, and leaves the host's components.
+pub fn detach(world: &mut World, entity: Entity) {
+    fn remove<T: Send>(world: &mut World, entity: Entity)
+    where
+        Stored<T>: Component,
+    {
+        // An error only says that the entity did not have it.
+        let _ = world.remove_one::<Stored<T>>(entity);
+    }
+
+    // The values go first, because an entity that has them is taken to have the rest.
+    VALUE_LINES
+        .iter()
+        .for_each(|lines| with_lines!(*lines, N => remove::<Values<N>>(world, entity)));
+    remove::<Effects>(world, entity);
+    remove::<Abilities>(world, entity);
+    remove::<Regen>(world, entity);
+    let _ = world.remove::<(Anchor, Stored<Place>, Stored<Deadline>, Stored<Changes>)>(entity);
 }

@@ -9,6 +9,26 @@ pub(crate) fn prefetch<T>(_address: *const T) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: as above. The intrinsic for this is not stable yet.
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl1keep, [{address}]",
+            address = in(reg) _address,
+            options(nostack, readonly, preserves_flags),
+        );
+    }
+}
+
+/// The positions of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn bits(mask: impl Into<u64>) -> impl Iterator<Item = u32> {
+    let mut mask = mask.into();
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then_some(mask.trailing_zeros());
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
 }
 
 /// One bit for each of up to 64 numbers, set if it is below `limit`. No difference may overflow.

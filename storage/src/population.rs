@@ -1,93 +1,85 @@
 //! The indexes over a runtime's entities, and how they learn of despawns by the host.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
 
-use abilium_core::{CastId, StableId};
-use hecs::{Archetype, Entity, World};
-use rustc_hash::FxHashMap;
+use abilium_core::StableId;
+use hecs::{Entity, World};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::grid::{Capsule, Found, Grid, Resident};
-use crate::mirror::IdSet;
-use crate::{Cast, Row, Scratch};
+use crate::binding::row::{Row, RowMut};
+use crate::binding::rows::{Rows, SharedRows};
+use crate::binding::store::Store;
+use crate::binding::table::Identity;
+use crate::layout::anchor::{Anchor, Departure, Mailbox};
+use crate::layout::field::PLACE;
+use crate::layout::fragments::Flags;
+use crate::machine::bits;
+use crate::scratch::Scratch;
+use crate::spatial::{Found, Index, Place, Query};
 
-/// A running cast's serial and ability in one word; zero for none.
-#[derive(Clone, Copy)]
-pub(crate) struct RunningCast(pub u64);
-
-impl RunningCast {
-    pub const NONE: Self = Self(0);
-
-    pub fn of(cast: &Cast) -> Self {
-        Self(u64::from(cast.serial) << 16 | u64::from(cast.ability))
-    }
-}
-
-/// An entity that has left the world.
-#[derive(Clone, Copy, Debug)]
-pub struct Departure {
-    pub id: StableId,
-    pub entity: Entity,
-    /// The cast or channel that it had running, with its ability's index.
-    pub cast: Option<(CastId, u16)>,
-}
-
+/// A set of hecs ids.
 #[derive(Default)]
-struct Mailbox(Mutex<Vec<Departure>>);
+pub(crate) struct IdSet(Vec<u64>);
 
-impl Mailbox {
-    fn open(&self) -> MutexGuard<'_, Vec<Departure>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+impl IdSet {
+    pub fn insert(&mut self, id: usize) {
+        self.0.resize(self.0.len().max(id / 64 + 1), 0);
+        self.0[id / 64] |= 1 << (id % 64);
     }
-}
 
-/// A component that posts its entity's departure when hecs drops it.
-pub(crate) struct Watch {
-    pub entity: Entity,
-    pub cast: RunningCast,
-    pub id: StableId,
-    mailbox: Arc<Mailbox>,
-}
-
-impl Watch {
-    /// One whose departure nobody hears of.
-    pub fn unheard(entity: Entity, id: StableId) -> Self {
-        Self { entity, cast: RunningCast::NONE, id, mailbox: Arc::default() }
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        let words = self.0.iter().enumerate();
+        words.flat_map(|(word, set)| bits(*set).map(move |bit| word * 64 + bit as usize))
     }
-}
 
-/// The entities that no runtime is attached to.
-pub fn unattached(world: &mut World) -> impl Iterator<Item = Entity> {
-    world.query_mut::<hecs::Without<Entity, &Watch>>().into_iter()
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        let word = self.cast.0;
-        let cast = (word != 0).then_some((CastId::from_bits(word >> 16), word as u16));
-        self.mailbox.open().push(Departure { id: self.id, entity: self.entity, cast });
+    pub fn clear(&mut self) {
+        self.0.clear();
     }
 }
 
 /// Who a runtime's entities are and where they stand.
 pub struct Population {
+    pub(crate) identity: Identity,
     pub(crate) by_id: FxHashMap<StableId, Entity>,
-    pub(crate) grid: Grid,
-    mailbox: Arc<Mailbox>,
-    tracks_changes: bool,
+    pub(crate) index: Index,
+    pub(crate) mailbox: Arc<Mailbox>,
     /// The hecs ids that an entity may have left since the mirror last caught up.
     pub(crate) vacated: IdSet,
+    /// Those that have had [`Flags::HEARS_PULSES`]. Timed work cannot look at another entity's flags.
+    pulse_hearers: RwLock<FxHashSet<StableId>>,
+    /// Whether any entity has had [`Flags::READS_SOURCE`].
+    has_source_readers: AtomicBool,
+}
+
+impl Default for Population {
+    fn default() -> Self {
+        static OWNERS: AtomicU32 = AtomicU32::new(0);
+        let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
+        Self {
+            identity: Identity { owner, value_lines: 0, tracks_changes: false },
+            by_id: FxHashMap::default(),
+            index: Index::default(),
+            mailbox: Arc::default(),
+            vacated: IdSet::default(),
+            pulse_hearers: RwLock::default(),
+            has_source_readers: AtomicBool::new(false),
+        }
+    }
 }
 
 impl Population {
-    /// `cell_size` is the edge of a cell of the spatial index: positive and finite.
-    pub fn new(cell_size: f64) -> Self {
-        Self {
-            by_id: FxHashMap::default(),
-            grid: Grid::new(cell_size),
-            mailbox: Arc::default(),
-            tracks_changes: false,
-            vacated: IdSet::default(),
-        }
+    /// Its entities in a world, for reading.
+    #[inline(always)]
+    pub fn rows<'w>(&self, world: &'w World) -> SharedRows<'w> {
+        SharedRows::new(world, self.identity)
+    }
+
+    /// Its entities in a world, for reading and writing.
+    #[inline(always)]
+    pub fn store<'w>(&self, world: &'w mut World) -> Store<'w> {
+        Store::new(world, self.identity)
     }
 
     pub fn len(&self) -> usize {
@@ -107,42 +99,85 @@ impl Population {
     /// The entity with this id in `world`. A handle can come back after `World::clear`, so its
     /// existence alone proves nothing.
     pub fn entity_in(&self, world: &World, id: StableId) -> Option<Entity> {
-        let entity = self.entity(id)?;
-        (self.id_in(world, entity) == Some(id)).then_some(entity)
+        self.entity(id).filter(|entity| self.id_in(world, *entity) == Some(id))
     }
 
     /// The id of one of these entities in `world`.
     pub fn id_in(&self, world: &World, entity: Entity) -> Option<StableId> {
-        let watch = world.get::<&Watch>(entity).ok()?;
-        Arc::ptr_eq(&watch.mailbox, &self.mailbox).then_some(watch.id)
+        self.rows(world).glance(entity).map(|it| it.id())
     }
 
     /// Adds an entity to the indexes.
-    pub fn admit(&mut self, resident: Resident) {
-        self.by_id.insert(resident.id, resident.entity);
-        self.grid.insert(resident);
+    pub fn admit(&mut self, entity: Entity, id: StableId, place: Place) {
+        self.by_id.insert(id, entity);
+        self.index.insert(entity, id, place);
     }
 
-    /// Brings the spatial index up to date with a committed position or team.
-    pub fn reindex(&mut self, row: Row<'_>) {
-        self.grid.update(Resident::of(row));
+    /// Moves an entity or puts it on another team, past the journal.
+    #[inline]
+    pub fn place(&mut self, row: RowMut<'_>, place: Place) {
+        let from = row.get(PLACE);
+        if from != place {
+            row.set_unlogged(PLACE, place);
+            self.index.moved(row.entity(), from, place);
+        }
     }
 
-    /// What the spatial index holds for an entity.
-    pub fn resident(&self, entity: Entity) -> Option<Resident> {
-        self.grid.resident(entity)
+    /// Brings the indexes up to date with an entity that has been overwritten, and was at `from`.
+    pub fn follow(&mut self, row: Row<'_>, from: Place) {
+        if from != row.get(PLACE) {
+            self.index.moved(row.entity(), from, row.get(PLACE));
+        }
+        self.note_flags(row);
+    }
+
+    /// Learns what timed work must know of an entity's flags. A rollback leaves a note that costs
+    /// only time.
+    #[inline]
+    pub fn note_flags(&self, row: Row<'_>) {
+        if row.is(Flags::READS_SOURCE) {
+            self.has_source_readers.store(true, Ordering::Relaxed);
+        }
+        if row.is(Flags::HEARS_PULSES) {
+            self.pulse_hearers.write().unwrap_or_else(PoisonError::into_inner).insert(row.id());
+        }
+    }
+
+    /// All who have [`Flags::HEARS_PULSES`], and some who once had it.
+    pub fn pulse_hearers(&self) -> impl Deref<Target = FxHashSet<StableId>> {
+        self.pulse_hearers.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// False if nobody has [`Flags::READS_SOURCE`].
+    pub fn may_have_source_readers(&self) -> bool {
+        self.has_source_readers.load(Ordering::Relaxed)
+    }
+
+    /// Whether any entity has left the world since the last reaping.
+    #[inline(always)]
+    pub fn has_departures(&self) -> bool {
+        self.mailbox.has_mail.load(Ordering::Relaxed)
     }
 
     /// Drops the entities that have left the world from the indexes, and appends them in id order.
     pub fn reap(&mut self, departures: &mut Vec<Departure>) {
-        let start = departures.len();
-        for departure in self.mailbox.open().drain(..) {
+        let (start, mut mail) = (departures.len(), self.mailbox.open());
+        let hearers = self.pulse_hearers.get_mut().unwrap_or_else(PoisonError::into_inner);
+        self.mailbox.has_mail.store(false, Ordering::Relaxed);
+        for departure in mail.drain(..) {
             if self.by_id.get(&departure.id) == Some(&departure.entity) {
                 self.by_id.remove(&departure.id);
-                self.grid.remove(departure.entity);
-                self.vacated.insert(departure.entity.id() as usize);
+                self.index.remove(departure.entity);
+                hearers.remove(&departure.id);
+                if self.identity.tracks_changes {
+                    self.vacated.insert(departure.entity.id() as usize);
+                }
                 departures.push(departure);
             }
+        }
+        // `is_at_home` takes the first entry, which is far to seek in a table that is nearly empty.
+        if self.by_id.capacity() > 1024 + 16 * self.by_id.len() {
+            self.by_id.shrink_to(2 * self.by_id.len());
         }
         departures[start..].sort_unstable_by_key(|departure| departure.id);
     }
@@ -158,58 +193,34 @@ impl Population {
         self.mailbox.open().iter().for_each(|gone| self.vacated.insert(gone.entity.id() as usize));
     }
 
-    /// Whether `world` holds all of these entities and none of another runtime's. Reap first.
+    /// Whether `world` holds all of these entities and none of another runtime's. It looks at every
+    /// archetype.
     pub fn inhabits(&self, world: &World) -> bool {
-        self.count_in(world) == Some(self.len())
-    }
-
-    /// As [`inhabits`](Self::inhabits), without reaping first.
-    pub fn inhabits_unreaped(&self, world: &World) -> bool {
-        self.count_in(world) == Some(self.len() - self.unreaped())
-    }
-
-    /// How many attached entities `world` holds, unless some are another runtime's.
-    fn count_in(&self, world: &World) -> Option<usize> {
         let mut count = 0;
-        for archetype in world.archetypes().filter(|archetype| archetype.has::<Watch>()) {
-            if !archetype.is_empty() && !self.lives_in(archetype) {
-                return None;
+        for archetype in world.archetypes().filter(|it| !it.is_empty() && it.has::<Anchor>()) {
+            if self.identity.values(archetype).is_none() {
+                return false;
             }
             count += archetype.len() as usize;
         }
-        Some(count)
+        count + self.unreaped() == self.len()
     }
 
-    /// Fills `found` with up to `limit` of those inside `shape` that `accept` takes: nearest to its
-    /// start first, ties by id.
+    /// Whether `world` is this population's, as far as one of its entities can tell. Reap first.
+    pub fn is_at_home(&self, world: &World) -> bool {
+        let witness = self.by_id.values().next();
+        witness.is_some_and(|entity| self.rows(world).contains(*entity)) || self.inhabits(world)
+    }
+
+    /// Fills `found` with those whom the query reaches and `accept` takes: nearest to the start of
+    /// its shape first, ties by id.
     pub fn search<const N: usize>(
         &self,
-        shape: Capsule,
-        limit: usize,
+        rows: Rows<'_>,
+        query: Query,
         found: &mut Scratch<Found, N>,
-        accept: impl FnMut(&Resident) -> bool,
+        accept: impl FnMut(Entity) -> bool,
     ) {
-        self.grid.search(shape, limit, found, accept);
-    }
-
-    /// From now on, every write records which line of its entity it changed.
-    pub fn track_changes(&mut self) {
-        self.tracks_changes = true;
-    }
-
-    pub(crate) fn tracks_changes(&self) -> bool {
-        self.tracks_changes
-    }
-
-    /// Whether the archetype holds entities of this runtime. A world holds one runtime's at most.
-    pub(crate) fn lives_in(&self, archetype: &Archetype) -> bool {
-        !archetype.is_empty()
-            && archetype
-                .get::<&Watch>()
-                .is_some_and(|watches| Arc::ptr_eq(&watches[0].mailbox, &self.mailbox))
-    }
-
-    pub(crate) fn watch(&self, entity: Entity, id: StableId) -> Watch {
-        Watch { entity, cast: RunningCast::NONE, id, mailbox: self.mailbox.clone() }
+        self.index.search(&rows, query, found, accept);
     }
 }

@@ -5,7 +5,7 @@
 use std::alloc::{Layout, dealloc};
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 use arrayvec::ArrayVec;
 use smallvec::SmallVec;
@@ -99,11 +99,6 @@ impl<T: Copy, const N: usize> Scratch<T, N> {
     }
 
     #[inline(always)]
-    pub fn as_slice(&self) -> &[T] {
-        &self.0
-    }
-
-    #[inline(always)]
     fn make_room(&mut self) {
         if self.0.len() == self.0.capacity() {
             self.leave_stack();
@@ -145,6 +140,22 @@ impl<T: Copy, const N: usize> Deref for Scratch<T, N> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         &self.0
+    }
+}
+
+impl<T: Copy, const N: usize> DerefMut for Scratch<T, N> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
+
+impl<T: Copy, const N: usize> FromIterator<T> for Scratch<T, N> {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut list = Self::new();
+        list.extend(items);
+        list
     }
 }
 

@@ -118,10 +118,8 @@ fn attributes_rank_after_what_they_read_and_hot_ones_come_first() {
         assert_eq!(get(pair[0]).dependents, 1 << get(pair[1]).rank);
     }
     assert_eq!(catalog.attributes_by_rank[usize::from(get("Armor").rank)], get("Armor").id);
-    assert!(get("Armor").modifiable && !get("Mana").modifiable);
-    let vitals = ["Health", "MaxHealth", "Zeal", "Cap", "Barrier", "Aaa", "Mana"];
-    assert_eq!(vitals.map(|name| get(name).slot), [0, 1, 2, 3, 4, 5, 6]);
-    assert_eq!((get("Armor").slot, get("Vitality").slot), (0, 0));
+    let hottest = ["Health", "MaxHealth", "Barrier", "Zeal", "Cap", "Aaa"];
+    assert_eq!(hottest.map(|name| get(name).slot.index()), [0, 1, 2, 3, 4, 5]);
 }
 
 #[test]

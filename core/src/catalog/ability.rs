@@ -102,7 +102,7 @@ pub struct Requirement {
     pub attribute: Option<AttributeId>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TagGate {
     pub required: Vec<TagQuery>,
     pub blocked: Vec<TagQuery>,

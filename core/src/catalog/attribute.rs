@@ -1,9 +1,10 @@
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use crate::formula::{Formula, Input};
 use crate::{AttributeId, DamageTypeId};
 
-/// The fragment that holds an attribute. Every entity has vitals; a template may leave out the others.
+/// A class of attributes. Every entity has vitals; a template may leave out the others.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -27,14 +28,29 @@ pub enum Bound {
     Attribute(AttributeId),
 }
 
+/// Where an attribute is among an entity's values. Those that are read together are neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Slot(pub u16);
+
+impl Slot {
+    /// Beyond the values of any entity.
+    pub const NOWHERE: Self = Self(u16::MAX);
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A set of attributes: one bit for each [rank](Attribute::rank).
+pub type Ranks = u128;
+
 #[derive(Debug)]
 pub struct Attribute {
     pub id: AttributeId,
     pub domain: Domain,
-    /// The position within the domain. The first four vitals share a cache line with the entity's
-    /// flags, so the order is: health, its bounds, regenerated or spent attributes and their bounds,
-    /// `absorbed_by` attributes, the rest.
-    pub slot: u8,
+    pub slot: Slot,
     /// As authored, and so possibly outside the bounds.
     pub default: f64,
     pub min: Bound,
@@ -44,10 +60,8 @@ pub struct Attribute {
     /// The position in an order where each attribute follows all that its formula, its bounds and
     /// any effect's live modifier on it read.
     pub rank: u8,
-    /// Bit `r` is set if the attribute of rank `r` reads this one directly, in one of those ways.
-    pub dependents: u128,
-    /// Whether any persistent effect has a modifier on it.
-    pub modifiable: bool,
+    /// Those that read this one directly, in one of those ways.
+    pub dependents: Ranks,
 }
 
 #[derive(Debug)]

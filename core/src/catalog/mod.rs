@@ -23,34 +23,11 @@ pub use profile::*;
 pub use template::*;
 
 use crate::formula::Curve;
+pub use crate::tag_query::TagQuery;
 use crate::{
     AbilityId, AttributeId, DamageTypeId, EffectId, Id, Kind, ParameterId, ProfileId, TagId,
     TemplateId,
 };
-
-/// A tag and all the tags below it.
-///
-/// Tags are numbered depth first (sorted by their lower-cased segments), so that is one range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TagQuery {
-    pub tag: TagId,
-    /// The index of the last tag below `tag`, or `tag`'s own if it has none.
-    pub last: u16,
-}
-
-impl TagQuery {
-    /// Whether the tag with this index is the queried one or below it.
-    #[inline]
-    pub fn matches(self, index: usize) -> bool {
-        (self.tag.index()..=usize::from(self.last)).contains(&index)
-    }
-
-    /// Whether any of `tags` matches.
-    #[inline]
-    pub fn matches_any(self, tags: &[TagId]) -> bool {
-        tags.iter().any(|tag| self.matches(tag.index()))
-    }
-}
 
 /// What the `[death]` table says.
 #[derive(Clone, Copy, Debug)]

@@ -10,7 +10,7 @@ use super::inputs::Inputs;
 use super::lookup::{entries, items};
 use super::parser::INVALID;
 use super::problem::At;
-use crate::catalog::{Attribute, Bound, DamageType, Death, Domain};
+use crate::catalog::{Attribute, Bound, DamageType, Death, Domain, Fragments, Slot};
 use crate::definitions::value::Literal;
 use crate::definitions::{self, Value};
 use crate::formula::{Curve, Formula, Input};
@@ -81,14 +81,13 @@ impl<'d> Compiler<'d> {
         Attribute {
             id,
             domain: it.domain.unwrap_or_default(),
-            slot: 0,
+            slot: Slot::NOWHERE,
             default: self.constant_or(&it.default, 0.0, at.key("default")),
             min,
             max,
             formula,
             rank: 0,
             dependents: 0,
-            modifiable: false,
         }
     }
 
@@ -149,9 +148,16 @@ impl<'d> Compiler<'d> {
         }
     }
 
-    /// Puts the attributes that are written most often first in their domains.
+    /// Puts the attributes that a hit reads first, then those that timed work and costs write, then
+    /// those that effects read. A domain that some template leaves out follows all the others, so
+    /// that such entities are small.
     pub(super) fn assign_slots(&mut self) {
         let catalog = &self.catalog;
+        let attribute = |input: &Input| match input {
+            Input::Attribute(_, id) => Some(*id),
+            _ => None,
+        };
+        let taken = Inputs::of(catalog.damage_types.iter().flat_map(|it| &it.taken));
         let regenerated = catalog.templates.iter().flat_map(|it| &it.regen).map(|it| it.attribute);
         let upkeep =
             catalog.effects.iter().filter_map(|it| it.persistent()).flat_map(|it| &it.upkeep);
@@ -163,17 +169,20 @@ impl<'d> Compiler<'d> {
             std::iter::once(id).chain(bounds)
         };
         let order = (catalog.death.iter().map(|death| death.health))
+            .chain(taken.reading(Subject::Target).filter_map(|input| attribute(&input)))
+            .chain(catalog.damage_types.iter().flat_map(|it| it.absorbed_by.iter().copied()))
             .chain(regenerated)
             .chain(costs.map(|cost| cost.attribute))
             .flat_map(with_bounds)
-            .chain(catalog.damage_types.iter().flat_map(|it| it.absorbed_by.iter().copied()))
+            .chain(catalog.effects.iter().flat_map(|it| &it.source_inputs).filter_map(attribute))
             .chain(catalog.ids());
-        let mut next = [0_u8; 3];
-        for id in super::lookup::distinct(order.collect()) {
-            let attribute = &mut self.catalog.attributes[id.index()];
-            let next = &mut next[attribute.domain as usize];
-            attribute.slot = *next;
-            *next = next.saturating_add(1);
+        let mut order = super::lookup::distinct(order.collect());
+        let all =
+            |has: fn(&Fragments) -> bool| catalog.templates.iter().all(|it| has(&it.fragments));
+        let is_common = [true, all(|it| it.combat), all(|it| it.support)];
+        order.sort_by_key(|id| Some(catalog[*id].domain).filter(|it| !is_common[*it as usize]));
+        for (id, slot) in order.into_iter().zip(0..u16::MAX) {
+            self.catalog.attributes[id.index()].slot = Slot(slot);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::catalog::{
     CooldownChange, Effect, EffectKind, Instant, Modifier, Operation, TimerChange,
 };
 use crate::definitions::{self, PulseInputs};
-use crate::{AbilityId, EffectId, Id, limits};
+use crate::{AbilityId, EffectId, limits};
 
 pub(super) fn is_on(flag: Option<bool>) -> bool {
     flag == Some(true)
@@ -180,7 +180,6 @@ impl<'d> Compiler<'d> {
             return None;
         }
         let (magnitude, operation, magnitude_at) = chosen?;
-        self.catalog.attributes[attribute.index()].modifiable |= persists;
         if live && persists {
             self.follows(attribute, &magnitude, magnitude_at);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 pub use curve::Curve;
 
-use crate::catalog::TagQuery;
+use crate::tag_query::TagQuery;
 use crate::{AttributeId, EffectId, ParameterId, Subject};
 
 /// A value that a formula reads from outside itself.

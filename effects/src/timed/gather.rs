@@ -1,13 +1,11 @@
 //! Reads the sources of live pulses before any timed work has changed them.
 
-use abilium_core::Subject;
-use abilium_storage::field::INSTANCE_DUE;
-use abilium_storage::{Chunk, Flags, Row, Rows};
+use abilium_storage::field::{INSTANCE_DUE, SERIAL, SOURCE};
+use abilium_storage::{Flags, Row, SharedRows};
 
-use super::CHUNK;
-use super::worker::{Worker, for_each_prefetched};
 use crate::context::Context;
-use crate::{Stage, inputs};
+use crate::pulse::read_source;
+use crate::transaction::Stage;
 
 /// For each live pulse that is due, its captures with the source's side brought up to date.
 #[derive(Default)]
@@ -30,40 +28,28 @@ impl Gathered {
         entries.find(|entry| entry.1 == serial).map_or(&[], |entry| &self.values[entry.2..entry.3])
     }
 
-    fn read_sources(&mut self, stage: Stage<'_>, rows: &Rows<'_>, row: Row<'_>, offset: u16) {
-        for slot in 0..row.instance_count() {
-            if row.get(INSTANCE_DUE.at(slot)) > stage.now
-                || !stage.rules.traits_at(row, slot).flags.contains(Flags::READS_SOURCE)
-            {
+    pub fn read_sources(
+        &mut self,
+        stage: Stage<'_>,
+        rows: SharedRows<'_>,
+        row: Row<'_>,
+        offset: u16,
+    ) {
+        for slot in
+            (0..row.instance_count()).filter(|it| row.get(INSTANCE_DUE.at(*it)) <= stage.now)
+        {
+            let context = Context::of(stage.rules, row, slot);
+            if !context.program.flags.contains(Flags::READS_SOURCE) {
                 continue;
             }
-            let (instance, context) = (row.instance(slot), Context::of(stage.rules, row, slot));
-            let Some(source) = rows.find(stage.population, instance.source) else { continue };
-            let start = self.values.len();
-            self.values.extend(context.effect.captures.iter().enumerate().map(
-                |(position, input)| {
-                    let live = (input.subject() == Some(Subject::Source))
-                        .then(|| inputs::read(stage.rules, source, *input));
-                    live.flatten().unwrap_or_else(|| context.capture(position))
-                },
-            ));
-            self.entries.push((offset, instance.serial, start, self.values.len()));
+            let source = stage.population.entity(row.get(SOURCE.at(slot)));
+            let (Some(source), start) = (source.and_then(|it| rows.bind(it)), self.values.len())
+            else {
+                continue;
+            };
+            self.values.extend((0..context.program.captures.len()).map(|at| context.capture(at)));
+            read_source(stage.rules, (row, slot), source.row(), &mut self.values[start..]);
+            self.entries.push((offset, row.get(SERIAL.at(slot)), start, self.values.len()));
         }
-    }
-}
-
-impl Worker {
-    pub(super) fn gather(&mut self, stage: Stage<'_>, rows: &Rows<'_>, chunk: &Chunk<'_>) {
-        let mut due = [0; CHUNK];
-        let count = chunk.collect_due(stage.now, &mut due);
-        for_each_prefetched(
-            &due[..count],
-            |offset| chunk.row(offset),
-            |offset| {
-                if chunk.row(offset).is(Flags::READS_SOURCE) {
-                    self.gathered.read_sources(stage, rows, chunk.row(offset), offset);
-                }
-            },
-        );
     }
 }

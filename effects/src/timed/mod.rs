@@ -1,32 +1,39 @@
 //! The timed phase: regeneration, pulses and expiries, over chunks of the deadline column.
 //!
-//! Each chunk has a worker with its own journal and outbox, and touches no other chunk's entities.
-//! What the workers leave behind is merged by time and stable id, so neither the number of threads
-//! nor hecs' row order can show.
+//! Each chunk has a worker with its own journal, events and reactions, and touches no other chunk's
+//! entities. What the workers leave behind is merged by time and stable id, so neither the number of
+//! threads nor hecs' row order can show.
 
 mod entity;
 mod gather;
-mod shortcuts;
 mod worker;
 
 use abilium_core::Time;
-use abilium_storage::Store;
-pub use entity::{Allowance, next_deadline};
+use abilium_storage::{Store, Threads};
+use entity::{Leftovers, Yield};
 use hecs::Entity;
-use worker::Worker;
+use worker::{CHUNK, Job, Worker};
 
-use crate::reactions::Pending;
-use crate::{Stage, Threads, Transaction, Workspace};
+use crate::chains::Pending;
+use crate::transaction::{Stage, Transaction, Workspace};
 
-/// Rows in a chunk: enough to outweigh handing it to a thread, and few enough to share out evenly.
-const CHUNK: usize = 2048;
+/// How much one step may ask of an entity.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// The most instants that it works through.
+    pub instants: u32,
+    /// The step's length.
+    pub elapsed: Time,
+}
+
+/// A sort key, with a worker and a position among its yields.
+type Turn = (u128, u32, u32);
 
 /// The workers, kept between steps so that a steady frame allocates nothing for them.
 #[derive(Default)]
 pub struct TimedPhase {
     workers: Vec<Worker>,
-    /// Sort keys, each with a worker and a position in its output.
-    order: Vec<((i64, u64), u32, u32)>,
+    order: Vec<Turn>,
 }
 
 impl TimedPhase {
@@ -40,12 +47,14 @@ impl TimedPhase {
         (threads, allowance): (&Threads, Allowance),
         casts: &mut Vec<Entity>,
     ) {
-        let used = self.work(stage, store, threads, allowance);
+        let used = self.work(stage, store, threads, allowance.instants);
         self.merge_events(used, workspace);
-        let step = (stage.now - allowance.elapsed, stage.now);
-        self.merge_reactions(used, &mut Transaction::new(stage, Some(store), workspace), step);
+        let tx = &mut Transaction::new(stage, store.access(), workspace);
+        self.merge_reactions(used, tx, stage.now - allowance.elapsed);
+        tx.now = stage.now;
+        tx.run_reactions();
         for worker in &mut self.workers[..used] {
-            casts.append(&mut worker.casts);
+            casts.append(&mut worker.leftovers.casts);
             worker.clear();
         }
     }
@@ -56,91 +65,87 @@ impl TimedPhase {
         stage: Stage<'_>,
         store: &mut Store<'_>,
         threads: &Threads,
-        allowance: Allowance,
+        budget: u32,
     ) -> usize {
         /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
         const FEW: usize = 8;
 
-        if stage.rules.reads_sources {
-            let (rows, mut chunks) = (&**store, store.chunks_to_read(CHUNK));
+        if stage.population.may_have_source_readers() {
+            let (rows, mut chunks) = (store.shared(), store.shared().chunks(CHUNK));
             let workers = self.workers_for(chunks.len());
             threads
                 .for_each(&mut chunks, workers, |chunk, worker| worker.gather(stage, rows, chunk));
         }
-        let mut chunks = store.chunks(CHUNK);
-        let workers = self.workers_for(chunks.len());
+        let (mut chunks, pulse_hearers) = (store.chunks(CHUNK), stage.population.pulse_hearers());
+        let (job, workers) =
+            (Job { stage, budget, pulse_hearers: &pulse_hearers }, self.workers_for(chunks.len()));
         let quiet = (chunks.iter_mut().zip(&mut *workers))
-            .position(|(chunk, worker)| !worker.run_if_at_most(FEW, stage, chunk, allowance))
+            .position(|(chunk, worker)| !worker.run_if_at_most(FEW, job, chunk))
             .unwrap_or(chunks.len());
         threads.for_each(&mut chunks[quiet..], &mut workers[quiet..], |chunk, worker| {
-            worker.run_if_at_most(CHUNK, stage, chunk, allowance);
+            worker.run_if_at_most(CHUNK, job, chunk);
         });
         chunks.len()
     }
 
     fn workers_for(&mut self, chunks: usize) -> &mut [Worker] {
-        if self.workers.len() < chunks {
-            self.workers.resize_with(chunks, Worker::default);
-        }
+        self.workers.resize_with(self.workers.len().max(chunks), Worker::default);
         &mut self.workers[..chunks]
+    }
+
+    /// One list of every worker's yields, in the order of their keys.
+    fn merged(
+        &mut self,
+        used: usize,
+        list: impl Fn(&Leftovers) -> &[Yield],
+        key: impl Fn(u64, u64) -> (u64, u64),
+    ) -> impl Iterator<Item = (&Workspace, &Yield)> {
+        self.order.clear();
+        for (worker, number) in self.workers[..used].iter().zip(0..) {
+            self.order.extend(list(&worker.leftovers).iter().zip(0..).map(|(it, position)| {
+                // A backlog can reach back before the clock's zero.
+                let (high, low) = key(it.time.ticks() as u64 ^ 1 << 63, it.owner.to_bits());
+                (u128::from(high) << 64 | u128::from(low), number, position)
+            }));
+        }
+        self.order.sort_unstable_by_key(|turn| turn.0);
+        let workers = &self.workers;
+        self.order.iter().map(move |&(_, worker, position)| {
+            let worker = &workers[worker as usize];
+            (&worker.workspace, &list(&worker.leftovers)[position as usize])
+        })
     }
 
     /// Events go by time, then entity id.
     fn merge_events(&mut self, used: usize, workspace: &mut Workspace) {
-        self.order.clear();
-        for (worker, number) in self.workers[..used].iter().zip(0..) {
-            let events = worker.workspace.outbox.events.iter().zip(&worker.event_owners).zip(0..);
-            self.order.extend(events.map(|((event, id), position)| {
-                ((event.time.ticks(), id.to_bits()), number, position)
-            }));
+        for (from, Yield { positions, .. }) in
+            self.merged(used, |it| &it.events, |time, id| (time, id))
+        {
+            workspace.events.adopt(&from.events, positions.start as usize..positions.end as usize);
         }
-        self.order.sort_unstable();
-        let event = |&(_, worker, position): &(_, u32, u32)| {
-            self.workers[worker as usize].workspace.outbox.events[position as usize]
-        };
-        workspace.outbox.events.extend(self.order.iter().map(event));
     }
 
     /// Reactions go by entity id, then time. Each instant starts a chain.
-    fn merge_reactions(
-        &mut self,
-        used: usize,
-        tx: &mut Transaction<'_>,
-        (began, now): (Time, Time),
-    ) {
-        self.order.clear();
-        for (worker, number) in self.workers[..used].iter().zip(0..) {
-            self.order.extend(
-                worker
-                    .batches
-                    .iter()
-                    .zip(0..)
-                    .map(|(batch, position)| ((0, batch.owner.to_bits()), number, position)),
-            );
-        }
-        self.order.sort_unstable();
-        for (&(_, worker, position), chain) in self.order.iter().zip(0..) {
-            let worker = &self.workers[worker as usize];
-            let (batch, queue) =
-                (&worker.batches[position as usize], &worker.workspace.outbox.reactions);
+    fn merge_reactions(&mut self, used: usize, tx: &mut Transaction<'_>, began: Time) {
+        for ((from, it), chain) in
+            self.merged(used, |it| &it.reactions, |time, id| (id, time)).zip(0..)
+        {
             // Backlog reaches others no earlier than this step: saves and the hash forget just when
             // a trigger's cooldown ended.
-            (tx.now, tx.link.chain) = (batch.time.max(began), chain);
-            for pending in &queue.pending[batch.reactions.clone()] {
+            (tx.now, tx.link.chain) = (it.time.max(began), chain);
+            for pending in
+                &from.reactions.pending[it.positions.start as usize..it.positions.end as usize]
+            {
                 match *pending {
                     Pending::Reaction(reaction) => {
-                        tx.outbox.reactions.adopt(queue, reaction, chain)
+                        tx.reactions.adopt(&from.reactions, reaction, chain)
                     }
                     Pending::Incident(id, incident) => {
-                        if let Some(row) = tx.find(id) {
-                            tx.set_off(row, incident);
-                            tx.write.commit();
-                        }
+                        tx.find(id).into_iter().for_each(|row| tx.set_off(row, incident));
+                        tx.write.commit();
                     }
                 }
             }
         }
-        tx.now = now;
-        tx.run_reactions();
     }
 }

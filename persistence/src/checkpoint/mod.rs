@@ -6,7 +6,7 @@ mod tree;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use abilium_storage::{Departure, Image, Spawner, Turnover};
+use abilium_storage::{Departure, Image, Turnover, detach};
 use hecs::Entity;
 pub use ledger::HostComponents;
 pub use replica::Scene;
@@ -114,7 +114,7 @@ impl<S: Default> History<S> {
         homes: &[Entity],
         departures: &mut Vec<Departure>,
     ) {
-        self.turnover.leavers.iter().for_each(|leaver| Spawner::detach(scene.world, *leaver));
+        self.turnover.leavers.iter().for_each(|leaver| detach(scene.world, *leaver));
         scene.population.reap(departures);
         let returners = self.turnover.returners.iter().map(|(_, entity)| *entity);
         open(&self.tree).replica.restore_fragments(scene, returners.zip(homes.iter().copied()));

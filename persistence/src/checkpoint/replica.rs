@@ -1,7 +1,8 @@
 //! The whole world as it was at one checkpoint: our fragments, and what the host has beside them.
 
-use abilium_effects::Threads;
-use abilium_storage::{Delta, Mirror, Population, Spawner, Spread, Turnover, unattached};
+use abilium_storage::{
+    Delta, Mirror, Population, Threads, Turnover, detach, is_attached, unattached,
+};
 use hecs::{Entity, World};
 
 use super::ledger::{AnyEntries, AnyLedger, Entries, HostComponents, Ledger};
@@ -11,19 +12,6 @@ pub struct Scene<'a> {
     pub world: &'a mut World,
     pub population: &'a mut Population,
     pub threads: &'a Threads,
-}
-
-struct OnThreads<'a>(&'a Threads);
-
-impl Spread for OnThreads<'_> {
-    fn for_each<A: Send, B: Send>(
-        &self,
-        a: &mut [A],
-        b: &mut [B],
-        work: impl Fn(&mut A, &mut B) + Sync,
-    ) {
-        self.0.for_each(a, b, work);
-    }
 }
 
 /// What turns one state of a [`Replica`] into another.
@@ -102,10 +90,10 @@ impl Replica {
     /// Makes this equal to the world, and the empty `undo` the way back.
     pub fn record(&mut self, scene: &mut Scene<'_>, undo: &mut Changes) {
         let Scene { world, population, threads } = scene;
-        self.mirror.record(world, population, &mut undo.fragments, &OnThreads(threads));
+        self.mirror.record(world, population, &mut undo.fragments, threads);
         self.handles.clear();
         self.handles.extend(unattached(world));
-        let is_listed = |entity| world.contains(entity) && !Spawner::is_attached(world, entity);
+        let is_listed = |entity| world.contains(entity) && !is_attached(world, entity);
         let listed = self.handles.iter().map(|entity| (*entity, &()));
         self.roster.record(listed, is_listed, &mut undo.roster);
         for (ledger, undo) in self.components.iter_mut().zip(&mut undo.components) {
@@ -116,7 +104,7 @@ impl Replica {
     /// Applies the changes, and makes them the way back. The entities stay as they are.
     pub fn exchange(&mut self, scene: &mut Scene<'_>, changes: &mut Changes) {
         let Scene { world, population, threads } = scene;
-        self.mirror.exchange(world, population, &mut changes.fragments, &OnThreads(threads));
+        self.mirror.exchange(world, population, &mut changes.fragments, threads);
         self.roster.exchange(&mut changes.roster);
         for (ledger, entries) in self.components.iter_mut().zip(&mut changes.components) {
             ledger.exchange(&mut **entries);
@@ -142,7 +130,7 @@ impl Replica {
             }
         }
         for &leaver in turnover.leavers.iter().filter(|leaver| existed(**leaver)) {
-            Spawner::detach(world, leaver);
+            detach(world, leaver);
         }
 
         self.handles.clear();
@@ -164,7 +152,7 @@ impl Replica {
         scene: &mut Scene<'_>,
         homes: impl Iterator<Item = (Entity, Entity)>,
     ) {
-        self.mirror.restore(scene.world, scene.population, &OnThreads(scene.threads));
+        self.mirror.restore(scene.world, scene.population, scene.threads);
         for (returner, entity) in homes {
             self.mirror.bring_back(scene.world, scene.population, returner, entity);
         }

@@ -1,11 +1,11 @@
 //! From a row to a record.
 
-use abilium_abilities::StoredAim;
+use abilium_abilities::{StoredAim, charges, cooldowns, groups};
 use abilium_core::catalog::{self, Ability, Persistent};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{GroupId, Id, StableId, Subject, TagId, Time, limits};
 use abilium_effects::context::Context;
-use abilium_effects::{Rules, cooldowns, states};
+use abilium_effects::{Rules, states};
 use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE};
 use abilium_storage::{Flags, FragmentSet, Row};
 use arrayvec::ArrayVec;
@@ -38,7 +38,7 @@ impl Namer {
     pub fn capture_attributes(&mut self, rules: &Rules, row: Row<'_>, record: &mut Record) {
         record.attributes.clear();
         for attribute in &rules.attributes {
-            if let Some(base) = row.base(attribute) {
+            if let Some(base) = row.base(attribute.slot) {
                 record.attributes.push((self.name(rules, attribute.id), base));
             }
         }
@@ -101,16 +101,16 @@ impl Reader<'_> {
             let recovering = ability.charges.filter(|_| row.get(recharged) > self.reached);
             record.grants.push(Grant {
                 ability: self.name(ability.id),
-                direct: row.is_loose_grant(slot),
+                direct: row.is_direct_grant(slot),
                 cooldown: self.timer(row.get(READY.at(slot))),
                 charges: recovering.map(|rule| {
-                    let (held, next) = cooldowns::charges(rule, row.get(recharged), self.reached);
+                    let (held, next) = charges::in_hand(rule, row.get(recharged), self.reached);
                     (held.into(), self.timer(self.reached + next))
                 }),
             });
         }
         let mut groups: ArrayVec<_, { limits::GROUPS }> =
-            row.running_groups(self.reached).collect();
+            groups::running(row, self.reached).collect();
         groups.sort_unstable();
         for (group, ready) in groups {
             record.groups.push((self.name(rules.id::<GroupId>(group)), self.timer(ready)));
@@ -134,8 +134,8 @@ impl Reader<'_> {
         if !row.is(Flags::MODIFIED) {
             return;
         }
-        for it in rules.attributes.iter().filter(|it| row.modified_base(it).is_some()) {
-            let (attribute, value) = (self.name(it.id), row.value(it).unwrap_or_default());
+        for it in rules.attributes.iter().filter(|it| row.modified_base(it.slot).is_some()) {
+            let (attribute, value) = (self.name(it.id), row.value(it.slot).unwrap_or_default());
             let plain = record.effective(attribute) == Some(value);
             record.modified.push(Modified { attribute, value, plain });
         }
@@ -144,11 +144,11 @@ impl Reader<'_> {
     fn instance(&mut self, slot: usize) -> Instance {
         let (rules, now) = (self.rules, self.now);
         let (held, context) = (self.row.instance(slot), Context::of(rules, self.row, slot));
-        let effect = context.effect;
+        let effect = rules.effect_at(self.row, slot);
         let mut saved = Instance {
             effect: self.name(effect.id),
             source: self.party(held.source),
-            ability: held.ability(rules).map(|ability| self.name(ability)),
+            ability: held.ability.get(rules.stamp).map(|ability| self.name(ability)),
             stacks: held.stacks.into(),
             paused: self.row.is_paused(slot),
             expires: (held.expires != Time::FOREVER).then(|| held.expires - now),
@@ -166,12 +166,11 @@ impl Reader<'_> {
             stack_duration: context.duration(),
             triggers: Default::default(),
         };
-        self.context(context, &mut saved);
+        self.context(effect, context, &mut saved);
         saved
     }
 
-    fn context(&mut self, context: Context<'_>, saved: &mut Instance) {
-        let effect = context.effect;
+    fn context(&mut self, effect: &Persistent, context: Context<'_>, saved: &mut Instance) {
         for tag in &effect.grant_tags {
             saved.tags.push(self.name(*tag));
         }

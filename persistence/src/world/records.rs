@@ -1,9 +1,10 @@
 //! Between rows and the records of a batch.
 
+use abilium_abilities::ForEffects;
 use abilium_core::{Id, Position, StableId, Team, TemplateId, Time};
-use abilium_effects::{Rules, Stage, Subscriptions, Transaction, Workspace};
+use abilium_effects::{Audience, Rules, Stage, Transaction, Workspace};
 use abilium_storage::field::STANDING;
-use abilium_storage::{Newcomer, Population, Row, Spawner, Store};
+use abilium_storage::{Newcomer, Place, Population, Row};
 use hecs::World;
 
 use super::{Batch, Body, SectionBody, is_persistent_character};
@@ -57,7 +58,7 @@ pub struct Trial<'r> {
 
 impl<'r> Trial<'r> {
     pub fn new(rules: &'r Rules) -> Self {
-        let (world, population) = (World::new(), Population::new(1.0));
+        let (world, population) = (World::new(), Population::default());
         Self { rules, world, population, workspace: Workspace::default() }
     }
 
@@ -72,15 +73,17 @@ impl<'r> Trial<'r> {
         let (rules, world) = (self.rules, &mut self.world);
         if self.population.entity(id).is_none() {
             let (shape, entity) = (rules.shape(template), world.spawn(()));
-            let blank =
-                Newcomer { id, template, shape, team: Team::NONE, position: Position::ORIGIN };
-            Spawner::default().attach(world, &mut self.population, entity, &blank);
+            let place = Place { position: Position::ORIGIN, team: Team::NONE };
+            let blank = Newcomer { id, template: template.index() as u16, shape, place };
+            abilium_storage::attach(world, &mut self.population, entity, &blank);
         }
-        let (population, subscriptions) = (&self.population, Subscriptions::default());
-        let store = Store::new(world, population);
-        let row = store.find_mut(population, id).expect("it was attached above");
-        let stage = Stage { rules, population, now: Time::ZERO, subscriptions };
-        let mut tx = Transaction::new(stage, Some(&store), &mut self.workspace);
+        let (population, audience) = (&self.population, &Audience::default());
+        let mut store = population.store(world);
+        let store = store.access();
+        let row =
+            population.entity(id).and_then(|it| store.get(it)).expect("it was attached above");
+        let stage = Stage { rules, abilities: &ForEffects, population, audience, now: Time::ZERO };
+        let mut tx = Transaction::new(stage, store, &mut self.workspace);
         tx.run(|tx| restorer.restore(tx, row, record).map(drop))
     }
 }

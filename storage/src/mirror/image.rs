@@ -1,165 +1,203 @@
-//! A copy of one entity's fragments, outside any world.
+//! A copy of one entity's fragments, outside any world, as numbered lines.
 
-use std::ptr::{from_mut, from_ref, null_mut};
+use std::ops::Range;
+use std::ptr::{from_mut, null_mut};
 
 use abilium_core::StableId;
-use hecs::{Entity, EntityBuilder, World};
+use hecs::{Entity, World};
 
-use super::lines::{Line, SMALL, SPILL, Small, WHOLE, bits, lines_of};
-use crate::field::Field;
-use crate::fragments::{
-    Abilities, COLUMNS, Changes, Deadline, Fragment, LINE, Spill, Status, Vitals, for_each_fragment,
+use crate::binding::row::{Row, RowMut};
+use crate::binding::table::Table;
+use crate::layout::anchor::Extras;
+use crate::layout::block::Block;
+use crate::layout::field::{ENTITY, FRAGMENTS, ID, PLACE, TEMPLATE};
+use crate::layout::fragments::{BLOCK_LINE, Column, LINE};
+use crate::layout::shape::Shape;
+use crate::lifecycle::{self, Newcomer};
+use crate::machine::{bits, prefetch};
+use crate::population::Population;
+
+pub(super) const BLOCK: u32 = 1 << BLOCK_LINE;
+/// No write sets this bit, so it says that the mirror has no image of the row.
+pub(super) const NEW: u32 = 1 << 31;
+
+/// Each line's column, and its words there. A fragment that is smaller than a line counts as one.
+const LINES: [(Column, Range<u8>); BLOCK_LINE as usize] = {
+    let (mut lines, mut column) = ([const { (Column::Place, 0..0) }; _], 0);
+    while column < Column::ALL.len() {
+        let (of, mut start) = (Column::ALL[column], 0);
+        while start < of.bytes() {
+            let end = if start + LINE < of.bytes() { start + LINE } else { of.bytes() };
+            lines[of.first_line() as usize + start / LINE] =
+                (of, (start / 8) as u8..(end / 8) as u8);
+            start = end;
+        }
+        column += 1;
+    }
+    lines
 };
-use crate::machine::prefetch;
-use crate::population::{RunningCast, Watch};
-use crate::row::Table;
-use crate::{Flags, FragmentSet, Population, Resident, Row, RowMut};
+
+/// The column and the words of each of these lines, apart from the block.
+#[inline(always)]
+pub(super) fn spans(lines: u32) -> impl Iterator<Item = (u32, Column, Range<usize>)> {
+    bits(lines & (BLOCK - 1)).map(|line| {
+        let (column, words) = &LINES[line as usize];
+        (line, *column, words.start.into()..words.end.into())
+    })
+}
+
+/// The lines that a table's entities have.
+pub(super) fn lines_of(table: &Table) -> u32 {
+    let of =
+        |column: Column| ((1 << table.bytes(column).div_ceil(LINE)) - 1) << column.first_line();
+    Column::ALL.map(of).iter().fold(BLOCK, |lines, more| lines | more)
+}
+
+/// Where some words of a row's fragment are.
+#[inline(always)]
+fn words_in(row: Row<'_>, column: Column, words: &Range<usize>) -> *mut [u64] {
+    assert!(8 * words.end <= row.table.bytes(column), "the entity lacks the line");
+    let first = row.address(column).cast::<u64>().wrapping_add(words.start);
+    std::ptr::slice_from_raw_parts_mut(first, words.len())
+}
 
 /// One entity as it once was.
 #[derive(Clone)]
 pub struct Image {
     pub(super) entity: Entity,
-    /// The lines that it has.
-    present: u64,
-    pub(super) small: Small,
-    /// The whole lines among them, in order.
-    lines: Box<[Line]>,
-    pub(super) spill: Spill,
+    /// Each fragment in turn.
+    words: Box<[u64]>,
+    /// Where each column starts among the words, and where the last one ends.
+    starts: [u8; Column::ALL.len() + 1],
+    /// What `Block::save` gave.
+    block: Vec<u64>,
 }
 
 impl Image {
     pub(super) fn of(row: Row<'_>) -> Self {
-        let present = row.table.lines();
-        let mut lines = Vec::with_capacity((present & WHOLE).count_ones() as usize);
-        lines.extend(bits(present & WHOLE).map(|line| row.line(line)));
-        Self {
-            entity: row.entity(),
-            present,
-            small: Small::of(row),
-            lines: lines.into(),
-            spill: Spill(row.with_spill(<[u64]>::to_vec)),
+        let mut starts = [0; _];
+        for column in Column::ALL {
+            starts[column as usize + 1] =
+                starts[column as usize] + (row.table.bytes(column) / 8) as u8;
         }
+        let words = vec![0; starts[Column::ALL.len()].into()].into();
+        let mut image = Self { entity: row.entity(), words, starts, block: Vec::new() };
+        image.copy_from(row, lines_of(row.table));
+        image
     }
 
     pub fn id(&self) -> StableId {
-        self.vitals().id
+        StableId::from_bits(self.words[self.start(Column::Values) + ID.offset / 8])
     }
 
     /// Reads it as if it were in a world.
     pub fn read<R>(&self, read: impl FnOnce(Row<'_>) -> R) -> R {
-        let mut columns = [null_mut(); COLUMNS];
-        for_each_fragment!(F => {
-            columns[F::COLUMN] = self.fragment::<F>().map_or(null_mut(), |f| from_ref(f).cast_mut().cast());
-        });
-        let mut watch = Watch::unheard(self.entity, self.id());
+        let words =
+            |column| &self.words[self.start(column)..self.starts[column as usize + 1].into()];
+        let details = bytemuck::cast_slice(words(Column::Details))[0];
+        let mut extras = Extras { details, block: Block::default() };
+        extras.block.load(&self.block);
         // Nothing is written through these pointers, because no `RowMut` is made of them.
-        let table = Table {
-            columns,
-            present: FragmentSet::of_columns(&columns),
-            watches: from_mut(&mut watch),
-            spills: from_ref(&self.spill).cast_mut(),
-            changes: null_mut(),
-            hecs_ids: &self.entity.id(),
-            len: 1,
-        };
-        read(Row { table: &table, index: 0 })
+        let mut columns = Column::ALL.map(|column| match words(column) {
+            [] => null_mut(),
+            words => words.as_ptr().cast_mut().cast(),
+        });
+        columns[Column::Details as usize] = from_mut(&mut extras).cast();
+        let value_bytes = size_of_val(words(Column::Values));
+        read(Row { table: &Table { columns, value_bytes, changes: null_mut(), len: 1 }, index: 0 })
     }
 
     #[inline(always)]
-    fn position_of(&self, line: u32) -> usize {
-        (self.present & ((1 << line) - 1)).count_ones() as usize
+    fn start(&self, column: Column) -> usize {
+        self.starts[column as usize].into()
     }
 
     #[inline(always)]
-    pub(super) fn line_mut(&mut self, line: u32) -> &mut Line {
-        let position = self.position_of(line);
-        &mut self.lines[position]
+    fn range(&self, column: Column, words: &Range<usize>) -> Range<usize> {
+        self.start(column) + words.start..self.start(column) + words.end
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, lines: u64) {
-        for line in bits(lines & WHOLE) {
-            prefetch(self.lines.as_ptr().wrapping_add(self.position_of(line)));
-        }
-        if lines & SPILL != 0 {
-            prefetch(self.spill.0.as_ptr());
+    pub(super) fn prefetch(&self, lines: u32, row: Option<Row<'_>>) {
+        for (_, column, words) in spans(lines) {
+            prefetch(self.words.as_ptr().wrapping_add(self.range(column, &words).start));
+            row.into_iter()
+                .for_each(|row| prefetch(row.address(column).wrapping_add(8 * words.start)));
         }
     }
 
-    fn fragment<F: Fragment>(&self) -> Option<&F> {
-        if F::COLUMN == Deadline::COLUMN {
-            return Some(bytemuck::cast_ref(&self.small.deadline));
-        }
-        if F::COLUMN == Status::COLUMN {
-            return Some(bytemuck::cast_ref(&self.small.status));
-        }
-        (self.present & lines_of::<F>() != 0).then(|| {
-            let lines = &self.lines[self.position_of(F::FIRST_LINE)..][..size_of::<F>() / LINE];
-            bytemuck::from_bytes(bytemuck::cast_slice(lines))
-        })
-    }
-
-    #[inline(always)]
-    fn vitals(&self) -> &Vitals {
-        self.fragment().expect("every entity has vitals")
-    }
-
-    fn running_cast(&self) -> RunningCast {
-        let abilities =
-            self.small.status.flags.contains(Flags::BUSY).then(|| self.fragment()).flatten();
-        abilities.map_or(RunningCast::NONE, |Abilities { cast, .. }| RunningCast::of(cast))
-    }
-
-    /// Copies these lines back into the entity's row. Returns whether the spatial index must follow.
+    /// Appends these lines, with the block last.
     #[inline]
-    pub(super) fn write_back(&self, row: RowMut<'_>, lines: u64) -> bool {
-        let may_move = lines & lines_of::<Vitals>() != 0;
-        let place = || may_move.then(|| (row.position(), row.team()));
-        let (old_place, was_busy) = (place(), row.is(Flags::BUSY));
-        for line in bits(lines & WHOLE) {
-            // SAFETY: the line is aligned, and this thread has the row to itself.
-            unsafe { row.line_address(line).write(self.lines[self.position_of(line)]) }
+    pub(super) fn save(&self, lines: u32, saved: &mut Vec<u64>) {
+        for (_, column, words) in spans(lines) {
+            saved.extend_from_slice(&self.words[self.range(column, &words)]);
         }
-        if lines & SMALL != 0 {
-            // SAFETY: as above, and every entity has both.
-            unsafe {
-                row.address(Field::<Status, _>::WHOLE).write(self.small.status);
-                row.address(Field::<Deadline, _>::WHOLE).write(self.small.deadline);
-            }
+        if lines & BLOCK != 0 {
+            saved.extend_from_slice(&self.block);
         }
-        // SAFETY: as above, and no reference to the spill exists.
-        if let Some(spill) = unsafe { row.spill().as_mut() }.filter(|_| lines & SPILL != 0) {
-            spill.0.clone_from(&self.spill.0);
+    }
+
+    /// Replaces these lines with what [`save`](Self::save) gave.
+    #[inline]
+    pub(super) fn load(&mut self, lines: u32, mut saved: &[u64]) {
+        for (_, column, words) in spans(lines) {
+            let (range, line);
+            (range, (line, saved)) = (self.range(column, &words), saved.split_at(words.len()));
+            self.words[range].copy_from_slice(line);
         }
-        let is_busy = row.is(Flags::BUSY);
-        if is_busy != was_busy || (is_busy && lines & lines_of::<Abilities>() != 0) {
-            // SAFETY: as above.
-            unsafe { (*row.watch()).cast = self.running_cast() }
+        if lines & BLOCK != 0 {
+            saved.clone_into(&mut self.block);
         }
-        place() != old_place
+    }
+
+    /// Brings these lines up to date with the entity's row.
+    #[inline]
+    pub(super) fn copy_from(&mut self, row: Row<'_>, lines: u32) {
+        for (_, column, words) in spans(lines) {
+            let range = self.range(column, &words);
+            // SAFETY: the words are the row's, and only this thread can be writing to them.
+            self.words[range].copy_from_slice(unsafe { &*words_in(row, column, &words) });
+        }
+        if lines & BLOCK != 0 {
+            self.block.clear();
+            row.with_block(|block| block.save(&mut self.block));
+        }
+    }
+
+    /// Copies these lines back into the entity's row.
+    #[inline]
+    pub(super) fn write_back(&self, row: RowMut<'_>, lines: u32) {
+        for (_, column, words) in spans(lines) {
+            // SAFETY: the words are the row's, which this thread has to itself.
+            let line = unsafe { &mut *words_in(*row, column, &words) };
+            line.copy_from_slice(&self.words[self.range(column, &words)]);
+        }
+        if lines & BLOCK != 0 {
+            // SAFETY: as above, and no reference to the block exists.
+            unsafe { (*row.block()).load(&self.block) }
+        }
     }
 
     /// Gives these fragments to an entity that exists and has none, and adds it to the indexes.
-    pub(super) fn attach(
-        &self,
-        world: &mut World,
-        population: &mut Population,
-        builder: &mut EntityBuilder,
-        entity: Entity,
-    ) {
-        let Vitals { id, position, team, .. } = *self.vitals();
-        let mut watch = population.watch(entity, id);
-        watch.cast = self.running_cast();
-        builder.add(watch).add(Changes(if entity == self.entity { 0 } else { u64::MAX }));
-        for_each_fragment!(F => {
-            if let Some(fragment) = self.fragment::<F>() {
-                builder.add(*fragment);
-            }
+    pub(super) fn attach(&self, world: &mut World, population: &mut Population, entity: Entity) {
+        let newcomer = self.read(|row| Newcomer {
+            id: row.id(),
+            template: row.get(TEMPLATE),
+            shape: Shape {
+                fragments: row.get(FRAGMENTS),
+                lines: (row.table.value_bytes / LINE) as u8,
+            },
+            place: row.get(PLACE),
         });
-        if self.present & SPILL != 0 {
-            builder.add(self.spill.clone());
+        lifecycle::attach(world, population, entity, &newcomer);
+        let mut store = population.store(world);
+        let row = store.get_mut(entity).expect("it has just been attached");
+        self.write_back(row, lines_of(row.table));
+        row.set_unlogged(ENTITY, entity.to_bits().get());
+        if entity == self.entity {
+            // SAFETY: the row is within the column, which a mirror's population has.
+            unsafe { *row.table.changes.add(row.index) = 0 }
         }
-        world.insert(entity, builder.build()).expect("the caller checked that the entity exists");
-        population.admit(Resident { position, team, entity, id });
+        population.note_flags(*row);
     }
 }

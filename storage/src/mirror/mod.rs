@@ -5,50 +5,28 @@
 
 mod delta;
 mod image;
-mod lines;
 mod shard;
+
+use std::marker::PhantomData;
 
 use abilium_core::StableId;
 pub use delta::Delta;
-use hecs::{Entity, EntityBuilder, World};
+use delta::SLOTS;
+use hecs::{Entity, World};
 pub use image::Image;
-use lines::{NEW, bits};
-use shard::{SLOTS, Shard, Site};
+use image::NEW;
+use shard::{ChangedRow, Shard};
 
-use crate::row::Table;
-use crate::{Population, Row, Rows, Store};
+use crate::binding::row::Row;
+use crate::binding::store::Store;
+use crate::binding::table::Table;
+use crate::machine::bits;
+use crate::population::Population;
+use crate::scratch::Scratch;
+use crate::threads::Threads;
 
 /// Fewer rows than this are copied sooner than a thread wakes.
 const FEW: usize = 512;
-
-/// Something that can share work out among threads.
-pub trait Spread {
-    /// Calls `work` for each pair, in any order.
-    fn for_each<A: Send, B: Send>(
-        &self,
-        a: &mut [A],
-        b: &mut [B],
-        work: impl Fn(&mut A, &mut B) + Sync,
-    );
-}
-
-/// A set of hecs ids.
-#[derive(Default)]
-pub(crate) struct IdSet(Vec<u64>);
-
-impl IdSet {
-    pub fn insert(&mut self, id: usize) {
-        if self.0.len() <= id / 64 {
-            self.0.resize(id / 64 + 1, 0);
-        }
-        self.0[id / 64] |= 1 << (id % 64);
-    }
-
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        let words = self.0.iter().enumerate();
-        words.flat_map(|(word, set)| bits(*set).map(move |bit| word * 64 + bit as usize))
-    }
-}
 
 /// Who must go and who must come back for the world to hold the mirror's entities.
 #[derive(Default)]
@@ -63,7 +41,18 @@ pub struct Turnover {
 #[derive(Default)]
 pub struct Mirror {
     shards: Vec<Shard>,
-    builder: EntityBuilder,
+}
+
+/// Every table of a store, for threads that keep to rows of their own.
+struct Tables<'s>(Scratch<Table, 8>, PhantomData<&'s mut ()>);
+
+// SAFETY: each row is in one shard at most, and one thread works on a shard.
+unsafe impl Sync for Tables<'_> {}
+
+impl Tables<'_> {
+    fn get(&self) -> &[Table] {
+        &self.0
+    }
 }
 
 impl Mirror {
@@ -73,20 +62,20 @@ impl Mirror {
         world: &mut World,
         population: &mut Population,
         undo: &mut Delta,
-        threads: &impl Spread,
+        threads: &Threads,
     ) {
-        population.track_changes();
-        let store = Store::new(world, population);
-        let (tables, count) = (store.tables(), self.take_sites(&store));
+        population.identity.tracks_changes = true;
+        let mut store = population.store(world);
+        let (tables, count) = self.take_changed(&mut store);
         undo.cover(self.shards.len());
-        self.share(threads, count, &mut undo.parts, |shard, undo| shard.record(tables, undo));
+        self.share(threads, count, &mut undo.parts, |shard, undo| shard.record(tables.get(), undo));
         for id in population.vacated.iter() {
             if self.image(id).is_some_and(|image| store.get(image.entity).is_none()) {
                 let (shard, slot) = (id / SLOTS, id % SLOTS);
                 undo.parts[shard].keep_image(slot, self.shards[shard].slots[slot].take());
             }
         }
-        population.vacated.0.clear();
+        population.vacated.clear();
     }
 
     /// Applies a delta to the mirror, and makes it the way back. The entities stay as they are.
@@ -95,15 +84,16 @@ impl Mirror {
         world: &mut World,
         population: &mut Population,
         delta: &mut Delta,
-        threads: &impl Spread,
+        threads: &Threads,
     ) {
-        let store = Store::new(world, population);
-        let (rows, count) = (&*store, delta.parts.iter().map(|part| part.changes.len()).sum());
+        let count = delta.parts.iter().map(|part| part.changes.len()).sum();
         delta.cover(self.shards.len());
-        // SAFETY: the rows are a store's, and a shard's images have hecs ids that no other's have.
-        let exchange = |shard: &mut Shard, part: &mut _| unsafe { shard.exchange(rows, part) };
-        self.share(threads, count, &mut delta.parts, exchange);
+        self.share(threads, count, &mut delta.parts, Shard::exchange);
+        let mut store = population.store(world);
         for (shard, first) in self.shards.iter_mut().zip((0..).step_by(SLOTS)) {
+            for (entity, lines) in shard.touched.drain(..) {
+                store.get_mut(entity).into_iter().for_each(|row| row.mark_changed(lines));
+            }
             shard.replaced.drain(..).for_each(|slot| population.vacated.insert(first + slot));
         }
     }
@@ -111,11 +101,11 @@ impl Mirror {
     /// Compares who is in the world with who is in the mirror. There is no need to reap first.
     pub fn survey(&self, world: &mut World, population: &mut Population, turnover: &mut Turnover) {
         population.note_unreaped();
-        let store = Store::new(world, population);
+        let store = population.store(world);
         turnover.leavers.clear();
-        for table in store.tables() {
-            scan(table, NEW, |index, _| {
-                let leaver = Row { table, index }.entity();
+        for (_, table) in store.shared().each_table() {
+            scan(&table, NEW, |index, _| {
+                let leaver = Row { table: &table, index }.entity();
                 turnover.leavers.push(leaver);
                 population.vacated.insert(leaver.id() as usize);
             });
@@ -130,21 +120,18 @@ impl Mirror {
     }
 
     /// Makes the entities that stayed equal to their images. The leavers must be gone, and reaped.
-    pub fn restore(
-        &mut self,
-        world: &mut World,
-        population: &mut Population,
-        threads: &impl Spread,
-    ) {
-        let store = Store::new(world, population);
-        let (tables, count) = (store.tables(), self.take_sites(&store));
+    pub fn restore(&mut self, world: &mut World, population: &mut Population, threads: &Threads) {
+        let mut store = population.store(world);
+        let (tables, count) = self.take_changed(&mut store);
         let mut nothing = vec![(); self.shards.len()];
-        // SAFETY: the tables are a store's, and each row is a site of one shard at most.
-        self.share(threads, count, &mut nothing, |shard, ()| unsafe { shard.restore(tables) });
-        for entity in self.shards.iter_mut().flat_map(|shard| shard.moved.drain(..)) {
-            population.reindex(store.get(entity).expect("it has just been restored"));
+        // SAFETY: the tables are a store's, and each row is in one shard at most.
+        self.share(threads, count, &mut nothing, |shard, ()| unsafe {
+            shard.restore(tables.get())
+        });
+        for (entity, from) in self.shards.iter_mut().flat_map(|shard| shard.unfiled.drain(..)) {
+            population.follow(store.get(entity).expect("it has just been restored"), from);
         }
-        population.vacated.0.clear();
+        population.vacated.clear();
     }
 
     /// After [`restore`](Self::restore), gives a returner's fragments to an entity that has none.
@@ -157,7 +144,7 @@ impl Mirror {
     ) {
         let id = returner.id() as usize;
         let image = self.shards[id / SLOTS].slots[id % SLOTS].as_ref().expect("it was surveyed");
-        image.attach(world, population, &mut self.builder, entity);
+        image.attach(world, population, entity);
         if entity != returner {
             population.vacated.insert(id);
         }
@@ -185,31 +172,29 @@ impl Mirror {
         self.shards.get(id / SLOTS)?.slots.get(id % SLOTS)?.as_ref()
     }
 
-    /// Hands each changed row to its shard, and clears its record. Returns how many there are.
-    fn take_sites(&mut self, store: &Store<'_>) -> usize {
-        for (number, table) in store.tables().iter().enumerate() {
-            let (number, present) = (number as u32, table.lines() | NEW);
-            scan(table, u64::MAX, |index, changes| {
-                // SAFETY: the row is within the column.
-                let id = unsafe { table.hecs_ids.add(index).read() } as usize;
+    /// Hands each changed row to its shard, and clears its record. Also returns how many there are.
+    fn take_changed<'s>(&mut self, store: &'s mut Store<'_>) -> (Tables<'s>, usize) {
+        let mut tables = Scratch::new();
+        for (ids, table) in store.shared().each_table() {
+            let (number, present) = (tables.len() as u32, image::lines_of(&table) | NEW);
+            scan(&table, u32::MAX, |index, changes| {
+                let id = ids[index] as usize;
                 if self.shards.len() <= id / SLOTS {
                     self.shards.resize_with(id / SLOTS + 1, Shard::default);
                 }
                 let (slot, lines) = ((id % SLOTS) as u16, std::mem::take(changes) & present);
-                self.shards[id / SLOTS].sites.push(Site {
-                    table: number,
-                    slot,
-                    index: index as u32,
-                    lines,
-                });
+                let row = ChangedRow { table: number, slot, index: index as u32, lines };
+                self.shards[id / SLOTS].changed.push(row);
             });
+            tables.push(table);
         }
-        self.shards.iter().map(|shard| shard.sites.len()).sum()
+        let count = self.shards.iter().map(|shard| shard.changed.len()).sum();
+        (Tables(tables, PhantomData), count)
     }
 
     fn share<B: Send>(
         &mut self,
-        threads: &impl Spread,
+        threads: &Threads,
         rows: usize,
         beside: &mut [B],
         work: impl Fn(&mut Shard, &mut B) + Sync,
@@ -224,10 +209,10 @@ impl Mirror {
 
 /// Visits the record of each row of a store's table that has any of these bits.
 #[inline(always)]
-fn scan(table: &Table, wanted: u64, mut visit: impl FnMut(usize, &mut u64)) {
+fn scan(table: &Table, wanted: u32, mut visit: impl FnMut(usize, &mut u32)) {
     assert!(!table.changes.is_null(), "changes are not being tracked");
     // SAFETY: the column has `len` words, and nothing else touches it during this call.
-    let records = unsafe { std::slice::from_raw_parts_mut(table.changes.cast::<u64>(), table.len) };
+    let records = unsafe { std::slice::from_raw_parts_mut(table.changes, table.len) };
     for (block, first) in records.chunks_mut(64).zip((0..).step_by(64)) {
         if block.iter().fold(0, |any, record| any | record) & wanted == 0 {
             continue;
@@ -239,8 +224,8 @@ fn scan(table: &Table, wanted: u64, mut visit: impl FnMut(usize, &mut u64)) {
     }
 }
 
-fn is_in_place(rows: &Rows<'_>, image: &Image) -> bool {
+fn is_in_place(store: &Store<'_>, image: &Image) -> bool {
     // SAFETY: the row is within the column, which `scan` has checked for.
-    let changes = |row: Row<'_>| unsafe { (*row.table.changes.add(row.index)).0 };
-    rows.get(image.entity).is_some_and(|row| changes(row) & NEW == 0)
+    let changes = |row: Row<'_>| unsafe { *row.table.changes.add(row.index) };
+    store.get(image.entity).is_some_and(|row| changes(row) & NEW == 0)
 }

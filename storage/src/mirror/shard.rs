@@ -3,33 +3,30 @@
 //! Each pass is bound by cache misses, so it asks for an image two strides ahead, and for the lines
 //! that the image points to one stride ahead.
 
-use std::marker::PhantomData;
-
 use hecs::Entity;
 
 use super::delta::{Content, Part, patched};
-use super::image::Image;
-use super::lines::{NEW, SPILL, WHOLE, bits};
-use crate::field::{DEADLINE, FLAGS};
+use super::image::{Image, NEW};
+use crate::binding::row::{Row, RowMut};
+use crate::binding::table::Table;
+use crate::layout::field::PLACE;
+use crate::layout::fragments::{Column, Flags};
 use crate::machine::prefetch;
-use crate::row::Table;
-use crate::{Row, RowMut, Rows};
+use crate::spatial::Place;
 
-/// Slots in a shard.
-pub(super) const SLOTS: usize = 4096;
 const STRIDE: usize = 6;
 
 /// A row that differs from the mirror.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct ChangedRow {
     pub table: u32,
     pub slot: u16,
     pub index: u32,
     /// Those that it has and that changed, with [`NEW`].
-    pub lines: u64,
+    pub lines: u32,
 }
 
-impl Site {
+impl ChangedRow {
     #[inline(always)]
     fn row(self, tables: &[Table]) -> Row<'_> {
         let (table, index) = (&tables[self.table as usize], self.index as usize);
@@ -43,103 +40,95 @@ pub(super) struct Shard {
     /// By hecs id, from the shard's first.
     pub slots: Vec<Option<Image>>,
     /// The rows that the current pass has to visit.
-    pub sites: Vec<Site>,
-    /// The entities that the last restore moved, or put on another team.
-    pub moved: Vec<Entity>,
+    pub changed: Vec<ChangedRow>,
+    /// The entities that the indexes must look at again after the last restore, with where they were.
+    pub unfiled: Vec<(Entity, Place)>,
+    /// The lines in which the last exchange made the mirror differ from these entities.
+    pub touched: Vec<(Entity, u32)>,
     /// The slots in which the last exchange replaced an entity.
     pub replaced: Vec<usize>,
     words: Vec<u64>,
 }
 
 impl Shard {
-    pub fn make_room(&mut self, slot: usize) {
-        if self.slots.len() <= slot {
-            self.slots.resize_with(slot + 1, || None);
-        }
-    }
-
     #[inline(always)]
     fn look_ahead(&self, tables: &[Table], position: usize) {
-        if let Some(site) = self.sites.get(position + 2 * STRIDE) {
-            prefetch(self.slots.as_ptr().wrapping_add(site.slot.into()));
-            prefetch(site.row(tables).spill());
+        if let Some(later) = self.changed.get(position + 2 * STRIDE) {
+            prefetch(self.slots.as_ptr().wrapping_add(later.slot.into()));
         }
-        let Some(site) = self.sites.get(position + STRIDE) else { return };
-        let Some(Some(image)) = self.slots.get(usize::from(site.slot)) else { return };
-        let row = site.row(tables);
-        image.prefetch(site.lines);
-        bits(site.lines & WHOLE).for_each(|line| prefetch(row.line_address(line)));
-        row.prefetch(DEADLINE);
-        row.prefetch(FLAGS);
-        if site.lines & SPILL != 0 {
-            row.with_spill(|words| prefetch(words.as_ptr()));
+        if let Some(next) = self.changed.get(position + STRIDE)
+            && let Some(Some(image)) = self.slots.get(usize::from(next.slot))
+        {
+            image.prefetch(next.lines, Some(next.row(tables)));
         }
     }
 
-    /// Copies the sites into the mirror, and what that overwrites into `undo`.
+    /// Copies the changed rows into the mirror, and what that overwrites into `undo`.
     pub fn record(&mut self, tables: &[Table], undo: &mut Part) {
-        for position in 0..self.sites.len() {
+        for position in 0..self.changed.len() {
             self.look_ahead(tables, position);
-            let site = self.sites[position];
-            let (row, slot) = (site.row(tables), usize::from(site.slot));
-            if site.lines & NEW == 0 {
-                undo.update(slot, patched(&mut self.slots[slot]), row, site.lines);
+            let changed = self.changed[position];
+            let (row, slot) = (changed.row(tables), usize::from(changed.slot));
+            if changed.lines & NEW == 0 {
+                undo.update(changed.slot, patched(&mut self.slots[slot]), row, changed.lines);
             } else {
-                self.make_room(slot);
+                self.slots.resize_with(self.slots.len().max(slot + 1), || None);
                 undo.keep_image(slot, self.slots[slot].replace(Image::of(row)));
             }
         }
-        self.sites.clear();
+        self.changed.clear();
     }
 
-    /// Copies the mirror into the sites, none of which is new.
+    /// Copies the mirror into the changed rows, none of which is new.
     ///
     /// # Safety
     /// The tables must be writable, and no other thread may touch the rows of this shard's ids.
     pub unsafe fn restore(&mut self, tables: &[Table]) {
-        for position in 0..self.sites.len() {
+        for position in 0..self.changed.len() {
             self.look_ahead(tables, position);
-            let site = self.sites[position];
-            let image = patched(&mut self.slots[usize::from(site.slot)]);
-            if image.write_back(RowMut(site.row(tables), PhantomData), site.lines) {
-                self.moved.push(image.entity);
+            let changed @ ChangedRow { slot, lines, .. } = self.changed[position];
+            let (row, image) =
+                (RowMut(changed.row(tables)), patched(&mut self.slots[usize::from(slot)]));
+            let has = |column: Column| lines & 1 << column.first_line() != 0;
+            let place = row.get(PLACE);
+            image.write_back(row, lines);
+            if has(Column::Place) || (has(Column::Values) && row.is(Flags::HEARS_PULSES)) {
+                self.unfiled.push((image.entity, place));
             }
         }
-        self.sites.clear();
+        self.changed.clear();
     }
 
-    /// Trades contents with `part`, and marks the rows that differ from the mirror because of that.
-    ///
-    /// # Safety
-    /// As for [`restore`](Self::restore).
-    pub unsafe fn exchange(&mut self, rows: &Rows<'_>, part: &mut Part) {
-        let mark = |image: &Image, lines| {
-            if let Some(row) = rows.get(image.entity) {
-                RowMut(row, PhantomData).mark_changed(lines);
-            }
-        };
+    /// Trades contents with `part`, which becomes the way back.
+    pub fn exchange(&mut self, part: &mut Part) {
         for position in (0..part.changes.len()).rev() {
             let ahead = |strides| part.changes.get(position.wrapping_sub(strides * STRIDE));
-            if let Some(change) = ahead(2) {
-                prefetch(&self.slots[change.slot]);
+            if let Some(later) = ahead(2) {
+                prefetch(&self.slots[usize::from(later.slot)]);
             }
-            if let Some(change) = ahead(1) {
-                self.slots[change.slot].iter().for_each(|image| image.prefetch(change.lines));
+            if let Some(next) = ahead(1) {
+                self.slots[usize::from(next.slot)]
+                    .iter()
+                    .for_each(|it| it.prefetch(next.lines, None));
             }
             let change = &mut part.changes[position];
-            let slot = &mut self.slots[change.slot];
-            slot.iter().for_each(|image| mark(image, change.lines));
+            let slot = &mut self.slots[usize::from(change.slot)];
+            self.touched.extend(slot.as_ref().map(|image| (image.entity, change.lines)));
             match &mut change.content {
-                Content::Patch(patch) => {
-                    patch.exchange(change.lines, &mut part.stock, patched(slot), &mut self.words);
+                Content::Patch(words) => {
+                    let (image, start) = (patched(slot), self.words.len());
+                    image.save(change.lines, &mut self.words);
+                    image.load(change.lines, &part.words[words.clone()]);
+                    *words = start..self.words.len();
                 }
                 Content::Replacement(other) => {
-                    *other =
-                        std::mem::replace(slot, other.take().map(|image| *image)).map(Box::new);
-                    self.replaced.push(change.slot);
+                    *other = std::mem::replace(slot, other.take().map(|it| *it)).map(Box::new);
+                    self.replaced.push(change.slot.into());
                 }
             }
         }
-        part.turn_round(&mut self.words);
+        std::mem::swap(&mut part.words, &mut self.words);
+        self.words.clear();
+        part.changes.reverse();
     }
 }

@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::{Attribute, Domain};
 use abilium_core::{AttributeId, Code, Id, Refusal, limits};
-use abilium_storage::{Flags, FragmentSet};
+use abilium_storage::{Flags, FragmentSet, RowMut};
 
 use super::{Job, LEFT_OUT, MERGED, Outcome, UNKNOWN};
 use crate::snapshot::migrate::{self, SavedBase};
@@ -10,7 +10,7 @@ use crate::snapshot::{Fault, Name, Remedy, SnapshotPart};
 
 /// The base that a record gives each of the catalog's attributes.
 struct Bases {
-    values: [f64; limits::VITALS + limits::COMBAT + limits::SUPPORT],
+    values: [f64; limits::ATTRIBUTES],
     /// One bit for each attribute that has a value.
     given: u128,
     /// The domains that the saved entity had.
@@ -28,16 +28,21 @@ impl Bases {
     }
 }
 
+/// A blank row has no values yet, so they cannot tell.
+fn has(row: RowMut<'_>, attribute: &Attribute) -> bool {
+    row.carries(FragmentSet::of_domain(attribute.domain))
+}
+
 impl<'j> Job<'j, '_> {
     /// Stores every base as the current value, with no regard to bounds yet.
     pub(super) fn bases(&mut self) -> Outcome {
         let (rules, row, bases) = (self.rules, self.row, self.read_bases()?);
-        for attribute in rules.attributes.iter().filter(|it| row.value(it).is_some()) {
+        for attribute in rules.attributes.iter().filter(|it| has(row, it)) {
             let base = bases.get(attribute).unwrap_or_else(|| {
                 let starts = &rules.template_of(*row).attributes;
                 starts.iter().find(|it| it.0 == attribute.id).map_or(attribute.default, |it| it.1)
             });
-            self.tx.write.set_value(row, attribute, base);
+            self.tx.write.set_value(row, attribute.slot, base);
         }
         Ok(())
     }
@@ -50,7 +55,8 @@ impl<'j> Job<'j, '_> {
         // In this order an attribute's bounds are final before it is clamped to them.
         for attribute in rules.attributes_by_rank.iter().map(|id| &rules[*id]) {
             if let Some(base) = bases.get(attribute).filter(|_| attribute.formula.is_none()) {
-                self.tx.write_base(self.row, attribute, base)?;
+                let written = self.tx.write_base(self.row, rules.attribute(attribute.id), base);
+                written.map_err(|fault| self.tx.refusal(fault))?;
             }
         }
         Ok(())
@@ -61,8 +67,10 @@ impl<'j> Job<'j, '_> {
         for saved in &self.record.modified {
             let attribute =
                 self.names.find::<AttributeId>(saved.attribute).map(|id| &self.rules[id]);
-            if let Some(attribute) = attribute.filter(|it| self.row.modified_base(it).is_some()) {
-                self.tx.write.set_value(self.row, attribute, saved.value);
+            if let Some(attribute) =
+                attribute.filter(|it| self.row.modified_base(it.slot).is_some())
+            {
+                self.tx.write.set_value(self.row, attribute.slot, saved.value);
             }
         }
     }
@@ -111,7 +119,7 @@ impl<'j> Job<'j, '_> {
         if attribute.domain != saved.domain {
             misfit(Fault::Changed, Remedy::Reset, "it has moved to another domain")?;
         }
-        if row.value(attribute).is_some() {
+        if has(row, attribute) {
             bases.values[attribute.id.index()] = saved.base;
             bases.given |= 1 << attribute.id.index();
         } else if bases.had(saved.domain) {
@@ -124,7 +132,7 @@ impl<'j> Job<'j, '_> {
     fn expect_complete(&mut self, bases: &Bases) -> Outcome {
         let rules = self.rules;
         for attribute in rules.attributes.iter().filter(|it| bases.get(it).is_none()) {
-            let is_held = self.row.value(attribute).is_some();
+            let is_held = has(self.row, attribute);
             if is_held && attribute.formula.is_none() && bases.had(attribute.domain) {
                 let (cause, name) =
                     ((SnapshotPart::Attributes, Fault::Missing), rules.name(attribute.id));

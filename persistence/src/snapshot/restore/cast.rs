@@ -1,9 +1,9 @@
 //! The running cast or channel, and its targets.
 
-use abilium_abilities::StoredAim;
+use abilium_abilities::{StoredAim, grants};
 use abilium_core::catalog::Ability;
 use abilium_core::{AbilityId, Id, StableId, Time};
-use abilium_effects::{grants, tags};
+use abilium_effects::tags;
 use abilium_storage::Flags;
 use bytemuck::Zeroable;
 use smallvec::SmallVec;
@@ -98,9 +98,9 @@ impl Job<'_, '_> {
         let Some((_, entity)) = bindings.iter().rfind(|(bound, _)| bound == key) else {
             return refuse(Fault::UnboundTarget, "no entity is bound to the target's key");
         };
-        match self.tx.store.and_then(|store| store.get(*entity)) {
+        match self.tx.store().and_then(|store| store.get(*entity)) {
             None => refuse(Fault::StaleTarget, "the entity bound to the target's key is stale"),
-            Some(row) if row == *self.row => {
+            Some(row) if row == self.row => {
                 refuse(Fault::SelfTarget, "the target was another entity than the caster")
             }
             Some(row) => Ok(row.id()),

@@ -4,7 +4,7 @@ use abilium_core::catalog::{Modifier, Persistent};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{ParameterId, Subject, Time, limits};
 use abilium_effects::context::{Tail, Words};
-use abilium_effects::duration_from;
+use abilium_effects::programs::duration_from;
 use smallvec::SmallVec;
 
 use super::{Job, Outcome};
@@ -53,7 +53,7 @@ impl Job<'_, '_> {
         let (pool, origin) = (saved.shield.unwrap_or_default(), saved.origin);
         let triggers_ready = self.triggers_ready(effect, saved);
         let tail = Tail { pool, duration, triggers_ready, origin, parameters: &parameters };
-        tail.append_to(words, self.rules, effect);
+        tail.append_to(words, self.rules, effect.id);
         Ok(Ok(parameters.len() as u8))
     }
 
@@ -128,7 +128,7 @@ impl Job<'_, '_> {
         Ok(effect
             .duration
             .as_ref()
-            .map_or(Some(Time::FOREVER), |duration| duration_from(finite_constant(duration)?).ok()))
+            .map_or(Some(Time::FOREVER), |duration| duration_from(finite_constant(duration)?)))
     }
 
     /// A trigger that is new starts ready.

@@ -1,9 +1,9 @@
 //! Instances of persistent effects.
 
 use abilium_core::catalog::Persistent;
-use abilium_core::{AbilityId, EffectId, Id, StableId, Time};
+use abilium_core::{AbilityId, EffectId, Short, StableId, Time};
 use abilium_effects::context::Words;
-use abilium_storage::{Flags, NO_ABILITY};
+use abilium_storage::Flags;
 
 use super::{Job, LEFT_OUT, Outcome, UNKNOWN};
 use crate::snapshot::record::{Instance, Party};
@@ -43,7 +43,7 @@ impl Job<'_, '_> {
             let mut held = self.rules.instances(row);
             held.any(|(slot, held)| held.id == effect.id && is_rival(rule.by_source, slot))
         });
-        Some(if !row.carries(self.rules.needs(effect.id)) {
+        Some(if !row.carries(self.rules.effect(effect.id).needs) {
             (Fault::MissingFragment, LEFT_OUT)
         } else if effect.duration.is_some() != saved.expires.is_some() {
             (Fault::Changed, "it has gained or lost its duration")
@@ -82,16 +82,14 @@ impl Job<'_, '_> {
             next_pulse: saved.pulse.map_or(Time::FOREVER, |pulse| now + pulse.next),
             period: saved.pulse.map_or(Time::FOREVER, |pulse| pulse.period),
             source: self.source(saved),
-            inline: [0; 2],
-            serial: 0,
+            effect: Short::of(effect.id),
             periods: saved.pulse.map_or(0, |pulse| pulse.completed),
             stacks: self.stacks(effect, saved)?,
             ability: self.ability(saved)?,
-            words: 0,
             parameters,
-            has_origin: saved.origin.is_some().into(),
+            has_origin: saved.origin.is_some(),
         };
-        if self.tx.attempt(|tx| tx.add_instance(row, effect, instance, &words)).is_err() {
+        if self.tx.attempt(|tx| tx.add_instance(row, effect, &instance, &words)).is_err() {
             self.adjustments.truncate(adjusted);
             let reason = "there is no room for its tags, abilities or modifiers";
             self.discard((SnapshotPart::Effects, Fault::OverCapacity), saved.effect, reason)?;
@@ -119,13 +117,13 @@ impl Job<'_, '_> {
         Ok(most.min(saved.stacks as u16))
     }
 
-    fn ability(&mut self, saved: &Instance) -> Outcome<u16> {
-        let Some(name) = saved.ability else { return Ok(NO_ABILITY) };
+    fn ability(&mut self, saved: &Instance) -> Outcome<Short<AbilityId>> {
+        let Some(name) = saved.ability else { return Ok(Short::NONE) };
         let found = self.names.find::<AbilityId>(name);
         if found.is_none() {
             let cause = (SnapshotPart::Effects, Fault::Unknown);
             self.misfit(cause, self.names.text(name), Remedy::Reset, UNKNOWN)?;
         }
-        Ok(found.map_or(NO_ABILITY, |ability| ability.index() as u16))
+        Ok(found.into())
     }
 }

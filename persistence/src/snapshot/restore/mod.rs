@@ -10,8 +10,8 @@ mod timers;
 
 use abilium_core::{Id, StableId, Time};
 use abilium_effects::{Rules, Transaction};
-use abilium_storage::field::{RANDOM, TEAM};
-use abilium_storage::{Flags, FragmentSet, RowMut};
+use abilium_storage::field::{PLACE, RANDOM};
+use abilium_storage::{Flags, FragmentSet, Place, RowMut};
 use hecs::Entity;
 
 use super::{
@@ -121,7 +121,7 @@ impl Job<'_, '_> {
         self.tx.recompute(row);
         self.unsaved_death()?;
         if self.options.format >= 4 {
-            self.tx.write.set(row, TEAM, record.team);
+            self.tx.write.set(row, PLACE, Place { position: row.position(), team: record.team });
             self.tx.write.set(row, RANDOM, record.random);
             self.states()?;
             record.cast.iter().try_for_each(|cast| self.cast(cast))?;
@@ -157,7 +157,7 @@ impl Job<'_, '_> {
 
     /// Before format 4, health at its minimum is all that says that an entity is dead.
     fn unsaved_death(&mut self) -> Outcome {
-        if !self.tx.should_be_dead(self.row) {
+        if !self.tx.is_dying(self.row) {
             return Ok(());
         }
         if self.options.format >= 4 {

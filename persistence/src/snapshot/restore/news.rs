@@ -1,7 +1,8 @@
 //! The events of a restore: what differs afterwards, and nothing about how it came to.
 
+use abilium_abilities::grants;
 use abilium_core::{AbilityId, EventKind, Happening, TagId};
-use abilium_effects::{Rules, Transaction, grants, tags};
+use abilium_effects::{Rules, Transaction, tags};
 use abilium_storage::Row;
 use abilium_storage::field::GRANT;
 
@@ -15,10 +16,12 @@ pub(super) struct Before {
 
 impl Before {
     pub fn of(tx: &Transaction<'_>, row: Row<'_>) -> Self {
-        let (rules, wants) = (tx.rules, |kind| tx.subscriptions.wants(kind));
+        let (rules, wants) = (tx.rules, |kind| tx.wants(kind, row));
         let mut before = Self { values: Vec::new(), counts: Vec::new(), granted: Vec::new() };
         if wants(EventKind::AttributeChanged) {
-            before.values.extend(rules.attributes.iter().map(|attribute| row.value(attribute)));
+            before
+                .values
+                .extend(rules.attributes.iter().map(|attribute| row.value(attribute.slot)));
         }
         if wants(EventKind::TagChanged) {
             let held = tags::held(rules, row).into_iter();

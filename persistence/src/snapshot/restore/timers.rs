@@ -1,7 +1,7 @@
 //! Loose tags, grants, cooldown groups and regeneration.
 
+use abilium_abilities::charges;
 use abilium_core::{AbilityId, GroupId, TagId, Time, limits};
-use abilium_effects::cooldowns;
 use abilium_storage::FragmentSet;
 use abilium_storage::field::{READY, RECHARGED, REGEN_DUE};
 use arrayvec::ArrayVec;
@@ -54,10 +54,10 @@ impl Job<'_, '_> {
         let recovering = self.rules[ability].charges.zip(saved.charges);
         let recharged = recovering.map_or(reached, |(rule, (held, next))| {
             let next = (now + next - reached).min(rule.recovery);
-            cooldowns::recharged_at(rule, held.try_into().unwrap_or(u8::MAX), next, reached)
+            charges::all_back_at(rule, held.try_into().unwrap_or(u8::MAX), next, reached)
         });
         let slot = self.tx.write.push_grant(row, ability);
-        self.tx.write.set_loose_grant(row, slot, saved.direct);
+        self.tx.write.set_direct_grant(row, slot, saved.direct);
         self.tx.write.set(row, READY.at(slot), now + saved.cooldown);
         self.tx.write.set(row, RECHARGED.at(slot), recharged);
     }
@@ -78,13 +78,6 @@ impl Job<'_, '_> {
                     running.push(group);
                 }
                 None => {}
-            }
-        }
-        // A backlog can reach back before this world's clock began, when an unused slot's zero
-        // would still lie ahead.
-        if self.reached < Time::ZERO {
-            for slot in running.len()..limits::GROUPS {
-                self.tx.write.set_group(row, slot, self.rules.id(0), self.reached);
             }
         }
         Ok(())

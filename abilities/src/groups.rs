@@ -1,0 +1,44 @@
+//! Cooldowns that several abilities share. A group that has run out frees its slot.
+
+use abilium_core::{Code, GroupId, Id, Time, limits};
+use abilium_effects::{Fault, Transaction};
+use abilium_storage::{Row, RowMut};
+
+/// The index of each group that is running at `now`, with the time at which it is ready.
+pub fn running(row: Row<'_>, now: Time) -> impl Iterator<Item = (u16, Time)> {
+    row.groups().filter(move |(_, ready)| *ready > now)
+}
+
+/// The slot that holds a group, or else one that is free for it, with the time at which it is ready.
+#[inline]
+pub(crate) fn slot_for(row: Row<'_>, group: GroupId, now: Time) -> Option<(usize, Time)> {
+    let (mut free, count) = (None, row.groups().len());
+    for (slot, (held, ready)) in row.groups().enumerate() {
+        if usize::from(held) == group.index() {
+            return Some((slot, ready));
+        }
+        free = free.or((ready <= now).then_some(slot));
+    }
+    free.or((count < limits::GROUPS).then_some(count)).map(|slot| (slot, now))
+}
+
+/// The time left on a group.
+pub fn left(row: Row<'_>, group: GroupId, now: Time) -> Time {
+    slot_for(row, group, now).map_or(Time::ZERO, |(_, ready)| now.until(ready))
+}
+
+/// Gives a group this much time from now.
+#[inline]
+pub(crate) fn start<'s>(
+    tx: &mut Transaction<'s>,
+    row: RowMut<'s>,
+    group: GroupId,
+    time: Time,
+) -> Result<(), Fault> {
+    match slot_for(*row, group, tx.now) {
+        Some((slot, _)) => tx.write.set_group(row, slot, group, tx.now + time),
+        None if time == Time::ZERO => {}
+        None => return Err(Fault::about(Code::GroupCapacity, group)),
+    }
+    Ok(())
+}

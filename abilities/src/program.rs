@@ -1,0 +1,264 @@
+//! Abilities, lowered to what the gates and the commit run. A gate that is absent emits nothing.
+
+use abilium_core::catalog::{
+    Ability, Area, Channel, Charges, Cost, EffectLists, Group, Listed, Requirement, TagGate,
+    TagQuery,
+};
+use abilium_core::formula::{Comparison, Formula};
+use abilium_core::{
+    AbilityId, Affects, AttributeId, ExtensionId, GroupId, Id, ParameterId, Subject, Time,
+};
+use abilium_effects::Rules;
+use abilium_effects::programs::{AttributeProgram, Expression, Reads};
+use abilium_storage::Row;
+use abilium_storage::field::{GRANT_COUNT, PLACE};
+
+use crate::cooldowns::span;
+
+/// One check. They run in the order in which their refusals are reported.
+pub(crate) enum Gate {
+    NotBusy,
+    /// The target, if there is one, can be reached at all.
+    Target {
+        is_needed: bool,
+        needs_aim: bool,
+        allows_self: bool,
+        reaches_the_dead: bool,
+    },
+    Range(f64),
+    Side(Affects),
+    Policy(usize, ExtensionId),
+    SourceTags(TagGate),
+    NotInterrupted(Box<[TagQuery]>),
+    TargetTags(TagGate),
+    /// Any ability has it, because an effect can start its cooldown.
+    Cooldown,
+    Group {
+        id: GroupId,
+        starts_with_cast: bool,
+    },
+    Charge(Charges),
+    Requirement(usize, Box<Comparing>),
+    Condition(usize, ExtensionId),
+    Cost(usize),
+}
+
+pub(crate) struct Comparing {
+    pub observed: Expression,
+    pub required: Expression,
+    pub comparison: Comparison,
+    pub tolerance: f64,
+    pub subject: Option<Subject>,
+    pub attribute: Option<AttributeId>,
+}
+
+/// A cooldown or a cast time.
+pub(crate) enum Timer {
+    Fixed(Time),
+    Seconds(Expression),
+}
+
+pub(crate) struct GroupProgram {
+    pub id: GroupId,
+    pub cooldown: Timer,
+    pub starts_with_cast: bool,
+}
+
+pub(crate) struct ChannelProgram {
+    /// `None` if it has no end.
+    pub duration: Option<Expression>,
+    pub period: Expression,
+    /// Those that are passed again before each pulse.
+    pub gates: Box<[Gate]>,
+    pub effects: EffectLists,
+}
+
+pub(crate) struct AbilityProgram {
+    pub id: AbilityId,
+    pub parameters: Box<[(ParameterId, f64)]>,
+    pub needs_target: bool,
+    /// Whether a target that is given counts for anything.
+    pub takes_target: bool,
+    pub is_toggle: bool,
+    pub is_delivered_by_host: bool,
+    pub gates: Box<[Gate]>,
+    pub plan: Option<ExtensionId>,
+    pub cast: Option<Timer>,
+    pub cooldown: Option<Timer>,
+    pub group: Option<GroupProgram>,
+    pub charges: Option<Charges>,
+    pub costs: Box<[(AttributeProgram, Expression)]>,
+    pub channel: Option<Box<ChannelProgram>>,
+    pub area: Option<Area>,
+    pub effects: EffectLists,
+    reads: Reads,
+}
+
+/// The programs of a catalog's abilities.
+pub struct AbilityPrograms(Box<[AbilityProgram]>);
+
+impl AbilityPrograms {
+    pub fn new(rules: &Rules) -> Self {
+        Self(rules.abilities.iter().map(|ability| AbilityProgram::of(rules, ability)).collect())
+    }
+
+    /// `None` for an id of another catalog.
+    #[inline(always)]
+    pub(crate) fn get(&self, id: AbilityId) -> Option<&AbilityProgram> {
+        self.0.get(id.index()).filter(|program| program.id == id)
+    }
+
+    pub(crate) fn at(&self, index: u16) -> &AbilityProgram {
+        &self.0[usize::from(index)]
+    }
+
+    /// Starts loading what an activation touches of its parties.
+    #[inline(always)]
+    pub fn prefetch(&self, ability: AbilityId, source: Row<'_>, target: Option<Row<'_>>) {
+        self.get(ability).into_iter().for_each(|program| program.prefetch(source, target));
+    }
+}
+
+impl AbilityProgram {
+    fn of(rules: &Rules, ability: &Ability) -> Self {
+        // Only saves read the version.
+        let Ability {
+            save_version: _,
+            id,
+            parameters,
+            costs,
+            cooldown,
+            group,
+            charges,
+            cast,
+            channel,
+            effects,
+            requires,
+            source_tags,
+            target_tags,
+            interrupted_by,
+            range,
+            affects,
+            area,
+            needs_target,
+            allow_self,
+            usable_while_busy,
+            toggle,
+            payload,
+            policies,
+            conditions,
+            plan,
+        } = ability;
+        let expression = |formula: &Formula| Expression::of(rules, formula);
+        let timer = |formula: &Formula| match expression(formula) {
+            Expression::Constant(seconds) => Timer::Fixed(span(seconds)),
+            seconds => Timer::Seconds(seconds),
+        };
+        let reach = |effects: &[Listed]| {
+            let (is_needed, needs_aim, allows_self) = (*needs_target, range.is_some(), *allow_self);
+            let reaches_the_dead = rules.reaches_the_dead(effects);
+            std::iter::once(Gate::Target { is_needed, needs_aim, allows_self, reaches_the_dead })
+                .chain(range.map(Gate::Range))
+                .chain((*affects != Affects::Any).then_some(Gate::Side(*affects)))
+                .chain(policies.iter().enumerate().map(|(at, id)| Gate::Policy(at, *id)))
+        };
+        let requirement = |(position, requirement): (usize, &Requirement)| {
+            let Requirement {
+                ref observed,
+                comparison,
+                ref required,
+                tolerance,
+                subject,
+                attribute,
+            } = *requirement;
+            let (observed, required) = (expression(observed), expression(required));
+            Gate::Requirement(
+                position,
+                Box::new(Comparing {
+                    observed,
+                    required,
+                    comparison,
+                    tolerance,
+                    subject,
+                    attribute,
+                }),
+            )
+        };
+        let group = group.as_ref().map(|&Group { id, ref cooldown, starts_with_cast }| {
+            GroupProgram { id, cooldown: timer(cooldown), starts_with_cast }
+        });
+        let gates = ((!usable_while_busy).then_some(Gate::NotBusy).into_iter())
+            .chain(reach(&effects.on_target))
+            .chain((!source_tags.is_empty()).then(|| Gate::SourceTags(source_tags.clone())))
+            .chain(
+                (!interrupted_by.is_empty())
+                    .then(|| Gate::NotInterrupted(interrupted_by[..].into())),
+            )
+            .chain((!target_tags.is_empty()).then(|| Gate::TargetTags(target_tags.clone())))
+            .chain([Gate::Cooldown])
+            .chain(
+                group
+                    .as_ref()
+                    .map(|it| Gate::Group { id: it.id, starts_with_cast: it.starts_with_cast }),
+            )
+            .chain(charges.map(Gate::Charge))
+            .chain(requires.iter().enumerate().map(requirement))
+            .chain(conditions.iter().enumerate().map(|(at, id)| Gate::Condition(at, *id)))
+            .chain((0..costs.len()).map(Gate::Cost));
+        let cost = |Cost { attribute, amount }: &Cost| {
+            (rules.attribute(*attribute).clone(), expression(amount))
+        };
+        let costs: Box<[_]> = costs.iter().map(cost).collect();
+        let channel =
+            channel.as_ref().map(|Channel { duration, period, effects }| ChannelProgram {
+                duration: (duration.constant() != Some(f64::INFINITY))
+                    .then(|| expression(duration)),
+                period: expression(period),
+                gates: reach(&effects.on_target).collect(),
+                effects: effects.clone(),
+            });
+
+        let mut reads = Reads::default();
+        for (attribute, amount) in &costs {
+            reads = reads | amount.reads() | Reads { source: attribute.lines, ..reads };
+        }
+        for Reads { source, target } in
+            effects.on_self.iter().map(|it| rules.effect(it.effect).reads)
+        {
+            reads.source |= source | target;
+        }
+        reads =
+            effects.on_target.iter().fold(reads, |reads, it| reads | rules.effect(it.effect).reads);
+        Self {
+            id: *id,
+            parameters: parameters[..].into(),
+            needs_target: *needs_target,
+            takes_target: *needs_target || area.is_some() || payload.is_some(),
+            is_toggle: *toggle,
+            is_delivered_by_host: payload.is_some(),
+            gates: gates.collect(),
+            plan: *plan,
+            cast: cast.as_ref().map(timer),
+            cooldown: cooldown.as_ref().map(timer),
+            group,
+            charges: *charges,
+            costs,
+            channel: channel.map(Box::new),
+            area: *area,
+            effects: effects.clone(),
+            reads,
+        }
+    }
+
+    /// Asks for every line at once, so that the waits overlap.
+    #[inline(always)]
+    pub fn prefetch(&self, source: Row<'_>, target: Option<Row<'_>>) {
+        if let Some(target) = target {
+            target.prefetch_values(self.reads.target);
+            target.prefetch(PLACE);
+        }
+        source.prefetch_values(self.reads.source);
+        source.prefetch(PLACE);
+        source.prefetch(GRANT_COUNT);
+    }
+}

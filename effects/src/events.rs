@@ -1,0 +1,308 @@
+//! Who wants which events, and the compact records that become them as they are drained.
+
+use std::ops::Range;
+
+use abilium_core::{
+    AbilityId, AttributeId, DamageTypeId, EffectId, Event, EventKind, Happening, Id, InstanceId,
+    Lets, Short, Time,
+};
+use hecs::Entity;
+use rustc_hash::FxHashMap;
+
+/// Some kinds of event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Subscriptions(u64);
+
+impl Subscriptions {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn set(&mut self, kind: EventKind, wanted: bool) {
+        self.0 = self.0 & !(1 << kind as u32) | u64::from(wanted) << kind as u32;
+    }
+
+    #[inline(always)]
+    pub fn wants(self, kind: EventKind) -> bool {
+        self.0 & 1 << kind as u32 != 0
+    }
+}
+
+/// Which events are recorded.
+#[derive(Default)]
+pub struct Audience {
+    /// What is wanted of anyone at all.
+    pub of_anyone: Subscriptions,
+    pub of_everyone: Subscriptions,
+    pub of_some: FxHashMap<Entity, Subscriptions>,
+}
+
+impl Audience {
+    pub fn of_everything() -> Self {
+        Self { of_anyone: Subscriptions::ALL, of_everyone: Subscriptions::ALL, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn wants(&self, kind: EventKind, entity: impl FnOnce() -> Entity) -> bool {
+        self.of_anyone.wants(kind)
+            && (self.of_everyone.wants(kind) || self.wants_of(entity(), kind))
+    }
+
+    #[inline(never)]
+    pub fn wants_of(&self, entity: Entity, kind: EventKind) -> bool {
+        self.of_some.get(&entity).is_some_and(|kinds| kinds.wants(kind))
+    }
+}
+
+/// Where a record's `let` values are among its queue's.
+#[derive(Clone, Copy)]
+pub struct LetRange {
+    start: u32,
+    len: u8,
+}
+
+/// A [`Happening`] in 40 bytes. The kinds that a fight is made of have a form of their own.
+#[derive(Clone, Copy)]
+pub enum News {
+    Damaged {
+        source: Option<Entity>,
+        effect: Short<EffectId>,
+        ability: Short<AbilityId>,
+        damage_type: Short<DamageTypeId>,
+        amount: f64,
+        health_lost: f64,
+        lets: LetRange,
+    },
+    Applied {
+        effect: Short<EffectId>,
+        source: Option<Entity>,
+        ability: Short<AbilityId>,
+        instance: Option<InstanceId>,
+        stacks: u16,
+        lets: LetRange,
+    },
+    Pulsed {
+        effect: Short<EffectId>,
+        instance: InstanceId,
+        lets: LetRange,
+    },
+    Healed {
+        source: Option<Entity>,
+        effect: Short<EffectId>,
+        ability: Short<AbilityId>,
+        amount: f64,
+    },
+    AttributeChanged {
+        attribute: AttributeId,
+        old: f64,
+        new: f64,
+    },
+    Activated {
+        ability: AbilityId,
+        target: Option<Entity>,
+    },
+    /// Any other, by its position among those that the queue keeps whole.
+    Whole(u32),
+}
+
+#[derive(Clone, Copy)]
+struct Record {
+    news: News,
+    time: Time,
+    entity: Entity,
+    step: u64,
+    sequence: u32,
+}
+
+/// What records point into.
+#[derive(Default)]
+struct Attachments {
+    lets: Vec<f64>,
+    whole: Vec<Happening>,
+}
+
+/// The events that the host may drain, then those that have committed, then the transaction's own.
+#[derive(Default)]
+pub struct EventQueue {
+    records: Vec<Record>,
+    attachments: Attachments,
+    /// How many records, and how many whole happenings, are numbered and ready for the host.
+    released: (usize, usize),
+}
+
+impl News {
+    #[inline(always)]
+    fn lets_mut(&mut self) -> Option<&mut LetRange> {
+        match self {
+            Self::Damaged { lets, .. } | Self::Applied { lets, .. } | Self::Pulsed { lets, .. } => {
+                Some(lets)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Attachments {
+    #[inline(always)]
+    fn lets(&self, range: LetRange) -> &[f64] {
+        &self.lets[range.start as usize..][..range.len.into()]
+    }
+
+    #[inline(always)]
+    fn event(&self, record: &Record, stamp: u32) -> Event {
+        let named = |effect: Short<EffectId>| EffectId::from_parts(effect.to_bits(), stamp);
+        let values = |lets| Lets::new(self.lets(lets));
+        let what = match record.news {
+            News::Damaged { source, effect, ability, damage_type, amount, health_lost, lets } => {
+                let (effect, ability, kind) =
+                    (effect.get(stamp), ability.get(stamp), damage_type.get(stamp));
+                Happening::damaged(source, effect, ability, kind, amount, health_lost, values(lets))
+            }
+            News::Applied { effect, source, ability, instance, stacks, lets } => {
+                let ability = ability.get(stamp);
+                Happening::applied(
+                    named(effect),
+                    source,
+                    ability,
+                    instance,
+                    stacks.into(),
+                    values(lets),
+                )
+            }
+            News::Pulsed { effect, instance, lets } => {
+                Happening::pulsed(named(effect), instance, values(lets))
+            }
+            News::Healed { source, effect, ability, amount } => {
+                Happening::healed(source, named(effect), ability.get(stamp), amount)
+            }
+            News::AttributeChanged { attribute, old, new } => {
+                Happening::attribute_changed(attribute, old, new)
+            }
+            News::Activated { ability, target } => Happening::activated(ability, target),
+            News::Whole(position) => self.whole[position as usize],
+        };
+        let mut event = Event::new(record.time, record.entity, what);
+        (event.step, event.sequence) = (record.step, record.sequence);
+        event
+    }
+}
+
+impl EventQueue {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, time: Time, entity: Entity, news: News) {
+        self.records.push(Record { news, time, entity, step: 0, sequence: 0 });
+    }
+
+    pub fn push_whole(&mut self, time: Time, entity: Entity, what: Happening) {
+        self.push(time, entity, News::Whole(self.attachments.whole.len() as u32));
+        self.attachments.whole.push(what);
+    }
+
+    /// Keeps the `let` values of the record that is pushed next.
+    #[inline(always)]
+    pub(crate) fn keep_lets(&mut self, values: &[f64]) -> LetRange {
+        let start = self.attachments.lets.len() as u32;
+        // There are few, and often none, so a call to copy them would cost more.
+        values.iter().for_each(|value| self.attachments.lets.push(*value));
+        LetRange { start, len: values.len() as u8 }
+    }
+
+    /// Forgets all but so many records.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        for mut record in self.records.drain(len..).rev() {
+            if let News::Whole(position) = record.news {
+                self.attachments.whole.truncate(position as usize);
+            } else if let Some(lets) = record.news.lets_mut() {
+                self.attachments.lets.truncate(lets.start as usize);
+            }
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.records.clear();
+        self.attachments.lets.clear();
+        self.attachments.whole.clear();
+    }
+
+    /// Appends some of another queue's records.
+    #[inline(always)]
+    pub(crate) fn adopt(&mut self, from: &Self, records: Range<usize>) {
+        for record in &from.records[records] {
+            if let News::Whole(position) = record.news {
+                self.push_whole(
+                    record.time,
+                    record.entity,
+                    from.attachments.whole[position as usize],
+                );
+                continue;
+            }
+            let mut record = *record;
+            if let Some(lets) = record.news.lets_mut() {
+                *lets = self.keep_lets(from.attachments.lets(*lets));
+            }
+            self.records.push(record);
+        }
+    }
+
+    /// The events from this position on.
+    pub(crate) fn since(&self, start: usize, stamp: u32) -> Vec<Event> {
+        self.records[start..].iter().map(|record| self.attachments.event(record, stamp)).collect()
+    }
+
+    #[inline(always)]
+    pub fn has_unreleased(&self) -> bool {
+        self.records.len() > self.released.0
+    }
+
+    /// Numbers the committed events. Those that are kept whole go unless `is_for_host` says otherwise.
+    #[inline]
+    pub fn release(
+        &mut self,
+        step: u64,
+        sequence: &mut u32,
+        mut is_for_host: impl FnMut(Entity, &Happening) -> bool,
+    ) {
+        let ((mut kept, mut kept_whole), whole) = (self.released, &mut self.attachments.whole);
+        for position in kept..self.records.len() {
+            let record = &mut self.records[position];
+            if let News::Whole(at) = &mut record.news {
+                if !is_for_host(record.entity, &whole[*at as usize]) {
+                    continue;
+                }
+                whole.swap(kept_whole, *at as usize);
+                (*at, kept_whole) = (kept_whole as u32, kept_whole + 1);
+            }
+            (record.step, record.sequence) = (step, *sequence);
+            *sequence = sequence.wrapping_add(1);
+            if position > kept {
+                self.records.swap(kept, position);
+            }
+            kept += 1;
+        }
+        self.records.truncate(kept);
+        whole.truncate(kept_whole);
+        self.released = (kept, kept_whole);
+    }
+
+    /// Takes the events, which are of the catalog with this stamp.
+    #[inline]
+    pub fn drain(&mut self, stamp: u32) -> impl ExactSizeIterator<Item = Event> {
+        /// Empties the attachments once the records have gone.
+        struct Emptier<'a>(&'a mut Attachments);
+        impl Drop for Emptier<'_> {
+            fn drop(&mut self) {
+                self.0.lets.clear();
+                self.0.whole.clear();
+            }
+        }
+        self.released = (0, 0);
+        let attachments = Emptier(&mut self.attachments);
+        self.records.drain(..).map(move |record| {
+            let Emptier(attachments) = &attachments;
+            attachments.event(&record, stamp)
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! What the modifiers of instances contribute to an attribute.
+
+use abilium_core::catalog::Operation;
+use abilium_storage::Row;
+use abilium_storage::field::STACKS;
+
+use crate::context::Context;
+use crate::inputs::{Inputs, with_registers};
+use crate::programs::AttributeProgram;
+use crate::rules::Rules;
+
+/// The magnitude of one stack of an instance's modifier at `position`. It may be NaN.
+#[inline(always)]
+pub fn magnitude(rules: &Rules, context: Context<'_>, position: usize) -> f64 {
+    let Some(live) = &context.program.modifiers[position].live else {
+        return context.magnitude(position);
+    };
+    let value = with_registers(live, |code, registers| {
+        context.recall(registers);
+        Inputs::NONE.run(rules, code, Some(context.row), registers, None)
+    });
+    value.unwrap_or(f64::NAN)
+}
+
+/// `factor` to the power of `stacks`, the same on every platform.
+#[inline]
+pub(crate) fn compounded(factor: f64, stacks: u16) -> f64 {
+    (1..stacks).fold(factor, |product, _| product * factor)
+}
+
+/// A base with the contributions of the active instances, oldest first, before clamping.
+pub(crate) fn with_contributions(
+    rules: &Rules,
+    row: Row<'_>,
+    attribute: &AttributeProgram,
+    base: f64,
+) -> f64 {
+    let (mut added, mut percent, mut factor, mut set) = (0.0, 0.0, 1.0, None);
+    for slot in 0..row.instance_count() {
+        let context = Context::of(rules, row, slot);
+        if context.program.modifies & 1 << attribute.rank == 0 || row.is_paused(slot) {
+            continue;
+        }
+        let (modifiers, stacks) = (context.program.modifiers.iter(), row.get(STACKS.at(slot)));
+        for (position, modifier) in
+            modifiers.enumerate().filter(|it| it.1.attribute == attribute.id)
+        {
+            let magnitude = magnitude(rules, context, position);
+            match modifier.operation {
+                Operation::Add => added += magnitude * f64::from(stacks),
+                Operation::Percent => percent += magnitude * f64::from(stacks),
+                Operation::Multiply => factor *= compounded(magnitude, stacks),
+                Operation::Set => set = Some(magnitude),
+            }
+        }
+    }
+    set.unwrap_or((base + added) * (1.0 + percent / 100.0) * factor)
+}

@@ -1,0 +1,264 @@
+//! Turning formulas into code. They keep their order, their lazy `if` and their draws.
+
+use std::ops::Range;
+
+use abilium_core::catalog::Persistent;
+use abilium_core::formula::{Binary, Comparison, Formula, Input};
+use abilium_core::{Catalog, Subject};
+use abilium_storage::Lines;
+
+use super::code::{Action, Bank, Code, Function, Op, Operand, Reads};
+
+const NOWHERE: u32 = u32::MAX;
+/// For an operation that has no use for one.
+const NO_OPERAND: Operand = Operand { bank: Bank::Constants, index: 0, input: NOWHERE };
+
+/// A number that is known already, or that code will leave in a register.
+#[derive(Clone, Copy)]
+pub(crate) enum Amount {
+    Constant(f64),
+    Register(usize),
+}
+
+/// One formula by itself.
+#[derive(Clone)]
+pub enum Expression {
+    /// It is finite.
+    Constant(f64),
+    /// It leaves the value in this register.
+    Code(Box<Code>, usize),
+}
+
+impl Expression {
+    pub fn of(catalog: &Catalog, formula: &Formula) -> Self {
+        Assembler::new(catalog).expression(formula)
+    }
+
+    pub fn reads(&self) -> Reads {
+        if let Self::Code(code, _) = self { code.reads } else { Reads::default() }
+    }
+}
+
+pub(super) struct Assembler<'c> {
+    catalog: &'c Catalog,
+    code: Code,
+    /// The inputs that will be in the first registers before the code runs.
+    given: Vec<Input>,
+    /// Which of those to read from their party all the same.
+    is_live: fn(Input) -> bool,
+    /// The register of the first `let` value.
+    locals: usize,
+    next_register: usize,
+    /// The last position that something jumps to.
+    label: usize,
+}
+
+impl<'c> Assembler<'c> {
+    pub fn new(catalog: &'c Catalog) -> Self {
+        Self::given(catalog, Vec::new(), |_| true)
+    }
+
+    pub fn given(catalog: &'c Catalog, given: Vec<Input>, is_live: fn(Input) -> bool) -> Self {
+        let code = Code { constants: vec![0.0], registers: given.len(), ..Code::default() };
+        let (locals, next_register) = (given.len(), given.len());
+        Self { catalog, code, given, is_live, locals, next_register, label: 0 }
+    }
+
+    /// For what an instance works out later, from its captures and then its parameters.
+    pub fn later(catalog: &'c Catalog, effect: &Persistent, is_live: fn(Input) -> bool) -> Self {
+        let parameters = effect.later_parameters.iter().map(|name| Input::Parameter(*name));
+        Self::given(catalog, effect.captures.iter().copied().chain(parameters).collect(), is_live)
+    }
+
+    pub fn finish(self) -> Code {
+        self.code
+    }
+
+    pub fn expression(mut self, formula: &Formula) -> Expression {
+        match self.amount(formula) {
+            Amount::Constant(value) => Expression::Constant(value),
+            Amount::Register(register) => Expression::Code(Box::new(self.code), register),
+        }
+    }
+
+    /// The next register, for good.
+    pub fn reserve(&mut self) -> usize {
+        self.next_register += 1;
+        self.code.registers = self.code.registers.max(self.next_register);
+        self.next_register - 1
+    }
+
+    /// Works each formula out into the next register. The first such values are the `let`s.
+    pub fn outputs<'f>(&mut self, formulas: impl IntoIterator<Item = &'f Formula>) -> Range<usize> {
+        let start = self.next_register;
+        for formula in formulas {
+            self.lower(formula);
+            let register = self.reserve();
+            self.emit(Action::Output, NO_OPERAND, register);
+        }
+        start..self.next_register
+    }
+
+    /// Reads each input into the next register.
+    pub fn copies(&mut self, inputs: impl IntoIterator<Item = Input>) -> Range<usize> {
+        self.outputs(&inputs.into_iter().map(Formula::Input).collect::<Vec<_>>())
+    }
+
+    pub fn amount(&mut self, formula: &Formula) -> Amount {
+        match formula.constant() {
+            Some(value) if value.is_finite() => Amount::Constant(value),
+            _ => Amount::Register(self.outputs([formula]).start),
+        }
+    }
+
+    fn emit(&mut self, action: Action, operand: Operand, argument: usize) -> usize {
+        self.code.ops.push(Op { action, operand, argument: argument as u32 });
+        self.code.ops.len() - 1
+    }
+
+    /// A store loads the next value itself, unless that is the one that it stores.
+    fn load(&mut self, operand: Operand) {
+        let is_label = self.label == self.code.ops.len();
+        match self.code.ops.last_mut() {
+            Some(store @ Op { action: Action::Keep | Action::Output, operand: NO_OPERAND, .. })
+                if !is_label && operand != register(store.argument as usize) =>
+            {
+                store.operand = operand;
+            }
+            _ => _ = self.emit(Action::Load, operand, 0),
+        }
+    }
+
+    fn constant(&mut self, value: f64) -> Operand {
+        self.code.constants.push(value);
+        Operand { index: self.code.constants.len() as u32 - 1, ..NO_OPERAND }
+    }
+
+    /// Where a formula's value is, if it takes no working out.
+    fn operand(&mut self, formula: &Formula) -> Option<Operand> {
+        match *formula {
+            Formula::Constant(value) => Some(self.constant(value)),
+            Formula::Local(position) => Some(register(self.locals + usize::from(position))),
+            Formula::Input(input) => Some(self.input(input)),
+            _ => None,
+        }
+    }
+
+    fn input(&mut self, input: Input) -> Operand {
+        let given = self.given.iter().position(|given| *given == input);
+        if let Some(position) = given.filter(|_| !(self.is_live)(input)) {
+            return register(position);
+        }
+        self.code.inputs.push(input);
+        let asked =
+            Operand { index: NOWHERE, input: self.code.inputs.len() as u32 - 1, ..NO_OPERAND };
+        let Input::Attribute(subject, attribute) = input else { return asked };
+        let (slot, reads) = (self.catalog[attribute].slot, &mut self.code.reads);
+        let (bank, lines) = match subject {
+            Subject::Source => (Bank::Source, &mut reads.source),
+            _ => (Bank::Target, &mut reads.target),
+        };
+        *lines |= Lines::of(slot);
+        Operand { bank, index: slot.0.into(), ..asked }
+    }
+
+    /// Leaves a formula's value in the accumulator.
+    fn lower(&mut self, formula: &Formula) {
+        match formula {
+            Formula::Constant(_) | Formula::Local(_) | Formula::Input(_) => {
+                self.operand(formula).into_iter().for_each(|operand| self.load(operand));
+            }
+            Formula::Chain(first, rest) => {
+                let mut left = self.operand_or_lower(first);
+                for (operation, right) in rest {
+                    let (action, reversed) = actions(*operation);
+                    match self.operand(right) {
+                        Some(right) => {
+                            left.take().into_iter().for_each(|left| self.load(left));
+                            self.emit(action, right, 0);
+                        }
+                        None => self.combine(left.take(), right, reversed),
+                    }
+                }
+                left.into_iter().for_each(|only| self.load(only));
+            }
+            Formula::Unary(operation, x) => self.apply(Function::Unary(*operation), x),
+            Formula::Curve(curve, x) => self.apply(Function::Curve(curve.clone()), x),
+            Formula::Random(ends) => {
+                self.code.draws = true;
+                let low = self.operand_or_lower(&ends[0]);
+                self.combine(low, &ends[1], Action::Draw);
+            }
+            Formula::If(parts) => self.choose(parts),
+        }
+    }
+
+    fn operand_or_lower(&mut self, formula: &Formula) -> Option<Operand> {
+        self.operand(formula).or_else(|| {
+            self.lower(formula);
+            None
+        })
+    }
+
+    /// Works `right` out, and then acts with `left`, or else the accumulator as it is now, as operand.
+    fn combine(&mut self, left: Option<Operand>, right: &Formula, action: Action) {
+        let free = self.next_register;
+        let left = left.unwrap_or_else(|| {
+            let kept = self.reserve();
+            self.emit(Action::Keep, NO_OPERAND, kept);
+            register(kept)
+        });
+        self.lower(right);
+        self.emit(action, left, 0);
+        self.next_register = free;
+    }
+
+    fn apply(&mut self, function: Function, x: &Formula) {
+        self.lower(x);
+        self.emit(Action::Apply, NO_OPERAND, self.code.functions.len());
+        self.code.functions.push(function);
+    }
+
+    fn choose(&mut self, [test, yes, no]: &[Formula; 3]) {
+        self.lower(test);
+        if let Some((yes, no)) = yes.constant().zip(no.constant()) {
+            let (yes, no) = (self.constant(yes), self.constant(no));
+            self.emit(Action::Choose, yes, no.index as usize);
+            return;
+        }
+        let branch = self.emit(Action::Branch, NO_OPERAND, 0);
+        self.lower(yes);
+        let jump = self.emit(Action::Jump, NO_OPERAND, 0);
+        self.land(branch);
+        self.lower(no);
+        self.land(jump);
+    }
+
+    /// Makes a branch or a jump lead here.
+    fn land(&mut self, from: usize) {
+        self.label = self.code.ops.len();
+        self.code.ops[from].argument = self.label as u32;
+    }
+}
+
+fn register(index: usize) -> Operand {
+    Operand { bank: Bank::Registers, index: index as u32, input: NOWHERE }
+}
+
+/// The action with the accumulator on the left, and the one with it on the right.
+fn actions(operation: Binary) -> (Action, Action) {
+    match operation {
+        Binary::Add => (Action::Add, Action::Add),
+        Binary::Multiply => (Action::Multiply, Action::Multiply),
+        Binary::Subtract => (Action::Subtract, Action::SubtractFrom),
+        Binary::Divide => (Action::Divide, Action::DivideInto),
+        Binary::Min => (Action::Min, Action::MinOf),
+        Binary::Max => (Action::Max, Action::MaxOf),
+        Binary::Compare(Comparison::Less) => (Action::Less, Action::Greater),
+        Binary::Compare(Comparison::AtMost) => (Action::AtMost, Action::AtLeast),
+        Binary::Compare(Comparison::Greater) => (Action::Greater, Action::Less),
+        Binary::Compare(Comparison::AtLeast) => (Action::AtLeast, Action::AtMost),
+        Binary::Compare(Comparison::Equal) => (Action::Equal, Action::Equal),
+        Binary::Compare(Comparison::Unequal) => (Action::Unequal, Action::Unequal),
+    }
+}

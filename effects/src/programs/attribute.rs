@@ -1,0 +1,131 @@
+//! Attributes and regeneration rules, with every other attribute that they read as a slot.
+
+use abilium_core::catalog::{Attribute, Bound, Ranks, RegenRule, Slot};
+use abilium_core::{AttributeId, Catalog, Id, Time};
+use abilium_storage::{Flags, FragmentSet, Lines, Row};
+
+use super::assembler::Expression;
+
+/// An attribute's range at one moment.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub min: f64,
+    pub max: f64,
+}
+
+impl Bounds {
+    /// If the bounds cross, the minimum wins.
+    #[inline(always)]
+    pub fn clamp(self, value: f64) -> f64 {
+        let capped = if value > self.max { self.max } else { value };
+        if capped < self.min { self.min } else { capped }
+    }
+}
+
+/// One end of a range: the value in a slot, or else a number.
+#[derive(Clone, Copy)]
+struct Limit {
+    slot: Slot,
+    otherwise: f64,
+}
+
+impl Limit {
+    fn of(catalog: &Catalog, bound: Bound) -> Self {
+        match bound {
+            Bound::Fixed(value) => Self { slot: Slot::NOWHERE, otherwise: value },
+            Bound::Attribute(id) => Self { slot: catalog[id].slot, otherwise: catalog[id].default },
+        }
+    }
+
+    #[inline(always)]
+    fn on(self, row: Row<'_>) -> f64 {
+        row.value(self.slot).unwrap_or(self.otherwise)
+    }
+}
+
+#[derive(Clone)]
+pub struct AttributeProgram {
+    pub id: AttributeId,
+    pub slot: Slot,
+    pub is_health: bool,
+    /// The fragment that an entity needs in order to have it.
+    pub domain: FragmentSet,
+    /// The lines that writing it touches.
+    pub lines: Lines,
+    min: Limit,
+    max: Limit,
+    pub(crate) has_dependents: bool,
+    /// Those that follow it on every entity.
+    dependents: Ranks,
+    /// Those too that follow it only through some effect's live modifier.
+    with_live_dependents: Ranks,
+    pub(crate) rank: u8,
+    pub(crate) formula: Option<Expression>,
+}
+
+impl AttributeProgram {
+    pub(crate) fn of(catalog: &Catalog, attribute: &Attribute) -> Self {
+        // A template's starting values have the default.
+        let Attribute { id, domain, slot, default: _, min, max, ref formula, rank, dependents } =
+            *attribute;
+        let always_follows = |other: &&Attribute| {
+            dependents & 1 << other.rank != 0
+                && (other.formula.is_some()
+                    || [other.min, other.max].contains(&Bound::Attribute(id)))
+        };
+        let followers = || catalog.attributes.iter().filter(always_follows);
+        let (min, max) = (Limit::of(catalog, min), Limit::of(catalog, max));
+        let slots = [slot, min.slot, max.slot].into_iter().chain(followers().map(|it| it.slot));
+        Self {
+            id,
+            slot,
+            is_health: catalog.death.is_some_and(|death| death.health == id),
+            domain: FragmentSet::of_domain(domain),
+            lines: slots.fold(Lines::default(), |lines, slot| lines | Lines::of(slot)),
+            min,
+            max,
+            has_dependents: dependents != 0,
+            dependents: followers().fold(0, |ranks, other| ranks | 1 << other.rank),
+            with_live_dependents: dependents,
+            rank,
+            formula: formula.as_ref().map(|formula| Expression::of(catalog, formula)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn min(&self, row: Row<'_>) -> f64 {
+        self.min.on(row)
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self, row: Row<'_>) -> Bounds {
+        Bounds { min: self.min.on(row), max: self.max.on(row) }
+    }
+
+    /// How low costs and damage may take it: its minimum, or 0 if it has none.
+    #[inline(always)]
+    pub fn floor(&self, row: Row<'_>) -> f64 {
+        let min = self.min(row);
+        if min == f64::NEG_INFINITY { 0.0 } else { min }
+    }
+
+    /// The entity's attributes that may change when this one does.
+    #[inline(always)]
+    pub(crate) fn dependents(&self, row: Row<'_>) -> Ranks {
+        if row.is(Flags::MODIFIED) { self.with_live_dependents } else { self.dependents }
+    }
+}
+
+pub(crate) struct RegenProgram {
+    pub attribute: AttributeProgram,
+    pub amount: Expression,
+    pub every: Time,
+}
+
+impl RegenProgram {
+    pub fn of(catalog: &Catalog, attributes: &[AttributeProgram], rule: &RegenRule) -> Self {
+        let RegenRule { attribute, ref amount, every } = *rule;
+        let attribute = attributes[attribute.index()].clone();
+        Self { attribute, amount: Expression::of(catalog, amount), every }
+    }
+}

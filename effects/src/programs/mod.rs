@@ -1,0 +1,23 @@
+//! Definitions, lowered to what the mechanics run. A feature that is absent emits nothing.
+//!
+//! Each lowering takes its definition apart with no `..`, so a new key does not compile until it has
+//! been given its operation, or is named as one that a mechanic reads as it stands.
+
+mod assembler;
+mod attribute;
+mod code;
+mod effect;
+mod instant;
+mod persistent;
+
+pub(crate) use assembler::Amount;
+pub use assembler::Expression;
+pub(crate) use attribute::RegenProgram;
+pub use attribute::{AttributeProgram, Bounds};
+pub use code::{Code, Reads};
+pub(crate) use effect::Hearing;
+pub use effect::{EffectProgram, ProgramKind};
+pub use instant::InstantProgram;
+pub(crate) use instant::{DamageProgram, DamageTypeProgram, Step};
+pub(crate) use persistent::{Layout, Span, UpkeepProgram};
+pub use persistent::{PersistentProgram, duration_from};

@@ -1,0 +1,40 @@
+//! A template's rules for refilling attributes.
+
+use abilium_core::Time;
+use abilium_storage::field::REGEN_DUE;
+use abilium_storage::{Flags, Hint, RowMut};
+
+use crate::inputs::own_value;
+use crate::transaction::Transaction;
+
+impl<'s> Transaction<'s> {
+    /// Starts each rule's first interval.
+    pub fn start_regeneration(&mut self, row: RowMut<'s>) {
+        for (position, rule) in self.rules.regeneration(*row).iter().enumerate() {
+            self.write.set(row, REGEN_DUE.at(position), self.now + rule.every);
+            self.write.wake_by(row, self.now + rule.every, Hint::REGEN);
+        }
+    }
+
+    /// Pays the rules that are due, in timed work, and returns when the next one is.
+    #[inline(always)]
+    pub(crate) fn regenerate(&mut self, row: RowMut<'s>) -> Time {
+        let (rules, mut soonest) = (self.rules, Time::FOREVER);
+        for (position, rule) in rules.regeneration(*row).iter().enumerate() {
+            let mut due = row.get(REGEN_DUE.at(position));
+            if due <= self.now {
+                // Neither is over 100 years, so the sum fits.
+                due = Time::from_ticks(self.now.ticks() + rule.every.ticks());
+                row.set_unlogged(REGEN_DUE.at(position), due);
+                if let Some(amount) =
+                    own_value(rules, *row, &rule.amount).filter(|_| !row.is(Flags::DEAD))
+                {
+                    // A sum too large to hold is refused before it is written, and pays nothing.
+                    let _ = self.add_to_base(row, &rule.attribute, amount);
+                }
+            }
+            soonest = soonest.min(due);
+        }
+        soonest
+    }
+}

@@ -1,0 +1,69 @@
+//! What takes damage before health does: the pools of instances, and `absorbed_by` attributes.
+
+use abilium_core::{DamageTypeId, Removal, Short};
+use abilium_storage::field::EXPIRES;
+use abilium_storage::{RowMut, Scratch};
+
+use crate::context::Context;
+use crate::fault::Fault;
+use crate::programs::AttributeProgram;
+use crate::transaction::Transaction;
+
+impl<'s> Transaction<'s> {
+    /// Drains the active shields that cover the type, soonest expiry first. Returns whether one ran out.
+    #[inline(never)]
+    pub(crate) fn drain_shields(
+        &mut self,
+        row: RowMut<'s>,
+        damage_type: Short<DamageTypeId>,
+        rest: &mut f64,
+    ) -> bool {
+        let (rules, damage_type) = (self.rules, damage_type.get(self.rules.stamp));
+        let covering = rules.active(*row).filter(|(_, effect)| {
+            effect.absorb.as_ref().is_some_and(|absorb| {
+                absorb.types.is_empty() || damage_type.is_some_and(|id| absorb.types.contains(&id))
+            })
+        });
+        let mut shields: Scratch<_, 16> =
+            covering.map(|(slot, _)| (row.get(EXPIRES.at(slot)), slot)).collect();
+        shields.sort_unstable();
+        let mut ran_out = false;
+        for &(_, slot) in shields.iter() {
+            if *rest <= 0.0 {
+                break;
+            }
+            let context = Context::of(rules, *row, slot);
+            let pool = context.pool().unwrap_or(0.0);
+            let drained = pool.min(*rest);
+            *rest -= drained;
+            ran_out |= drained == pool;
+            let word = context.program.layout.pool.into();
+            self.write.set_context_word(row, slot, word, (pool - drained).to_bits());
+        }
+        ran_out
+    }
+
+    pub(crate) fn remove_spent_shields(&mut self, row: RowMut<'s>) {
+        let rules = self.rules;
+        self.remove_where(row, Removal::Depleted, |slot, _| {
+            Context::of(rules, *row, slot).pool() == Some(0.0)
+        });
+    }
+
+    /// Takes damage from an attribute, as far as its floor. Returns what is left of the damage.
+    #[inline(never)]
+    pub(crate) fn drain_attribute(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+        amount: f64,
+    ) -> Result<f64, Fault> {
+        let (base, floor) = (self.base(row, attribute)?, attribute.floor(*row));
+        if amount <= 0.0 || base <= floor {
+            return Ok(amount);
+        }
+        let runs_out = amount >= base - floor;
+        self.write_base(row, attribute, if runs_out { floor } else { base - amount })?;
+        Ok(if runs_out { amount - (base - floor) } else { 0.0 })
+    }
+}

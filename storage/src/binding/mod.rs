@@ -1,0 +1,10 @@
+//! From a borrowed world and a handle to an entity's fragments.
+
+pub mod chunk;
+pub mod prefetch;
+pub mod row;
+pub mod rows;
+pub mod store;
+pub mod table;
+
+mod location;

@@ -1,0 +1,67 @@
+//! Asking for an entity's lines ahead of the work that will wait for them.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use abilium_core::catalog::Slot;
+
+use super::row::Row;
+use crate::layout::field::{BODIES, Field, HEADS, Home, LAST_INSTANCE};
+use crate::layout::fragments::{Column, Header, LINE};
+use crate::machine;
+
+/// Some lines of an entity's values, beyond the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Lines(u16);
+
+impl Lines {
+    /// The line that holds an attribute.
+    pub fn of(slot: Slot) -> Self {
+        let line = (size_of::<Header>() + 8 * slot.index()) / LINE;
+        Self(1u16.checked_shl(line as u32).unwrap_or(0) & !1)
+    }
+}
+
+impl BitOr for Lines {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Lines {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl Row<'_> {
+    /// Starts loading the line that holds a field, unless that is in the block.
+    #[inline(always)]
+    pub fn prefetch<T>(self, field: Field<T>) {
+        if let Home::Fragment(column) = field.home
+            && self.has(column)
+        {
+            machine::prefetch(self.address(column).wrapping_add(field.offset));
+        }
+    }
+
+    /// Starts loading the header, and these lines of the values.
+    #[inline(always)]
+    pub fn prefetch_values(self, Lines(mut lines): Lines) {
+        let values = self.address(Column::Values);
+        machine::prefetch(values);
+        while lines != 0 {
+            machine::prefetch(values.wrapping_add(LINE * lines.trailing_zeros() as usize));
+            lines &= lines - 1;
+        }
+    }
+
+    /// Starts loading the heads of the instances, the bases, and where a new instance would go.
+    #[inline(always)]
+    pub fn prefetch_effects(self) {
+        self.prefetch(HEADS.at(0));
+        self.prefetch(LAST_INSTANCE);
+        self.prefetch(BODIES.at(0));
+    }
+}

@@ -1,0 +1,227 @@
+//! One entity's fragments, read by value.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use abilium_core::{Position, StableId, Team};
+use bytemuck::Pod;
+use hecs::Entity;
+
+use super::table::Table;
+use crate::layout::anchor::Extras;
+use crate::layout::block::{Block, Overflow};
+use crate::layout::field::{ENTITY, FLAGS, FRAGMENTS, Field, Home, ID, OWNER, PLACE};
+use crate::layout::fragments::{BLOCK_LINE, Column, Flags, FragmentSet, Header, LINE};
+
+/// One entity, for reading. It stays on its thread.
+#[derive(Clone, Copy)]
+pub struct Row<'s> {
+    pub(crate) table: &'s Table,
+    /// Below `table.len`.
+    pub(crate) index: usize,
+}
+
+/// One entity, for reading and for writing through a [`Writer`](crate::Writer).
+#[derive(Clone, Copy, PartialEq)]
+pub struct RowMut<'s>(pub(crate) Row<'s>);
+
+impl<'s> Deref for RowMut<'s> {
+    type Target = Row<'s>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Row<'s> {
+        &self.0
+    }
+}
+
+impl PartialEq for Row<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.address(Column::Deadline) == other.address(Column::Deadline)
+    }
+}
+
+/// A run of numbers that may change while it is held, such as an entity's attributes.
+#[derive(Clone, Copy)]
+pub struct Numbers<'s> {
+    first: *const f64,
+    len: usize,
+    borrow: PhantomData<&'s [Cell<f64>]>,
+}
+
+impl<'s> Numbers<'s> {
+    pub const NONE: Self = Self::of(&[]);
+
+    #[inline(always)]
+    pub const fn of(numbers: &'s [f64]) -> Self {
+        Self { first: numbers.as_ptr(), len: numbers.len(), borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn of_cells(numbers: &'s [Cell<f64>]) -> Self {
+        Self { first: numbers.as_ptr().cast(), len: numbers.len(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// `values` must be a `Values` of this size, to which no other thread writes during `'s`.
+    #[inline(always)]
+    pub(crate) unsafe fn in_values(values: *const u8, bytes: usize) -> Self {
+        let (first, bytes) =
+            (values.wrapping_add(size_of::<Header>()), bytes - size_of::<Header>());
+        Self { first: first.cast(), len: bytes / 8, borrow: PhantomData }
+    }
+
+    /// NaN beyond the end.
+    #[inline(always)]
+    pub fn get(self, index: usize) -> f64 {
+        // SAFETY: it is within the run, and only this thread can be writing to it.
+        if index < self.len { unsafe { self.first.add(index).read() } } else { f64::NAN }
+    }
+}
+
+impl<'s> Row<'s> {
+    #[inline(always)]
+    pub(crate) fn address(self, column: Column) -> *mut u8 {
+        self.table.address(column, self.index)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(self, column: Column) -> bool {
+        !column.is_optional() || !self.table.columns[column as usize].is_null()
+    }
+
+    /// A field's value. A fragment that the entity lacks reads as zeroes, and so as empty.
+    #[inline(always)]
+    pub fn get<T: Pod>(self, field: Field<T>) -> T {
+        match field.home {
+            Home::Fragment(column) if !self.has(column) => T::zeroed(),
+            // SAFETY: the row is within the column and the field within the row, aligned and
+            // initialised. Only this thread can be writing to it.
+            Home::Fragment(column) => unsafe {
+                self.address(column).add(field.offset).cast::<T>().read()
+            },
+            Home::Block(list) => self.get_from_block(list, field.offset),
+        }
+    }
+
+    #[cold]
+    fn get_from_block<T: Pod>(self, list: Overflow, offset: usize) -> T {
+        self.with_block(|block| {
+            let bytes = bytemuck::cast_slice(block.words(list)).get(offset..).unwrap_or_default();
+            bytes.get(..size_of::<T>()).map(bytemuck::pod_read_unaligned).unwrap_or_else(|| {
+                let mut value = T::zeroed();
+                bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(bytes);
+                value
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn block(self) -> *mut Block {
+        // SAFETY: the column holds `Extras`, and the row is within it.
+        unsafe { &raw mut (*self.address(Column::Details).cast::<Extras>()).block }
+    }
+
+    /// A `Send` closure can hold no row, so it cannot write to the block that it is reading.
+    #[inline(always)]
+    pub(crate) fn with_block<R>(self, read: impl FnOnce(&Block) -> R + Send) -> R {
+        // SAFETY: the reference ends with the call, and no other thread is writing.
+        read(unsafe { &*self.block() })
+    }
+
+    /// Each attribute's current value, by slot; NaN for one that the entity lacks.
+    #[inline(always)]
+    pub fn values(self) -> Numbers<'s> {
+        // SAFETY: these are the row's, and only this thread can be writing to them.
+        unsafe { Numbers::in_values(self.address(Column::Values), self.table.value_bytes) }
+    }
+
+    /// Whether the entity has all of these fragments.
+    #[inline(always)]
+    pub fn carries(self, fragments: FragmentSet) -> bool {
+        self.get(FRAGMENTS).contains(fragments)
+    }
+
+    #[inline(always)]
+    pub fn entity(self) -> Entity {
+        Entity::from_bits(self.get(ENTITY)).unwrap_or(Entity::DANGLING)
+    }
+
+    #[inline(always)]
+    pub fn id(self) -> StableId {
+        self.get(ID)
+    }
+
+    #[inline(always)]
+    pub fn team(self) -> Team {
+        self.get(PLACE).team
+    }
+
+    #[inline(always)]
+    pub fn position(self) -> Position {
+        self.get(PLACE).position
+    }
+
+    /// Whether any of these flags is set.
+    #[inline(always)]
+    pub fn is(self, flags: Flags) -> bool {
+        self.get(FLAGS).intersects(flags)
+    }
+
+    /// Every byte of the entity's state, unused slots included.
+    pub fn bytes(self) -> Vec<u8> {
+        let mut words = Vec::new();
+        for column in Column::ALL {
+            // The handle and the owner say where the entity is, and are no part of its state.
+            let skipped = if column == Column::Values { 1 + OWNER.offset / 8 } else { 0 };
+            let first = self.address(column).cast::<u64>();
+            // SAFETY: these words are the row's.
+            words.extend(
+                (skipped..self.table.bytes(column) / 8).map(|at| unsafe { *first.add(at) }),
+            );
+        }
+        self.with_block(|block| block.save(&mut words));
+        bytemuck::cast_slice(&words).to_vec()
+    }
+}
+
+impl RowMut<'_> {
+    /// Writes a field past the journal. Only for a change that nothing can refuse any more.
+    #[inline(always)]
+    pub fn set_unlogged<T: Pod>(self, field: Field<T>, value: T) {
+        match field.home {
+            Home::Fragment(column) => {
+                let address = self.address_for_writing(column, field.offset, size_of::<T>());
+                // SAFETY: this thread has the row to itself, and no reference to it exists.
+                unsafe { address.cast::<T>().write(value) }
+            }
+            Home::Block(list) => self.set_in_block(list, field.offset, bytemuck::bytes_of(&value)),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn set_in_block(self, list: Overflow, offset: usize, bytes: &[u8]) {
+        self.mark_changed(1 << BLOCK_LINE);
+        // SAFETY: this thread has the row to itself, and no other reference to its block exists.
+        unsafe { (*self.block()).write(list, offset, bytes) }
+    }
+
+    /// Marks these bytes of a fragment as changed. The entity must have it.
+    #[inline(always)]
+    pub(crate) fn address_for_writing(self, column: Column, offset: usize, len: usize) -> *mut u8 {
+        assert!(self.has(column), "the entity lacks the fragment");
+        let first = offset / LINE;
+        let last = if len <= 8 { first } else { (offset + len - 1) / LINE };
+        self.mark_changed(((2 << last) - (1 << first)) << column.first_line());
+        self.address(column).wrapping_add(offset)
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark_changed(self, lines: u32) {
+        if !self.table.changes.is_null() {
+            // SAFETY: the row is within the column, and this thread has it to itself.
+            unsafe { *self.table.changes.add(self.index) |= lines }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Writing to a population's entities. A table is bound when one of its rows is first wanted.
+
+use std::cell::{Cell, UnsafeCell};
+use std::marker::PhantomData;
+
+use hecs::{Entity, World};
+
+use super::location::locate;
+use super::row::{Row, RowMut};
+use super::rows::{Rows, SharedRows};
+use super::table::{Identity, Table};
+use crate::layout::field::ENTITY;
+
+/// A table, which counts only in the scope that bound it: hecs moves columns without a word.
+struct Bound {
+    scope: Cell<u64>,
+    table: UnsafeCell<Table>,
+}
+
+/// The tables by archetype, with the number of the scope that is using them.
+#[derive(Default)]
+struct Cache {
+    scope: u64,
+    tables: Vec<Bound>,
+}
+
+thread_local! {
+    static SPARE: Cell<Cache> = const { Cell::new(Cache { scope: 0, tables: Vec::new() }) };
+}
+
+/// One population's entities in a world, for reading and writing. Opening it costs the same whatever
+/// the world holds.
+pub struct Store<'w> {
+    rows: Rows<'w>,
+    cache: Cache,
+    exclusive: PhantomData<&'w mut World>,
+}
+
+impl Drop for Store<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        // If the thread is ending, it is freed.
+        let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.cache)));
+    }
+}
+
+impl<'w> Store<'w> {
+    #[inline]
+    pub(crate) fn new(world: &'w mut World, identity: Identity) -> Self {
+        let mut cache = SPARE.try_with(Cell::take).unwrap_or_default();
+        cache.scope += 1;
+        if cache.tables.len() < world.archetypes().len() {
+            let unbound = || Bound { scope: Cell::new(0), table: UnsafeCell::new(Table::EMPTY) };
+            cache.tables.resize_with(world.archetypes().len(), unbound);
+        }
+        Self { rows: Rows::new(world, identity), cache, exclusive: PhantomData }
+    }
+
+    /// The row of a live entity of the population.
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Option<Row<'_>> {
+        let (archetype, index) = locate(self.rows.world, entity)?;
+        let bound = self.cache.tables.get(archetype)?;
+        if bound.scope.get() != self.cache.scope {
+            self.bind(bound, archetype);
+        }
+        // SAFETY: it is written once in a scope, before any reference to it is made.
+        let row = Row { table: unsafe { &*bound.table.get() }, index };
+        (index < row.table.len && row.get(ENTITY) == entity.to_bits().get()).then_some(row)
+    }
+
+    #[cold]
+    fn bind(&self, bound: &Bound, archetype: usize) {
+        let archetype = self.rows.world.archetypes().nth(archetype);
+        let table = archetype.map_or(Table::EMPTY, |it| Table::of(it, self.rows.identity));
+        // SAFETY: it is not yet bound in this scope, so nothing refers to it.
+        unsafe { bound.table.get().write(table) };
+        bound.scope.set(self.cache.scope);
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<RowMut<'_>> {
+        self.get(entity).map(RowMut)
+    }
+
+    /// The rows for any thread to read. Nothing can be written until they are let go.
+    #[inline(always)]
+    pub fn shared(&self) -> SharedRows<'_> {
+        SharedRows::new(self.rows.world, self.rows.identity)
+    }
+
+    /// The rows for this thread to write, any number at once.
+    #[inline(always)]
+    pub fn access(&mut self) -> Access<'_> {
+        Access(self)
+    }
+}
+
+/// Made by [`Store::access`].
+#[derive(Clone, Copy)]
+pub struct Access<'s>(&'s Store<'s>);
+
+impl<'s> Access<'s> {
+    /// The row of a live entity of the population.
+    #[inline(always)]
+    pub fn get(self, entity: Entity) -> Option<RowMut<'s>> {
+        self.0.get(entity).map(RowMut)
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> Rows<'s> {
+        self.0.rows
+    }
+}

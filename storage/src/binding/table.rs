@@ -1,0 +1,132 @@
+//! The addresses of one archetype's columns.
+
+use std::ptr::{from_ref, null_mut};
+
+use hecs::{Archetype, Component, Entity, World};
+
+use crate::layout::anchor::Anchor;
+use crate::layout::fragments::{
+    Abilities, Changes, Column, Deadline, Effects, Header, LINE, Regen, Stored, Values,
+};
+use crate::layout::shape::with_lines;
+use crate::spatial::Place;
+
+/// What it takes to know a population's entities in a world.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity {
+    /// What their headers hold.
+    pub owner: u32,
+    /// Bit `n` is set if any of them has had `n` lines of values.
+    pub value_lines: u32,
+    pub tracks_changes: bool,
+}
+
+/// Somewhere that has components: an archetype, or one entity as a table of one row.
+pub(crate) trait Columns: Copy {
+    /// Null if there is no such component.
+    fn column<T: Component>(self) -> *mut u8;
+}
+
+impl Columns for &Archetype {
+    fn column<T: Component>(self) -> *mut u8 {
+        self.get::<&T>().map_or(null_mut(), |column| column.as_ptr().cast_mut().cast())
+    }
+}
+
+impl Columns for (&World, Entity) {
+    #[inline(always)]
+    fn column<T: Component>(self) -> *mut u8 {
+        // SAFETY: the types are private, and this crate never asks hecs for one as `&mut`.
+        let component = unsafe { self.0.get_unchecked::<&T>(self.1) };
+        component.map_or(null_mut(), |component| from_ref(component).cast_mut().cast())
+    }
+}
+
+impl Identity {
+    /// The first row's values and their size in bytes, if that row is one of the population's. The
+    /// source must have a row.
+    #[inline(always)]
+    pub fn values(self, source: impl Columns) -> Option<(*mut u8, usize)> {
+        let mut sizes = self.value_lines;
+        while sizes != 0 {
+            let (values, bytes) = Self::values_of_size(source, sizes.trailing_zeros());
+            if !values.is_null() {
+                // SAFETY: values start with a header, whose owner no other thread is writing.
+                let owner = unsafe { (*values.cast::<Header>()).owner };
+                return (owner == self.owner).then_some((values, bytes));
+            }
+            sizes &= sizes - 1;
+        }
+        None
+    }
+
+    #[inline(always)]
+    pub fn values_of_size(source: impl Columns, lines: u32) -> (*mut u8, usize) {
+        with_lines!(lines, N => (source.column::<Stored<Values<N>>>(), N * LINE))
+    }
+}
+
+/// Each pointer is valid for `len` rows for as long as the world stays borrowed. Only those of
+/// optional columns, and `changes`, can be null in a table that has rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Table {
+    pub columns: [*mut u8; Column::ALL.len()],
+    pub value_bytes: usize,
+    /// Null unless changes are being tracked.
+    pub changes: *mut u32,
+    pub len: usize,
+}
+
+impl Table {
+    pub const EMPTY: Self =
+        Self { columns: [null_mut(); _], value_bytes: 0, changes: null_mut(), len: 0 };
+
+    /// Empty unless the archetype holds entities of this population. A world holds one's at most.
+    pub fn of(archetype: &Archetype, identity: Identity) -> Self {
+        let values = if archetype.is_empty() { None } else { identity.values(archetype) };
+        values.map_or(Self::EMPTY, |values| {
+            Self::around(values, archetype, archetype.len() as usize, identity.tracks_changes)
+        })
+    }
+
+    /// Finds the other columns of a source that has `values`. An entity gets them all at once.
+    pub fn around(
+        (values, value_bytes): (*mut u8, usize),
+        source: impl Columns,
+        len: usize,
+        tracks_changes: bool,
+    ) -> Self {
+        let columns = [
+            source.column::<Stored<Place>>(),
+            source.column::<Stored<Deadline>>(),
+            source.column::<Anchor>(),
+            source.column::<Stored<Regen>>(),
+            source.column::<Stored<Effects>>(),
+            source.column::<Stored<Abilities>>(),
+            values,
+        ];
+        let changes = if tracks_changes { source.column::<Stored<Changes>>() } else { null_mut() };
+        Self { columns, value_bytes, changes: changes.cast(), len }
+    }
+
+    /// The bytes of state in each row of a column; 0 if the table lacks it.
+    #[inline(always)]
+    pub fn bytes(&self, column: Column) -> usize {
+        match column {
+            Column::Values => self.value_bytes,
+            _ if column.is_optional() && self.columns[column as usize].is_null() => 0,
+            _ => column.bytes(),
+        }
+    }
+
+    /// Where a row of a column would start.
+    #[inline(always)]
+    pub fn address(&self, column: Column, index: usize) -> *mut u8 {
+        let stride = match column {
+            Column::Values => self.value_bytes,
+            Column::Details => size_of::<Anchor>(),
+            _ => column.bytes(),
+        };
+        self.columns[column as usize].wrapping_add(index * stride)
+    }
+}

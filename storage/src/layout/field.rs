@@ -1,0 +1,165 @@
+//! Typed names for the values of an entity.
+
+use std::marker::PhantomData;
+use std::mem::offset_of;
+
+use abilium_core::catalog::Slot;
+use abilium_core::limits::REGEN_RULES;
+use abilium_core::{Region, StableId, Standing, Time};
+
+use super::block::Overflow;
+use super::fragments::{
+    Abilities, Cast, Column, Deadline, Details, Effects, Flags, FragmentSet, Grant, Group, Header,
+    INLINE_CONTEXT, InstanceBody, InstanceHead, LooseTag, Marks, Modified, Regen,
+};
+use crate::spatial::Place;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Home {
+    Fragment(Column),
+    Block(Overflow),
+}
+
+/// Where a `T` is. One in a fragment lies, aligned, within it: every way to make one keeps that true.
+#[derive(Clone, Copy)]
+pub struct Field<T> {
+    pub(crate) home: Home,
+    /// In bytes.
+    pub(crate) offset: usize,
+    of: PhantomData<T>,
+}
+
+impl<T> Field<T> {
+    #[inline(always)]
+    const fn new(home: Home, offset: usize) -> Self {
+        Self { home, offset, of: PhantomData }
+    }
+}
+
+impl<T, const N: usize> Field<[T; N]> {
+    /// One element of this array.
+    #[inline(always)]
+    pub const fn at(self, index: usize) -> Field<T> {
+        assert!(index < N);
+        Field::new(self.home, self.offset + index * size_of::<T>())
+    }
+}
+
+/// A `T` in each item of a list. The first items are in a fragment, and any more in the block.
+#[derive(Clone, Copy)]
+pub struct List<T> {
+    column: Column,
+    /// Where the fragment's items start, and how many it has.
+    inline: (usize, usize),
+    overflow: Overflow,
+    stride: usize,
+    /// Where the `T` is in its item.
+    part: usize,
+    of: PhantomData<T>,
+}
+
+impl<T> List<T> {
+    const fn new<const N: usize>(inline: Field<[T; N]>, overflow: Overflow) -> Self {
+        let Home::Fragment(column) = inline.home else { panic!("a list starts in a fragment") };
+        let (inline, stride) = ((inline.offset, N), size_of::<T>());
+        Self { column, inline, overflow, stride, part: 0, of: PhantomData }
+    }
+
+    #[inline(always)]
+    pub const fn at(self, slot: usize) -> Field<T> {
+        let (start, count) = self.inline;
+        if slot < count {
+            Field::new(Home::Fragment(self.column), start + slot * self.stride + self.part)
+        } else {
+            Field::new(Home::Block(self.overflow), (slot - count) * self.stride + self.part)
+        }
+    }
+}
+
+/// A field of a fragment. It does not compile unless the field really has the type that is wanted.
+macro_rules! field {
+    ($column:ident, $owner:ident.$field:ident) => {{
+        const fn typed<T>(_: fn(&$owner) -> &T) -> Field<T> {
+            Field::new(Home::Fragment(Column::$column), offset_of!($owner, $field))
+        }
+        typed(|owner| &owner.$field)
+    }};
+}
+
+/// The same field of each item of a list.
+macro_rules! each {
+    ($list:ident, $item:ident.$field:ident) => {{
+        const fn typed<T>(list: List<$item>, _: fn(&$item) -> &T) -> List<T> {
+            let List { column, inline, overflow, stride, .. } = list;
+            let part = offset_of!($item, $field);
+            List { column, inline, overflow, stride, part, of: PhantomData }
+        }
+        typed($list, |item| &item.$field)
+    }};
+}
+
+pub(crate) const ENTITY: Field<u64> = field!(Values, Header.entity);
+pub(crate) const OWNER: Field<u32> = field!(Values, Header.owner);
+pub(crate) const FRAGMENTS: Field<FragmentSet> = field!(Values, Header.fragments);
+pub const TEMPLATE: Field<u16> = field!(Values, Header.template);
+pub const FLAGS: Field<Flags> = field!(Values, Header.flags);
+pub const INSTANCE_COUNT: Field<u16> = field!(Values, Header.instance_count);
+pub const TAG_COUNT: Field<u16> = field!(Values, Header.tag_count);
+pub const ID: Field<StableId> = field!(Values, Header.id);
+pub const RANDOM: Field<u64> = field!(Values, Header.random);
+
+pub const PLACE: Field<Place> = Field::new(Home::Fragment(Column::Place), 0);
+pub const DEADLINE: Field<Time> = field!(Deadline, Deadline.due);
+pub const REGEN_DUE: Field<[Time; REGEN_RULES]> = field!(Regen, Regen.due);
+
+pub const REGION: Field<Region> = field!(Details, Details.region);
+pub const STANDING: Field<Standing> = field!(Details, Details.standing);
+pub(crate) const CAST_SERIAL: Field<u32> = field!(Details, Details.cast_serial);
+pub(crate) const CAST_ABILITY: Field<u16> = field!(Details, Details.cast_ability);
+pub(crate) const LOOSE_TAGS: List<LooseTag> =
+    List::new(field!(Details, Details.tags), Overflow::Tags);
+pub const LOOSE_TAG: List<u16> = each!(LOOSE_TAGS, LooseTag.tag);
+pub const LOOSE_COUNT: List<u16> = each!(LOOSE_TAGS, LooseTag.count);
+
+pub(crate) const LAST_INSTANCE: Field<u32> = field!(Effects, Effects.last_serial);
+pub(crate) const HEADS: List<InstanceHead> =
+    List::new(field!(Effects, Effects.heads), Overflow::Heads);
+pub const INSTANCE_DUE: List<Time> = each!(HEADS, InstanceHead.due);
+pub const EFFECT: List<u16> = each!(HEADS, InstanceHead.effect);
+pub const STACKS: List<u16> = each!(HEADS, InstanceHead.stacks);
+pub const INSTANCE_ABILITY: List<u16> = each!(HEADS, InstanceHead.ability);
+pub const PARAMETER_COUNT: List<u8> = each!(HEADS, InstanceHead.parameters);
+pub const MARKS: List<Marks> = each!(HEADS, InstanceHead.marks);
+pub(crate) const BODIES: List<InstanceBody> =
+    List::new(field!(Effects, Effects.bodies), Overflow::Bodies);
+pub const EXPIRES: List<Time> = each!(BODIES, InstanceBody.expires);
+pub const NEXT_PULSE: List<Time> = each!(BODIES, InstanceBody.next_pulse);
+pub const PERIOD: List<Time> = each!(BODIES, InstanceBody.period);
+pub const SOURCE: List<StableId> = each!(BODIES, InstanceBody.source);
+pub const SERIAL: List<u32> = each!(BODIES, InstanceBody.serial);
+pub(crate) const PERIODS: List<u32> = each!(BODIES, InstanceBody.periods);
+pub(crate) const CONTEXT: List<[u64; INLINE_CONTEXT]> = each!(BODIES, InstanceBody.context);
+
+pub const MODIFIED_COUNT: Field<u16> = field!(Effects, Effects.modified_count);
+pub(crate) const BASES: List<Modified> =
+    List::new(field!(Effects, Effects.modified), Overflow::Modified);
+pub const MODIFIED: List<Slot> = each!(BASES, Modified.slot);
+pub(crate) const BASE: List<f64> = each!(BASES, Modified.base);
+
+pub const GRANT_COUNT: Field<u16> = field!(Abilities, Abilities.grant_count);
+pub(crate) const GRANTS: List<Grant> =
+    List::new(field!(Abilities, Abilities.grants), Overflow::Grants);
+pub const GRANT: List<u16> = each!(GRANTS, Grant.ability);
+pub(crate) const IS_DIRECT: List<u16> = each!(GRANTS, Grant.is_direct);
+pub const READY: List<Time> = each!(GRANTS, Grant.ready);
+pub const RECHARGED: List<Time> = each!(GRANTS, Grant.recharged);
+pub(crate) const GROUP_COUNT: Field<u16> = field!(Abilities, Abilities.group_count);
+pub(crate) const GROUPS: List<Group> =
+    List::new(field!(Abilities, Abilities.groups), Overflow::Groups);
+pub(crate) const LAST_CAST: Field<u32> = field!(Abilities, Abilities.last_serial);
+pub const CAST: Field<Cast> = field!(Abilities, Abilities.cast);
+
+/// One word of the spill.
+pub(crate) const fn spilled(index: usize) -> Field<u64> {
+    Field::new(Home::Block(Overflow::Spill), 8 * index)
+}
