@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use abilium_abilities::end_cast;
-use abilium_core::{Ending, Refusal, StableId, Time};
+use abilium_core::{Code, Ending, Refusal, StableId, Time};
 use abilium_storage::Flags;
 use hecs::Entity;
 
 use crate::Edit;
-use crate::edit::row_of;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
@@ -85,8 +84,10 @@ impl Edit<'_> {
     /// Returns false if an earlier turn has already ended the cast.
     fn take_turn(&mut self, entity: Entity) -> bool {
         let Some(cast) = self.store.get(entity).and_then(|row| row.cast()) else { return false };
-        let resolved = self.transact(|tx, it| it.resolve(tx, row_of(it.store, entity)?, cast));
-        if let Err(refusal) = resolved {
+        let resolved = self.transact(|tx, it| {
+            it.resolve(tx, it.store.get(entity).ok_or(Code::InvalidEntity)?, cast)
+        });
+        if let Err(refusal) = resolved.map_err(|fault| self.refusal(fault)) {
             let _: Result<(), Refusal> = self.change(entity, |tx, row| {
                 end_cast(tx, row, Ending::Failed(refusal));
                 Ok(())

@@ -103,26 +103,19 @@ impl Runtime {
     /// Numbers the newly committed events, and drops those that only tickets wanted.
     #[inline(always)]
     pub(crate) fn release(&mut self) {
-        if self.workspace.events.has_unreleased() {
-            self.release_new();
+        if self.log.follows_tickets && self.workspace.events.has_unreleased_whole() {
+            self.end_tickets();
         }
+        self.workspace.events.release(self.clock.steps, &mut self.clock.sequence);
     }
 
     #[inline(never)]
-    fn release_new(&mut self) {
+    fn end_tickets(&mut self) {
         let (log, queues) = (&self.log, &mut self.queues);
-        self.workspace.events.release(
-            self.clock.steps,
-            &mut self.clock.sequence,
-            |entity, what| {
-                let (&Happening::AbilityEnded { cast, ending, .. }, true) =
-                    (what, log.follows_tickets)
-                else {
-                    return true;
-                };
-                queues.end_ticket(entity, cast, ending);
-                log.of_everyone.wants(what.kind()) || log.audience.wants_of(entity, what.kind())
-            },
-        );
+        self.workspace.events.retain_whole(|entity, what| {
+            let Happening::AbilityEnded { cast, ending, .. } = *what else { return true };
+            queues.end_ticket(entity, cast, ending);
+            log.of_everyone.wants(what.kind()) || log.audience.wants_of(entity, what.kind())
+        });
     }
 }

@@ -153,17 +153,14 @@ impl Runtime {
 
     /// A transaction at the present moment, and what carries out activations within it.
     #[inline(always)]
-    pub(crate) fn begin<'s>(
-        &'s mut self,
-        store: Access<'s>,
-    ) -> (Transaction<'s>, Activator<'s, 's>) {
+    pub(crate) fn begin<'s>(&'s mut self, store: Access<'s>) -> (Transaction<'s>, Activator<'s>) {
         let (rules, population, now) = (&*self.rules, &self.population, self.clock.now);
         let stage =
             Stage { rules, abilities: &ForEffects, population, audience: &self.log.audience, now };
         let scene = Scene { rules, programs: &self.programs, rows: store.rows(), population, now };
-        let gates = Gates { scene, hooks: &self.extensions };
-        let activator = Activator { gates, store, payloads: &mut self.payloads };
-        (Transaction::new(stage, store, &mut self.workspace), activator)
+        let tx = Transaction::new(stage, store, &mut self.workspace);
+        let gates = Gates { scene, hooks: &self.extensions, reasons: tx.reasons() };
+        (tx, Activator { gates, store, payloads: &mut self.payloads })
     }
 }
 

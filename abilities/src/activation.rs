@@ -108,8 +108,9 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn done() -> Self {
+    pub fn done() -> Self {
         Self { progress: Progress::Done, instances: Scratch::new(), cleansed: 0 }
     }
 

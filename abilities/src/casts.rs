@@ -1,16 +1,18 @@
 //! Casts and channels: beginning them, resolving what falls due, and ending them.
 
-use abilium_core::{CastId, Code, Ending, EventKind, Happening, Id, Refusal, StableId, Time};
-use abilium_effects::{Rules, Transaction, tags};
+use abilium_core::{CastId, Code, Ending, EventKind, Happening, Id, StableId, Time};
+use abilium_effects::{Fault, Rules, Transaction, tags};
 use abilium_storage::{Cast, Row, RowMut};
 use bytemuck::Zeroable;
 
 use crate::activation::{Outcome, Progress};
-use crate::aim::{Aim, StoredAim, Target};
+use crate::aim::{Aim, Pass};
 use crate::commit::{Activator, Cleared};
-use crate::gates::{Amounts, Pass, Passage};
-use crate::parameters::{Merged, merge};
+use crate::delivery::Delivery;
+use crate::gates::Amounts;
+use crate::parameters::Merged;
 use crate::program::ChannelProgram;
+use crate::stored_aim::StoredAim;
 use crate::{grants, groups};
 
 /// Ends the entity's cast or channel, if it has one.
@@ -38,10 +40,10 @@ impl<'s> Cleared<'_, 's> {
         &self,
         tx: &mut Transaction<'s>,
         channel: &ChannelProgram,
-    ) -> Result<(Time, Time), Refusal> {
+    ) -> Result<(Time, Time), Fault> {
         let mut time = |formula| {
             let seconds = tx.evaluate(formula, &self.cause, self.target);
-            seconds.and_then(|seconds| tx.duration(seconds)).map_err(|fault| tx.refusal(fault))
+            seconds.and_then(|seconds| tx.duration(seconds))
         };
         Ok((
             channel.duration.as_ref().map_or(Ok(Time::FOREVER), &mut time)?,
@@ -50,19 +52,17 @@ impl<'s> Cleared<'_, 's> {
     }
 }
 
-impl<'s> Activator<'_, 's> {
+impl<'s> Activator<'s> {
     #[inline(never)]
     pub(crate) fn begin_cast(
         &self,
         tx: &mut Transaction<'s>,
         cleared: &Cleared<'_, 's>,
         time: Time,
-    ) -> Result<CastId, Refusal> {
-        if let Some(group) =
-            cleared.passage.aim.ability.group.as_ref().filter(|it| it.starts_with_cast)
-        {
+    ) -> Result<CastId, Fault> {
+        if let Some(group) = cleared.aim.ability.group.as_ref().filter(|it| it.starts_with_cast) {
             let time = cleared.time(tx, &group.cooldown)?;
-            groups::start(tx, cleared.source, group.id, time).map_err(|fault| tx.refusal(fault))?;
+            groups::start(tx, cleared.source, group.id, time)?;
         }
         let (started, ends) = (tx.now, tx.now + time);
         Ok(self.begin(
@@ -105,13 +105,16 @@ impl<'s> Activator<'_, 's> {
     }
 
     fn begin(&self, tx: &mut Transaction<'s>, cleared: &Cleared<'_, 's>, timing: Cast) -> CastId {
-        let Cleared { passage: &Passage { aim, .. }, source, target, .. } = *cleared;
+        let Cleared { aim, source, target, .. } = *cleared;
         let cast = Cast {
             ability: aim.ability.id.index() as u16,
             target: target.map_or(StableId::NOBODY, |row| row.id()),
             ..timing
         };
-        let id = tx.write.begin_cast(source, cast, &aim.to_stored(self.store).to_words()).id();
+        let id = tx
+            .write
+            .begin_cast(source, cast, &StoredAim::keeping(aim.activation, self.store).to_words())
+            .id();
         tx.emit(EventKind::AbilityStarted, *source, |_| {
             Happening::ability_started(aim.ability.id, id, target.map(|row| row.entity()))
         });
@@ -125,58 +128,41 @@ impl<'s> Activator<'_, 's> {
         tx: &mut Transaction<'s>,
         source: RowMut<'s>,
         cast: Cast,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Fault> {
         if cast.is_channel() && cast.next_pulse > cast.ends {
             end_cast(tx, source, Ending::Completed);
             return Ok(());
         }
-        let target = tx.find(cast.target);
-        let named = match target {
-            Some(row) => Target::Found(*row),
-            None if cast.target == StableId::NOBODY => Target::None,
-            None => Target::Gone,
-        };
-        let stored = StoredAim::of(tx.rules, *source);
-        let aim = stored.aim(self.gates.scene.programs.at(cast.ability), *source, named);
-        if cast.is_channel() {
-            self.pulse(tx, &aim, (source, target), cast)
-        } else {
-            self.proceed(
-                tx,
-                &aim,
-                (source, target),
-                Pass::CastEnd(cast.id()),
-                true,
-                &mut Outcome::done(),
-            )
+        let target = (cast.target != StableId::NOBODY).then(|| tx.find(cast.target).map(|it| *it));
+        let (ability, mut merged) = (self.gates.scene.programs.at(cast.ability), Merged::new());
+        let activation = StoredAim::of(tx.rules, *source).activation(tx, ability.id);
+        let (parties, pulses) = ((ability, *source, target), cast.pulses.saturating_add(1));
+        if !cast.is_channel() {
+            let aim = &mut Aim::new(&activation, parties, Pass::CastEnd(cast.id()));
+            return self.proceed(tx, (aim, &mut merged), true, &mut Outcome::done());
         }
+        let mut aim = Aim::new(&activation, parties, Pass::Pulse(cast.id(), pulses));
+        aim.take_parameters(&mut merged, self.gates.reasons)?;
+        self.pulse(tx, &aim, Cast { pulses, ..cast })
     }
 
-    fn pulse(
-        &self,
-        tx: &mut Transaction<'s>,
-        aim: &Aim<'_>,
-        rows: (RowMut<'s>, Option<RowMut<'s>>),
-        cast: Cast,
-    ) -> Result<(), Refusal> {
+    /// `cast` already counts the pulse.
+    fn pulse(&self, tx: &mut Transaction<'s>, aim: &Aim<'_, 's>, cast: Cast) -> Result<(), Fault> {
         let ChannelProgram { gates, effects, .. } =
             aim.ability.channel.as_deref().ok_or(Code::NotBusy)?;
-        let (source, pulses, mut merged) = (rows.0, cast.pulses.saturating_add(1), Merged::new());
-        let parameters = merge(&aim.ability.parameters, aim.overrides, &mut merged)?;
-        // A pulse's gates do not look at the grant.
-        let passage = &Passage { aim, slot: 0, parameters, pass: Pass::Pulse(cast.id(), pulses) };
-        self.gates.pass(passage, gates, &mut Amounts::new())?;
-        let plan = self.gates.plan(passage, effects)?;
+        // A pulse's gates do not look at the grant's slot.
+        self.gates.pass(aim, 0, gates, &mut Amounts::new())?;
+        let plan = aim.ability.plan.map(|id| self.gates.plan(aim, id, effects)).transpose()?;
+        let mut cleared = self.clear(aim, plan.as_ref());
+        cleared.take_planned_parameters();
 
-        tx.write.update_cast(
-            source,
-            Cast { pulses, next_pulse: cast.next_pulse + cast.period, ..cast },
-        );
+        let (source, mut delivery) = (cleared.source, Delivery::new(&cleared.cause));
+        tx.write.update_cast(source, Cast { next_pulse: cast.next_pulse + cast.period, ..cast });
         tx.emit(EventKind::ChannelPulsed, *source, |_| {
-            Happening::channel_pulsed(aim.ability.id, cast.id(), pulses)
+            Happening::channel_pulsed(aim.ability.id, cast.id(), cast.pulses)
         });
-        let cleared = Cleared { plan: plan.as_ref(), ..Cleared::new(passage, rows) };
-        self.deliver(tx, &cleared, effects, &mut Outcome::done(), |_| Ok(()))?;
+        self.sample(tx, &cleared, effects, &mut delivery)?;
+        delivery.apply(tx, &mut Outcome::done())?;
         if cast.next_pulse == cast.ends {
             end_cast(tx, source, Ending::Completed);
         }

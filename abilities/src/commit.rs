@@ -1,69 +1,77 @@
 //! Activating an ability: past the gates, then a cast, or the commit itself.
 
-use abilium_core::catalog::EffectLists;
-use abilium_core::{EventKind, Refusal, Short, Time};
-use abilium_effects::recipients::Picked;
-use abilium_effects::{Cause, Fault, Inputs, News, Parameters, Transaction};
+use abilium_core::catalog::{EffectLists, Listed};
+use abilium_core::{EventKind, GroupId, Short, Time};
+use abilium_effects::{Cause, Fault, News, Transaction};
 use abilium_storage::field::{READY, RECHARGED};
 use abilium_storage::{Access, RowMut};
 use hecs::Entity;
 
 use crate::activation::{Activation, Outcome, Progress};
-use crate::aim::{Aim, Listed, parties};
+use crate::aim::{Aim, Pass, parties};
 use crate::cooldowns::span;
-use crate::delivery::{Delivery, Recipients};
-use crate::gates::{Amounts, Gates, Pass, Passage, able_slot};
-use crate::parameters::{Merged, merge};
+use crate::delivery::Delivery;
+use crate::gates::{Amounts, Gates, able_slot};
+use crate::parameters::Merged;
 use crate::payload::Payload;
 use crate::plan::Plan;
 use crate::program::Timer;
-use crate::{groups, stances, targets};
+use crate::{groups, stances};
 
 /// Carries out activations, casts and channels within transactions.
-pub struct Activator<'a, 's> {
+pub struct Activator<'s> {
     pub gates: Gates<'s>,
     pub store: Access<'s>,
     /// Where a commit leaves a payload for the host. The caller takes it back if that is undone.
-    pub payloads: &'a mut Vec<Payload>,
+    pub payloads: &'s mut Vec<Payload>,
 }
 
 /// An activation that has passed its gates.
 pub(crate) struct Cleared<'a, 's> {
-    pub passage: &'a Passage<'a>,
+    pub aim: &'a Aim<'a, 's>,
     pub source: RowMut<'s>,
     pub target: Option<RowMut<'s>>,
     pub cause: Cause<'a, 's>,
     pub plan: Option<&'a Plan>,
 }
 
-impl<'a, 's: 'a> Cleared<'a, 's> {
-    #[inline(always)]
-    pub fn new(
-        passage: &'a Passage<'a>,
-        (source, target): (RowMut<'s>, Option<RowMut<'s>>),
-    ) -> Self {
-        let (ability, origin) = (Short::of(passage.aim.ability.id), passage.aim.point);
-        let cause = Cause { ability, origin, ..Cause::new(source, passage.parameters) };
-        Self { passage, source, target, cause, plan: None }
-    }
-
+impl<'s> Cleared<'_, 's> {
     /// A cooldown or a cast time.
     #[inline(always)]
-    pub fn time(&self, tx: &mut Transaction<'s>, timer: &Timer) -> Result<Time, Refusal> {
+    pub fn time(&self, tx: &mut Transaction<'s>, timer: &Timer) -> Result<Time, Fault> {
         match timer {
             Timer::Fixed(time) => Ok(*time),
-            Timer::Seconds(it) => {
-                tx.evaluate(it, &self.cause, self.target).map(span).map_err(|it| tx.refusal(it))
-            }
+            Timer::Seconds(seconds) => tx.evaluate(seconds, &self.cause, self.target).map(span),
         }
     }
 
-    fn planned_parameters(&self, tx: &Transaction<'s>) -> Result<&'a Parameters, Refusal> {
-        self.plan.map_or(Ok(&[]), |plan| plan.parameters.checked(tx.rules))
+    /// The ability's group and its time, unless that started with the cast.
+    #[inline(always)]
+    fn group_time(&self, tx: &mut Transaction<'s>) -> Result<Option<(GroupId, Time)>, Fault> {
+        match &self.aim.ability.group {
+            Some(group) if self.aim.pass == Pass::Start || !group.starts_with_cast => {
+                Ok(Some((group.id, self.time(tx, &group.cooldown)?)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The effects on the source and on the target: the plan's, or else the ability's own.
+    #[inline(always)]
+    pub fn effects<'e>(&'e self, own: &'e EffectLists) -> [&'e [Listed]; 2] {
+        self.plan.map_or([&own.on_self, &own.on_target], |plan| [&plan.on_self, &plan.on_target])
+    }
+
+    /// From now on, formulas read the plan's parameters too.
+    #[inline(always)]
+    pub fn take_planned_parameters(&mut self) {
+        if let Some(plan) = self.plan {
+            self.cause.parameters = &plan.parameters.0;
+        }
     }
 }
 
-impl<'s> Activator<'_, 's> {
+impl<'s> Activator<'s> {
     /// Starts an ability. With `skips_cast` it commits at once, as a preview needs.
     #[inline(always)]
     pub fn activate(
@@ -71,57 +79,77 @@ impl<'s> Activator<'_, 's> {
         tx: &mut Transaction<'s>,
         (source, activation): (Entity, &Activation),
         skips_cast: bool,
-    ) -> Result<Outcome, Refusal> {
-        let (store, mut outcome) = (self.store, Outcome::done());
-        let (ability, source, target) =
-            parties(self.gates.scene.programs, source, activation, |it| store.get(it))?;
-        let aim = Aim::new(tx.rules, activation, (ability, *source, target.map(|row| **row)))?;
-        ability.prefetch(aim.source, aim.target());
-        self.proceed(
-            tx,
-            &aim,
-            (source, target.found().copied()),
-            Pass::Start,
-            skips_cast,
-            &mut outcome,
+        outcome: &mut Outcome,
+    ) -> Result<(), Fault> {
+        let (store, known) = (self.store, (self.gates.scene.programs, self.gates.reasons));
+        let parties = parties(
+            known,
+            source,
+            activation,
+            #[inline(always)]
+            |it| store.get(it).map(|row| *row),
         )?;
-        Ok(outcome)
+        let mut merged = Merged::new();
+        let mut aim = Aim::new(activation, parties, Pass::Start);
+        aim.ability.prefetch(aim.source, aim.target);
+        self.proceed(tx, (&mut aim, &mut merged), skips_cast, outcome)
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear<'a>(
+        &self,
+        aim: &'a Aim<'a, 's>,
+        plan: Option<&'a Plan>,
+    ) -> Cleared<'a, 's> {
+        let (source, target) =
+            (self.store.writable(aim.source), aim.target.map(|it| self.store.writable(it)));
+        let (ability, origin) = (Short::of(aim.ability.id), aim.activation.point.as_ref());
+        Cleared {
+            aim,
+            source,
+            target,
+            cause: Cause { ability, origin, ..Cause::new(source, aim.parameters) },
+            plan,
+        }
     }
 
     /// Passes the gates, and does what comes next.
-    #[inline(always)]
-    pub(crate) fn proceed(
+    #[inline(never)]
+    pub(crate) fn proceed<'a>(
         &mut self,
         tx: &mut Transaction<'s>,
-        aim: &Aim<'_>,
-        rows: (RowMut<'s>, Option<RowMut<'s>>),
-        pass: Pass,
+        (aim, merged): (&mut Aim<'a, 's>, &'a mut Merged),
         skips_cast: bool,
         outcome: &mut Outcome,
-    ) -> Result<(), Refusal> {
-        let (ability, slot) = (aim.ability, able_slot(tx.rules, aim)?);
-        if ability.is_toggle && pass == Pass::Start && stances::turn_off(tx, rows.0, ability.id) {
+    ) -> Result<(), Fault>
+    where
+        's: 'a,
+    {
+        let (ability, slot, mut amounts) = (aim.ability, able_slot(tx.rules, aim)?, Amounts::new());
+        if ability.is_toggle
+            && aim.pass == Pass::Start
+            && stances::turn_off(tx, self.store.writable(aim.source), ability.id)
+        {
             outcome.progress = Progress::ToggledOff;
             return Ok(());
         }
-        let (mut merged, mut amounts) = (Merged::new(), Amounts::new());
-        let parameters = merge(&ability.parameters, aim.overrides, &mut merged)?;
-        let passage = &Passage { aim, slot, parameters, pass };
-        self.gates.pass(passage, &ability.gates, &mut amounts)?;
+        aim.take_parameters(merged, self.gates.reasons)?;
+        self.gates.pass(aim, slot, &ability.gates, &mut amounts)?;
         let plan;
-        let mut cleared = Cleared::new(passage, rows);
-        if ability.plan.is_some() {
-            plan = self.gates.plan(passage, &ability.effects)?;
-            cleared.plan = plan.as_ref();
+        let mut cleared = self.clear(aim, None);
+        if let Some(id) = ability.plan {
+            plan = self.gates.plan(aim, id, &ability.effects)?;
+            cleared.plan = Some(&plan);
         }
-        if let Some(timer) = ability.cast.as_ref().filter(|_| pass == Pass::Start && !skips_cast) {
+        if let Some(timer) = ability.cast.as_ref().filter(|_| !skips_cast) {
             let time = cleared.time(tx, timer)?;
             if time > Time::ZERO {
-                outcome.progress = Progress::Casting(self.begin_cast(tx, &cleared, time)?);
-                return Ok(());
+                return self
+                    .begin_cast(tx, &cleared, time)
+                    .map(|id| outcome.progress = Progress::Casting(id));
             }
         }
-        self.commit(tx, &cleared, &amounts, outcome)
+        self.commit(tx, &mut cleared, (slot, &amounts), outcome)
     }
 
     /// Commits an ability that has passed its gates.
@@ -129,95 +157,77 @@ impl<'s> Activator<'_, 's> {
     fn commit(
         &mut self,
         tx: &mut Transaction<'s>,
-        cleared: &Cleared<'_, 's>,
-        amounts: &[f64],
+        cleared: &mut Cleared<'_, 's>,
+        (slot, amounts): (usize, &Amounts),
         outcome: &mut Outcome,
-    ) -> Result<(), Refusal> {
-        let Cleared { passage: &Passage { aim, slot, parameters, pass }, source, target, .. } =
-            *cleared;
-        let ability = aim.ability;
+    ) -> Result<(), Fault> {
+        let Cleared { aim: aim @ &Aim { ability, .. }, source, target, .. } = *cleared;
 
         // Everything is worked out first, so that a cost cannot change a magnitude.
-        let cooldown = ability.cooldown.as_ref().map(|it| cleared.time(tx, it)).transpose()?;
-        let group = ability.group.as_ref().filter(|it| pass == Pass::Start || !it.starts_with_cast);
-        let group =
-            group.map(|it| cleared.time(tx, &it.cooldown).map(|time| (it.id, time))).transpose()?;
-        let channel =
-            ability.channel.as_deref().map(|it| cleared.channel_timing(tx, it)).transpose()?;
+        let cooldown =
+            if let Some(it) = &ability.cooldown { Some(cleared.time(tx, it)?) } else { None };
+        let group = cleared.group_time(tx)?;
+        let channel = if let Some(it) = &ability.channel {
+            Some(cleared.channel_timing(tx, it)?)
+        } else {
+            None
+        };
+        cleared.take_planned_parameters();
         if ability.is_delivered_by_host {
-            self.payloads.push(Payload::capture(
-                tx.rules,
-                aim,
-                parameters,
-                cleared.planned_parameters(tx)?,
-            )?);
+            self.payloads.push(Payload::capture(tx.rules, aim, cleared.cause.parameters)?);
         }
-        tx.report(EventKind::Activated, *source, |_| News::Activated {
-            ability: ability.id,
-            target: target.map(|it| it.entity()),
-        });
-        self.deliver(tx, cleared, &ability.effects, outcome, |tx| {
-            tx.set_off_activated(source, target);
-            if let Some(time) = cooldown {
-                // Neither is over 100 years, so the sum fits.
-                tx.write.set(
-                    source,
-                    READY.at(slot),
-                    Time::from_ticks(tx.now.ticks() + time.ticks()),
-                );
-            }
-            if let Some((group, time)) = group {
-                groups::start(tx, source, group, time)?;
-            }
-            if let Some(charges) = ability.charges {
-                let all_back = source.get(RECHARGED.at(slot)).max(tx.now) + charges.recovery;
-                tx.write.set(source, RECHARGED.at(slot), all_back);
-            }
-            for ((attribute, _), amount) in ability.costs.iter().zip(amounts) {
-                tx.add_to_base(source, attribute, -amount)?;
-            }
-            Ok(())
-        })?;
-        if channel.is_some() || pass != Pass::Start {
+        if tx.wants(EventKind::Activated, *source) {
+            tx.report(
+                source,
+                News::Activated { ability: ability.id, target: target.map(|it| it.entity()) },
+            );
+        }
+        let mut delivery = Delivery::new(&cleared.cause);
+        self.sample(tx, cleared, &ability.effects, &mut delivery)?;
+
+        tx.set_off_activated(source, target);
+        if let Some(time) = cooldown {
+            // Neither is over 100 years, so the sum fits.
+            tx.write.set(source, READY.at(slot), Time::from_ticks(tx.now.ticks() + time.ticks()));
+        }
+        if let Some((group, time)) = group {
+            groups::start(tx, source, group, time)?;
+        }
+        if let Some(charges) = ability.charges {
+            let all_back = source.get(RECHARGED.at(slot)).max(tx.now) + charges.recovery;
+            tx.write.set(source, RECHARGED.at(slot), all_back);
+        }
+        for (position, (attribute, _)) in ability.costs.iter().enumerate() {
+            tx.add_to_base(source, attribute, -amounts[position])?;
+        }
+        delivery.apply(tx, outcome)?;
+        if channel.is_some() || aim.pass != Pass::Start {
             outcome.progress = self.after_commit(tx, cleared, channel);
         }
         Ok(())
     }
 
-    /// Applies `own`, or the plan that was made from it, with `pay` between sampling and applying.
+    /// Finds who receives `own`, or the plan that was made from it, and works out their magnitudes.
     #[inline(always)]
-    pub(crate) fn deliver(
+    pub(crate) fn sample<'a>(
         &self,
         tx: &mut Transaction<'s>,
-        cleared: &Cleared<'_, 's>,
-        own: &EffectLists,
-        outcome: &mut Outcome,
-        pay: impl FnOnce(&mut Transaction<'s>) -> Result<(), Fault>,
-    ) -> Result<(), Refusal> {
-        let (Passage { aim, parameters, pass, .. }, mut merged) = (*cleared.passage, Merged::new());
-        let planned;
-        let (on_self, on_target, cause) = match cleared.plan {
-            None => (&own.on_self[..], &own.on_target[..], &cleared.cause),
-            Some(plan) => {
-                let parameters = merge(parameters, cleared.planned_parameters(tx)?, &mut merged)?;
-                planned =
-                    Cause { inputs: Inputs::of(*cleared.source, parameters), ..cleared.cause };
-                (&plan.on_self[..], &plan.on_target[..], &planned)
-            }
-        };
-        let mut picked;
-        let host_delivers = aim.ability.is_delivered_by_host && !matches!(pass, Pass::Pulse(..));
-        let recipients = if on_target.is_empty() || host_delivers {
-            Recipients::Nobody
-        } else if aim.ability.area.is_some() || !matches!(aim.listed, Listed::None) {
-            picked = Picked::new();
-            targets::pick((tx, self.store), (aim, cleared.target), on_target, &mut picked);
-            Recipients::Many(&picked)
+        cleared: &'a Cleared<'_, 's>,
+        own: &'a EffectLists,
+        delivery: &mut Delivery<'a, 's>,
+    ) -> Result<(), Fault> {
+        let ([on_self, on_target], aim) = (cleared.effects(own), cleared.aim);
+        delivery.sample_for_source(tx, cleared.source, on_self)?;
+        if on_target.is_empty()
+            || (aim.ability.is_delivered_by_host && !matches!(aim.pass, Pass::Pulse(..)))
+        {
+            Ok(())
+        } else if aim.ability.has_area || aim.activation.listed.is_some() {
+            delivery.sample_for_each(tx, &self.pick(cleared, on_target), on_target);
+            Ok(())
         } else {
-            cleared.target.map_or(Recipients::Nobody, Recipients::One)
-        };
-        let own = Some((cleared.source, on_self));
-        let delivery = Delivery { ability: aim.ability.id, cause, own, on_target, recipients };
-        delivery.deliver(tx, outcome, pay).map_err(|fault| tx.refusal(fault))
+            let Some(target) = cleared.target else { return Ok(()) };
+            delivery.sample_for_target(tx, target, on_target)
+        }
     }
 }

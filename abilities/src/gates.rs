@@ -1,45 +1,25 @@
 //! The read-only checks before an ability commits.
 
-use abilium_core::catalog::{EffectLists, TagGate};
-use abilium_core::{About, CastId, Code, ExtensionId, GroupId, Refusal, Subject, Time};
-use abilium_effects::{Inputs, Parameters, Rules, tags};
+use abilium_core::catalog::{EffectLists, TagGate, TagQuery};
+use abilium_core::{About, Code, ExtensionId, GroupId, Refusal, Subject, Time};
+use abilium_effects::{Fault, Inputs, Reasons, Rules, tags};
 use abilium_storage::field::{READY, RECHARGED};
-use abilium_storage::{Binding, Flags, FragmentSet, Row};
+use abilium_storage::{Flags, FragmentSet, Row};
 use hecs::Entity;
 use smallvec::SmallVec;
 
 use crate::activation::Activation;
-use crate::aim::{Aim, Target, parties};
+use crate::aim::{Aim, Pass, parties};
 use crate::hooks::{Attempt, Hooks, Scene};
-use crate::parameters::{Merged, merge};
+use crate::parameters::Merged;
 use crate::plan::Plan;
 use crate::program::{Comparing, Gate};
 use crate::{charges, grants, groups, stances};
 
-/// Why the gates are being passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pass {
-    Start,
-    CastEnd(CastId),
-    /// With the pulse's number, from 1.
-    Pulse(CastId, u32),
-}
-
-#[derive(Clone, Copy)]
 pub struct Gates<'a> {
     pub scene: Scene<'a>,
     pub hooks: &'a dyn Hooks,
-}
-
-/// An activation on its way through the gates.
-#[derive(Clone, Copy)]
-pub(crate) struct Passage<'a> {
-    pub aim: &'a Aim<'a>,
-    /// The source's grant slot.
-    pub slot: usize,
-    /// With the ability's defaults.
-    pub parameters: &'a Parameters,
-    pub pass: Pass,
+    pub reasons: Reasons<'a>,
 }
 
 /// What the ability's costs came to.
@@ -47,261 +27,249 @@ pub(crate) type Amounts = SmallVec<[f64; 4]>;
 
 /// The source's grant slot, if it can act at all.
 #[inline(always)]
-pub(crate) fn able_slot(rules: &Rules, aim: &Aim<'_>) -> Result<usize, Refusal> {
+pub(crate) fn able_slot(rules: &Rules, aim: &Aim<'_, '_>) -> Result<usize, Fault> {
     if aim.source.is(Flags::BACKLOGGED | Flags::DEAD) {
         return Err(unfit(aim.source).of(Subject::Source));
     }
-    grants::granted_slot(rules, aim.source, aim.ability.id).ok_or_else(|| {
-        grants::not_granted(aim.source, aim.ability.id).of(Subject::Source).refusal(rules)
-    })
+    grants::granted_slot(rules, aim.source, aim.ability.id)
+        .ok_or_else(|| grants::not_granted(aim.source, aim.ability.id).of(Subject::Source))
 }
 
 impl Gates<'_> {
     /// Whether the activation would get past every gate now.
-    pub fn check(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {
+    pub fn check(&self, source: Entity, activation: &Activation) -> Result<(), Fault> {
         let Scene { rules, programs, rows, .. } = self.scene;
-        let (ability, source, target) = parties(programs, source, activation, |it| rows.bind(it))?;
-        let aim = &Aim::new(rules, activation, (ability, source.row(), target.map(Binding::row)))?;
-        let (slot, mut merged) = (able_slot(rules, aim)?, Merged::new());
+        let (ability, source, target) =
+            parties((programs, self.reasons), source, activation, |it| rows.bind(it))?;
+        let (target, mut merged) =
+            (target.as_ref().map(|it| Some(it.as_ref()?.row())), Merged::new());
+        let mut aim = Aim::new(activation, (ability, source.row(), target), Pass::Start);
+        let slot = able_slot(rules, &aim)?;
         if ability.is_toggle && stances::is_on(rules, aim.source, ability.id) {
             return Ok(());
         }
-        let parameters = merge(&ability.parameters, aim.overrides, &mut merged)?;
-        let passage = &Passage { aim, slot, parameters, pass: Pass::Start };
-        self.pass(passage, &ability.gates, &mut Amounts::new())?;
-        self.plan(passage, &ability.effects).map(drop)
+        aim.take_parameters(&mut merged, self.reasons)?;
+        self.pass(&aim, slot, &ability.gates, &mut Amounts::new())?;
+        ability.plan.map_or(Ok(()), |id| self.plan(&aim, id, &ability.effects).map(drop))
+    }
+
+    /// `slot` is that of the source's grant.
+    #[inline(never)]
+    pub(crate) fn pass(
+        &self,
+        aim: &Aim<'_, '_>,
+        slot: usize,
+        gates: &[Gate],
+        amounts: &mut Amounts,
+    ) -> Result<(), Fault> {
+        gates.iter().try_for_each(|gate| self.pass_one(aim, slot, gate, amounts))
     }
 
     #[inline(always)]
-    pub(crate) fn pass(
+    fn pass_one(
         &self,
-        passage: &Passage<'_>,
-        gates: &[Gate],
+        aim: &Aim<'_, '_>,
+        slot: usize,
+        gate: &Gate,
         amounts: &mut Amounts,
-    ) -> Result<(), Refusal> {
-        let (Passage { aim, slot, pass, .. }, Scene { rules, now, .. }) = (*passage, self.scene);
-        let (source, target) = (aim.source, aim.target());
-        let of_target = |code| Refusal::from(code).of(Subject::Target);
+    ) -> Result<(), Fault> {
+        // Each gate reads only what it needs. Otherwise the loop begins by reading for all of them.
+        let aim = std::hint::black_box(aim);
+        let of_target = |code| Err(Fault::from(code).of(Subject::Target));
         let ability = || About::Ability(aim.ability.id);
-        for gate in gates {
-            match *gate {
-                Gate::NotBusy if pass == Pass::Start && source.is(Flags::BUSY) => {
-                    return Err(self.busy(source));
+        match *gate {
+            Gate::NotBusy if aim.source.is(Flags::BUSY) && aim.pass == Pass::Start => {
+                Err(self.busy(aim.source))
+            }
+            Gate::NotBusy => Ok(()),
+            Gate::Target { is_needed, needs_aim, allows_self, unfit: flags } => match aim.target {
+                Some(target) if target == aim.source && !allows_self => {
+                    of_target(Code::InvalidTarget)
                 }
-                Gate::NotBusy => {}
-                Gate::Target { is_needed, needs_aim, allows_self, reaches_the_dead } => {
-                    match aim.target {
-                        Target::Found(it) if it == source && !allows_self => {
-                            return Err(of_target(Code::InvalidTarget));
-                        }
-                        Target::Found(it)
-                            if it.is(Flags::BACKLOGGED)
-                                || (it.is(Flags::DEAD) && !reaches_the_dead) =>
-                        {
-                            return Err(unfit(it).of(Subject::Target));
-                        }
-                        Target::Gone => return Err(of_target(Code::InvalidTarget)),
-                        Target::None if is_needed || (needs_aim && aim.point.is_none()) => {
-                            return Err(of_target(Code::TargetRequired));
-                        }
-                        _ => {}
+                Some(target) if target.is(flags) => Err(unfit(target).of(Subject::Target)),
+                None if aim.is_target_gone => of_target(Code::InvalidTarget),
+                None if is_needed || (needs_aim && aim.activation.point.is_none()) => {
+                    of_target(Code::TargetRequired)
+                }
+                _ => Ok(()),
+            },
+            Gate::Range(range) => match aim.source.position().distance(aim.centre()) {
+                distance if distance > range => {
+                    let refusal = Refusal::from(Code::OutOfRange).comparing(distance, range);
+                    Err(self.reasons.keep(refusal.of(Subject::Target)))
+                }
+                _ => Ok(()),
+            },
+            Gate::Side(affects) => match aim.target {
+                Some(it) if !affects.admits(aim.source.team(), it.team(), it == aim.source) => {
+                    of_target(Code::WrongTeam)
+                }
+                _ => Ok(()),
+            },
+            Gate::Policy(position, id) => self.policy(aim, position, id),
+            Gate::SourceTags(ref tags) => self.tags(aim.source, Subject::Source, tags),
+            Gate::NotInterrupted(ref tags) => self.holds_none(aim.source, Subject::Source, tags),
+            Gate::TargetTags(ref tags) => {
+                aim.target.map_or(Ok(()), |it| self.tags(it, Subject::Target, tags))
+            }
+            Gate::Cooldown => match aim.source.get(READY.at(slot)) {
+                ready if ready > self.scene.now => {
+                    Err(self.waiting(Code::OnCooldown, ability(), ready))
+                }
+                _ => Ok(()),
+            },
+            Gate::Group { starts_with_cast: true, .. } if aim.pass != Pass::Start => Ok(()),
+            Gate::Group { id, .. } => self.group_is_ready(aim.source, id),
+            Gate::Charge(rule) => {
+                match charges::in_hand(rule, aim.source.get(RECHARGED.at(slot)), self.scene.now) {
+                    (0, next) => {
+                        Err(self.waiting(Code::NoCharges, ability(), self.scene.now + next))
                     }
-                }
-                Gate::Range(range) => {
-                    let distance = source.position().distance(aim.centre());
-                    if distance > range {
-                        return Err(of_target(Code::OutOfRange).comparing(distance, range));
-                    }
-                }
-                Gate::Side(affects) => {
-                    if target
-                        .is_some_and(|it| !affects.admits(source.team(), it.team(), it == source))
-                    {
-                        return Err(of_target(Code::WrongTeam));
-                    }
-                }
-                Gate::Policy(position, id) => {
-                    self.policy(passage, id).map_err(|it| it.at(position))?
-                }
-                Gate::SourceTags(ref tags) => {
-                    tag_gate(rules, source, tags).map_err(|it| it.of(Subject::Source))?
-                }
-                Gate::NotInterrupted(ref queries) => {
-                    if let Some((position, tag)) = tags::first_held(rules, source, queries) {
-                        return Err(Refusal::from(Code::BlockedByTag)
-                            .of(Subject::Source)
-                            .at(position)
-                            .about(About::Tag(tag)));
-                    }
-                }
-                Gate::TargetTags(ref tags) => {
-                    target
-                        .map_or(Ok(()), |it| tag_gate(rules, it, tags))
-                        .map_err(|it| it.of(Subject::Target))?;
-                }
-                Gate::Cooldown => {
-                    let ready = source.get(READY.at(slot));
-                    if ready > now {
-                        return Err(waiting(Code::OnCooldown, ability(), ready - now));
-                    }
-                }
-                Gate::Group { starts_with_cast: true, .. } if pass != Pass::Start => {}
-                Gate::Group { id, .. } => group_is_ready(source, id, now)?,
-                Gate::Charge(rule) => {
-                    if let (0, next) = charges::in_hand(rule, source.get(RECHARGED.at(slot)), now) {
-                        return Err(waiting(Code::NoCharges, ability(), next));
-                    }
-                }
-                Gate::Requirement(position, ref it) => {
-                    self.requirement(passage, it).map_err(|it| it.at(position))?
-                }
-                Gate::Condition(position, id) => {
-                    self.condition(passage, id).map_err(|it| it.at(position))?
-                }
-                Gate::Cost(position) => {
-                    amounts.push(self.cost(passage, position).map_err(|it| it.at(position))?)
+                    _ => Ok(()),
                 }
             }
+            Gate::Requirement(position, ref it) => {
+                self.requirement(aim, it).map_err(|fault| self.keep_at(fault, position))
+            }
+            Gate::Condition(position, id) => self.condition(aim, position, id),
+            Gate::Cost(position) => self
+                .cost(aim, position)
+                .map(|it| amounts.push(it))
+                .map_err(|it| self.keep_at(it, position)),
         }
-        Ok(())
+    }
+
+    /// For a position in a list that may be long.
+    #[cold]
+    fn keep_at(&self, fault: Fault, position: usize) -> Fault {
+        self.reasons.keep(self.reasons.refusal(fault).at(position))
     }
 
     #[cold]
-    fn busy(&self, source: Row<'_>) -> Refusal {
-        let (refusal, Scene { rules, now, .. }) =
-            (Refusal::from(Code::Busy).of(Subject::Source), self.scene);
-        source.cast().map_or(refusal, |cast| {
-            refusal.about(About::Ability(rules.id(cast.ability))).ready_in(now.until(cast.ends))
+    fn waiting(&self, code: Code, about: About, ready: Time) -> Fault {
+        let refusal = Refusal::from(code).of(Subject::Source).about(about);
+        self.reasons.keep(refusal.ready_in(self.scene.now.until(ready)))
+    }
+
+    #[cold]
+    fn busy(&self, source: Row<'_>) -> Fault {
+        let (ability, ends) =
+            source.cast().map(|cast| (cast.ability, cast.ends)).unwrap_or_default();
+        self.waiting(Code::Busy, About::Ability(self.scene.rules.id(ability)), ends)
+    }
+
+    #[inline(always)]
+    fn tags(&self, row: Row<'_>, subject: Subject, gate: &TagGate) -> Result<(), Fault> {
+        if !row.carries(FragmentSet::TAGS)
+            && let Some(first) = gate.required.first().or(gate.blocked.first())
+        {
+            return Err(Fault::about(Code::MissingFragment, first.tag).of(subject));
+        }
+        if let Some(position) =
+            gate.required.iter().position(|it| !tags::holds(self.scene.rules, row, *it))
+        {
+            return Err(self.keep_at(
+                Fault::about(Code::MissingTag, gate.required[position].tag).of(subject),
+                position,
+            ));
+        }
+        self.holds_none(row, subject, &gate.blocked)
+    }
+
+    #[inline(always)]
+    fn holds_none(
+        &self,
+        row: Row<'_>,
+        subject: Subject,
+        queries: &[TagQuery],
+    ) -> Result<(), Fault> {
+        match tags::first_held(self.scene.rules, row, queries) {
+            Some((position, tag)) => {
+                Err(self.keep_at(Fault::about(Code::BlockedByTag, tag).of(subject), position))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether one of many recipients gets past an ability's `target_tags`.
+    pub(crate) fn admits(&self, row: Row<'_>, gate: &TagGate) -> bool {
+        self.tags(row, Subject::Target, gate).is_ok()
+    }
+
+    fn group_is_ready(&self, source: Row<'_>, group: GroupId) -> Result<(), Fault> {
+        let now = self.scene.now;
+        let soonest = || groups::running(source, now).map(|(_, ready)| ready).min().unwrap_or(now);
+        match groups::slot_for(source, group, now) {
+            Some((_, ready)) if ready <= now => Ok(()),
+            Some((_, ready)) => {
+                Err(self.waiting(Code::OnGroupCooldown, About::Group(group), ready))
+            }
+            None => Err(self.waiting(Code::GroupCapacity, About::Group(group), soonest())),
+        }
+    }
+
+    #[inline(never)]
+    fn policy(&self, aim: &Aim<'_, '_>, position: usize, id: ExtensionId) -> Result<(), Fault> {
+        self.hooks.policy(id, &self.scene, &Attempt::of(aim)).map_err(|mut refusal| {
+            refusal.observed = Some(aim.source.position().distance(aim.centre()));
+            self.reasons.keep(refusal.of(Subject::Target).at(position).about(About::Extension(id)))
         })
     }
 
     #[inline(never)]
-    fn policy(&self, passage: &Passage<'_>, id: ExtensionId) -> Result<(), Refusal> {
-        self.hooks.policy(id, &self.scene, &passage.attempt()).map_err(|mut refusal| {
-            refusal.observed = Some(passage.aim.source.position().distance(passage.aim.centre()));
-            refusal.of(Subject::Target).about(About::Extension(id))
-        })
+    fn condition(&self, aim: &Aim<'_, '_>, position: usize, id: ExtensionId) -> Result<(), Fault> {
+        let verdict = self.hooks.condition(id, &self.scene, &Attempt::of(aim));
+        verdict
+            .map_err(|refusal| self.reasons.keep(refusal.at(position).about(About::Extension(id))))
     }
 
     #[inline(never)]
-    fn condition(&self, passage: &Passage<'_>, id: ExtensionId) -> Result<(), Refusal> {
-        self.hooks
-            .condition(id, &self.scene, &passage.attempt())
-            .map_err(|it| it.about(About::Extension(id)))
-    }
-
-    #[inline(never)]
-    fn requirement(&self, passage: &Passage<'_>, it: &Comparing) -> Result<(), Refusal> {
-        let (rules, inputs) =
-            (self.scene.rules, Inputs::of(passage.aim.source, passage.parameters));
+    fn requirement(&self, aim: &Aim<'_, '_>, it: &Comparing) -> Result<(), Fault> {
         let value =
-            |it| inputs.evaluate(rules, it, passage.aim.target()).map_err(|it| it.refusal(rules));
+            |it| Inputs::of(aim.source, aim.parameters).evaluate(self.scene.rules, it, aim.target);
         let (observed, required) = (value(&it.observed)?, value(&it.required)?);
         if it.comparison.holds(observed, required, it.tolerance) {
             return Ok(());
         }
         let mut refusal = Refusal::from(Code::RequirementNotMet).comparing(observed, required);
         (refusal.subject, refusal.about) = (it.subject, it.attribute.map(About::Attribute));
-        Err(refusal)
+        Err(self.reasons.keep(refusal))
     }
 
     /// What a cost comes to, if it can be paid.
     #[inline(always)]
-    fn cost(
-        &self,
-        &Passage { aim, parameters, .. }: &Passage<'_>,
-        position: usize,
-    ) -> Result<f64, Refusal> {
-        let (rules, (attribute, amount)) = (self.scene.rules, &aim.ability.costs[position]);
-        let refused =
-            |code| Refusal::from(code).of(Subject::Source).about(About::Attribute(attribute.id));
-        let base = aim.source.base(attribute.slot).ok_or_else(|| refused(Code::MissingFragment))?;
-        let amount = Inputs::of(aim.source, parameters).evaluate(rules, amount, aim.target());
-        let (amount, floor) =
-            (amount.map_err(|fault| fault.refusal(rules))?, attribute.floor(aim.source));
+    fn cost(&self, aim: &Aim<'_, '_>, position: usize) -> Result<f64, Fault> {
+        let (attribute, amount) = &aim.ability.costs[position];
+        let fault = |code| Fault::about(code, attribute.id).of(Subject::Source);
+        let base = aim.source.base(attribute.slot).ok_or_else(|| fault(Code::MissingFragment))?;
+        let amount = Inputs::of(aim.source, aim.parameters).evaluate(
+            self.scene.rules,
+            amount,
+            aim.target,
+        )?;
+        let floor = attribute.floor(aim.source);
         if amount > 0.0 && base - amount < floor {
-            return Err(refused(Code::CannotAfford).comparing(base - floor, amount));
+            let refusal = self.reasons.refusal(fault(Code::CannotAfford));
+            return Err(self.reasons.keep(refusal.comparing(base - floor, amount)));
         }
         Ok(amount)
     }
 
-    /// The last gate. Returns the host's plan with `own` worked in, if the ability names one.
+    /// The last gate. Returns the host's plan with `own` worked in.
     #[inline(never)]
     pub(crate) fn plan(
         &self,
-        passage: &Passage<'_>,
+        aim: &Aim<'_, '_>,
+        id: ExtensionId,
         own: &EffectLists,
-    ) -> Result<Option<Plan>, Refusal> {
-        let (Some(id), rules) = (passage.aim.ability.plan, self.scene.rules) else {
-            return Ok(None);
-        };
-        let plan = self.hooks.plan(id, &self.scene, &passage.attempt()).and_then(|mut plan| {
-            plan.complete(rules, passage.aim, own, matches!(passage.pass, Pass::Pulse(..)))?;
-            merge(passage.parameters, plan.parameters.checked(rules)?, &mut Merged::new())?;
-            Ok(Some(plan))
-        });
-        plan.map_err(|refusal| refusal.about(About::Extension(id)))
+    ) -> Result<Plan, Fault> {
+        let plan = self.hooks.plan(id, &self.scene, &Attempt::of(aim));
+        let plan = plan.and_then(|mut plan| plan.complete(self.reasons, aim, own).map(|()| plan));
+        plan.map_err(|refusal| self.reasons.keep(refusal.about(About::Extension(id))))
     }
 }
 
 #[cold]
-fn unfit(row: Row<'_>) -> Refusal {
+fn unfit(row: Row<'_>) -> Fault {
     if row.is(Flags::BACKLOGGED) { Code::Backlogged } else { Code::Dead }.into()
-}
-
-#[cold]
-fn waiting(code: Code, about: About, time: Time) -> Refusal {
-    Refusal::from(code).of(Subject::Source).about(about).ready_in(time)
-}
-
-#[inline]
-fn group_is_ready(source: Row<'_>, group: GroupId, now: Time) -> Result<(), Refusal> {
-    let soonest = || groups::running(source, now).map(|(_, ready)| ready).min().unwrap_or(now);
-    match groups::slot_for(source, group, now) {
-        Some((_, ready)) if ready <= now => Ok(()),
-        Some((_, ready)) => Err(waiting(Code::OnGroupCooldown, About::Group(group), ready - now)),
-        None => Err(waiting(Code::GroupCapacity, About::Group(group), soonest() - now)),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn tag_gate(rules: &Rules, row: Row<'_>, gate: &TagGate) -> Result<(), Refusal> {
-    if !row.carries(FragmentSet::TAGS)
-        && let Some(first) = gate.required.first().or(gate.blocked.first())
-    {
-        return Err(Refusal::from(Code::MissingFragment).about(About::Tag(first.tag)));
-    }
-    if let Some(position) = gate.required.iter().position(|query| !tags::holds(rules, row, *query))
-    {
-        return Err(Refusal::from(Code::MissingTag)
-            .at(position)
-            .about(About::Tag(gate.required[position].tag)));
-    }
-    match tags::first_held(rules, row, &gate.blocked) {
-        Some((position, tag)) => {
-            Err(Refusal::from(Code::BlockedByTag).at(position).about(About::Tag(tag)))
-        }
-        None => Ok(()),
-    }
-}
-
-impl<'a> Passage<'a> {
-    fn attempt(&self) -> Attempt<'a> {
-        let Self { aim, parameters, pass, .. } = *self;
-        let (cast, pulse) = match pass {
-            Pass::Start => (None, None),
-            Pass::CastEnd(cast) => (Some(cast), None),
-            Pass::Pulse(cast, pulse) => (Some(cast), Some(pulse)),
-        };
-        let (source, target) = (aim.source.entity(), aim.target().map(Row::entity));
-        Attempt {
-            ability: aim.ability.id,
-            source,
-            target,
-            point: aim.point,
-            cast,
-            pulse,
-            parameters,
-        }
-    }
 }

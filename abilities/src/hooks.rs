@@ -5,6 +5,7 @@ use abilium_effects::{Parameters, Rules};
 use abilium_storage::{Population, Rows};
 use hecs::Entity;
 
+use crate::aim::{Aim, Pass};
 use crate::plan::Plan;
 use crate::program::AbilityPrograms;
 
@@ -37,7 +38,18 @@ pub struct Attempt<'a> {
     pub(crate) parameters: &'a Parameters,
 }
 
-impl Attempt<'_> {
+impl<'a> Attempt<'a> {
+    pub(crate) fn of(aim: &Aim<'a, '_>) -> Self {
+        let (cast, pulse) = match aim.pass {
+            Pass::Start => (None, None),
+            Pass::CastEnd(cast) => (Some(cast), None),
+            Pass::Pulse(cast, pulse) => (Some(cast), Some(pulse)),
+        };
+        let (source, target) = (aim.source.entity(), aim.target.map(|it| it.entity()));
+        let (point, parameters) = (aim.activation.point, aim.parameters);
+        Self { ability: aim.ability.id, source, target, point, cast, pulse, parameters }
+    }
+
     /// A parameter's value: the activation's, or else the ability's default.
     pub fn parameter(&self, name: ParameterId) -> Option<f64> {
         self.parameters.iter().find(|(other, _)| *other == name).map(|(_, value)| *value)

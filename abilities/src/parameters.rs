@@ -1,12 +1,15 @@
 //! The named numbers that go with an activation or an application.
 
-use abilium_core::{About, Catalog, Code, ParameterId, Refusal, limits};
-use abilium_effects::Parameters;
+use abilium_core::{Code, ParameterId, Refusal, limits};
+use abilium_effects::{Fault, Parameters, Reasons};
 use smallvec::SmallVec;
 
 /// Parameters in the order of their ids, no name twice.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ParameterList(SmallVec<[(ParameterId, f64); 2]>);
+pub struct ParameterList(pub(crate) SmallVec<[(ParameterId, f64); 2]>);
+
+/// Room for two lists put together.
+pub(crate) type Merged = SmallVec<[(ParameterId, f64); 8]>;
 
 impl ParameterList {
     pub fn set(&mut self, name: ParameterId, value: f64) {
@@ -18,11 +21,19 @@ impl ParameterList {
 
     /// The parameters, if they are few enough, finite and of this catalog.
     #[inline(always)]
-    pub fn checked(&self, catalog: &Catalog) -> Result<&Parameters, Refusal> {
-        if !self.0.is_empty() {
-            check(&self.0, catalog)?;
-        }
-        Ok(&self.0)
+    pub fn checked(&self, reasons: Reasons<'_>) -> Result<&Parameters, Fault> {
+        if self.0.is_empty() { Ok(&[]) } else { check(&self.0, reasons).map(|()| &self.0[..]) }
+    }
+
+    /// `defaults` with these on top. `merged` is used only if there are any of these.
+    #[inline(always)]
+    pub(crate) fn over<'a>(
+        &self,
+        defaults: &'a Parameters,
+        merged: &'a mut Merged,
+        reasons: Reasons<'_>,
+    ) -> Result<&'a Parameters, Fault> {
+        if self.0.is_empty() { Ok(defaults) } else { merge(defaults, &self.0, merged, reasons) }
     }
 }
 
@@ -34,45 +45,31 @@ impl FromIterator<(ParameterId, f64)> for ParameterList {
     }
 }
 
-fn check(parameters: &Parameters, catalog: &Catalog) -> Result<(), Refusal> {
-    if parameters.len() > limits::PARAMETERS {
-        return Err(too_many(parameters.len()));
-    }
-    for &(name, value) in parameters {
-        if !catalog.owns(name) {
-            return Err(Code::ForeignId.into());
-        }
-        if !value.is_finite() {
-            return Err(Refusal::from(Code::NotFinite).about(About::Parameter(name)));
-        }
-    }
-    Ok(())
+fn check(parameters: &Parameters, reasons: Reasons<'_>) -> Result<(), Fault> {
+    check_count(parameters, reasons)?;
+    parameters.iter().try_for_each(|&(name, value)| match reasons.catalog.owns(name) {
+        true if value.is_finite() => Ok(()),
+        true => Err(Fault::about(Code::NotFinite, name)),
+        false => Err(Code::ForeignId.into()),
+    })
 }
 
-fn too_many(count: usize) -> Refusal {
-    Refusal::from(Code::ParameterCapacity).comparing(count as f64, limits::PARAMETERS as f64)
+fn check_count(parameters: &Parameters, reasons: Reasons<'_>) -> Result<(), Fault> {
+    let (count, most) = (parameters.len(), limits::PARAMETERS);
+    let too_many = || Refusal::from(Code::ParameterCapacity).comparing(count as f64, most as f64);
+    if count > most { Err(reasons.keep(too_many())) } else { Ok(()) }
 }
 
-/// Room for two lists put together.
-pub(crate) type Merged = SmallVec<[(ParameterId, f64); 8]>;
-
-/// `defaults` with `overrides` on top. `merged` is used only if both have entries.
-#[inline(always)]
-pub(crate) fn merge<'a>(
-    defaults: &'a Parameters,
-    overrides: &'a Parameters,
+fn merge<'a>(
+    defaults: &Parameters,
+    overrides: &Parameters,
     merged: &'a mut Merged,
-) -> Result<&'a Parameters, Refusal> {
-    if overrides.is_empty() {
-        return Ok(defaults);
-    }
+    reasons: Reasons<'_>,
+) -> Result<&'a Parameters, Fault> {
     merged.extend_from_slice(overrides);
     merged.extend(
-        defaults
-            .iter()
-            .filter(|(name, _)| overrides.iter().all(|(other, _)| other != name))
-            .copied(),
+        defaults.iter().filter(|it| overrides.iter().all(|other| other.0 != it.0)).copied(),
     );
     merged.sort_unstable_by_key(|(name, _)| *name);
-    if merged.len() > limits::PARAMETERS { Err(too_many(merged.len())) } else { Ok(merged) }
+    check_count(merged, reasons).map(|()| &merged[..])
 }

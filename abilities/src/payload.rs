@@ -2,8 +2,8 @@
 
 use abilium_core::catalog::Ability;
 use abilium_core::formula::Input;
-use abilium_core::{AbilityId, Catalog, Code, Id, ParameterId, Position, Refusal, StableId, Team};
-use abilium_effects::{Inputs, Parameters, Rules};
+use abilium_core::{AbilityId, Catalog, Code, Id, ParameterId, Position, StableId, Team};
+use abilium_effects::{Fault, Inputs, Parameters, Rules};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -79,30 +79,30 @@ impl Payload {
         find(catalog, self.ability)
     }
 
-    /// `planned` are the parameters that the host's plan adds.
     pub(crate) fn capture(
         rules: &Rules,
-        aim: &Aim<'_>,
-        given: &Parameters,
-        planned: &Parameters,
-    ) -> Result<Self, Refusal> {
+        aim: &Aim<'_, '_>,
+        parameters: &Parameters,
+    ) -> Result<Self, Fault> {
         let (ability, source) = (&rules[aim.ability.id], aim.source);
-        let captures = ability.payload.iter().flatten().map(|input| {
-            let value = Inputs::of(source, given).read(rules, *input);
-            Ok((input_key(rules, *input), value.map_err(|fault| fault.refusal(rules))?))
-        });
-        let parameters: ParameterList = given.iter().chain(planned).copied().collect();
+        let capture = |input: &Input| {
+            Ok((input_key(rules, *input), Inputs::of(source, &[]).read(rules, *input)?))
+        };
         Ok(Self {
             format: Format::V1,
             ability: key(rules, ability.id),
             source: source.id(),
             team: source.team(),
             origin: source.position(),
-            target: aim.target().map(|row| row.id()),
-            point: aim.point,
-            captures: captures.collect::<Result<_, Refusal>>()?,
+            target: aim.target.map(|row| row.id()),
+            point: aim.activation.point,
+            captures: ability
+                .payload
+                .iter()
+                .flatten()
+                .map(capture)
+                .collect::<Result<_, Fault>>()?,
             parameters: parameters
-                .checked(rules)?
                 .iter()
                 .map(|(name, value)| (key(rules, *name), *value))
                 .collect(),
@@ -115,7 +115,7 @@ impl Payload {
         rules: &Rules,
         live: &Inputs<'_>,
         inputs: &[Input],
-    ) -> Result<SmallVec<[f64; 8]>, Refusal> {
+    ) -> Result<SmallVec<[f64; 8]>, Fault> {
         let value = |input: &Input| match self
             .captures
             .iter()
@@ -123,7 +123,7 @@ impl Payload {
         {
             Some((_, value)) if value.is_finite() => Ok(*value),
             Some(_) => Err(Code::NotFinite.into()),
-            None => live.read(rules, *input).map_err(|fault| fault.refusal(rules)),
+            None => live.read(rules, *input),
         };
         inputs.iter().map(value).collect()
     }

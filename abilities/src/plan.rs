@@ -2,11 +2,11 @@
 
 use abilium_core::catalog::{EffectLists, Listed};
 use abilium_core::{Code, EffectId, ParameterId, Refusal, Subject, limits};
-use abilium_effects::Rules;
+use abilium_effects::Reasons;
 use smallvec::SmallVec;
 
-use crate::aim::{self, Aim};
-use crate::parameters::ParameterList;
+use crate::aim::{Aim, Pass};
+use crate::parameters::{Merged, ParameterList};
 
 type List = SmallVec<[Listed; 4]>;
 
@@ -52,19 +52,18 @@ impl Plan {
         self
     }
 
-    /// Validates the plan, and makes its lists the complete ones.
+    /// Validates the plan, and makes its lists and its parameters the complete ones.
     pub(crate) fn complete(
         &mut self,
-        rules: &Rules,
-        aim: &Aim<'_>,
+        reasons: Reasons<'_>,
+        aim: &Aim<'_, '_>,
         own: &EffectLists,
-        is_pulse: bool,
     ) -> Result<(), Refusal> {
+        let (rules, is_pulse) = (reasons.catalog, matches!(aim.pass, Pass::Pulse(..)));
         let fails = |reason| Refusal::from(Code::PlanFailed).because(reason);
-        self.parameters.checked(rules).map_err(|_| fails("its parameters are not valid"))?;
-        let has_recipients = aim.target().is_some()
-            || aim.ability.area.is_some()
-            || !matches!(aim.listed, aim::Listed::None);
+        self.parameters.checked(reasons).map_err(|_| fails("its parameters are not valid"))?;
+        let has_recipients =
+            aim.target.is_some() || aim.ability.has_area || aim.activation.listed.is_some();
         if !self.on_target.is_empty() && !has_recipients {
             return Err(fails("it has target effects, and the ability has no target"));
         }
@@ -100,6 +99,9 @@ impl Plan {
                 return Err(refusal.comparing(list.len() as f64, limits::LISTED_EFFECTS as f64));
             }
         }
+        let mut merged = Merged::new();
+        let all = self.parameters.over(aim.parameters, &mut merged, reasons);
+        self.parameters = all.map_err(|fault| reasons.refusal(fault))?.iter().copied().collect();
         Ok(())
     }
 }

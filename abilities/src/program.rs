@@ -1,8 +1,7 @@
 //! Abilities, lowered to what the gates and the commit run. A gate that is absent emits nothing.
 
 use abilium_core::catalog::{
-    Ability, Area, Channel, Charges, Cost, EffectLists, Group, Listed, Requirement, TagGate,
-    TagQuery,
+    Ability, Channel, Charges, Cost, EffectLists, Group, Listed, Requirement, TagGate, TagQuery,
 };
 use abilium_core::formula::{Comparison, Formula};
 use abilium_core::{
@@ -10,12 +9,13 @@ use abilium_core::{
 };
 use abilium_effects::Rules;
 use abilium_effects::programs::{AttributeProgram, Expression, Reads};
-use abilium_storage::Row;
 use abilium_storage::field::{GRANT_COUNT, PLACE};
+use abilium_storage::{Flags, Row};
 
 use crate::cooldowns::span;
 
 /// One check. They run in the order in which their refusals are reported.
+#[repr(u8)]
 pub(crate) enum Gate {
     NotBusy,
     /// The target, if there is one, can be reached at all.
@@ -23,7 +23,7 @@ pub(crate) enum Gate {
         is_needed: bool,
         needs_aim: bool,
         allows_self: bool,
-        reaches_the_dead: bool,
+        unfit: Flags,
     },
     Range(f64),
     Side(Affects),
@@ -89,7 +89,7 @@ pub(crate) struct AbilityProgram {
     pub charges: Option<Charges>,
     pub costs: Box<[(AttributeProgram, Expression)]>,
     pub channel: Option<Box<ChannelProgram>>,
-    pub area: Option<Area>,
+    pub has_area: bool,
     pub effects: EffectLists,
     reads: Reads,
 }
@@ -156,8 +156,9 @@ impl AbilityProgram {
         };
         let reach = |effects: &[Listed]| {
             let (is_needed, needs_aim, allows_self) = (*needs_target, range.is_some(), *allow_self);
-            let reaches_the_dead = rules.reaches_the_dead(effects);
-            std::iter::once(Gate::Target { is_needed, needs_aim, allows_self, reaches_the_dead })
+            let mut unfit = Flags::BACKLOGGED;
+            unfit.set(Flags::DEAD, !rules.reaches_the_dead(effects));
+            std::iter::once(Gate::Target { is_needed, needs_aim, allows_self, unfit })
                 .chain(range.map(Gate::Range))
                 .chain((*affects != Affects::Any).then_some(Gate::Side(*affects)))
                 .chain(policies.iter().enumerate().map(|(at, id)| Gate::Policy(at, *id)))
@@ -244,7 +245,7 @@ impl AbilityProgram {
             charges: *charges,
             costs,
             channel: channel.map(Box::new),
-            area: *area,
+            has_area: area.is_some(),
             effects: effects.clone(),
             reads,
         }

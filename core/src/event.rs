@@ -41,9 +41,16 @@ pub struct Lets {
 
 impl Lets {
     #[doc(hidden)]
+    #[inline(always)]
     pub fn new(values: &[f64]) -> Self {
+        // Most effects have none or one, for which a call to copy them would cost far more.
         let mut lets = Self { count: values.len() as u8, ..Self::default() };
-        lets.values[..values.len()].copy_from_slice(values);
+        if let [first, rest @ ..] = values {
+            lets.values[0] = *first;
+            if !rest.is_empty() {
+                lets.values[1..values.len()].copy_from_slice(rest);
+            }
+        }
         lets
     }
 

@@ -16,19 +16,25 @@ impl<'s> Transaction<'s> {
     /// An attribute's base.
     #[inline(always)]
     pub fn base(&self, row: RowMut<'s>, attribute: &AttributeProgram) -> Result<f64, Fault> {
-        let base = row.modified_base(attribute.slot).or_else(|| self.hidden_base(row, attribute));
-        base.or_else(|| row.value(attribute.slot))
+        let apart = self.may_keep_bases_apart(row).then(|| self.base_apart(row, attribute));
+        (apart.flatten().or_else(|| row.value(attribute.slot)))
             .ok_or_else(|| Fault::about(Code::MissingFragment, attribute.id))
     }
 
+    /// False if every base of the entity's is its current value.
     #[inline(always)]
-    fn hidden_base(&self, row: RowMut<'s>, attribute: &AttributeProgram) -> Option<f64> {
-        if self.has_hidden_bases { self.find_hidden_base(row, attribute.id) } else { None }
+    fn may_keep_bases_apart(&self, row: RowMut<'s>) -> bool {
+        row.is(Flags::MODIFIED) | self.has_hidden_bases
     }
 
     #[inline(never)]
-    fn find_hidden_base(&self, row: RowMut<'s>, attribute: AttributeId) -> Option<f64> {
-        self.notes.iter().rev().find_map(|note| match *note {
+    fn base_apart(&self, row: RowMut<'s>, attribute: &AttributeProgram) -> Option<f64> {
+        row.modified_base(attribute.slot).or_else(|| self.hidden_base(row, attribute.id))
+    }
+
+    fn hidden_base(&self, row: RowMut<'s>, attribute: AttributeId) -> Option<f64> {
+        let notes = if self.has_hidden_bases { &self.notes[..] } else { &[] };
+        notes.iter().rev().find_map(|note| match *note {
             (other, Note::HiddenBase(id, base)) if other == row && id == attribute => Some(base),
             _ => None,
         })
@@ -77,75 +83,75 @@ impl<'s> Transaction<'s> {
         attribute: &AttributeProgram,
         value: f64,
     ) -> Result<f64, Fault> {
-        if attribute.is_health {
-            self.note(row, Note::HealthMoved);
-        }
-        self.write_base_unnoted(row, attribute, value)
+        self.write_base_noting(row, attribute, value, Note::HealthMoved)
     }
 
-    /// As [`write_base`](Self::write_base), for a caller that notes a change to health itself.
+    /// As [`write_base`](Self::write_base), with what to note if the attribute is health.
     #[inline(always)]
-    pub(crate) fn write_base_unnoted(
+    pub(crate) fn write_base_noting(
         &mut self,
         row: RowMut<'s>,
         attribute: &AttributeProgram,
         value: f64,
+        note: Note,
     ) -> Result<f64, Fault> {
         let bounds = attribute.bounds(*row);
         let base = bounds.clamp(value);
         if !base.is_finite() {
             return Err(Fault::about(Code::NotFinite, attribute.id));
         }
-        if self.store_base(row, attribute, (base, base), bounds) && attribute.has_dependents {
+        if attribute.is_health {
+            self.notes.push((row, note));
+            self.is_unsettled |= base <= bounds.min;
+        }
+        let current = if self.may_keep_bases_apart(row) {
+            self.store_base(row, attribute, base, bounds)
+        } else {
+            base
+        };
+        if self.set_current(row, attribute, current) && attribute.has_dependents {
             self.refresh(row, attribute.dependents(*row));
         }
         Ok(base)
     }
 
-    /// Stores a base, given with what the bounds let show of it, and the current value that follows.
-    /// Returns whether that changed.
-    #[inline(always)]
+    /// Keeps a base apart if the current value would not show it, and returns the value that follows.
+    #[inline(never)]
     fn store_base(
         &mut self,
         row: RowMut<'s>,
         attribute: &AttributeProgram,
-        (base, shown): (f64, f64),
+        base: f64,
         bounds: Bounds,
-    ) -> bool {
-        let Some(old) = row.value(attribute.slot) else { return false };
-        if shown != base || self.hidden_base(row, attribute).is_some_and(|old| old != base) {
+    ) -> f64 {
+        if bounds.clamp(base) != base
+            || self.hidden_base(row, attribute.id).is_some_and(|old| old != base)
+        {
             self.hide_base(row, attribute.id, base);
         }
-        let modified =
-            row.is(Flags::MODIFIED).then(|| self.store_modified_base(row, attribute, base));
-        let mut current = modified.flatten().map_or(shown, |value| bounds.clamp(value));
-        if !current.is_finite() {
-            std::hint::cold_path();
+        let mut value = base;
+        if let Some(old) = row.modified_base(attribute.slot) {
+            if old != base {
+                self.write.set_modified_base(row, attribute.slot, base);
+            }
+            value = with_contributions(self.rules, *row, attribute, base);
+        }
+        if !bounds.clamp(value).is_finite() {
             self.note(row, Note::Unsound(attribute.id));
-            current = bounds.clamp(old);
+            value = row.value(attribute.slot).unwrap_or(value);
         }
-        if current == old {
-            return false;
-        }
+        bounds.clamp(value)
+    }
+
+    /// Returns whether that changed it.
+    #[inline(always)]
+    fn set_current(&mut self, row: RowMut<'s>, attribute: &AttributeProgram, value: f64) -> bool {
+        let Some(old) = row.value(attribute.slot).filter(|old| *old != value) else { return false };
         if self.wants(EventKind::AttributeChanged, *row) {
             self.note(row, Note::WasValue(attribute.id, old));
         }
-        self.write.set_value(row, attribute.slot, current);
+        self.write.set_value(row, attribute.slot, value);
         true
-    }
-
-    /// If the attribute carries contributions, stores its base and returns it with them.
-    #[inline(never)]
-    fn store_modified_base(
-        &mut self,
-        row: RowMut<'s>,
-        attribute: &AttributeProgram,
-        base: f64,
-    ) -> Option<f64> {
-        if row.modified_base(attribute.slot)? != base {
-            self.write.set_modified_base(row, attribute.slot, base);
-        }
-        Some(with_contributions(self.rules, *row, attribute, base))
     }
 
     /// Recomputes the attributes with these ranks, and all that follow from those that change.
@@ -171,7 +177,8 @@ impl<'s> Transaction<'s> {
             if attribute.is_health {
                 self.note(row, Note::HealthMoved);
             }
-            if self.store_base(row, attribute, (base, bounds.clamp(base)), bounds) {
+            let current = self.store_base(row, attribute, base, bounds);
+            if self.set_current(row, attribute, current) {
                 ranks |= attribute.dependents(*row);
             }
         }
@@ -205,7 +212,8 @@ impl<'s> Transaction<'s> {
                 self.has_hidden_bases = false;
                 return;
             };
-            if self.store_base(row, attribute, (base, base), bounds) {
+            let current = self.store_base(row, attribute, base, bounds);
+            if self.set_current(row, attribute, current) {
                 self.refresh(row, attribute.dependents(*row));
             }
         }

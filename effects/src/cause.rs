@@ -1,13 +1,13 @@
 //! Who applies an effect, and working its formulas out on their behalf.
 
 use abilium_core::{AbilityId, Position, Short, StableId};
-use abilium_storage::RowMut;
 use abilium_storage::field::RANDOM;
+use abilium_storage::{Numbers, Row, RowMut};
 use hecs::Entity;
 
 use crate::fault::Fault;
-use crate::inputs::{Inputs, Parameters};
-use crate::programs::{Code, Expression};
+use crate::inputs::{Captured, Inputs, Parameters};
+use crate::programs::{Code, Expression, Machine};
 use crate::transaction::{Frame, Transaction};
 
 /// Who applies an effect, and with what.
@@ -16,25 +16,35 @@ pub struct Cause<'a, 's> {
     /// `None` if the source is gone, or is out of reach of timed work.
     pub source: Option<RowMut<'s>>,
     pub source_id: StableId,
-    /// Whose stream the formulas draw from; `None` for the recipient's.
-    pub drawer: Option<RowMut<'s>>,
     pub ability: Short<AbilityId>,
-    pub origin: Option<Position>,
-    pub inputs: Inputs<'a>,
+    /// A pulse draws from its holder's stream. Anything else draws from its source's, if that exists.
+    pub is_pulse: bool,
+    pub origin: Option<&'a Position>,
+    pub parameters: &'a Parameters,
+    /// What to read in place of the source.
+    pub captured: Option<&'a Captured<'a>>,
 }
 
 impl<'a, 's: 'a> Cause<'a, 's> {
     /// A source that is read as it is.
     #[inline(always)]
     pub fn new(source: RowMut<'s>, parameters: &'a Parameters) -> Self {
+        let (source_id, ability) = (source.id(), Short::NONE);
         Self {
             source: Some(source),
-            source_id: source.id(),
-            drawer: Some(source),
-            ability: Short::NONE,
+            source_id,
+            ability,
+            is_pulse: false,
             origin: None,
-            inputs: Inputs::of(*source, parameters),
+            parameters,
+            captured: None,
         }
+    }
+
+    #[inline(always)]
+    fn inputs(&self) -> Inputs<'a> {
+        let source = self.source.filter(|_| self.captured.is_none()).map(|it| *it);
+        Inputs { source, captured: self.captured, parameters: self.parameters, has_defaults: false }
     }
 }
 
@@ -57,17 +67,35 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
         target: Option<RowMut<'s>>,
     ) -> Result<(), Fault> {
-        if code.is_empty() {
-            return Ok(());
+        if code.is_empty() { Ok(()) } else { self.run_code(code, frame, cause, target) }
+    }
+
+    #[inline(never)]
+    fn run_code(
+        &mut self,
+        code: &Code,
+        frame: Frame,
+        cause: &Cause<'_, 's>,
+        target: Option<RowMut<'s>>,
+    ) -> Result<(), Fault> {
+        let (rules, is_drawing) = (self.rules, code.draws && !self.previewing);
+        let drawer = || cause.source.filter(|_| !cause.is_pulse).or(target);
+        let target = target.map(|it| *it);
+        let mut machine = Machine {
+            source: cause.inputs().source.map_or(Numbers::NONE, Row::values),
+            target: target.map_or(Numbers::NONE, Row::values),
+            stream: if is_drawing { drawer().map(|row| row.get(RANDOM)) } else { None },
+            supply: |input| cause.inputs().value(rules, target, input),
+            missing: None,
+        };
+        machine
+            .run(code, self.registers.from(frame))
+            .map_err(|it| cause.inputs().failure(target, it))?;
+        if let Some(stream) = machine.stream
+            && let Some(row) = drawer()
+        {
+            self.write.set(row, RANDOM, stream);
         }
-        let drawer = cause.drawer.or(target).filter(|_| code.draws && !self.previewing);
-        let mut stream = drawer.map(|row| row.get(RANDOM));
-        let (registers, target) = (self.registers.from(frame), target.as_deref().copied());
-        cause.inputs.run(self.rules, code, target, registers, stream.as_mut())?;
-        drawer
-            .zip(stream)
-            .into_iter()
-            .for_each(|(row, stream)| self.write.set(row, RANDOM, stream));
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use abilium_storage::{Marks, Row};
 use arrayvec::ArrayVec;
 
 use crate::inputs::Parameters;
-use crate::programs::{Layout, PersistentProgram};
+use crate::programs::PersistentProgram;
 use crate::rules::Rules;
 
 pub(crate) const ORIGIN_WORDS: usize = 2;
@@ -72,14 +72,12 @@ pub struct Context<'a> {
     pub(crate) program: &'a PersistentProgram,
     pub(crate) row: Row<'a>,
     slot: usize,
-    layout: &'a Layout,
 }
 
 impl<'a> Context<'a> {
     #[inline(always)]
     pub fn of(rules: &'a Rules, row: Row<'a>, slot: usize) -> Self {
-        let program = rules.program_at(row, slot);
-        Self { program, row, slot, layout: &program.layout }
+        Self { program: rules.program_at(row, slot), row, slot }
     }
 
     #[inline(always)]
@@ -106,27 +104,30 @@ impl<'a> Context<'a> {
     /// The value of the effect's capture at `position`.
     #[inline(always)]
     pub fn capture(&self, position: usize) -> f64 {
-        f64::from_bits(self.word(self.layout.captures, position))
+        f64::from_bits(self.word(self.program.layout.captures, position))
     }
 
     /// What is left of the shield, if the effect has one.
     pub fn pool(&self) -> Option<f64> {
-        (self.layout.duration > self.layout.pool)
-            .then(|| f64::from_bits(self.word(self.layout.pool, 0)))
+        (self.program.layout.duration > self.program.layout.pool)
+            .then(|| f64::from_bits(self.word(self.program.layout.pool, 0)))
     }
 
     /// The duration that each stack lasts, if they expire one by one.
     pub fn duration(&self) -> Option<Time> {
-        (self.layout.triggers > self.layout.duration)
-            .then(|| Time::from_ticks(self.word(self.layout.duration, 0) as i64))
+        (self.program.layout.triggers > self.program.layout.duration)
+            .then(|| Time::from_ticks(self.word(self.program.layout.duration, 0) as i64))
     }
 
     /// When each trigger is next ready.
     pub fn triggers_ready(&self) -> [Time; limits::TRIGGERS] {
-        let stored = usize::from(self.layout.origin - self.layout.triggers);
+        let stored = usize::from(self.program.layout.origin - self.program.layout.triggers);
         std::array::from_fn(|position| {
-            let ticks =
-                if position < stored { self.word(self.layout.triggers, position) } else { 0 };
+            let ticks = if position < stored {
+                self.word(self.program.layout.triggers, position)
+            } else {
+                0
+            };
             Time::from_ticks(ticks as i64)
         })
     }
@@ -138,14 +139,14 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub fn origin(&self) -> Option<Position> {
-        let words = || [0, 1].map(|offset| self.word(self.layout.origin, offset));
+        let words = || [0, 1].map(|offset| self.word(self.program.layout.origin, offset));
         self.has_origin().then(|| position_from(words()))
     }
 
     /// The parameters, in the order of their ids.
     #[inline]
     pub fn parameters(self) -> impl ExactSizeIterator<Item = (ParameterId, f64)> + 'a {
-        let start = self.layout.origin + u8::from(self.has_origin()) * ORIGIN_WORDS as u8;
+        let start = self.program.layout.origin + u8::from(self.has_origin()) * ORIGIN_WORDS as u8;
         (0..usize::from(self.row.get(PARAMETER_COUNT.at(self.slot)))).map(move |position| {
             let (index, stamp) = (self.word(start, 2 * position) as u16, self.program.id.stamp());
             (

@@ -60,30 +60,32 @@ impl<'s> Transaction<'s> {
     pub(crate) fn strike(&mut self, blow: &Blow<'_, 's>, amount: f64) -> Result<(), Fault> {
         let Blow { row, cause, damage, effect, .. } = *blow;
         let amount = self.mitigate(blow, amount)?;
-        let mut through = amount;
-        let has_spent_shields =
-            row.is(Flags::ABSORBS) && self.drain_shields(row, damage.damage_type, &mut through);
+        let (mut through, has_spent_shields) = if row.is(Flags::ABSORBS) {
+            self.drain_shields(row, damage.damage_type, amount)
+        } else {
+            (amount, false)
+        };
         for attribute in self.type_of(damage).map_or(&[][..], |it| &it.absorbed_by) {
             through = self.drain_attribute(row, self.rules.attribute(*attribute), through)?;
         }
         let health_lost = self.take_health(blow, through)?;
-        self.report(EventKind::Damaged, *row, |tx| News::Damaged {
-            source: tx.source_of(cause),
-            effect,
-            ability: cause.ability,
-            damage_type: damage.damage_type,
-            amount,
-            health_lost,
-            lets: tx.keep_lets(blow.frame, blow.lets),
-        });
+        if self.wants(EventKind::Damaged, *row) {
+            let news = News::Damaged {
+                source: self.source_of(cause),
+                effect,
+                ability: cause.ability,
+                damage_type: damage.damage_type,
+                amount,
+                health_lost,
+                lets: self.keep_lets(blow.frame, blow.lets),
+            };
+            self.report(row, news);
+        }
         let incident = |on, other| Incident { on, other, effect, amount, health_lost };
-        self.set_off(row, incident(Occasion::Damaged, cause.source_id));
+        self.set_off(row, Occasion::Damaged, || incident(Occasion::Damaged, cause.source_id));
         if damage.is_heard {
-            self.set_off_for(
-                row,
-                (cause.source, cause.source_id),
-                incident(Occasion::DealtDamage, row.id()),
-            );
+            let (source, on) = ((cause.source, cause.source_id), Occasion::DealtDamage);
+            self.set_off_for(source, on, || incident(on, row.id()));
         }
         // Only now, so that a shield reacts to the blow that breaks it.
         if has_spent_shields {
@@ -120,8 +122,8 @@ impl<'s> Transaction<'s> {
             return Ok(0.0);
         };
         let old = self.base(blow.row, health)?;
-        let new = self.write_base_unnoted(blow.row, health, old - amount)?;
-        self.note(blow.row, Note::Hurt { by: blow.cause.source_id, effect: blow.effect });
+        let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect };
+        let new = self.write_base_noting(blow.row, health, old - amount, hurt)?;
         // Not `old - new` unless the minimum stopped it: a bound may have moved the base too.
         Ok(if new > old - amount { (old - new).max(0.0) } else { amount })
     }

@@ -13,7 +13,8 @@ impl<'s> Transaction<'s> {
     #[inline(always)]
     pub fn is_dying(&self, row: RowMut<'s>) -> bool {
         let Some(health) = &self.rules.health else { return false };
-        row.values().get(health.slot.index()) <= health.min(*row) && !row.is(Flags::DEAD)
+        row.value(health.slot).is_some_and(|value| value <= health.min(*row))
+            && !row.is(Flags::DEAD)
     }
 
     /// Lets all who are dying die, in the order in which they were first hurt. Returns whether any did.
@@ -38,9 +39,11 @@ impl<'s> Transaction<'s> {
     fn die(&mut self, row: RowMut<'s>, killer: StableId, effect: Short<EffectId>) {
         self.emit(EventKind::Died, *row, |tx| Happening::died(tx.population.entity(killer)));
         let incident = |on, other| Incident { on, other, effect, amount: 0.0, health_lost: 0.0 };
-        self.set_off(row, incident(Occasion::Died, killer));
+        self.set_off(row, Occasion::Died, || incident(Occasion::Died, killer));
         if killer != StableId::NOBODY && killer != row.id() {
-            self.set_off_for(row, (None, killer), incident(Occasion::Killed, row.id()));
+            self.set_off_for((None, killer), Occasion::Killed, || {
+                incident(Occasion::Killed, row.id())
+            });
         }
         self.abilities.interrupt(self, row);
         self.remove_where(row, Removal::Died, |_, effect| !effect.survives_death);
@@ -69,11 +72,8 @@ impl<'s> Transaction<'s> {
     pub fn kill(&mut self, row: RowMut<'s>, killer: Option<StableId>) -> Result<(), Fault> {
         self.expect_alive(row)?;
         let health = self.rules.health.as_ref().ok_or(Code::NoHealth)?;
-        self.write_base(row, health, health.min(*row))?;
-        if let Some(by) = killer {
-            self.note(row, Note::Hurt { by, effect: Short::NONE });
-        }
-        Ok(())
+        let note = killer.map_or(Note::HealthMoved, |by| Note::Hurt { by, effect: Short::NONE });
+        self.write_base_noting(row, health, health.min(*row), note).map(drop)
     }
 
     /// Brings the dead back with this much health.

@@ -108,15 +108,18 @@ struct Record {
     news: News,
     time: Time,
     entity: Entity,
-    step: u64,
-    sequence: u32,
 }
+
+/// A step, and an event's place in it.
+pub type Number = (u64, u32);
 
 /// What records point into.
 #[derive(Default)]
 struct Attachments {
     lets: Vec<f64>,
     whole: Vec<Happening>,
+    /// The records whose number does not follow from the one before, by position.
+    numbers: Vec<(usize, Number)>,
 }
 
 /// The events that the host may drain, then those that have committed, then the transaction's own.
@@ -126,6 +129,8 @@ pub struct EventQueue {
     attachments: Attachments,
     /// How many records, and how many whole happenings, are numbered and ready for the host.
     released: (usize, usize),
+    /// The number that follows from the last record released.
+    next: Option<Number>,
 }
 
 impl News {
@@ -179,9 +184,13 @@ impl Attachments {
             News::Activated { ability, target } => Happening::activated(ability, target),
             News::Whole(position) => self.whole[position as usize],
         };
-        let mut event = Event::new(record.time, record.entity, what);
-        (event.step, event.sequence) = (record.step, record.sequence);
-        event
+        Event::new(record.time, record.entity, what)
+    }
+
+    fn clear(&mut self) {
+        self.lets.clear();
+        self.whole.clear();
+        self.numbers.clear();
     }
 }
 
@@ -193,7 +202,7 @@ impl EventQueue {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, time: Time, entity: Entity, news: News) {
-        self.records.push(Record { news, time, entity, step: 0, sequence: 0 });
+        self.records.push(Record { news, time, entity });
     }
 
     pub fn push_whole(&mut self, time: Time, entity: Entity, what: Happening) {
@@ -223,8 +232,7 @@ impl EventQueue {
 
     pub(crate) fn clear(&mut self) {
         self.records.clear();
-        self.attachments.lets.clear();
-        self.attachments.whole.clear();
+        self.attachments.clear();
     }
 
     /// Appends some of another queue's records.
@@ -252,19 +260,14 @@ impl EventQueue {
         self.records[start..].iter().map(|record| self.attachments.event(record, stamp)).collect()
     }
 
+    /// Whether any that are kept whole have yet to be released.
     #[inline(always)]
-    pub fn has_unreleased(&self) -> bool {
-        self.records.len() > self.released.0
+    pub fn has_unreleased_whole(&self) -> bool {
+        self.attachments.whole.len() > self.released.1
     }
 
-    /// Numbers the committed events. Those that are kept whole go unless `is_for_host` says otherwise.
-    #[inline]
-    pub fn release(
-        &mut self,
-        step: u64,
-        sequence: &mut u32,
-        mut is_for_host: impl FnMut(Entity, &Happening) -> bool,
-    ) {
+    /// Drops those of them that are not for the host.
+    pub fn retain_whole(&mut self, mut is_for_host: impl FnMut(Entity, &Happening) -> bool) {
         let ((mut kept, mut kept_whole), whole) = (self.released, &mut self.attachments.whole);
         for position in kept..self.records.len() {
             let record = &mut self.records[position];
@@ -275,16 +278,25 @@ impl EventQueue {
                 whole.swap(kept_whole, *at as usize);
                 (*at, kept_whole) = (kept_whole as u32, kept_whole + 1);
             }
-            (record.step, record.sequence) = (step, *sequence);
-            *sequence = sequence.wrapping_add(1);
-            if position > kept {
-                self.records.swap(kept, position);
-            }
+            self.records.swap(kept, position);
             kept += 1;
         }
         self.records.truncate(kept);
         whole.truncate(kept_whole);
-        self.released = (kept, kept_whole);
+    }
+
+    /// Numbers the committed events from `sequence` on, and moves that past them.
+    #[inline(always)]
+    pub fn release(&mut self, step: u64, sequence: &mut u32) {
+        let count = self.records.len() - self.released.0;
+        if count > 0 {
+            if self.next != Some((step, *sequence)) {
+                self.attachments.numbers.push((self.released.0, (step, *sequence)));
+            }
+            *sequence = sequence.wrapping_add(count as u32);
+            (self.next, self.released) =
+                (Some((step, *sequence)), (self.records.len(), self.attachments.whole.len()));
+        }
     }
 
     /// Takes the events, which are of the catalog with this stamp.
@@ -294,15 +306,19 @@ impl EventQueue {
         struct Emptier<'a>(&'a mut Attachments);
         impl Drop for Emptier<'_> {
             fn drop(&mut self) {
-                self.0.lets.clear();
-                self.0.whole.clear();
+                self.0.clear();
             }
         }
-        self.released = (0, 0);
-        let attachments = Emptier(&mut self.attachments);
-        self.records.drain(..).map(move |record| {
+        (self.released, self.next) = ((0, 0), None);
+        let (attachments, mut runs, mut number) = (Emptier(&mut self.attachments), 0, (0, 0));
+        self.records.drain(..).enumerate().map(move |(position, record)| {
             let Emptier(attachments) = &attachments;
-            attachments.event(&record, stamp)
+            if let Some((_, first)) = attachments.numbers.get(runs).filter(|it| it.0 == position) {
+                (number, runs) = (*first, runs + 1);
+            }
+            let mut event = attachments.event(&record, stamp);
+            ((event.step, event.sequence), number.1) = (number, number.1.wrapping_add(1));
+            event
         })
     }
 }

@@ -1,9 +1,8 @@
 //! Why an operation failed, in one word. Only a cold path makes a [`Refusal`] of it.
 
-use abilium_core::{
-    AbilityId, About, AttributeId, Catalog, Code, EffectId, GroupId, Id, Kind, ParameterId,
-    Refusal, Short, Subject, TagId,
-};
+use std::cell::Cell;
+
+use abilium_core::{About, Catalog, Code, EffectId, Id, Kind, Refusal, Short, Subject};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(8))]
@@ -12,7 +11,8 @@ pub struct Fault {
     subject: Option<Subject>,
     /// One more than the position of the failing entry; 0 for none.
     entry: u8,
-    /// What kind of definition `name` is the index of.
+    /// What kind of definition `name` is the index of. Without one, a `name` says that the rest of
+    /// the refusal has been [kept](Reasons::keep).
     about: Option<Kind>,
     name: u16,
     effect: Short<EffectId>,
@@ -46,22 +46,56 @@ impl Fault {
     pub fn in_effect(self, effect: EffectId) -> Self {
         Self { effect: Short::of(effect), ..self }
     }
+}
 
-    /// The refusal, without any figures that a transaction keeps beside it.
+/// Turns faults into refusals, and keeps the one refusal that says more than a word can.
+#[derive(Clone, Copy)]
+pub struct Reasons<'a> {
+    pub catalog: &'a Catalog,
+    pub kept: &'a Cell<Option<Refusal>>,
+}
+
+impl Reasons<'_> {
+    /// A fault that stands for this refusal, until the next is kept.
     #[cold]
-    pub fn refusal(self, catalog: &Catalog) -> Refusal {
-        let mut refusal = Refusal::from(self.code);
-        refusal.subject = self.subject;
-        refusal.index = self.entry.checked_sub(1).map(usize::from);
-        refusal.effect = self.effect.get(catalog.stamp);
-        refusal.about = self.about.and_then(|kind| match kind {
-            AttributeId::KIND => Some(About::Attribute(catalog.id(self.name))),
-            TagId::KIND => Some(About::Tag(catalog.id(self.name))),
-            GroupId::KIND => Some(About::Group(catalog.id(self.name))),
-            ParameterId::KIND => Some(About::Parameter(catalog.id(self.name))),
-            AbilityId::KIND => Some(About::Ability(catalog.id(self.name))),
-            _ => None,
-        });
+    pub fn keep(self, refusal: Refusal) -> Fault {
+        self.kept.set(Some(refusal));
+        Fault { name: 1, ..refusal.code.into() }
+    }
+
+    #[cold]
+    pub fn refusal(self, fault: Fault) -> Refusal {
+        let (Fault { code, subject, entry, about, name, effect }, catalog) = (fault, self.catalog);
+        let kept = self.kept.get().filter(|_| about.is_none() && name != 0);
+        let mut refusal = kept.unwrap_or(code.into());
+        refusal.subject = subject.or(refusal.subject);
+        refusal.index = entry.checked_sub(1).map(usize::from).or(refusal.index);
+        refusal.effect = effect.get(catalog.stamp).or(refusal.effect);
+        refusal.about = match about {
+            Some(Kind::Attribute) => Some(About::Attribute(catalog.id(name))),
+            Some(Kind::Tag) => Some(About::Tag(catalog.id(name))),
+            Some(Kind::Group) => Some(About::Group(catalog.id(name))),
+            Some(Kind::Parameter) => Some(About::Parameter(catalog.id(name))),
+            Some(Kind::Ability) => Some(About::Ability(catalog.id(name))),
+            _ => refusal.about,
+        };
         refusal
+    }
+}
+
+/// What a transaction can fail with: a fault, or anything that is made of a refusal.
+pub trait Failure {
+    fn of_fault(fault: Fault, reasons: Reasons<'_>) -> Self;
+}
+
+impl Failure for Fault {
+    fn of_fault(fault: Fault, _: Reasons<'_>) -> Self {
+        fault
+    }
+}
+
+impl<E: From<Refusal>> Failure for E {
+    fn of_fault(fault: Fault, reasons: Reasons<'_>) -> Self {
+        reasons.refusal(fault).into()
     }
 }

@@ -3,10 +3,9 @@
 use abilium_core::formula::Input;
 use abilium_core::{Code, ParameterId, Subject};
 use abilium_storage::{Numbers, Row};
-use smallvec::SmallVec;
 
 use crate::fault::Fault;
-use crate::programs::{self, Expression};
+use crate::programs::{self, Expression, Machine};
 use crate::rules::Rules;
 use crate::tags;
 
@@ -27,6 +26,8 @@ pub struct Inputs<'a> {
     pub source: Option<Row<'a>>,
     pub captured: Option<&'a Captured<'a>>,
     pub parameters: &'a Parameters,
+    /// Whether an attribute that a party lacks reads as its default.
+    pub has_defaults: bool,
 }
 
 /// Reads an input from the party that it names. `None` if that lacks the attribute's domain.
@@ -41,23 +42,33 @@ pub(crate) fn read(rules: &Rules, party: Row<'_>, input: Input) -> Option<f64> {
 
 impl<'a> Inputs<'a> {
     /// For code that has all but its target in its registers.
-    pub const NONE: Self = Self { source: None, captured: None, parameters: &[] };
+    pub const NONE: Self =
+        Self { source: None, captured: None, parameters: &[], has_defaults: false };
 
     #[inline(always)]
     pub fn of(source: Row<'a>, parameters: &'a Parameters) -> Self {
-        Self { source: Some(source), captured: None, parameters }
+        Self { source: Some(source), parameters, ..Self::NONE }
     }
 
     fn party<'r>(&'r self, target: Option<Row<'r>>, input: Input) -> Option<Row<'r>> {
         if input.subject()? == Subject::Source { self.source } else { target }
     }
 
-    fn value(&self, rules: &Rules, target: Option<Row<'_>>, input: Input) -> Option<f64> {
+    #[inline(never)]
+    pub(crate) fn value(
+        &self,
+        rules: &Rules,
+        target: Option<Row<'_>>,
+        input: Input,
+    ) -> Option<f64> {
         if let Input::Parameter(wanted) = input {
             return self.parameters.iter().find(|(name, _)| *name == wanted).map(|it| it.1);
         }
         if let Some(party) = self.party(target, input) {
-            return read(rules, party, input);
+            return read(rules, party, input).or_else(|| match input {
+                Input::Attribute(_, id) if self.has_defaults => Some(rules[id].default),
+                _ => None,
+            });
         }
         let Captured { inputs, values } = self.captured?;
         inputs.iter().position(|captured| *captured == input).map(|position| values[position])
@@ -69,7 +80,7 @@ impl<'a> Inputs<'a> {
     }
 
     #[cold]
-    fn failure(&self, target: Option<Row<'_>>, missing: Option<Input>) -> Fault {
+    pub(crate) fn failure(&self, target: Option<Row<'_>>, missing: Option<Input>) -> Fault {
         let Some(input) = missing else { return Code::NotFinite.into() };
         let subject = input.subject().unwrap_or(Subject::Source);
         match input {
@@ -82,21 +93,6 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// Runs code on these registers. With no `stream`, each draw is the middle of its range.
-    #[inline(always)]
-    pub(crate) fn run(
-        &self,
-        rules: &Rules,
-        code: &programs::Code,
-        target: Option<Row<'_>>,
-        registers: &mut [f64],
-        stream: Option<&mut u64>,
-    ) -> Result<(), Fault> {
-        let parties = [self.source, target].map(|party| party.map_or(Numbers::NONE, Row::values));
-        code.run(registers, parties, stream, &|input| self.value(rules, target, input))
-            .map_err(|missing| self.failure(target, missing))
-    }
-
     /// The value of an expression that draws nothing.
     #[inline(always)]
     pub fn evaluate(
@@ -105,25 +101,35 @@ impl<'a> Inputs<'a> {
         expression: &Expression,
         target: Option<Row<'_>>,
     ) -> Result<f64, Fault> {
-        with_registers(expression, |code, registers| self.run(rules, code, target, registers, None))
-    }
-}
-
-/// An expression's value, for which `run` is given registers of its own.
-#[inline(always)]
-pub(crate) fn with_registers<E>(
-    expression: &Expression,
-    run: impl FnOnce(&programs::Code, &mut [f64]) -> Result<(), E>,
-) -> Result<f64, E> {
-    match expression {
-        Expression::Constant(value) => Ok(*value),
-        Expression::Code(code, result) => {
-            let mut registers = SmallVec::from_buf([0.0; 8]);
-            if code.registers > registers.len() {
-                registers.resize(code.registers, 0.0);
-            }
-            run(code, &mut registers).map(|()| registers[*result])
+        match expression {
+            Expression::Constant(value) => Ok(*value),
+            Expression::Code(code, result) => self.run(rules, (code, *result), target, &|_| {}),
         }
+    }
+
+    /// Runs code on registers of its own, which `prepare` is shown first, and gives one of them.
+    #[inline(never)]
+    pub(crate) fn run(
+        &self,
+        rules: &Rules,
+        (code, result): (&programs::Code, usize),
+        target: Option<Row<'_>>,
+        prepare: &dyn Fn(&mut [f64]),
+    ) -> Result<f64, Fault> {
+        let (mut few, mut many) = ([0.0; 8], Vec::new());
+        let registers = if code.registers <= few.len() {
+            &mut few[..]
+        } else {
+            many.resize(code.registers, 0.0);
+            &mut many
+        };
+        prepare(registers);
+        let [source, values] =
+            [self.source, target].map(|it| it.map_or(Numbers::NONE, Row::values));
+        let supply = |input| self.value(rules, target, input);
+        let outcome = Machine { source, target: values, stream: None, supply, missing: None }
+            .run(code, registers);
+        outcome.map(|()| registers[result]).map_err(|missing| self.failure(target, missing))
     }
 }
 
@@ -131,11 +137,7 @@ pub(crate) fn with_registers<E>(
 /// attribute that the entity lacks reads as its default.
 #[inline(always)]
 pub(crate) fn own_value(rules: &Rules, row: Row<'_>, expression: &Expression) -> Option<f64> {
-    let default = |input| match input {
-        Input::Attribute(_, attribute) => Some(rules[attribute].default),
-        _ => None,
-    };
-    let parties = || [Numbers::NONE, row.values()];
-    with_registers(expression, |code, registers| code.run(registers, parties(), None, &default))
+    const { &Inputs { has_defaults: true, ..Inputs::NONE } }
+        .evaluate(rules, expression, Some(row))
         .ok()
 }

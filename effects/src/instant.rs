@@ -28,7 +28,7 @@ impl<'s> Transaction<'s> {
     }
 
     /// Applies any effect. For a persistent one, returns the instance that it made or joined.
-    #[inline(always)]
+    #[inline(never)]
     pub fn apply(
         &mut self,
         row: RowMut<'s>,
@@ -115,14 +115,17 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
         frame: Frame,
     ) -> Result<(), Fault> {
-        self.report(EventKind::Applied, *row, |tx| News::Applied {
-            effect: Short::of(effect.id),
-            source: tx.source_of(cause),
-            ability: cause.ability,
-            instance: None,
-            stacks: 1,
-            lets: tx.keep_lets(frame, &effect.lets),
-        });
+        if self.wants(EventKind::Applied, *row) {
+            let news = News::Applied {
+                effect: Short::of(effect.id),
+                source: self.source_of(cause),
+                ability: cause.ability,
+                instance: None,
+                stacks: 1,
+                lets: self.keep_lets(frame, &effect.lets),
+            };
+            self.report(row, news);
+        }
         self.execute(row, effect, cause, frame, 1)
     }
 
@@ -184,21 +187,14 @@ impl<'s> Transaction<'s> {
             Operation::Multiply => old * compounded(magnitude, stacks),
             Operation::Set => magnitude,
         };
-        let new = self.write_base_unnoted(row, attribute, wanted)?;
-        if attribute.is_health {
-            let (by, effect, ability) = (cause.source_id, Short::of(effect), cause.ability);
-            self.note(
+        let (by, effect, ability) = (cause.source_id, Short::of(effect), cause.ability);
+        let note = if wanted < old { Note::Hurt { by, effect } } else { Note::HealthMoved };
+        let amount = self.write_base_noting(row, attribute, wanted, note)? - old;
+        if attribute.is_health && amount > 0.0 && self.wants(EventKind::Healed, *row) {
+            self.report(
                 row,
-                if wanted < old { Note::Hurt { by, effect } } else { Note::HealthMoved },
+                News::Healed { source: self.source_of(cause), effect, ability, amount },
             );
-            if new > old {
-                self.report(EventKind::Healed, *row, |tx| News::Healed {
-                    source: tx.source_of(cause),
-                    effect,
-                    ability,
-                    amount: new - old,
-                });
-            }
         }
         Ok(())
     }

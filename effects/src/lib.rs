@@ -41,7 +41,7 @@ mod triggers;
 pub use audit::audit;
 pub use cause::Cause;
 pub use events::{Audience, EventQueue, News, Subscriptions};
-pub use fault::Fault;
+pub use fault::{Failure, Fault, Reasons};
 pub use inputs::{Captured, Inputs, Parameters};
 pub use random::seed;
 pub use rules::Rules;

@@ -5,21 +5,21 @@ use abilium_storage::Row;
 use abilium_storage::field::STACKS;
 
 use crate::context::Context;
-use crate::inputs::{Inputs, with_registers};
-use crate::programs::AttributeProgram;
+use crate::inputs::Inputs;
+use crate::programs::{AttributeProgram, Expression};
 use crate::rules::Rules;
 
 /// The magnitude of one stack of an instance's modifier at `position`. It may be NaN.
 #[inline(always)]
 pub fn magnitude(rules: &Rules, context: Context<'_>, position: usize) -> f64 {
-    let Some(live) = &context.program.modifiers[position].live else {
-        return context.magnitude(position);
-    };
-    let value = with_registers(live, |code, registers| {
-        context.recall(registers);
-        Inputs::NONE.run(rules, code, Some(context.row), registers, None)
-    });
-    value.unwrap_or(f64::NAN)
+    match &context.program.modifiers[position].live {
+        None => context.magnitude(position),
+        Some(Expression::Constant(value)) => *value,
+        Some(Expression::Code(code, result)) => {
+            let recall = &|registers: &mut [f64]| context.recall(registers);
+            Inputs::NONE.run(rules, (code, *result), Some(context.row), recall).unwrap_or(f64::NAN)
+        }
+    }
 }
 
 /// `factor` to the power of `stacks`, the same on every platform.

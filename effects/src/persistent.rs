@@ -1,7 +1,7 @@
 //! Applying a persistent effect.
 
 use abilium_core::catalog::Persistent;
-use abilium_core::{Code, EventKind, InstanceId, Short, Time, limits};
+use abilium_core::{Code, EventKind, InstanceId, Refusal, Short, Time, limits};
 use abilium_storage::field::FLAGS;
 use abilium_storage::{Flags, Instance, RowMut};
 
@@ -45,14 +45,17 @@ impl<'s> Transaction<'s> {
             }
         };
         let id = row.instance_id(slot);
-        self.report(EventKind::Applied, *row, |tx| News::Applied {
-            effect: instance.effect,
-            source: tx.source_of(cause),
-            ability: cause.ability,
-            instance: Some(id),
-            stacks: instance.stacks,
-            lets: tx.keep_lets(frame, &program.lets),
-        });
+        if self.wants(EventKind::Applied, *row) {
+            let news = News::Applied {
+                effect: instance.effect,
+                source: self.source_of(cause),
+                ability: cause.ability,
+                instance: Some(id),
+                stacks: instance.stacks,
+                lets: self.keep_lets(frame, &program.lets),
+            };
+            self.report(row, news);
+        }
         self.follow_tags(row, program.modifies);
         if effect.pulse_on_apply && joined.is_none() && !row.is_paused(slot) {
             self.pulse_on_apply(row, slot, cause.source)?;
@@ -80,7 +83,7 @@ impl<'s> Transaction<'s> {
         self.work_out(&program.code, frame, cause, Some(row))?;
         let (duration, period) =
             (self.span(frame, program.duration)?, self.span(frame, program.period)?);
-        let parameters = cause.inputs.parameters;
+        let parameters = cause.parameters;
         if parameters.len() > limits::PARAMETERS {
             return Err(Code::ParameterCapacity.into());
         }
@@ -104,11 +107,14 @@ impl<'s> Transaction<'s> {
         };
         let pool = registers.get(frame, program.pool);
         let (pool, triggers_ready) = (if pool > 0.0 { pool } else { 0.0 }, [Time::ZERO; _]);
-        Ok((instance, Tail { pool, duration, triggers_ready, origin: cause.origin, parameters }))
+        Ok((
+            instance,
+            Tail { pool, duration, triggers_ready, origin: cause.origin.copied(), parameters },
+        ))
     }
 
     #[inline(always)]
-    fn span(&mut self, frame: Frame, span: Span) -> Result<Time, Fault> {
+    fn span(&self, frame: Frame, span: Span) -> Result<Time, Fault> {
         match span {
             Span::Fixed(time) => Ok(time),
             Span::Register(register) => {
@@ -118,9 +124,10 @@ impl<'s> Transaction<'s> {
     }
 
     /// A duration or period in seconds as a span, which must be positive.
-    pub fn duration(&mut self, seconds: f64) -> Result<Time, Fault> {
-        duration_from(seconds)
-            .ok_or_else(|| self.fault_comparing(Code::InvalidDuration, seconds, 0.0))
+    pub fn duration(&self, seconds: f64) -> Result<Time, Fault> {
+        duration_from(seconds).ok_or_else(|| {
+            self.reasons().keep(Refusal::from(Code::InvalidDuration).comparing(seconds, 0.0))
+        })
     }
 
     /// Adds an instance as the newest, if everything that it brings fits, and returns its slot.

@@ -8,7 +8,7 @@ use crate::cause::Cause;
 use crate::context::Context;
 use crate::events::News;
 use crate::fault::Fault;
-use crate::inputs::{self, Inputs};
+use crate::inputs;
 use crate::programs::{self, UpkeepProgram};
 use crate::rules::Rules;
 use crate::transaction::{Frame, Transaction};
@@ -48,8 +48,15 @@ impl<'a, 's: 'a> Period<'a, 's> {
     ) -> Self {
         let (source_id, ability) =
             (row.get(SOURCE.at(slot)), Short::from_bits(row.get(INSTANCE_ABILITY.at(slot))));
-        let cause =
-            Cause { source, source_id, drawer: None, ability, origin: None, inputs: Inputs::NONE };
+        let cause = Cause {
+            source,
+            source_id,
+            ability,
+            is_pulse: true,
+            origin: None,
+            parameters: &[],
+            captured: None,
+        };
         Self { row, slot, context: Context::of(rules, *row, slot), cause, gathered }
     }
 }
@@ -95,11 +102,14 @@ impl<'s> Transaction<'s> {
             return Err(Code::MissingFragment.into());
         }
         let frame = self.work_out_from_memory(period, &pulse.code, pulse.registers)?;
-        self.report(EventKind::Pulsed, *row, |tx| News::Pulsed {
-            effect: Short::of(pulse.id),
-            instance: row.instance_id(slot),
-            lets: tx.keep_lets(frame, &pulse.lets),
-        });
+        if self.wants(EventKind::Pulsed, *row) {
+            let news = News::Pulsed {
+                effect: Short::of(pulse.id),
+                instance: row.instance_id(slot),
+                lets: self.keep_lets(frame, &pulse.lets),
+            };
+            self.report(row, news);
+        }
         self.execute(row, pulse, cause, frame, row.get(STACKS.at(slot)))
     }
 

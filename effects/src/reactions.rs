@@ -1,15 +1,15 @@
 //! Running the reactions that triggers, auras, `on_max` and `on_expire` have queued.
 
 use abilium_core::catalog::{Area, Recipients};
-use abilium_core::{Affects, Code, EventKind, Happening, ParameterId, Refusal, Subject, limits};
+use abilium_core::{Affects, Code, EventKind, Happening, ParameterId, Subject, limits};
 use abilium_storage::{Access, Flags, Row, RowMut};
 use arrayvec::ArrayVec;
 
 use crate::cause::Cause;
 use crate::chains::{Link, Pending, Reaction, Reason};
 use crate::fault::Fault;
-use crate::inputs::{Captured, Inputs};
-use crate::recipients::{self, Chooser, Picked};
+use crate::inputs::Captured;
+use crate::recipients::{self, Chooser};
 use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
@@ -29,14 +29,11 @@ impl<'s> Transaction<'s> {
             next += 1;
             let Some(holder) = store.get(reaction.holder) else { continue };
             self.link = reaction.link;
-            let outcome = self.run(|tx| {
-                let entered = tx.reactions.enter(&reaction);
-                entered
-                    .and_then(|()| tx.react(store, holder, &reaction))
-                    .map_err(|it| tx.refusal(it))
-            });
-            if let Err(refusal) = &outcome {
-                self.report_refused(holder, &reaction, refusal);
+            let react = |tx: &mut Self| {
+                tx.reactions.enter(&reaction).and_then(|()| tx.react(store, holder, &reaction))
+            };
+            if let Err(fault) = self.run(react) {
+                self.report_refused(holder, &reaction, fault);
             }
         }
         self.link = Link::START;
@@ -44,9 +41,9 @@ impl<'s> Transaction<'s> {
     }
 
     #[cold]
-    fn report_refused(&mut self, holder: RowMut<'s>, reaction: &Reaction, refusal: &Refusal) {
-        self.emit(EventKind::ReactionRefused, *holder, |_| {
-            Happening::reaction_refused(reaction.apply, *refusal)
+    fn report_refused(&mut self, holder: RowMut<'s>, reaction: &Reaction, fault: Fault) {
+        self.emit(EventKind::ReactionRefused, *holder, |tx| {
+            Happening::reaction_refused(reaction.apply, tx.refusal(fault))
         });
     }
 
@@ -66,18 +63,17 @@ impl<'s> Transaction<'s> {
             rules[reaction.owner].persistent().map_or(&[][..], |it| &it.captures[..values.len()]);
         let source =
             if reaction.source == holder.id() { Some(holder) } else { self.find(reaction.source) };
-        let captured = Some(&Captured { inputs, values: &values });
+        let (captured, origin) = (&Captured { inputs, values: &values }, reaction.origin.as_ref());
+        let (source_id, ability, captured) =
+            (reaction.source, reaction.ability, source.is_none().then_some(captured));
         let cause = Cause {
             source,
-            source_id: reaction.source,
-            drawer: source,
-            ability: reaction.ability,
-            origin: reaction.origin,
-            inputs: Inputs {
-                source: source.as_deref().copied(),
-                captured,
-                parameters: &parameters,
-            },
+            source_id,
+            ability,
+            is_pulse: false,
+            origin,
+            parameters: &parameters,
+            captured,
         };
         let centre = match (reaction.to, reaction.reason) {
             (Recipients::Holder | Recipients::AroundHolder(..), _) => Some(holder),
@@ -129,14 +125,14 @@ impl<'s> Transaction<'s> {
             (self.rules.effect(reaction.apply), self.rules[reaction.apply].revives());
         // An aura for allies takes in its holder, as players expect.
         let includes_self = matches!(reaction.reason, Reason::Aura) && affects == Affects::Allies;
-        let (chooser, mut picked) = (Chooser::new(*holder, affects, includes_self), Picked::new());
+        let chooser = Chooser::new(*holder, affects, includes_self);
         let eligible = |row: Row<'_>| !row.is(Flags::DEAD) || revives;
         let place = (centre.position(), Some(centre), area);
-        recipients::pick((store, self.population), place, chooser, eligible, &mut picked);
+        let picked = recipients::pick((store, self.population), place, chooser, eligible);
         picked.iter().for_each(|row| effect.prefetch_recipient(**row));
         for &row in picked.iter() {
             if let Err(fault) = self.attempt(|tx| tx.apply(row, effect, cause)) {
-                self.report_refused(holder, reaction, &self.refusal(fault));
+                self.report_refused(holder, reaction, fault);
             }
         }
     }

@@ -38,15 +38,14 @@ impl Chooser {
     }
 }
 
-/// Fills `picked` with the nearest in the area whom the chooser admits and who are `eligible`.
+/// The nearest in the area whom the chooser admits and who are `eligible`.
 /// An area that lies around an entity never loses it to others who stand on the same spot.
 pub fn pick<'s>(
     (store, population): (Access<'s>, &Population),
     (centre, around, area): (Position, Option<RowMut<'s>>, Area),
     chooser: Chooser,
     eligible: impl Fn(Row<'_>) -> bool,
-    picked: &mut Picked<'s>,
-) {
+) -> Picked<'s> {
     let is_wanted = |row: RowMut<'_>| chooser.admits(row.id(), row.team()) && eligible(*row);
     let own = chooser.includes_self.then(|| store.get(population.entity(chooser.id)?)).flatten();
     let (shape, teams) =
@@ -54,7 +53,7 @@ pub fn pick<'s>(
     let (query, mut found) =
         (Query { shape, teams, limit: area.max_targets.into() }, Scratch::<Found, 32>::new());
     population.search(store.rows(), query, &mut found, |it| store.get(it).is_some_and(is_wanted));
-    picked.extend(found.iter().filter_map(|found| store.get(found.entity)));
+    let mut picked: Picked<'s> = found.iter().filter_map(|found| store.get(found.entity)).collect();
     if let Some(row) = around
         && found.last().is_some_and(|last| last.distance == 0.0 && last.id < row.id())
         && is_wanted(row)
@@ -62,4 +61,5 @@ pub fn pick<'s>(
         picked.pop();
         picked.push(row);
     }
+    picked
 }

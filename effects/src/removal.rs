@@ -21,11 +21,11 @@ impl<'s> Transaction<'s> {
     }
 
     /// How many instances this transaction has cleansed.
-    #[inline]
+    #[inline(always)]
     pub fn cleansed(&self) -> usize {
         let count =
             |(_, note): &(_, Note)| if let Note::Cleansed(count) = note { *count } else { 0 };
-        self.notes.iter().map(count).sum()
+        if self.is_unsettled { self.notes.iter().map(count).sum() } else { 0 }
     }
 
     /// Ends the instances that `chosen` picks by slot and effect, oldest first. Returns how many.

@@ -11,10 +11,7 @@ use crate::transaction::{Note, Transaction};
 impl<'s> Transaction<'s> {
     #[inline(always)]
     pub(crate) fn settle(&mut self) -> Result<(), Fault> {
-        let is_settled = |&(row, note): &(RowMut<'s>, Note)| {
-            matches!(note, Note::Hurt { .. } | Note::HealthMoved) && !self.is_dying(row)
-        };
-        if self.notes.iter().all(is_settled) { Ok(()) } else { self.settle_notes() }
+        if self.is_unsettled { self.settle_notes() } else { Ok(()) }
     }
 
     #[inline(never)]
@@ -83,11 +80,10 @@ impl<'s> Transaction<'s> {
         match note {
             Note::WasValue(attribute, old) => {
                 if let Some(new) = row.value(rules[attribute].slot).filter(|new| *new != old) {
-                    self.report(EventKind::AttributeChanged, *row, |_| News::AttributeChanged {
-                        attribute,
-                        old,
-                        new,
-                    });
+                    if self.wants(EventKind::AttributeChanged, *row) {
+                        let news = News::AttributeChanged { attribute, old, new };
+                        self.report(row, news);
+                    }
                 }
             }
             Note::WasCount(tag, old) => {

@@ -10,14 +10,15 @@ use crate::programs::AttributeProgram;
 use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
-    /// Drains the active shields that cover the type, soonest expiry first. Returns whether one ran out.
+    /// Drains the active shields that cover the type, soonest expiry first. Returns what is left of
+    /// the damage, and whether one ran out.
     #[inline(never)]
     pub(crate) fn drain_shields(
         &mut self,
         row: RowMut<'s>,
         damage_type: Short<DamageTypeId>,
-        rest: &mut f64,
-    ) -> bool {
+        mut rest: f64,
+    ) -> (f64, bool) {
         let (rules, damage_type) = (self.rules, damage_type.get(self.rules.stamp));
         let covering = rules.active(*row).filter(|(_, effect)| {
             effect.absorb.as_ref().is_some_and(|absorb| {
@@ -29,18 +30,18 @@ impl<'s> Transaction<'s> {
         shields.sort_unstable();
         let mut ran_out = false;
         for &(_, slot) in shields.iter() {
-            if *rest <= 0.0 {
+            if rest <= 0.0 {
                 break;
             }
             let context = Context::of(rules, *row, slot);
             let pool = context.pool().unwrap_or(0.0);
-            let drained = pool.min(*rest);
-            *rest -= drained;
+            let drained = pool.min(rest);
+            rest -= drained;
             ran_out |= drained == pool;
             let word = context.program.layout.pool.into();
             self.write.set_context_word(row, slot, word, (pool - drained).to_bits());
         }
-        ran_out
+        (rest, ran_out)
     }
 
     pub(crate) fn remove_spent_shields(&mut self, row: RowMut<'s>) {

@@ -1,7 +1,7 @@
 //! An application that joins an instance, and what happens at the most stacks.
 
 use abilium_core::catalog::{Persistent, Renewal, Stacking};
-use abilium_core::{Code, Id, InstanceId, Removal, StableId, Time};
+use abilium_core::{Code, Id, InstanceId, Refusal, Removal, StableId, Time};
 use abilium_storage::field::{EFFECT, SOURCE, STACKS};
 use abilium_storage::{Instance, Row, RowMut};
 
@@ -27,13 +27,15 @@ impl<'s> Transaction<'s> {
     /// What an instance becomes when a newcomer joins it.
     #[inline(always)]
     pub(crate) fn restacked(
-        &mut self,
+        &self,
         old: &Instance,
         new: &Instance,
         rule: Stacking,
     ) -> Result<Instance, Fault> {
         if old.stacks >= rule.max && rule.refuses_at_max {
-            return Err(self.fault_comparing(Code::StackLimit, old.stacks.into(), rule.max.into()));
+            let refusal =
+                Refusal::from(Code::StackLimit).comparing(old.stacks.into(), rule.max.into());
+            return Err(self.reasons().keep(refusal));
         }
         let (remaining, duration) = (old.expires - self.now, new.expires - self.now);
         let renewed = match rule.renewal {

@@ -1,18 +1,19 @@
 //! The unit of change: it commits whole, or leaves no trace.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use abilium_core::catalog::TimerChange;
 use abilium_core::{
-    AbilityId, AttributeId, Code, EffectId, Event, EventKind, Happening, Refusal, Short, StableId,
-    TagId, Time,
+    AbilityId, AttributeId, Catalog, EffectId, Event, EventKind, Happening, Refusal, Short,
+    StableId, TagId, Time,
 };
-use abilium_storage::{Access, Journal, Mark, Population, Row, RowMut, Scratch, Writer};
+use abilium_storage::{Access, Journal, Mark, Population, Row, RowMut, RowNotes, Writer};
 use rustc_hash::FxHashSet;
 
 use crate::chains::{Link, Queue, QueueMark};
 use crate::events::{Audience, EventQueue, LetRange, News, Subscriptions};
-use crate::fault::Fault;
+use crate::fault::{Failure, Fault, Reasons};
 use crate::programs::Amount;
 use crate::rules::Rules;
 
@@ -119,6 +120,16 @@ pub struct Workspace {
     pub(crate) reactions: Queue,
     journal: Journal,
     registers: Registers,
+    notes: RowNotes<Note>,
+    kept_refusal: Option<Refusal>,
+}
+
+impl Workspace {
+    /// The refusal for the fault with which the last transaction failed.
+    #[cold]
+    pub fn refusal(&self, catalog: &Catalog, fault: Fault) -> Refusal {
+        Reasons { catalog, kept: &Cell::new(self.kept_refusal) }.refusal(fault)
+    }
 }
 
 /// Something to look at again as the transaction ends.
@@ -177,12 +188,13 @@ pub struct Transaction<'s> {
     pub(crate) events: &'s mut EventQueue,
     pub(crate) reactions: &'s mut Queue,
     pub(crate) registers: &'s mut Registers,
-    pub(crate) notes: Scratch<(RowMut<'s>, Note), 16>,
+    pub(crate) notes: &'s mut Vec<(RowMut<'s>, Note)>,
+    /// False while the notes say only that some were hurt and live.
+    pub(crate) is_unsettled: bool,
     pub(crate) has_hidden_bases: bool,
     /// Where in a chain of reactions this is.
     pub(crate) link: Link,
-    /// What the last fault that has figures observed, and what it required.
-    figures: (f64, f64),
+    kept_refusal: &'s Cell<Option<Refusal>>,
 }
 
 impl<'s> Transaction<'s> {
@@ -197,7 +209,7 @@ impl<'s> Transaction<'s> {
         reach: Reach<'s>,
         workspace: &'s mut Workspace,
     ) -> Self {
-        let Workspace { events, reactions, journal, registers } = workspace;
+        let Workspace { events, reactions, journal, registers, notes, kept_refusal } = workspace;
         let Stage { rules, abilities, population, audience, now } = stage;
         Self {
             rules,
@@ -212,10 +224,11 @@ impl<'s> Transaction<'s> {
             events,
             reactions,
             registers,
-            notes: Scratch::new(),
+            notes: notes.open(),
+            is_unsettled: false,
             has_hidden_bases: false,
             link: Link::START,
-            figures: (0.0, 0.0),
+            kept_refusal: Cell::from_mut(kept_refusal),
         }
     }
 
@@ -223,7 +236,7 @@ impl<'s> Transaction<'s> {
     ///
     /// Afterwards this is ready for the next change.
     #[inline(always)]
-    pub fn run<T, E: From<Refusal>>(
+    pub fn run<T, E: Failure>(
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
@@ -232,7 +245,7 @@ impl<'s> Transaction<'s> {
         if outcome.is_ok()
             && let Err(fault) = self.settle()
         {
-            outcome = Err(self.refusal(fault).into());
+            outcome = Err(E::of_fault(fault, self.reasons()));
         }
         if outcome.is_err() {
             self.return_to(start);
@@ -246,12 +259,12 @@ impl<'s> Transaction<'s> {
     pub fn rehearse(
         &mut self,
         audience: &'s Audience,
-        change: impl FnOnce(&mut Self) -> Result<(), Refusal>,
+        change: impl FnOnce(&mut Self) -> Result<(), Fault>,
     ) -> Result<Vec<Event>, Refusal> {
         (self.audience, self.recorded, self.previewing) = (audience, audience.of_anyone, true);
         let start = self.savepoint();
         let outcome =
-            change(self).and_then(|()| self.settle().map_err(|fault| self.refusal(fault)));
+            change(self).and_then(|()| self.settle()).map_err(|fault| self.refusal(fault));
         let events = outcome.map(|()| self.events.since(start.events, self.rules.stamp));
         self.return_to(start);
         self.close();
@@ -295,26 +308,22 @@ impl<'s> Transaction<'s> {
         self.write.commit();
         self.registers.top = 0;
         self.notes.clear();
-        self.has_hidden_bases = false;
-    }
-
-    /// A fault whose refusal says what was observed and what was required.
-    #[cold]
-    pub(crate) fn fault_comparing(&mut self, code: Code, observed: f64, required: f64) -> Fault {
-        self.figures = (observed, required);
-        code.into()
-    }
-
-    /// The refusal for the fault that was last given.
-    #[cold]
-    pub fn refusal(&self, fault: Fault) -> Refusal {
-        let (refusal, (observed, required)) = (fault.refusal(self.rules), self.figures);
-        let has_figures = matches!(fault.code, Code::InvalidDuration | Code::StackLimit);
-        if has_figures { refusal.comparing(observed, required) } else { refusal }
+        (self.is_unsettled, self.has_hidden_bases) = (false, false);
     }
 
     #[inline(always)]
+    pub fn reasons(&self) -> Reasons<'s> {
+        Reasons { catalog: self.rules, kept: self.kept_refusal }
+    }
+
+    #[cold]
+    pub fn refusal(&self, fault: Fault) -> Refusal {
+        self.reasons().refusal(fault)
+    }
+
+    #[inline]
     pub(crate) fn note(&mut self, row: RowMut<'s>, note: Note) {
+        self.is_unsettled = true;
         self.notes.push((row, note));
     }
 
@@ -332,13 +341,10 @@ impl<'s> Transaction<'s> {
             && (audience.of_everyone.wants(kind) || audience.wants_of(row.entity(), kind))
     }
 
-    /// Records an event that has a compact form, if the host wants it.
+    /// Records an event that has a compact form, and that the host [wants](Self::wants).
     #[inline(always)]
-    pub fn report(&mut self, kind: EventKind, row: Row<'_>, news: impl FnOnce(&mut Self) -> News) {
-        if self.wants(kind, row) {
-            let news = news(self);
-            self.events.push(self.now, row.entity(), news);
-        }
+    pub fn report(&mut self, row: RowMut<'s>, news: News) {
+        self.events.push(self.now, row.entity(), news);
     }
 
     /// Records any event, if the host wants it.
@@ -354,7 +360,7 @@ impl<'s> Transaction<'s> {
     /// Keeps the `let` values in these registers for the event that is being reported.
     #[inline(always)]
     pub(crate) fn keep_lets(&mut self, frame: Frame, lets: &Range<usize>) -> LetRange {
-        self.events.keep_lets(self.registers.range(frame, lets))
+        self.events.keep_lets(if lets.is_empty() { &[] } else { self.registers.range(frame, lets) })
     }
 
     /// The other entities; `None` in timed work, which keeps to one.

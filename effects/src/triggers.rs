@@ -14,40 +14,49 @@ impl<'s> Transaction<'s> {
     /// Sets off the `activated` triggers of an ability's source.
     #[inline(always)]
     pub fn set_off_activated(&mut self, row: RowMut<'s>, target: Option<RowMut<'s>>) {
-        let (on, other) = (Occasion::Activated, target.map_or(StableId::NOBODY, |it| it.id()));
-        self.set_off(
-            row,
-            Incident { on, other, effect: Short::NONE, amount: 0.0, health_lost: 0.0 },
-        );
+        let (on, other) = (Occasion::Activated, || target.map_or(StableId::NOBODY, |it| it.id()));
+        self.set_off(row, on, || Incident {
+            on,
+            other: other(),
+            effect: Short::NONE,
+            amount: 0.0,
+            health_lost: 0.0,
+        });
     }
 
-    /// Sets off the triggers of the party that acted on `row`. Timed work cannot reach another
-    /// entity, so there the incident waits until timed work is over.
+    /// Sets off the triggers of a party, given with its row if that is at hand. Timed work cannot reach
+    /// another entity, so there the incident waits until timed work is over.
     #[inline(always)]
     pub(crate) fn set_off_for(
         &mut self,
-        row: RowMut<'s>,
         (party, id): (Option<RowMut<'s>>, StableId),
-        incident: Incident,
+        on: Occasion,
+        incident: impl FnOnce() -> Incident,
     ) {
-        match (party.or((id == row.id()).then_some(row)), self.reach) {
-            (Some(party), _) => self.set_off(party, incident),
-            (None, Reach::Everyone(_)) => {
-                self.find(id).into_iter().for_each(|it| self.set_off(it, incident))
+        match (party, self.reach) {
+            (Some(party), _) => self.set_off(party, on, incident),
+            (None, Reach::Nobody(hearers))
+                if on == Occasion::DealtDamage && !hearers.contains(&id) => {}
+            (None, Reach::Nobody(_)) => {
+                self.reactions.pending.push(Pending::Incident(id, incident()))
             }
-            (None, Reach::Nobody(hearers)) => {
-                if incident.on != Occasion::DealtDamage || hearers.contains(&id) {
-                    self.reactions.pending.push(Pending::Incident(id, incident));
-                }
+            (None, Reach::Everyone(_)) => {
+                let Some(party) = self.find(id) else { return };
+                self.set_off(party, on, incident);
             }
         }
     }
 
     /// Sets off the triggers of the entity's active instances: oldest first, then in authored order.
     #[inline(always)]
-    pub(crate) fn set_off(&mut self, row: RowMut<'s>, incident: Incident) {
-        if row.is(Flags::triggered_by(incident.on)) && self.link.can_go_deeper() {
-            self.set_off_each(row, &incident);
+    pub(crate) fn set_off(
+        &mut self,
+        row: RowMut<'s>,
+        on: Occasion,
+        incident: impl FnOnce() -> Incident,
+    ) {
+        if row.is(Flags::triggered_by(on)) && self.link.can_go_deeper() {
+            self.set_off_each(row, &incident());
         }
     }
 

@@ -2,6 +2,7 @@
 
 use abilium_abilities::{Activation, Impact, Outcome, Payload, end_cast, grants};
 use abilium_core::{AbilityId, CastId, Code, Ending, Refusal};
+use abilium_effects::Fault;
 use hecs::Entity;
 
 use super::Edit;
@@ -53,7 +54,11 @@ impl Edit<'_> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<Outcome, Refusal> {
-        self.run_activation(source, &activation.into())
+        let mut outcome = Outcome::done();
+        match self.run_activation(source, &activation.into(), &mut outcome) {
+            Ok(()) => Ok(outcome),
+            Err(fault) => Err(self.refusal(fault)),
+        }
     }
 
     #[inline(never)]
@@ -61,8 +66,12 @@ impl Edit<'_> {
         &mut self,
         source: Entity,
         activation: &Activation,
-    ) -> Result<Outcome, Refusal> {
-        self.transact(|tx, activator| activator.activate(tx, (source, activation), false))
+        outcome: &mut Outcome,
+    ) -> Result<(), Fault> {
+        self.transact(
+            #[inline(always)]
+            |tx, it| it.activate(tx, (source, activation), false, outcome),
+        )
     }
 
     /// Stops the entity's cast or channel at its own wish.
@@ -130,6 +139,6 @@ impl Edit<'_> {
         impact: impl Into<Impact>,
     ) -> Result<Outcome, Refusal> {
         let impact = impact.into();
-        self.transact(|tx, it| abilium_abilities::land(tx, it.store, payload, impact))
+        self.transact(|tx, it| it.land(tx, payload, impact)).map_err(|fault| self.refusal(fault))
     }
 }

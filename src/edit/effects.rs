@@ -5,7 +5,7 @@ use abilium_effects::{Cause, Fault};
 use abilium_storage::{Access, FragmentSet, RowMut};
 use hecs::Entity;
 
-use super::{Edit, expect_owned, row_of};
+use super::{Edit, expect_owned};
 use crate::{Application, Damage};
 
 /// The rows of a recipient and of its source, which is the recipient if none is given.
@@ -14,11 +14,13 @@ fn parties(
     store: Access<'_>,
     recipient: Entity,
     source: Option<Entity>,
-) -> Result<(RowMut<'_>, RowMut<'_>), Refusal> {
-    let row = row_of(store, recipient)?;
-    let source =
-        source.map_or(Ok(row), |it| row_of(store, it).map_err(|it| it.of(Subject::Source)));
-    Ok((row, source?))
+) -> Result<(RowMut<'_>, RowMut<'_>), Fault> {
+    let row = store.get(recipient).ok_or(Code::InvalidEntity)?;
+    let Some(source) = source else { return Ok((row, row)) };
+    Ok((
+        row,
+        store.get(source).ok_or_else(|| Fault::from(Code::InvalidEntity).of(Subject::Source))?,
+    ))
 }
 
 impl Edit<'_> {
@@ -81,7 +83,7 @@ impl Edit<'_> {
         recipient: Entity,
         application: impl Into<Application>,
     ) -> Result<Option<InstanceId>, Refusal> {
-        self.run_application(recipient, &application.into())
+        self.run_application(recipient, &application.into()).map_err(|fault| self.refusal(fault))
     }
 
     #[inline(never)]
@@ -89,20 +91,23 @@ impl Edit<'_> {
         &mut self,
         recipient: Entity,
         application: &Application,
-    ) -> Result<Option<InstanceId>, Refusal> {
-        let Application { effect, source, origin, ref parameters } = *application;
-        self.transact(|tx, it| {
-            let (row, source) = parties(it.store, recipient, source)?;
-            expect_owned(tx, effect).map_err(|fault| tx.refusal(fault))?;
-            let effect = tx.rules.effect(effect);
-            effect.prefetch_recipient(*row);
-            source.prefetch_values(effect.reads.source);
-            if origin.is_some_and(|origin| !origin.is_finite()) {
-                return Err(Code::NotFinite.into());
-            }
-            let cause = Cause { origin, ..Cause::new(source, parameters.checked(tx.rules)?) };
-            tx.apply(row, effect, &cause).map_err(|fault| tx.refusal(fault))
-        })
+    ) -> Result<Option<InstanceId>, Fault> {
+        self.transact(
+            #[inline(always)]
+            |tx, it| {
+                let (row, source) = parties(it.store, recipient, application.source)?;
+                expect_owned(tx, application.effect)?;
+                let (effect, origin) =
+                    (tx.rules.effect(application.effect), application.origin.as_ref());
+                effect.prefetch_recipient(*row);
+                source.prefetch_values(effect.reads.source);
+                if origin.is_some_and(|origin| !origin.is_finite()) {
+                    return Err(Code::NotFinite.into());
+                }
+                let parameters = application.parameters.checked(tx.reasons())?;
+                tx.apply(row, effect, &Cause { origin, ..Cause::new(source, parameters) })
+            },
+        )
     }
 
     /// Removes every instance of an effect, and returns how many there were.
@@ -137,14 +142,12 @@ impl Edit<'_> {
     /// If the recipient is dead, or the content has no `[death]`.
     pub fn damage(&mut self, recipient: Entity, damage: impl Into<Damage>) -> Result<(), Refusal> {
         let damage = damage.into();
-        self.transact(|tx, it| {
+        let dealt = self.transact(|tx, it| {
             let (row, source) = parties(it.store, recipient, damage.source)?;
-            (damage.damage_type.map_or(Ok(()), |id| expect_owned(tx, id)))
-                .and_then(|()| {
-                    tx.damage(row, damage.amount, damage.damage_type, &Cause::new(source, &[]))
-                })
-                .map_err(|fault| tx.refusal(fault))
-        })
+            damage.damage_type.map_or(Ok(()), |id| expect_owned(tx, id))?;
+            tx.damage(row, damage.amount, damage.damage_type, &Cause::new(source, &[]))
+        });
+        dealt.map_err(|fault| self.refusal(fault))
     }
 
     /// Takes health to its minimum, past any shield. It is not damage, but `killer` gets the kill.
@@ -152,10 +155,11 @@ impl Edit<'_> {
     /// # Errors
     /// If the entity is already dead, or the content has no `[death]`.
     pub fn kill(&mut self, entity: Entity, killer: Option<Entity>) -> Result<(), Refusal> {
-        self.transact(|tx, it| {
+        let killed = self.transact(|tx, it| {
             let (row, source) = parties(it.store, entity, killer)?;
-            tx.kill(row, killer.map(|_| source.id())).map_err(|fault| tx.refusal(fault))
-        })
+            tx.kill(row, killer.map(|_| source.id()))
+        });
+        killed.map_err(|fault| self.refusal(fault))
     }
 
     /// Brings the dead back with this much health.

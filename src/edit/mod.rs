@@ -10,7 +10,7 @@ use std::fmt;
 
 use abilium_abilities::Activator;
 use abilium_core::{Code, Id, Refusal};
-use abilium_effects::{Fault, Transaction};
+use abilium_effects::{Failure, Fault, Transaction};
 use abilium_storage::{Access, RowMut, Store};
 use hecs::{Entity, World};
 pub use preview::Preview;
@@ -81,20 +81,31 @@ impl<'a> Edit<'a> {
 
     /// Runs one transaction, then its reactions, and releases the events.
     #[inline(always)]
-    pub(crate) fn transact<T, E: From<Refusal>>(
+    pub(crate) fn transact<T, E: Failure>(
         &mut self,
-        change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'_, 's>) -> Result<T, E>,
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'s>) -> Result<T, E>,
     ) -> Result<T, E> {
         let payloads = self.runtime.payloads.len();
-        let (mut tx, mut activator) = self.runtime.begin(self.store.access());
-        let outcome = tx.run(|tx| change(tx, &mut activator));
-        tx.run_reactions();
-        drop(tx);
+        let outcome = {
+            let (tx, activator) = &mut self.runtime.begin(self.store.access());
+            let outcome = tx.run(
+                #[inline(always)]
+                |tx| change(tx, activator),
+            );
+            tx.run_reactions();
+            outcome
+        };
         if outcome.is_err() {
             self.runtime.payloads.truncate(payloads);
         }
         self.runtime.release();
         outcome
+    }
+
+    /// The refusal for the fault with which the last transaction failed.
+    #[cold]
+    pub(crate) fn refusal(&self, fault: Fault) -> Refusal {
+        self.runtime.workspace.refusal(&self.runtime.rules, fault)
     }
 
     /// [`transact`](Self::transact) on one entity.

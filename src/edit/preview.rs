@@ -1,6 +1,6 @@
 //! What an activation would change.
 
-use abilium_abilities::Activation;
+use abilium_abilities::{Activation, Outcome};
 use abilium_core::{AttributeId, Event, Happening, Refusal};
 use abilium_effects::Audience;
 use hecs::Entity;
@@ -52,7 +52,7 @@ impl Edit<'_> {
         let (mut tx, mut activator) = self.runtime.begin(self.store.access());
         let (payloads, tx) = (activator.payloads.len(), &mut tx);
         let events = tx.rehearse(&everything, |tx| {
-            activator.activate(tx, (source, &activation), true).map(drop)
+            activator.activate(tx, (source, &activation), true, &mut Outcome::done())
         });
         activator.payloads.truncate(payloads);
         events.map(|events| Preview { events })

@@ -4,7 +4,7 @@ use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal, RequestI
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
-use crate::Edit;
+use crate::{Edit, Outcome};
 
 /// While one batch of commands runs, the entities of the next are on their way from memory.
 const BATCH: usize = 8;
@@ -101,7 +101,10 @@ impl Edit<'_> {
         let entity = command.entity;
         let done = match command.change {
             Change::Activate(ref activation) => {
-                return Ok(self.run_activation(entity, activation)?.cast());
+                let mut outcome = Outcome::done();
+                self.run_activation(entity, activation, &mut outcome)
+                    .map_err(|it| self.refusal(it))?;
+                return Ok(outcome.cast());
             }
             Change::Restore(ref restore) => {
                 let result = self.run_restore(entity, restore);
@@ -123,7 +126,9 @@ impl Edit<'_> {
             Change::State(ref change, source) => {
                 self.change_state(entity, change, source, Some(request)).map(drop)
             }
-            Change::Apply(ref application) => self.run_application(entity, application).map(drop),
+            Change::Apply(ref application) => {
+                self.run_application(entity, application).map(drop).map_err(|it| self.refusal(it))
+            }
             Change::Land(ref landing) => self.land(&landing.0, landing.1).map(drop),
             Change::RemoveEffect(effect) => self.remove_effect(entity, effect).map(drop),
             Change::RemoveInstance(instance) => self.remove_instance(entity, instance),

@@ -5,11 +5,12 @@ mod inspection;
 mod search;
 mod states;
 
+use std::cell::Cell;
 use std::fmt;
 
 use abilium_abilities::{AbilityPrograms, Activation, Gates, Scene};
 use abilium_core::{Refusal, StableId, Time};
-use abilium_effects::Rules;
+use abilium_effects::{Reasons, Rules};
 use abilium_storage::{Population, SharedRows};
 pub use entity::{Activity, Casting, Charges, EntityView, Grant};
 use hecs::Entity;
@@ -108,7 +109,10 @@ impl<'a> View<'a> {
     fn check_gates(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {
         let Self { rules, programs, population, extensions, now, rows } = *self;
         let scene = Scene { rules, programs, rows: *rows, population, now };
-        Gates { scene, hooks: extensions }.check(source, activation)
+        let reasons = Reasons { catalog: rules, kept: &Cell::new(None) };
+        Gates { scene, hooks: extensions, reasons }
+            .check(source, activation)
+            .map_err(|it| reasons.refusal(it))
     }
 }
 

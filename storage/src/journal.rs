@@ -35,6 +35,30 @@ unsafe impl Send for Journal {}
 // SAFETY: a shared `Journal` offers nothing.
 unsafe impl Sync for Journal {}
 
+/// A list of notes on rows, which keeps its buffer from one scope to the next.
+pub struct RowNotes<N>(Vec<(RowMut<'static>, N)>);
+
+// SAFETY: its rows are out of reach, except while `open` has lent them out on one thread.
+unsafe impl<N: Send> Send for RowNotes<N> {}
+// SAFETY: a shared list offers nothing.
+unsafe impl<N> Sync for RowNotes<N> {}
+
+impl<N> Default for RowNotes<N> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<N: Copy> RowNotes<N> {
+    /// The list, empty.
+    #[inline(always)]
+    pub fn open<'s>(&'s mut self) -> &'s mut Vec<(RowMut<'s>, N)> {
+        self.0.clear();
+        // SAFETY: only a lifetime differs, and what is put in now is never read after `'s`.
+        unsafe { &mut *std::ptr::from_mut(&mut self.0).cast() }
+    }
+}
+
 /// A point in a transaction to which it can return.
 #[derive(Clone, Copy, Default)]
 pub struct Mark {

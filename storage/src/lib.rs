@@ -31,7 +31,7 @@ pub use binding::prefetch::Lines;
 pub use binding::row::{Numbers, Row, RowMut};
 pub use binding::rows::{Binding, Glance, Rows, SharedBinding, SharedRows};
 pub use binding::store::{Access, Store};
-pub use journal::{Journal, Mark, Writer};
+pub use journal::{Journal, Mark, RowNotes, Writer};
 pub use layout::anchor::Departure;
 pub use layout::field;
 pub use layout::fragments::{Cast, Flags, FragmentSet, Marks};

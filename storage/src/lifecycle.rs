@@ -8,8 +8,8 @@ use crate::binding::table::{Identity, Table};
 use crate::layout::anchor::{Anchor, Extras};
 use crate::layout::block::Block;
 use crate::layout::fragments::{
-    Abilities, Changes, Column, Deadline, Details, Effects, FragmentSet, Header, Regen, Stored,
-    Values,
+    Abilities, Changes, Column, Deadline, Details, Effects, FragmentSet, Handle, Header, Regen,
+    Stored, Values,
 };
 use crate::layout::shape::{Shape, VALUE_LINES, with_lines};
 use crate::machine;
@@ -49,7 +49,7 @@ pub struct Newcomer {
 pub fn attach(world: &mut World, population: &mut Population, entity: Entity, newcomer: &Newcomer) {
     let Newcomer { id, template, shape, place } = *newcomer;
     let header = Header {
-        entity: entity.to_bits().get(),
+        entity: Handle::of(entity),
         owner: population.identity.owner,
         template,
         fragments: shape.fragments,

@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::Persistent;
+use abilium_core::catalog::{Persistent, Slot};
 use abilium_core::formula::{Binary, Comparison, Formula, Input};
 use abilium_core::{Catalog, Subject};
 use abilium_storage::Lines;
 
-use super::code::{Action, Bank, Code, Function, Op, Operand, Reads};
+use super::code::{Action, Code, Function, Op, Operand, Reads};
 
-const NOWHERE: u32 = u32::MAX;
 /// For an operation that has no use for one.
-const NO_OPERAND: Operand = Operand { bank: Bank::Constants, index: 0, input: NOWHERE };
+const NO_OPERAND: Operand = Operand::Constant(0.0);
 
 /// A number that is known already, or that code will leave in a register.
 #[derive(Clone, Copy)]
@@ -49,8 +48,8 @@ pub(super) struct Assembler<'c> {
     /// The register of the first `let` value.
     locals: usize,
     next_register: usize,
-    /// The last position that something jumps to.
-    label: usize,
+    /// The last operation, if it is a store that could load the next value too.
+    open_store: Option<(Action, usize)>,
 }
 
 impl<'c> Assembler<'c> {
@@ -59,9 +58,9 @@ impl<'c> Assembler<'c> {
     }
 
     pub fn given(catalog: &'c Catalog, given: Vec<Input>, is_live: fn(Input) -> bool) -> Self {
-        let code = Code { constants: vec![0.0], registers: given.len(), ..Code::default() };
+        let code = Code { registers: given.len(), ..Code::default() };
         let (locals, next_register) = (given.len(), given.len());
-        Self { catalog, code, given, is_live, locals, next_register, label: 0 }
+        Self { catalog, code, given, is_live, locals, next_register, open_store: None }
     }
 
     /// For what an instance works out later, from its captures and then its parameters.
@@ -112,33 +111,32 @@ impl<'c> Assembler<'c> {
     }
 
     fn emit(&mut self, action: Action, operand: Operand, argument: usize) -> usize {
-        self.code.ops.push(Op { action, operand, argument: argument as u32 });
+        self.open_store =
+            matches!(action, Action::Keep | Action::Output).then_some((action, argument));
+        self.code.ops.push(Op::new(action, operand, argument));
         self.code.ops.len() - 1
     }
 
-    /// A store loads the next value itself, unless that is the one that it stores.
-    fn load(&mut self, operand: Operand) {
-        let is_label = self.label == self.code.ops.len();
-        match self.code.ops.last_mut() {
-            Some(store @ Op { action: Action::Keep | Action::Output, operand: NO_OPERAND, .. })
-                if !is_label && operand != register(store.argument as usize) =>
-            {
-                store.operand = operand;
-            }
-            _ => _ = self.emit(Action::Load, operand, 0),
-        }
+    /// Emits an operation on two constants.
+    fn emit_fixed(&mut self, action: Action, (first, second): (f64, f64)) {
+        let position = self.emit(action, Operand::Constant(first), 0);
+        self.code.ops[position].constants[1] = second;
     }
 
-    fn constant(&mut self, value: f64) -> Operand {
-        self.code.constants.push(value);
-        Operand { index: self.code.constants.len() as u32 - 1, ..NO_OPERAND }
+    fn load(&mut self, operand: Operand) {
+        let store = self.open_store.inspect(|_| _ = self.code.ops.pop());
+        let (action, argument) = store.unwrap_or((Action::Load, 0));
+        self.emit(action, operand, argument);
+        self.open_store = None;
     }
 
     /// Where a formula's value is, if it takes no working out.
     fn operand(&mut self, formula: &Formula) -> Option<Operand> {
         match *formula {
-            Formula::Constant(value) => Some(self.constant(value)),
-            Formula::Local(position) => Some(register(self.locals + usize::from(position))),
+            Formula::Constant(value) => Some(Operand::Constant(value)),
+            Formula::Local(position) => {
+                Some(Operand::Register(self.locals + usize::from(position)))
+            }
             Formula::Input(input) => Some(self.input(input)),
             _ => None,
         }
@@ -146,20 +144,18 @@ impl<'c> Assembler<'c> {
 
     fn input(&mut self, input: Input) -> Operand {
         let given = self.given.iter().position(|given| *given == input);
-        if let Some(position) = given.filter(|_| !(self.is_live)(input)) {
-            return register(position);
+        if let Some(register) = given.filter(|_| !(self.is_live)(input)) {
+            return Operand::Register(register);
         }
+        let position = self.code.inputs.len();
         self.code.inputs.push(input);
-        let asked =
-            Operand { index: NOWHERE, input: self.code.inputs.len() as u32 - 1, ..NO_OPERAND };
-        let Input::Attribute(subject, attribute) = input else { return asked };
-        let (slot, reads) = (self.catalog[attribute].slot, &mut self.code.reads);
-        let (bank, lines) = match subject {
-            Subject::Source => (Bank::Source, &mut reads.source),
-            _ => (Bank::Target, &mut reads.target),
+        let Input::Attribute(subject, id) = input else {
+            return Operand::Source(Slot::NOWHERE, position);
         };
-        *lines |= Lines::of(slot);
-        Operand { bank, index: slot.0.into(), ..asked }
+        let (slot, reads) = (self.catalog[id].slot, &mut self.code.reads);
+        let is_source = subject == Subject::Source;
+        *if is_source { &mut reads.source } else { &mut reads.target } |= Lines::of(slot);
+        if is_source { Operand::Source(slot, position) } else { Operand::Target(slot, position) }
     }
 
     /// Leaves a formula's value in the accumulator.
@@ -186,6 +182,9 @@ impl<'c> Assembler<'c> {
             Formula::Curve(curve, x) => self.apply(Function::Curve(curve.clone()), x),
             Formula::Random(ends) => {
                 self.code.draws = true;
+                if let Some(ends) = ends[0].constant().zip(ends[1].constant()) {
+                    return self.emit_fixed(Action::DrawFixed, ends);
+                }
                 let low = self.operand_or_lower(&ends[0]);
                 self.combine(low, &ends[1], Action::Draw);
             }
@@ -206,7 +205,7 @@ impl<'c> Assembler<'c> {
         let left = left.unwrap_or_else(|| {
             let kept = self.reserve();
             self.emit(Action::Keep, NO_OPERAND, kept);
-            register(kept)
+            Operand::Register(kept)
         });
         self.lower(right);
         self.emit(action, left, 0);
@@ -221,10 +220,8 @@ impl<'c> Assembler<'c> {
 
     fn choose(&mut self, [test, yes, no]: &[Formula; 3]) {
         self.lower(test);
-        if let Some((yes, no)) = yes.constant().zip(no.constant()) {
-            let (yes, no) = (self.constant(yes), self.constant(no));
-            self.emit(Action::Choose, yes, no.index as usize);
-            return;
+        if let Some(values) = yes.constant().zip(no.constant()) {
+            return self.emit_fixed(Action::Choose, values);
         }
         let branch = self.emit(Action::Branch, NO_OPERAND, 0);
         self.lower(yes);
@@ -236,13 +233,8 @@ impl<'c> Assembler<'c> {
 
     /// Makes a branch or a jump lead here.
     fn land(&mut self, from: usize) {
-        self.label = self.code.ops.len();
-        self.code.ops[from].argument = self.label as u32;
+        self.code.ops[from].argument = self.code.ops.len() as u32;
     }
-}
-
-fn register(index: usize) -> Operand {
-    Operand { bank: Bank::Registers, index: index as u32, input: NOWHERE }
 }
 
 /// The action with the accumulator on the left, and the one with it on the right.

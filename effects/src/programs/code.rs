@@ -1,63 +1,50 @@
 //! Formulas as flat code for a machine with one accumulator, and the loop that runs it.
 
-use std::cell::Cell;
 use std::hint::select_unpredictable;
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use abilium_core::catalog::Slot;
 use abilium_core::formula::{Binary, Comparison, Curve, Input, Unary};
 use abilium_storage::{Lines, Numbers};
 
 use crate::random;
 
-/// Where an operand is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Bank {
-    Constants,
-    Registers,
-    Source,
-    Target,
+pub(super) enum Operand {
+    Constant(f64),
+    Register(usize),
+    /// A slot of one party, and which of the code's inputs to ask for if there is nothing in it.
+    Source(Slot, usize),
+    Target(Slot, usize),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Operand {
-    pub bank: Bank,
-    pub index: u32,
-    /// Its position among the code's inputs, for when the bank does not have it; or beyond them.
-    pub input: u32,
+macro_rules! actions {
+    ($($(#[$doc:meta])* $action:ident,)*) => {
+        /// What an operation does with the accumulator `a` and its operand `x`.
+        #[derive(Clone, Copy, PartialEq)]
+        pub(super) enum Action { $($(#[$doc])* $action,)* }
+        const ACTIONS: &[Action] = &[$(Action::$action,)*];
+    };
 }
 
-/// What an operation does with the accumulator `a` and its operand `x`.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Action {
-    Load,
-    Add,
-    Multiply,
-    Subtract,
-    Divide,
-    Min,
-    Max,
-    /// The same four with `x` on the left.
-    SubtractFrom,
-    DivideInto,
-    MinOf,
-    MaxOf,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-    Equal,
-    Unequal,
-    /// Applies the function with the argument's position.
-    Apply,
+actions! {
+    Load, Add, Multiply, Subtract, Divide, Min, Max,
+    /// This and the next three have `x` on the left.
+    SubtractFrom, DivideInto, MinOf, MaxOf,
+    Less, AtMost, Greater, AtLeast, Equal, Unequal,
     /// Draws a number from `x` to `a`.
     Draw,
-    /// `x` unless `a` is 0, and otherwise the constant with the argument's position.
+    /// Draws a number from `x` to the other constant.
+    DrawFixed,
+    /// `x` unless `a` is 0, and otherwise the other constant.
     Choose,
+    /// Applies the function with the argument's position.
+    Apply,
     /// Goes to the argument if `a` is 0. NaN goes to the jump before that, and so past both branches.
     Branch,
     Jump,
-    /// Puts `a` in the argument's register, and loads `x`.
+    /// Puts `a` in the argument's register, and then loads `x`.
     Keep,
     /// As `Keep`, but stops unless `a` is finite.
     Output,
@@ -65,9 +52,33 @@ pub(super) enum Action {
 
 #[derive(Clone, Copy)]
 pub(super) struct Op {
-    pub action: Action,
-    pub operand: Operand,
+    /// The action, and the kind of operand in the lowest two bits. Each pair has code of its own.
+    opcode: u8,
+    slot: Slot,
+    /// The operand's register, or its position among the inputs.
+    index: u32,
     pub argument: u32,
+    /// The operand, and the other constant.
+    pub constants: [f64; 2],
+}
+
+impl Op {
+    pub fn new(action: Action, operand: Operand, argument: usize) -> Self {
+        let (kind, slot, index, constant) = match operand {
+            Operand::Constant(value) => (0, Slot::NOWHERE, 0, value),
+            Operand::Register(register) => (1, Slot::NOWHERE, register, 0.0),
+            Operand::Source(slot, input) => (2, slot, input, 0.0),
+            Operand::Target(slot, input) => (3, slot, input, 0.0),
+        };
+        let (index, argument) = (index as u32, argument as u32);
+        Self {
+            opcode: (action as u8) << 2 | kind,
+            slot,
+            index,
+            argument,
+            constants: [constant, 0.0],
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -95,7 +106,6 @@ impl BitOr for Reads {
 #[derive(Clone, Default)]
 pub struct Code {
     pub(super) ops: Vec<Op>,
-    pub(super) constants: Vec<f64>,
     pub(super) functions: Vec<Function>,
     /// In authored order.
     pub(super) inputs: Vec<Input>,
@@ -105,22 +115,114 @@ pub struct Code {
     pub reads: Reads,
 }
 
-/// Supplies what no bank has. It remembers the first input in authored order that nobody has.
-struct Supplier<'a> {
-    inputs: &'a [Input],
-    supply: &'a dyn Fn(Input) -> Option<f64>,
-    /// The input's position, and the operation that wanted it.
-    missing: Option<(u32, usize)>,
+/// What running code reads, apart from its registers.
+pub(crate) struct Machine<'a, S> {
+    pub source: Numbers<'a>,
+    pub target: Numbers<'a>,
+    /// With none, each draw is the middle of its range.
+    pub stream: Option<u64>,
+    /// Gives an input that is in no slot.
+    pub supply: S,
+    /// The first in authored order of the inputs that nobody could give.
+    pub missing: Option<usize>,
 }
 
-impl Supplier<'_> {
+impl<S: Fn(Input) -> Option<f64>> Machine<'_, S> {
+    #[inline(always)]
+    fn fetch(&mut self, kind: u8, op: &Op, code: &Code, registers: &[f64]) -> f64 {
+        let value = match kind {
+            0 => return op.constants[0],
+            1 => return registers[op.index as usize],
+            2 => self.source.get(op.slot),
+            _ => self.target.get(op.slot),
+        };
+        value.unwrap_or_else(|| self.ask(code, op.index as usize))
+    }
+
     #[cold]
-    fn read(&mut self, input: u32, op: usize) -> f64 {
-        let Some(wanted) = self.inputs.get(input as usize) else { return f64::NAN };
-        (self.supply)(*wanted).unwrap_or_else(|| {
-            self.missing = Some(self.missing.map_or((input, op), |first| first.min((input, op))));
+    fn ask(&mut self, code: &Code, input: usize) -> f64 {
+        (self.supply)(code.inputs[input]).unwrap_or_else(|| {
+            self.missing = Some(self.missing.map_or(input, |first| first.min(input)));
             f64::NAN
         })
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.stream.as_mut().map_or(0.5, random::draw)
+    }
+
+    /// Gives the accumulator after one operation; `None` to stop.
+    #[inline(always)]
+    fn step<'c, const OPCODE: u8>(
+        &mut self,
+        (op, code, rest): (&Op, &'c Code, &mut std::slice::Iter<'c, Op>),
+        registers: &mut [f64],
+        a: f64,
+    ) -> Option<f64> {
+        let (action, argument) = (*ACTIONS.get(usize::from(OPCODE >> 2))?, op.argument as usize);
+        match action {
+            Action::Output if !a.is_finite() => return None,
+            Action::Keep | Action::Output => registers[argument] = a,
+            _ => {}
+        }
+        let x = self.fetch(OPCODE & 3, op, code, registers);
+        let compare = |comparison| Binary::Compare(comparison).apply(a, x);
+        Some(match action {
+            Action::Load | Action::Keep | Action::Output => x,
+            Action::Add => Binary::Add.apply(a, x),
+            Action::Multiply => Binary::Multiply.apply(a, x),
+            Action::Subtract => Binary::Subtract.apply(a, x),
+            Action::Divide => Binary::Divide.apply(a, x),
+            Action::Min => Binary::Min.apply(a, x),
+            Action::Max => Binary::Max.apply(a, x),
+            Action::SubtractFrom => Binary::Subtract.apply(x, a),
+            Action::DivideInto => Binary::Divide.apply(x, a),
+            Action::MinOf => Binary::Min.apply(x, a),
+            Action::MaxOf => Binary::Max.apply(x, a),
+            Action::Less => compare(Comparison::Less),
+            Action::AtMost => compare(Comparison::AtMost),
+            Action::Greater => compare(Comparison::Greater),
+            Action::AtLeast => compare(Comparison::AtLeast),
+            Action::Equal => compare(Comparison::Equal),
+            Action::Unequal => compare(Comparison::Unequal),
+            Action::Draw => self.draw(x, a),
+            Action::DrawFixed => self.draw(x, op.constants[1]),
+            Action::Choose if a.is_nan() => a,
+            Action::Choose => select_unpredictable(a != 0.0, x, op.constants[1]),
+            Action::Apply => code.functions[argument].at(a),
+            Action::Branch if a != 0.0 && !a.is_nan() => a,
+            Action::Branch | Action::Jump => {
+                *rest = code.ops[argument - usize::from(action == Action::Branch && a.is_nan())..]
+                    .iter();
+                a
+            }
+        })
+    }
+
+    /// Works the formulas out in order. It stops at the first that is not finite, with the input whose
+    /// absence made it so, if any.
+    #[inline(always)]
+    pub fn run(&mut self, code: &Code, registers: &mut [f64]) -> Result<(), Option<Input>> {
+        let (mut ops, mut a) = (code.ops.iter(), 0.0);
+        while let Some(op) = ops.next() {
+            macro_rules! dispatch {
+                ($($opcode:literal)*) => {
+                    match op.opcode {
+                        $($opcode => self.step::<$opcode>((op, code, &mut ops), registers, a),)*
+                        _ => None,
+                    }
+                };
+            }
+            const { assert!(4 * ACTIONS.len() == 100) };
+            a = dispatch!(
+                0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33
+                34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66
+                67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99
+            )
+            .ok_or_else(|| self.missing.map(|input| code.inputs[input]))?;
+        }
+        Ok(())
     }
 }
 
@@ -128,76 +230,6 @@ impl Code {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.ops.is_empty()
-    }
-
-    /// Works the formulas out in order. With no `stream`, each draw is the middle of its range.
-    ///
-    /// It stops at the first that is not finite, with the input whose absence made it so, if any.
-    #[inline(never)]
-    pub fn run(
-        &self,
-        registers: &mut [f64],
-        [source, target]: [Numbers<'_>; 2],
-        mut stream: Option<&mut u64>,
-        supply: &dyn Fn(Input) -> Option<f64>,
-    ) -> Result<(), Option<Input>> {
-        let registers = Cell::from_mut(registers).as_slice_of_cells();
-        let banks = [Numbers::of(&self.constants), Numbers::of_cells(registers), source, target];
-        let mut supplier = Supplier { inputs: &self.inputs, supply, missing: None };
-        let compare = |comparison, a, x| Binary::Compare(comparison).apply(a, x);
-        let (ops, mut a, mut next) = (self.ops.as_slice(), 0.0, 0);
-        while let Some(op) = ops.get(next) {
-            let argument = op.argument as usize;
-            let mut x = banks[op.operand.bank as usize].get(op.operand.index as usize);
-            if x.is_nan() {
-                x = supplier.read(op.operand.input, next);
-            }
-            next += 1;
-            a = match op.action {
-                Action::Load => x,
-                Action::Add => Binary::Add.apply(a, x),
-                Action::Multiply => Binary::Multiply.apply(a, x),
-                Action::Subtract => Binary::Subtract.apply(a, x),
-                Action::Divide => Binary::Divide.apply(a, x),
-                Action::Min => Binary::Min.apply(a, x),
-                Action::Max => Binary::Max.apply(a, x),
-                Action::SubtractFrom => Binary::Subtract.apply(x, a),
-                Action::DivideInto => Binary::Divide.apply(x, a),
-                Action::MinOf => Binary::Min.apply(x, a),
-                Action::MaxOf => Binary::Max.apply(x, a),
-                Action::Less => compare(Comparison::Less, a, x),
-                Action::AtMost => compare(Comparison::AtMost, a, x),
-                Action::Greater => compare(Comparison::Greater, a, x),
-                Action::AtLeast => compare(Comparison::AtLeast, a, x),
-                Action::Equal => compare(Comparison::Equal, a, x),
-                Action::Unequal => compare(Comparison::Unequal, a, x),
-                Action::Apply => self.functions[argument].at(a),
-                Action::Draw => x + (a - x) * stream.as_deref_mut().map_or(0.5, random::draw),
-                Action::Choose if a.is_nan() => a,
-                Action::Choose => {
-                    let [yes, no] = [x, self.constants[argument]].map(f64::to_bits);
-                    f64::from_bits(select_unpredictable(a != 0.0, yes, no))
-                }
-                Action::Branch | Action::Jump => {
-                    if op.action == Action::Jump || a == 0.0 {
-                        next = argument;
-                    } else if a.is_nan() {
-                        next = argument - 1;
-                    }
-                    a
-                }
-                Action::Output if !a.is_finite() => {
-                    // This operation's own operand belongs to the next formula.
-                    let missing = supplier.missing.filter(|(_, op)| *op != next - 1);
-                    return Err(missing.map(|(input, _)| self.inputs[input as usize]));
-                }
-                Action::Keep | Action::Output => {
-                    registers[argument].set(a);
-                    x
-                }
-            };
-        }
-        Ok(())
     }
 }
 

@@ -141,7 +141,9 @@ impl TimedPhase {
                         tx.reactions.adopt(&from.reactions, reaction, chain)
                     }
                     Pending::Incident(id, incident) => {
-                        tx.find(id).into_iter().for_each(|row| tx.set_off(row, incident));
+                        tx.find(id)
+                            .into_iter()
+                            .for_each(|row| tx.set_off(row, incident.on, || incident));
                         tx.write.commit();
                     }
                 }

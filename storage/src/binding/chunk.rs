@@ -90,12 +90,11 @@ impl<const WRITABLE: bool> BoundChunk<'_, WRITABLE> {
     #[inline(always)]
     pub fn row(&self, offset: u16) -> Row<'_> {
         let index = self.range.start + usize::from(offset);
-        assert!(index < self.range.end);
-        Row { table: &self.table, index }
+        Row::new(&self.table, index).filter(|_| index < self.range.end).expect("it is in the chunk")
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
-        self.range.clone().map(|index| Row { table: &self.table, index })
+        self.range.clone().filter_map(|index| Row::new(&self.table, index))
     }
 }
 

@@ -1,9 +1,9 @@
 //! One entity's fragments, read by value.
 
-use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use abilium_core::catalog::Slot;
 use abilium_core::{Position, StableId, Team};
 use bytemuck::Pod;
 use hecs::Entity;
@@ -18,8 +18,8 @@ use crate::layout::fragments::{BLOCK_LINE, Column, Flags, FragmentSet, Header, L
 #[derive(Clone, Copy)]
 pub struct Row<'s> {
     pub(crate) table: &'s Table,
-    /// Below `table.len`.
-    pub(crate) index: usize,
+    /// Its row of the table's values, which most reads want. The other columns follow from it.
+    values: *mut u8,
 }
 
 /// One entity, for reading and for writing through a [`Writer`](crate::Writer).
@@ -38,52 +38,62 @@ impl<'s> Deref for RowMut<'s> {
 impl PartialEq for Row<'_> {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.address(Column::Deadline) == other.address(Column::Deadline)
+        self.values == other.values
     }
 }
 
-/// A run of numbers that may change while it is held, such as an entity's attributes.
+/// An entity's current values, or nobody's.
 #[derive(Clone, Copy)]
 pub struct Numbers<'s> {
     first: *const f64,
     len: usize,
-    borrow: PhantomData<&'s [Cell<f64>]>,
+    borrow: PhantomData<&'s ()>,
 }
 
 impl<'s> Numbers<'s> {
-    pub const NONE: Self = Self::of(&[]);
-
-    #[inline(always)]
-    pub const fn of(numbers: &'s [f64]) -> Self {
-        Self { first: numbers.as_ptr(), len: numbers.len(), borrow: PhantomData }
-    }
-
-    #[inline(always)]
-    pub fn of_cells(numbers: &'s [Cell<f64>]) -> Self {
-        Self { first: numbers.as_ptr().cast(), len: numbers.len(), borrow: PhantomData }
-    }
+    pub const NONE: Self = Self { first: std::ptr::null(), len: 0, borrow: PhantomData };
 
     /// # Safety
-    /// `values` must be a `Values` of this size, to which no other thread writes during `'s`.
+    /// `values` must be a `Values` with so many slots, to which no other thread writes during `'s`.
     #[inline(always)]
-    pub(crate) unsafe fn in_values(values: *const u8, bytes: usize) -> Self {
-        let (first, bytes) =
-            (values.wrapping_add(size_of::<Header>()), bytes - size_of::<Header>());
-        Self { first: first.cast(), len: bytes / 8, borrow: PhantomData }
+    pub(crate) unsafe fn new(values: *const u8, len: usize) -> Self {
+        Self { first: values.wrapping_add(size_of::<Header>()).cast(), len, borrow: PhantomData }
     }
 
-    /// NaN beyond the end.
+    /// The value in a slot, or `None` if the entity lacks the attribute's domain.
     #[inline(always)]
-    pub fn get(self, index: usize) -> f64 {
-        // SAFETY: it is within the run, and only this thread can be writing to it.
-        if index < self.len { unsafe { self.first.add(index).read() } } else { f64::NAN }
+    pub fn get(self, slot: Slot) -> Option<f64> {
+        // SAFETY: it is within the values, and only this thread can be writing to it.
+        let value =
+            (slot.index() < self.len).then(|| unsafe { self.first.add(slot.index()).read() })?;
+        if value.is_nan() {
+            std::hint::cold_path();
+            return None;
+        }
+        Some(value)
     }
 }
 
 impl<'s> Row<'s> {
+    /// `None` beyond the table's end.
+    #[inline(always)]
+    pub(crate) fn new(table: &'s Table, index: usize) -> Option<Self> {
+        (index < table.len).then(|| Self { table, values: table.address(Column::Values, index) })
+    }
+
     #[inline(always)]
     pub(crate) fn address(self, column: Column) -> *mut u8 {
-        self.table.address(column, self.index)
+        match column {
+            Column::Values => self.values,
+            _ => self.table.address(column, self.table.index_of(self.values)),
+        }
+    }
+
+    /// Its record of changes; null unless those are being tracked.
+    #[inline(always)]
+    pub(crate) fn changes(self) -> *mut u32 {
+        let first = self.table.changes;
+        if first.is_null() { first } else { first.wrapping_add(self.table.index_of(self.values)) }
     }
 
     #[inline(always)]
@@ -130,11 +140,10 @@ impl<'s> Row<'s> {
         read(unsafe { &*self.block() })
     }
 
-    /// Each attribute's current value, by slot; NaN for one that the entity lacks.
     #[inline(always)]
     pub fn values(self) -> Numbers<'s> {
         // SAFETY: these are the row's, and only this thread can be writing to them.
-        unsafe { Numbers::in_values(self.address(Column::Values), self.table.value_bytes) }
+        unsafe { Numbers::new(self.values, self.table.slots) }
     }
 
     /// Whether the entity has all of these fragments.
@@ -145,7 +154,8 @@ impl<'s> Row<'s> {
 
     #[inline(always)]
     pub fn entity(self) -> Entity {
-        Entity::from_bits(self.get(ENTITY)).unwrap_or(Entity::DANGLING)
+        // SAFETY: it is a header's.
+        unsafe { self.get(ENTITY).entity() }
     }
 
     #[inline(always)]
@@ -221,7 +231,7 @@ impl RowMut<'_> {
     pub(crate) fn mark_changed(self, lines: u32) {
         if !self.table.changes.is_null() {
             // SAFETY: the row is within the column, and this thread has it to itself.
-            unsafe { *self.table.changes.add(self.index) |= lines }
+            unsafe { *self.changes() |= lines }
         }
     }
 }

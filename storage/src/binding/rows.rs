@@ -9,7 +9,7 @@ use hecs::{Entity, World};
 
 use super::row::{Numbers, Row};
 use super::table::{Columns, Identity, Table};
-use crate::layout::fragments::{Column, Flags, Header, Stored};
+use crate::layout::fragments::{Column, Flags, Header, Stored, slots_in};
 use crate::spatial::{Ground, Place};
 
 /// One population's entities, for reading on this thread.
@@ -152,7 +152,8 @@ impl<'w> Glance<'w> {
 
     #[inline(always)]
     pub fn entity(self) -> Entity {
-        Entity::from_bits(self.header().entity).unwrap_or(Entity::DANGLING)
+        // SAFETY: it is a header's.
+        unsafe { self.header().entity.entity() }
     }
 
     #[inline(always)]
@@ -174,8 +175,7 @@ impl<'w> Glance<'w> {
     #[inline(always)]
     pub fn value(self, slot: Slot) -> Option<f64> {
         // SAFETY: these are an entity's values, and nothing is writing to them.
-        let values = unsafe { Numbers::in_values(self.values.0, self.values.1) };
-        Some(values.get(slot.index())).filter(|value| !value.is_nan())
+        unsafe { Numbers::new(self.values.0, slots_in(self.values.1)) }.get(slot)
     }
 
     /// This looks one more fragment up.
@@ -196,7 +196,7 @@ impl<'w> Glance<'w> {
 impl Binding<'_> {
     #[inline(always)]
     pub fn row(&self) -> Row<'_> {
-        Row { table: &self.0, index: 0 }
+        Row::new(&self.0, 0).expect("a binding is a table of one row")
     }
 }
 

@@ -10,6 +10,7 @@ use super::row::{Row, RowMut};
 use super::rows::{Rows, SharedRows};
 use super::table::{Identity, Table};
 use crate::layout::field::ENTITY;
+use crate::layout::fragments::Handle;
 
 /// A table, which counts only in the scope that bound it: hecs moves columns without a word.
 struct Bound {
@@ -65,8 +66,8 @@ impl<'w> Store<'w> {
             self.bind(bound, archetype);
         }
         // SAFETY: it is written once in a scope, before any reference to it is made.
-        let row = Row { table: unsafe { &*bound.table.get() }, index };
-        (index < row.table.len && row.get(ENTITY) == entity.to_bits().get()).then_some(row)
+        Row::new(unsafe { &*bound.table.get() }, index)
+            .filter(|row| row.get(ENTITY) == Handle::of(entity))
     }
 
     #[cold]
@@ -105,6 +106,17 @@ impl<'s> Access<'s> {
     #[inline(always)]
     pub fn get(self, entity: Entity) -> Option<RowMut<'s>> {
         self.0.get(entity).map(RowMut)
+    }
+
+    /// Lets one of this store's rows be written.
+    #[inline(always)]
+    pub fn writable(self, row: Row<'s>) -> RowMut<'s> {
+        let tables = self.0.cache.tables.as_ptr_range();
+        assert!(
+            tables.contains(&std::ptr::from_ref(row.table).cast()),
+            "the row is another store's"
+        );
+        RowMut(row)
     }
 
     #[inline(always)]

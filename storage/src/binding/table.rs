@@ -6,7 +6,7 @@ use hecs::{Archetype, Component, Entity, World};
 
 use crate::layout::anchor::Anchor;
 use crate::layout::fragments::{
-    Abilities, Changes, Column, Deadline, Effects, Header, LINE, Regen, Stored, Values,
+    Abilities, Changes, Column, Deadline, Effects, Header, LINE, Regen, Stored, Values, slots_in,
 };
 use crate::layout::shape::with_lines;
 use crate::spatial::Place;
@@ -72,14 +72,28 @@ impl Identity {
 pub(crate) struct Table {
     pub columns: [*mut u8; Column::ALL.len()],
     pub value_bytes: usize,
+    /// How many slots the values have.
+    pub slots: usize,
+    /// 2^64 over `value_bytes`, rounded up, which turns the address of some values into their row.
+    reciprocal: u64,
     /// Null unless changes are being tracked.
     pub changes: *mut u32,
     pub len: usize,
 }
 
 impl Table {
-    pub const EMPTY: Self =
-        Self { columns: [null_mut(); _], value_bytes: 0, changes: null_mut(), len: 0 };
+    pub const EMPTY: Self = Self::new([null_mut(); _], LINE, null_mut(), 0);
+
+    #[inline(always)]
+    pub const fn new(
+        columns: [*mut u8; Column::ALL.len()],
+        value_bytes: usize,
+        changes: *mut u32,
+        len: usize,
+    ) -> Self {
+        let (slots, reciprocal) = (slots_in(value_bytes), u64::MAX / value_bytes as u64 + 1);
+        Self { columns, value_bytes, slots, reciprocal, changes, len }
+    }
 
     /// Empty unless the archetype holds entities of this population. A world holds one's at most.
     pub fn of(archetype: &Archetype, identity: Identity) -> Self {
@@ -106,7 +120,7 @@ impl Table {
             values,
         ];
         let changes = if tracks_changes { source.column::<Stored<Changes>>() } else { null_mut() };
-        Self { columns, value_bytes, changes: changes.cast(), len }
+        Self::new(columns, value_bytes, changes.cast(), len)
     }
 
     /// The bytes of state in each row of a column; 0 if the table lacks it.
@@ -117,6 +131,13 @@ impl Table {
             _ if column.is_optional() && self.columns[column as usize].is_null() => 0,
             _ => column.bytes(),
         }
+    }
+
+    /// The row whose values are at this address.
+    #[inline(always)]
+    pub fn index_of(&self, values: *mut u8) -> usize {
+        let offset = values.addr() - self.columns[Column::Values as usize].addr();
+        ((offset as u128 * u128::from(self.reciprocal)) >> 64) as usize
     }
 
     /// Where a row of a column would start.

@@ -9,8 +9,8 @@ use abilium_core::{Region, StableId, Standing, Time};
 
 use super::block::Overflow;
 use super::fragments::{
-    Abilities, Cast, Column, Deadline, Details, Effects, Flags, FragmentSet, Grant, Group, Header,
-    INLINE_CONTEXT, InstanceBody, InstanceHead, LooseTag, Marks, Modified, Regen,
+    Abilities, Cast, Column, Deadline, Details, Effects, Flags, FragmentSet, Grant, Group, Handle,
+    Header, INLINE_CONTEXT, InstanceBody, InstanceHead, LooseTag, Marks, Modified, Regen,
 };
 use crate::spatial::Place;
 
@@ -98,7 +98,7 @@ macro_rules! each {
     }};
 }
 
-pub(crate) const ENTITY: Field<u64> = field!(Values, Header.entity);
+pub(crate) const ENTITY: Field<Handle> = field!(Values, Header.entity);
 pub(crate) const OWNER: Field<u32> = field!(Values, Header.owner);
 pub(crate) const FRAGMENTS: Field<FragmentSet> = field!(Values, Header.fragments);
 pub const TEMPLATE: Field<u16> = field!(Values, Header.template);

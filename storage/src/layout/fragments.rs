@@ -9,6 +9,7 @@ use abilium_core::catalog::{Domain, Occasion, Slot};
 use abilium_core::limits::REGEN_RULES;
 use abilium_core::{CastId, Region, StableId, Standing, Time};
 use bytemuck::{Pod, Zeroable};
+use hecs::Entity;
 
 /// Bytes in a cache line, the unit in which changes are tracked.
 pub(crate) const LINE: usize = 64;
@@ -93,12 +94,32 @@ impl FragmentSet {
     }
 }
 
+/// The bytes of an [`Entity`]. Every header holds a real one.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Handle(u64);
+
+impl Handle {
+    #[inline(always)]
+    pub fn of(entity: Entity) -> Self {
+        // SAFETY: it is two 32-bit numbers.
+        Self(unsafe { std::mem::transmute::<Entity, u64>(entity) })
+    }
+
+    /// # Safety
+    /// It must have been made by [`of`](Self::of).
+    #[inline(always)]
+    pub unsafe fn entity(self) -> Entity {
+        // SAFETY: as the caller promised.
+        unsafe { std::mem::transmute::<u64, Entity>(self.0) }
+    }
+}
+
 /// What every change reads first. It starts [`Values`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Header {
-    /// The bits of its handle.
-    pub entity: u64,
+    pub entity: Handle,
     /// Which population it is of.
     pub owner: u32,
     pub template: u16,
@@ -114,6 +135,12 @@ pub(crate) struct Header {
 /// NaN, or lies beyond the end.
 #[repr(C, align(64))]
 pub(crate) struct Values<const LINES: usize>(pub [[u64; LINE / 8]; LINES]);
+
+/// How many attributes fit in [`Values`] of this size.
+#[inline(always)]
+pub(crate) const fn slots_in(bytes: usize) -> usize {
+    (bytes - size_of::<Header>()) / 8
+}
 
 /// No later than the entity's next timed work or cast. A dense column, scanned every step.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -11,7 +11,7 @@ use crate::binding::table::Table;
 use crate::layout::anchor::Extras;
 use crate::layout::block::Block;
 use crate::layout::field::{ENTITY, FRAGMENTS, ID, PLACE, TEMPLATE};
-use crate::layout::fragments::{BLOCK_LINE, Column, LINE};
+use crate::layout::fragments::{BLOCK_LINE, Column, Handle, LINE};
 use crate::layout::shape::Shape;
 use crate::lifecycle::{self, Newcomer};
 use crate::machine::{bits, prefetch};
@@ -104,7 +104,7 @@ impl Image {
         });
         columns[Column::Details as usize] = from_mut(&mut extras).cast();
         let value_bytes = size_of_val(words(Column::Values));
-        read(Row { table: &Table { columns, value_bytes, changes: null_mut(), len: 1 }, index: 0 })
+        read(Row::new(&Table::new(columns, value_bytes, null_mut(), 1), 0).expect("it has one row"))
     }
 
     #[inline(always)]
@@ -193,10 +193,10 @@ impl Image {
         let mut store = population.store(world);
         let row = store.get_mut(entity).expect("it has just been attached");
         self.write_back(row, lines_of(row.table));
-        row.set_unlogged(ENTITY, entity.to_bits().get());
+        row.set_unlogged(ENTITY, Handle::of(entity));
         if entity == self.entity {
             // SAFETY: the row is within the column, which a mirror's population has.
-            unsafe { *row.table.changes.add(row.index) = 0 }
+            unsafe { *row.changes() = 0 }
         }
         population.note_flags(*row);
     }

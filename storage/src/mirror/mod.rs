@@ -105,7 +105,7 @@ impl Mirror {
         turnover.leavers.clear();
         for (_, table) in store.shared().each_table() {
             scan(&table, NEW, |index, _| {
-                let leaver = Row { table: &table, index }.entity();
+                let leaver = Row::new(&table, index).expect("it was scanned").entity();
                 turnover.leavers.push(leaver);
                 population.vacated.insert(leaver.id() as usize);
             });
@@ -226,6 +226,6 @@ fn scan(table: &Table, wanted: u32, mut visit: impl FnMut(usize, &mut u32)) {
 
 fn is_in_place(store: &Store<'_>, image: &Image) -> bool {
     // SAFETY: the row is within the column, which `scan` has checked for.
-    let changes = |row: Row<'_>| unsafe { *row.table.changes.add(row.index) };
+    let changes = |row: Row<'_>| unsafe { *row.changes() };
     store.get(image.entity).is_some_and(|row| changes(row) & NEW == 0)
 }

@@ -29,9 +29,7 @@ pub(super) struct ChangedRow {
 impl ChangedRow {
     #[inline(always)]
     fn row(self, tables: &[Table]) -> Row<'_> {
-        let (table, index) = (&tables[self.table as usize], self.index as usize);
-        assert!(index < table.len);
-        Row { table, index }
+        Row::new(&tables[self.table as usize], self.index as usize).expect("it was scanned")
     }
 }
 

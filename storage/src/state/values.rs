@@ -11,7 +11,7 @@ impl Row<'_> {
     /// An attribute's current value, or `None` if the entity lacks its domain.
     #[inline(always)]
     pub fn value(self, slot: Slot) -> Option<f64> {
-        Some(self.values().get(slot.index())).filter(|value| !value.is_nan())
+        self.values().get(slot)
     }
 
     /// The base of an attribute that carries contributions.
@@ -48,7 +48,7 @@ impl<'s> Writer<'s> {
     #[inline(always)]
     pub fn set_value(&mut self, row: RowMut<'s>, slot: Slot, value: f64) {
         let offset = size_of::<Header>() + 8 * slot.index();
-        assert!(offset < row.table.value_bytes, "the entity lacks the attribute");
+        assert!(slot.index() < row.table.slots, "the entity lacks the attribute");
         // SAFETY: it is one word of the row's values.
         unsafe { self.replace(row.address_for_writing(Column::Values, offset, 8), 0, value) }
     }
