@@ -15,7 +15,7 @@ use crate::gates::{Amounts, Gates, able_slot};
 use crate::parameters::Merged;
 use crate::payload::Payload;
 use crate::plan::Plan;
-use crate::program::Timer;
+use crate::program::{Timer, prefetch};
 use crate::{groups, stances};
 
 /// Carries out activations, casts and channels within transactions.
@@ -87,11 +87,10 @@ impl<'s> Activator<'s> {
             source,
             activation,
             #[inline(always)]
-            |it| store.get(it).map(|row| *row),
+            |it, subject, reads| store.get_prefetched(it, #[inline(always)] |row| prefetch(*row, subject, reads)),
         )?;
         let mut merged = Merged::new();
         let mut aim = Aim::new(activation, parties, Pass::Start);
-        aim.ability.prefetch(aim.source, aim.target);
         self.proceed(tx, (&mut aim, &mut merged), skips_cast, outcome)
     }
 

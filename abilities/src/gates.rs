@@ -40,7 +40,7 @@ impl Gates<'_> {
     pub fn check(&self, source: Entity, activation: &Activation) -> Result<(), Fault> {
         let Scene { rules, programs, rows, .. } = self.scene;
         let (ability, source, target) =
-            parties((programs, self.reasons), source, activation, |it| rows.bind(it))?;
+            parties((programs, self.reasons), source, activation, |it, _, _| rows.bind(it))?;
         let (target, mut merged) =
             (target.as_ref().map(|it| Some(it.as_ref()?.row())), Merged::new());
         let mut aim = Aim::new(activation, (ability, source.row(), target), Pass::Start);

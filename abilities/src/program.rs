@@ -91,7 +91,7 @@ pub(crate) struct AbilityProgram {
     pub channel: Option<Box<ChannelProgram>>,
     pub has_area: bool,
     pub effects: EffectLists,
-    reads: Reads,
+    pub(crate) reads: Reads,
 }
 
 /// The programs of a catalog's abilities.
@@ -115,7 +115,9 @@ impl AbilityPrograms {
     /// Starts loading what an activation touches of its parties.
     #[inline(always)]
     pub fn prefetch(&self, ability: AbilityId, source: Row<'_>, target: Option<Row<'_>>) {
-        self.get(ability).into_iter().for_each(|program| program.prefetch(source, target));
+        let Some(AbilityProgram { reads, .. }) = self.get(ability) else { return };
+        prefetch(source, Subject::Source, *reads);
+        target.into_iter().for_each(|row| prefetch(row, Subject::Target, *reads));
     }
 }
 
@@ -250,16 +252,16 @@ impl AbilityProgram {
             reads,
         }
     }
+}
 
-    /// Asks for every line at once, so that the waits overlap.
-    #[inline(always)]
-    pub fn prefetch(&self, source: Row<'_>, target: Option<Row<'_>>) {
-        if let Some(target) = target {
-            target.prefetch_values(self.reads.target);
-            target.prefetch(PLACE);
-        }
-        source.prefetch_values(self.reads.source);
-        source.prefetch(PLACE);
-        source.prefetch(GRANT_COUNT);
+/// Starts loading what an activation reads of one of its parties.
+#[inline(always)]
+pub(crate) fn prefetch(row: Row<'_>, subject: Subject, reads: Reads) {
+    row.prefetch(PLACE);
+    if subject == Subject::Source {
+        row.prefetch_values(reads.source);
+        row.prefetch(GRANT_COUNT);
+    } else {
+        row.prefetch_values(reads.target);
     }
 }

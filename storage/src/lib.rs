@@ -13,6 +13,7 @@
 
 mod audit;
 mod binding;
+mod directory;
 mod journal;
 mod layout;
 mod lifecycle;

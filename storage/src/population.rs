@@ -6,16 +6,17 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use abilium_core::StableId;
 use hecs::{Entity, World};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::binding::row::{Row, RowMut};
 use crate::binding::rows::{Rows, SharedRows};
 use crate::binding::store::Store;
 use crate::binding::table::Identity;
+use crate::directory::Directory;
 use crate::layout::anchor::{Anchor, Departure, Mailbox};
 use crate::layout::field::PLACE;
 use crate::layout::fragments::Flags;
-use crate::machine::bits;
+use crate::machine::{bits, prefetch};
 use crate::scratch::Scratch;
 use crate::spatial::{Found, Index, Place, Query};
 
@@ -42,7 +43,7 @@ impl IdSet {
 /// Who a runtime's entities are and where they stand.
 pub struct Population {
     pub(crate) identity: Identity,
-    pub(crate) by_id: FxHashMap<StableId, Entity>,
+    pub(crate) by_id: Directory,
     pub(crate) index: Index,
     pub(crate) mailbox: Arc<Mailbox>,
     /// The hecs ids that an entity may have left since the mirror last caught up.
@@ -59,7 +60,7 @@ impl Default for Population {
         let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
         Self {
             identity: Identity { owner, value_lines: 0, tracks_changes: false },
-            by_id: FxHashMap::default(),
+            by_id: Directory::default(),
             index: Index::default(),
             mailbox: Arc::default(),
             vacated: IdSet::default(),
@@ -83,17 +84,23 @@ impl Population {
     }
 
     pub fn len(&self) -> usize {
-        self.by_id.len()
+        self.by_id.len
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_id.is_empty()
+        self.by_id.len == 0
     }
 
     /// The handle last known for an id. It is stale if the host has despawned it since the last reaping.
     #[inline]
     pub fn entity(&self, id: StableId) -> Option<Entity> {
-        self.by_id.get(&id).copied()
+        *self.by_id.entry(id)?
+    }
+
+    /// Starts loading what [`entity`](Self::entity) will read.
+    #[inline(always)]
+    pub fn prefetch_entity(&self, id: StableId) {
+        self.by_id.entry(id).into_iter().for_each(|entry| prefetch(entry));
     }
 
     /// The entity with this id in `world`. A handle can come back after `World::clear`, so its
@@ -165,8 +172,8 @@ impl Population {
         let hearers = self.pulse_hearers.get_mut().unwrap_or_else(PoisonError::into_inner);
         self.mailbox.has_mail.store(false, Ordering::Relaxed);
         for departure in mail.drain(..) {
-            if self.by_id.get(&departure.id) == Some(&departure.entity) {
-                self.by_id.remove(&departure.id);
+            if self.by_id.entry(departure.id) == Some(&Some(departure.entity)) {
+                self.by_id.remove(departure.id);
                 self.index.remove(departure.entity);
                 hearers.remove(&departure.id);
                 if self.identity.tracks_changes {
@@ -174,10 +181,6 @@ impl Population {
                 }
                 departures.push(departure);
             }
-        }
-        // `is_at_home` takes the first entry, which is far to seek in a table that is nearly empty.
-        if self.by_id.capacity() > 1024 + 16 * self.by_id.len() {
-            self.by_id.shrink_to(2 * self.by_id.len());
         }
         departures[start..].sort_unstable_by_key(|departure| departure.id);
     }
@@ -208,8 +211,7 @@ impl Population {
 
     /// Whether `world` is this population's, as far as one of its entities can tell. Reap first.
     pub fn is_at_home(&self, world: &World) -> bool {
-        let witness = self.by_id.values().next();
-        witness.is_some_and(|entity| self.rows(world).contains(*entity)) || self.inhabits(world)
+        self.by_id.any().is_some_and(|witness| self.rows(world).contains(witness)) || self.inhabits(world)
     }
 
     /// Fills `found` with those whom the query reaches and `accept` takes: nearest to the start of

@@ -91,6 +91,9 @@ fn for_each_prefetched<const WRITABLE: bool>(
     due.iter().take(AHEAD).for_each(prefetch);
     for (position, offset) in due.iter().enumerate() {
         due.get(position + AHEAD).into_iter().for_each(prefetch);
+        if let Some(source) = due.get(position + 2).and_then(|it| chunk.row(*it).hinted_source()) {
+            stage.population.prefetch_entity(source);
+        }
         visit(*offset);
     }
 }

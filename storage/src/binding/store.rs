@@ -60,13 +60,18 @@ impl<'w> Store<'w> {
     /// The row of a live entity of the population.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Row<'_>> {
+        self.get_prefetched(entity, |_| {})
+    }
+
+    #[inline(always)]
+    fn get_prefetched(&self, entity: Entity, prefetch: impl Fn(&Row<'_>)) -> Option<Row<'_>> {
         let (archetype, index) = locate(self.rows.world, entity)?;
         let bound = self.cache.tables.get(archetype)?;
         if bound.scope.get() != self.cache.scope {
             self.bind(bound, archetype);
         }
         // SAFETY: it is written once in a scope, before any reference to it is made.
-        Row::new(unsafe { &*bound.table.get() }, index)
+        Row::new(unsafe { &*bound.table.get() }, index).inspect(prefetch)
             .filter(|row| row.get(ENTITY) == Handle::of(entity))
     }
 
@@ -106,6 +111,12 @@ impl<'s> Access<'s> {
     #[inline(always)]
     pub fn get(self, entity: Entity) -> Option<RowMut<'s>> {
         self.0.get(entity).map(RowMut)
+    }
+
+    /// As [`get`](Self::get). `prefetch` runs before anything waits for the row, so the misses overlap.
+    #[inline(always)]
+    pub fn get_prefetched(self, entity: Entity, prefetch: impl Fn(&Row<'_>)) -> Option<Row<'s>> {
+        self.0.get_prefetched(entity, prefetch)
     }
 
     /// Lets one of this store's rows be written.

@@ -4,12 +4,12 @@
 //! due. The timed phase can then ask for all of an entity's lines at once, without first waiting for
 //! one to tell it which is next.
 
-use abilium_core::Time;
+use abilium_core::{StableId, Time};
 
 use crate::binding::prefetch::Lines;
 use crate::binding::row::{Row, RowMut};
 use crate::journal::Writer;
-use crate::layout::field::{BODIES, CAST, DEADLINE, HEADS, REGEN_DUE};
+use crate::layout::field::{BODIES, CAST, DEADLINE, HEADS, REGEN_DUE, SOURCE};
 use crate::layout::fragments::INLINE_INSTANCES;
 
 /// What a deadline is for.
@@ -37,6 +37,13 @@ impl Hint {
 }
 
 impl Row<'_> {
+    /// The source of the inline instance that is probably due. Prefetch the timed work first.
+    #[inline(always)]
+    pub fn hinted_source(self) -> Option<StableId> {
+        let slot = (self.get(DEADLINE).ticks() & Hint::MASK) as usize;
+        (slot < INLINE_INSTANCES).then(|| self.get(SOURCE.at(slot)))
+    }
+
     /// Starts loading what the entity's timed work will probably touch, with these of its values.
     #[inline(always)]
     pub fn prefetch_timed_work(self, values: Lines) {
