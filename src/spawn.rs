@@ -2,11 +2,11 @@
 
 use abilium_abilities::fill_from_template;
 use abilium_core::{
-    Code, Ending, EventKind, Happening, Id, Position, Refusal, Region, SaveMode, StableId,
-    Standing, Team, TemplateId,
+    Code, Ending, EventKind, Happening, Id, Position, Refusal, Region, SaveFlags, SaveMode,
+    StableId, Team, TemplateId,
 };
 use abilium_effects::Transaction;
-use abilium_storage::field::{REGION, STANDING};
+use abilium_storage::field::{REGION, SAVE_FLAGS};
 use abilium_storage::{MOST_RESERVED, Newcomer, Place, RowMut};
 use hecs::{Entity, World};
 
@@ -21,14 +21,14 @@ pub struct Spawn {
     team: Option<Team>,
     id: Option<StableId>,
     region: Region,
-    standing: Standing,
+    save_flags: SaveFlags,
 }
 
 impl Spawn {
     /// An entity of this template, at the origin, on the template's team, with an id from the runtime.
     pub fn of(template: TemplateId) -> Self {
-        let (region, standing) = (Region::GLOBAL, Standing::default());
-        Self { template, position: Position::ORIGIN, team: None, id: None, region, standing }
+        let (region, save_flags) = (Region::GLOBAL, SaveFlags::default());
+        Self { template, position: Position::ORIGIN, team: None, id: None, region, save_flags }
     }
 
     /// Places it.
@@ -53,12 +53,12 @@ impl Spawn {
 
     /// Says whether it is saved and can be reset. The default is [`SaveMode::Persistent`].
     pub fn mode(self, mode: SaveMode) -> Self {
-        Self { standing: self.standing.with_mode(mode), ..self }
+        Self { save_flags: self.save_flags.with_mode(mode), ..self }
     }
 
     /// Has [`Runtime::destroy`] leave no tombstone, so that its id can be spawned afresh.
     pub fn respawns(self) -> Self {
-        Self { standing: self.standing.respawning(), ..self }
+        Self { save_flags: self.save_flags.respawning(), ..self }
     }
 }
 
@@ -236,13 +236,13 @@ impl Runtime {
         world: &mut World,
         entity: Entity,
         newcomer: &Newcomer,
-        Spawn { region, standing, .. }: Spawn,
+        Spawn { region, save_flags, .. }: Spawn,
     ) -> Result<(), Refusal> {
         let (id, seed) = (newcomer.id, self.clock.seed);
         let attach = |runtime: &mut Self, world: &mut World| {
             runtime.attach_with(world, entity, newcomer, |tx, row| {
                 row.set_unlogged(REGION, region);
-                row.set_unlogged(STANDING, standing);
+                row.set_unlogged(SAVE_FLAGS, save_flags);
                 fill_from_template(tx, row, seed)
             })?;
             runtime.clock.drawn_ids += u64::from(!id.is_placed());

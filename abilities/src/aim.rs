@@ -47,15 +47,19 @@ pub(crate) fn parties<'p, R>(
     let ability = programs.get(activation.ability);
     let reads = ability.map(|it| it.reads).unwrap_or_default();
     // The target first: it is the likelier to miss the cache, so its loads should start soonest.
-    let target = activation.target.map(#[inline(always)] |it| find(it, Subject::Target, reads));
-    let source =
-        find(source, Subject::Source, reads).ok_or_else(|| Fault::from(Code::InvalidEntity).of(Subject::Source))?;
+    let target = activation.target.map(
+        #[inline(always)]
+        |it| find(it, Subject::Target, reads),
+    );
+    let source = find(source, Subject::Source, reads)
+        .ok_or_else(|| Fault::from(Code::InvalidEntity).of(Subject::Source))?;
     let ability = ability.ok_or(Code::ForeignId)?;
     if activation.point.is_some_and(|point| !point.is_finite()) {
         return Err(Code::NotFinite.into());
     }
     activation.parameters.checked(reasons)?;
-    let first_listed = || activation.listed.iter().flatten().find_map(|it| find(*it, Subject::Target, reads));
+    let first_listed =
+        || activation.listed.iter().flatten().find_map(|it| find(*it, Subject::Target, reads));
     let target = match target {
         None if ability.needs_target => first_listed().map(Some),
         _ => target.filter(|_| ability.takes_target),

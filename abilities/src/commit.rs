@@ -87,7 +87,13 @@ impl<'s> Activator<'s> {
             source,
             activation,
             #[inline(always)]
-            |it, subject, reads| store.get_prefetched(it, #[inline(always)] |row| prefetch(*row, subject, reads)),
+            |it, subject, reads| {
+                store.get_prefetched(
+                    it,
+                    #[inline(always)]
+                    |row| prefetch(*row, subject, reads),
+                )
+            },
         )?;
         let mut merged = Merged::new();
         let mut aim = Aim::new(activation, parties, Pass::Start);

@@ -11,7 +11,7 @@ use abilium::{
 use crate::diagnostics::{AbiliumDiagnostics, Report};
 use crate::failure::{Failure, Fallible, call};
 use crate::flag::Flag;
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::{Out, OutList, bytes, definition, null, text, utf8};
 use crate::status::*;
 use crate::strings::{Strings, c_string};
@@ -71,7 +71,7 @@ pub struct AbiliumCatalogDef {
     pub user: *mut c_void,
 }
 
-pub(crate) static CATALOGS: Table<Content> = Table::new("catalog");
+pub(crate) static CATALOGS: Handles<Content> = Handles::new("catalog");
 
 /// A catalog, and the strings that have been handed out from it.
 pub(crate) struct Content {

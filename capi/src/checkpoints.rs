@@ -7,7 +7,7 @@ use abilium::{Checkpoint, Payload};
 
 use crate::engine::{State, change};
 use crate::failure::{Failure, call};
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::{Out, OutList};
 use crate::status::*;
 use crate::types::{AbiliumRuntime, AbiliumTime};
@@ -25,13 +25,13 @@ pub struct AbiliumCheckpointInfo {
     pub steps: u64,
 }
 
-struct Moment {
+struct HeldCheckpoint {
     checkpoint: Checkpoint,
     /// The runtime has handed these over, but to C they are still undrained.
     payloads: VecDeque<Payload>,
 }
 
-static MOMENTS: Table<Moment> = Table::new("checkpoint");
+static CHECKPOINTS: Handles<HeldCheckpoint> = Handles::new("checkpoint");
 
 /// Remembers everything that decides the future. The first checkpoint copies every entity, and each
 /// later one costs what has changed.
@@ -44,14 +44,14 @@ pub unsafe extern "C" fn abilium_checkpoint_create(
     change(runtime, |State { runtime, world, payloads, .. }| {
         let out = out?;
         let checkpoint = runtime.checkpoint(world)?;
-        out.give(MOMENTS.add(Moment { checkpoint, payloads: payloads.waiting.clone() }))
+        out.give(CHECKPOINTS.add(HeldCheckpoint { checkpoint, payloads: payloads.waiting.clone() }))
     })
 }
 
 /// Frees a checkpoint, so that a later one can reuse its buffers.
 #[unsafe(no_mangle)]
 pub extern "C" fn abilium_checkpoint_destroy(checkpoint: AbiliumCheckpoint) -> AbiliumStatus {
-    call(|| MOMENTS.destroy(checkpoint))
+    call(|| CHECKPOINTS.destroy(checkpoint))
 }
 
 /// Returns to a checkpoint. Entities spawned since go, and those despawned since come back under
@@ -62,7 +62,7 @@ pub extern "C" fn abilium_rewind(
     checkpoint: AbiliumCheckpoint,
 ) -> AbiliumStatus {
     change(runtime, |State { runtime, world, payloads, .. }| {
-        let moment = MOMENTS.get(checkpoint)?;
+        let moment = CHECKPOINTS.get(checkpoint)?;
         runtime.rewind(world, &moment.checkpoint)?;
         payloads.waiting.clone_from(&moment.payloads);
         Ok(())
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn abilium_checkpoint_info(
     size: usize,
 ) -> AbiliumStatus {
     call(|| {
-        let checkpoint = &MOMENTS.get(checkpoint)?.checkpoint;
+        let checkpoint = &CHECKPOINTS.get(checkpoint)?.checkpoint;
         let (now, steps) = (checkpoint.now().ticks(), checkpoint.steps());
         Out::sized(out, size, "out")?.give(AbiliumCheckpointInfo { now, steps })
     })
@@ -95,8 +95,10 @@ pub unsafe extern "C" fn abilium_checkpoint_difference(
 ) -> AbiliumStatus {
     call(|| {
         let out = OutList::new(out, capacity, count)?;
-        let difference =
-            MOMENTS.get(first)?.checkpoint.first_difference(&MOMENTS.get(second)?.checkpoint);
+        let difference = CHECKPOINTS
+            .get(first)?
+            .checkpoint
+            .first_difference(&CHECKPOINTS.get(second)?.checkpoint);
         out.give_text(&difference.map_or(String::new(), |it| it.to_string()))
     })
 }
@@ -112,7 +114,7 @@ pub unsafe extern "C" fn abilium_checkpoint_fields(
 ) -> AbiliumStatus {
     call(|| {
         let (out, mut fields) = (OutList::new(out, capacity, count)?, Vec::new());
-        let written = MOMENTS.get(checkpoint)?.checkpoint.write_fields(&mut fields);
+        let written = CHECKPOINTS.get(checkpoint)?.checkpoint.write_fields(&mut fields);
         written.map_err(|error| Failure::new(ABILIUM_SYSTEM_ERROR, error))?;
         out.give_text(&String::from_utf8_lossy(&fields))
     })

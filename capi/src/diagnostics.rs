@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use abilium::Diagnostic;
 
 use crate::failure::call;
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::OutList;
 use crate::status::AbiliumStatus;
 use crate::strings::Strings;
@@ -35,7 +35,7 @@ pub struct AbiliumDiagnostic {
     pub rendered: *const c_char,
 }
 
-static REPORTS: Table<Report> = Table::new("list of diagnostics");
+static REPORTS: Handles<Report> = Handles::new("list of diagnostics");
 
 pub(crate) struct Report {
     diagnostics: Vec<Diagnostic>,

@@ -8,14 +8,14 @@ use abilium::{Commands, Edit, EntityView, Runtime, View};
 use crate::catalog::Content;
 use crate::events::EventBuffers;
 use crate::failure::{Failure, Fallible, call};
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::payloads::PayloadBuffers;
 use crate::scope::{self, Lent, Loan};
 use crate::status::*;
 use crate::threads::Workers;
 use crate::types::{AbiliumEntity, AbiliumRuntime, AbiliumView, entity_of};
 
-pub(crate) static ENGINES: Table<Engine> = Table::new("runtime, or view on this thread");
+pub(crate) static ENGINES: Handles<Engine> = Handles::new("runtime, or view on this thread");
 
 pub(crate) struct Engine {
     pub content: Arc<Content>,

@@ -16,12 +16,12 @@ pub(crate) fn fresh() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
-pub(crate) struct Table<T> {
+pub(crate) struct Handles<T> {
     noun: &'static str,
     objects: RwLock<BTreeMap<u64, Arc<T>>>,
 }
 
-impl<T> Table<T> {
+impl<T> Handles<T> {
     pub const fn new(noun: &'static str) -> Self {
         Self { noun, objects: RwLock::new(BTreeMap::new()) }
     }

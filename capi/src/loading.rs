@@ -7,7 +7,7 @@ use abilium::{ImportReport, LoadOptions, RecordOutcome, Region, SaveError, Stabl
 use crate::engine::change;
 use crate::failure::{Fallible, call};
 use crate::flag::Flag;
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::{Out, OutList, definition, items};
 use crate::regions::AbiliumRegion;
 use crate::saves::{AbiliumSave, SAVES};
@@ -88,7 +88,7 @@ struct Import {
     strings: Strings,
 }
 
-static IMPORTS: Table<Import> = Table::new("import");
+static IMPORTS: Handles<Import> = Handles::new("import");
 
 fn hand_over(report: ImportReport, out: &Out<AbiliumImport>) {
     if out.is_wanted() {

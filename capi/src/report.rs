@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use abilium::{Adjustment, Fault, Remedy, RestoreError, RestoreReport, SnapshotPart};
 
 use crate::failure::{Failure, call};
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::{Out, OutList};
 use crate::status::AbiliumStatus;
 use crate::strings::Strings;
@@ -152,7 +152,7 @@ pub(crate) struct Findings {
     strings: Strings,
 }
 
-static REPORTS: Table<Findings> = Table::new("report");
+static REPORTS: Handles<Findings> = Handles::new("report");
 
 impl Findings {
     pub fn add_adjustment(&mut self, whose: Whose, adjustment: &Adjustment) {

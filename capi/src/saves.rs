@@ -7,7 +7,7 @@ use abilium::{Characters, Code, ExportReport, SaveError, WorldSave};
 
 use crate::engine::{State, change, share};
 use crate::failure::{Failure, Fallible, call};
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::{Out, OutList, bytes, text};
 use crate::status::*;
 use crate::strings::Strings;
@@ -58,7 +58,7 @@ pub(crate) struct HeldSave {
     strings: Strings,
 }
 
-pub(crate) static SAVES: Table<HeldSave> = Table::new("save");
+pub(crate) static SAVES: Handles<HeldSave> = Handles::new("save");
 
 fn hold(save: WorldSave) -> AbiliumSave {
     SAVES.add(HeldSave { save, encoded: OnceLock::new(), strings: Strings::default() })

@@ -11,7 +11,7 @@ use abilium::{
 use crate::engine::{borrow, change, read};
 use crate::failure::{Failure, Fallible, call};
 use crate::flag::Flag;
-use crate::handles::Table;
+use crate::handles::Handles;
 use crate::pointers::{Out, OutList, bytes, definition, items, text};
 use crate::report::{AbiliumReport, Findings, Whose};
 use crate::status::*;
@@ -84,7 +84,7 @@ struct Held {
     strings: Strings,
 }
 
-static SNAPSHOTS: Table<Held> = Table::new("snapshot");
+static SNAPSHOTS: Handles<Held> = Handles::new("snapshot");
 
 fn hold(contents: Contents) -> AbiliumSnapshot {
     SNAPSHOTS.add(Held { contents, encoded: OnceLock::new(), strings: Strings::default() })

@@ -1,7 +1,7 @@
 //! Reads TOML tables into definitions, key by key.
 
 use abilium_core::compile::brief;
-use abilium_core::keys::{Entries, Fields, Table, Visitor};
+use abilium_core::keys::{Entries, Fields, Keyed, Visitor};
 
 use crate::document::Node;
 use crate::places::Place;
@@ -97,7 +97,7 @@ pub(crate) fn read_list<T: Read>(
 /// Reads a table. Anything else gives a blank one, so that its name is still declared.
 pub(crate) fn read_table<T>(node: Node, expected: &str, place: &mut Place, report: &mut Report) -> T
 where
-    T: Table + for<'f> Fields<Filler<'f>>,
+    T: Keyed + for<'f> Fields<Filler<'f>>,
 {
     let mut table = T::blank();
     match node.entries().or_else(|| node.mismatch(expected, report)) {
@@ -115,7 +115,7 @@ pub(crate) fn fill<T>(
     place: &mut Place,
     report: &mut Report,
 ) where
-    T: Table + for<'f> Fields<Filler<'f>>,
+    T: Keyed + for<'f> Fields<Filler<'f>>,
 {
     let keys = || T::KEYS.iter().chain(elsewhere).copied();
     let exact: Vec<_> = entries.iter().map(|node| keys().find(|key| node.is_under(key))).collect();

@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::Domain;
 use abilium_core::definitions::*;
-use abilium_core::keys::{Entries, Fields, Keyword, Table, Visitor};
+use abilium_core::keys::{Entries, Fields, Keyed, Keyword, Visitor};
 use abilium_core::{Affects, Meta};
 use serde_json::{Map, Value as Json, json};
 
@@ -53,7 +53,7 @@ impl<T: Schema> Visitor<T> for Properties<'_> {
     }
 }
 
-fn object<T: Table + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Json {
+fn object<T: Keyed + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Json {
     let mut visitor = Properties { properties: Map::new(), tables };
     T::blank().visit(&mut visitor);
     let mut schema = json!({ "type": "object", "properties": visitor.properties, "additionalProperties": false });
@@ -63,7 +63,7 @@ fn object<T: Table + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Jso
     schema
 }
 
-fn reference<T: Table + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Json {
+fn reference<T: Keyed + for<'t> Fields<Properties<'t>>>(tables: &mut Tables) -> Json {
     if !tables.contains_key(T::NAME) {
         // Entered first, because an effect holds an effect as its pulse.
         tables.insert(T::NAME.to_owned(), Json::Null);

@@ -4,7 +4,7 @@ use crate::Affects;
 use crate::catalog::Domain;
 
 /// A definition that a content file writes as a table.
-pub trait Table {
+pub trait Keyed {
     /// The type's own name.
     const NAME: &'static str;
     /// Its keys, as a file spells them.
@@ -16,7 +16,7 @@ pub trait Table {
     fn blank() -> Self;
 }
 
-/// Shows each field of a [`Table`] to a visitor.
+/// Shows each field of a [`Keyed`] to a visitor.
 pub trait Fields<V> {
     fn visit(&mut self, visitor: &mut V);
 }
@@ -67,7 +67,7 @@ macro_rules! keywords {
     )*};
 }
 
-/// Declares a [`Table`] and its builder.
+/// Declares a [`Keyed`] and its builder.
 ///
 /// The keys in parentheses are required, and are the arguments of `new`. The others hold `one`
 /// value, a `list` or a `map` by name. A literal after a field gives its key where that differs.
@@ -99,7 +99,7 @@ macro_rules! tables {
 
         tables!(@default $name $($need)*);
 
-        impl $crate::keys::Table for $name {
+        impl $crate::keys::Keyed for $name {
             const NAME: &'static str = stringify!($name);
             const KEYS: &'static [&'static str] =
                 &[$(tables!(@key $need $($need_key)?),)* $(tables!(@key $field $($key)?),)*];

@@ -6,7 +6,7 @@ use abilium_core::StableId;
 use abilium_storage::Image;
 
 use super::fields::{Field, fields_of};
-use super::{Checkpoint, Moment};
+use super::{Checkpoint, RuntimeState};
 use crate::{Queue, hash};
 
 /// The first thing in which two checkpoints differ. Made by [`Checkpoint::first_difference`].
@@ -105,7 +105,7 @@ impl Checkpoint {
     }
 
     fn own_fields(&self) -> Vec<Field> {
-        let Moment { clock, queues, payloads, .. } = self.bookmark.moment();
+        let RuntimeState { clock, queues, payloads, .. } = self.bookmark.moment();
         let counters = [
             ("clock", clock.now.to_string()),
             ("steps", clock.steps.to_string()),

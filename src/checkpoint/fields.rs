@@ -6,7 +6,7 @@ use abilium_abilities::{StoredAim, groups};
 use abilium_core::{AbilityId, GroupId, TagId, Time};
 use abilium_effects::context::Context;
 use abilium_effects::{Rules, states};
-use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, REGION, STANDING};
+use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, REGION, SAVE_FLAGS};
 use abilium_storage::{Flags, Row};
 
 /// A name and a value. No name comes twice in one entity.
@@ -21,7 +21,7 @@ pub(super) fn fields_of(rules: &Rules, now: Time, row: Row<'_>) -> Vec<Field> {
     sheet.abilities();
     sheet.cast();
     sheet.put("region", format_args!("{}", row.get(REGION)));
-    sheet.put("save mode", format_args!("{:?}", row.get(STANDING)));
+    sheet.put("save mode", format_args!("{:?}", row.get(SAVE_FLAGS)));
     sheet.put("random stream", format_args!("{:016x}", row.get(RANDOM)));
     // So that nothing that the hash tells apart can go unreported.
     sheet.put("hash", format_args!("{:016x}", crate::hash::of_entity(rules, now, row)));

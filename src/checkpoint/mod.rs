@@ -10,7 +10,7 @@ use std::sync::Arc;
 use abilium_abilities::Payload;
 use abilium_core::{Code, Refusal, StableId, Time};
 use abilium_effects::Rules;
-use abilium_persistence::checkpoint::{Bookmark, History, HostComponents, Scene};
+use abilium_persistence::checkpoint::{Bookmark, History, HostComponents, LiveWorld};
 use abilium_storage::is_attached;
 pub use difference::Difference;
 use hecs::{Entity, World};
@@ -24,7 +24,7 @@ use crate::save::Streaming;
 
 /// What decides the future, apart from the entities.
 #[derive(Default)]
-struct Moment {
+struct RuntimeState {
     clock: Clock,
     queues: SavedQueues,
     payloads: Vec<Payload>,
@@ -33,7 +33,7 @@ struct Moment {
 
 /// What a runtime keeps for its checkpoints.
 pub(crate) struct Rollback {
-    history: History<Moment>,
+    history: History<RuntimeState>,
     lapsed: FxHashMap<StableId, Lapsed>,
 }
 
@@ -68,7 +68,7 @@ impl Rollback {
 /// ```
 #[derive(Clone)]
 pub struct Checkpoint {
-    bookmark: Bookmark<Moment>,
+    bookmark: Bookmark<RuntimeState>,
     rules: Arc<Rules>,
 }
 
@@ -120,8 +120,9 @@ impl Runtime {
     pub fn checkpoint(&mut self, world: &mut World) -> Result<Checkpoint, Refusal> {
         self.expect_own(world)?;
         self.forget_lapsed_subscriptions();
-        let mut scene = Scene { world, population: &mut self.population, threads: &self.threads };
-        let bookmark = self.rollback.history.record(&mut scene, |moment| {
+        let mut live =
+            LiveWorld { world, population: &mut self.population, threads: &self.threads };
+        let bookmark = self.rollback.history.record(&mut live, |moment| {
             moment.clock = self.clock;
             self.queues.save(&mut moment.queues);
             moment.payloads.clone_from(&self.payloads);
@@ -143,8 +144,9 @@ impl Runtime {
     /// [`Code::ForeignCheckpoint`] or [`Code::WrongWorld`]. Then nothing changes.
     pub fn rewind(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<(), Refusal> {
         self.aim(world, checkpoint)?;
-        let mut scene = Scene { world, population: &mut self.population, threads: &self.threads };
-        self.rollback.history.rewind_world(&mut scene, &mut self.departures);
+        let mut live =
+            LiveWorld { world, population: &mut self.population, threads: &self.threads };
+        self.rollback.history.rewind_world(&mut live, &mut self.departures);
         self.resume(checkpoint);
         Ok(())
     }
@@ -167,8 +169,9 @@ impl Runtime {
     ) -> Result<(), Refusal> {
         self.aim(world, checkpoint)?;
         let homes = self.homes(world, &mut locate)?;
-        let mut scene = Scene { world, population: &mut self.population, threads: &self.threads };
-        self.rollback.history.rewind_fragments(&mut scene, &homes, &mut self.departures);
+        let mut live =
+            LiveWorld { world, population: &mut self.population, threads: &self.threads };
+        self.rollback.history.rewind_fragments(&mut live, &homes, &mut self.departures);
         self.resume(checkpoint);
         let returners = self.rollback.history.turnover().returners.iter().map(|(_, old)| *old);
         let renamed: FxHashMap<_, _> =
@@ -187,8 +190,9 @@ impl Runtime {
         if !self.population.inhabits(world) {
             return Err(Code::WrongWorld.into());
         }
-        let mut scene = Scene { world, population: &mut self.population, threads: &self.threads };
-        self.rollback.history.aim(&mut scene, &checkpoint.bookmark);
+        let mut live =
+            LiveWorld { world, population: &mut self.population, threads: &self.threads };
+        self.rollback.history.aim(&mut live, &checkpoint.bookmark);
         Ok(())
     }
 
@@ -217,7 +221,7 @@ impl Runtime {
 
     /// Once the entities are back, restores the rest.
     fn resume(&mut self, checkpoint: &Checkpoint) {
-        let Moment { clock, queues, payloads, streaming } = checkpoint.bookmark.moment();
+        let RuntimeState { clock, queues, payloads, streaming } = checkpoint.bookmark.moment();
         self.clock = *clock;
         self.queues.restore(queues);
         self.payloads.clone_from(payloads);

@@ -6,7 +6,7 @@ use abilium_core::{Refusal, StableId};
 use abilium_persistence::world::{Held, Kept};
 use hecs::{Entity, World};
 
-use super::restore::{Wave, refused, wake};
+use super::restore::{DueRecords, refused, wake};
 use super::{Links, RecordOutcome, RecordReport, SectionData, Streaming};
 use crate::{Edit, Runtime};
 
@@ -119,7 +119,7 @@ impl Runtime {
         };
         // What the template starts with is about to be replaced, so it is no news.
         self.silently(|runtime| attach(runtime, world))?;
-        self.restore_wave(world, &Wave { region, timing, batch: &batch, indexes: &[index] });
+        self.restore_wave(world, &DueRecords { region, timing, batch: &batch, indexes: &[index] });
         Ok(())
     }
 }

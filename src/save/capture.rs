@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use abilium_core::{Code, Refusal, Region, StableId};
 use abilium_persistence::world::{
-    Batch, BatchWriter, Header, Held, Kept, Save, SectionBody, Slab, Timing,
+    BatchWriter, Header, Held, Kept, RecordBatch, Save, SectionBody, Slab, Timing,
 };
 use abilium_storage::Glance;
-use abilium_storage::field::{REGION, STANDING};
+use abilium_storage::field::{REGION, SAVE_FLAGS};
 use hecs::{Entity, World};
 
 use super::{ExportReport, Links, SaveError, WorldSave};
@@ -52,7 +52,7 @@ impl Runtime {
         report.bytes = slabs.values().map(Slab::size).sum();
         report.commands_left_out = self.queues.len();
         let slabs = slabs.into_values().collect();
-        let inner = Save { header: self.header(), characters: ledger.roll(), slabs };
+        let inner = Save { header: self.header(), characters: ledger.character_list(), slabs };
         Ok(WorldSave { inner, report })
     }
 
@@ -111,14 +111,14 @@ impl Runtime {
         world: &World,
         rows: impl Iterator<Item = Glance<'r>>,
         report: &mut ExportReport,
-    ) -> Result<Vec<(Region, Arc<Batch>)>, SaveError> {
+    ) -> Result<Vec<(Region, Arc<RecordBatch>)>, SaveError> {
         let mut chosen: Vec<Chosen<'r>> = Vec::new();
         for glance in rows {
             let bound = glance.bind();
             let row = bound.row();
             let is_overruled = self.streaming.ledger.is_overruled(row.id());
             report.kept.extend(is_overruled.then_some(row.id()));
-            if row.get(STANDING).is_saved() && !is_overruled {
+            if row.get(SAVE_FLAGS).is_saved() && !is_overruled {
                 chosen.push((row.get(REGION), row.id(), glance));
             } else {
                 report.skipped += 1;
@@ -128,8 +128,9 @@ impl Runtime {
         report.kept.sort_unstable();
         chosen.sort_by_key(|(region, id, _)| (*region, *id));
         let regions = chosen.chunk_by(|a, b| a.0 == b.0);
-        let mut runs: Vec<_> = regions.flat_map(|region| region.chunks(Batch::CAPACITY)).collect();
-        let mut batches = vec![Batch::default(); runs.len()];
+        let mut runs: Vec<_> =
+            regions.flat_map(|region| region.chunks(RecordBatch::CAPACITY)).collect();
+        let mut batches = vec![RecordBatch::default(); runs.len()];
         if self.saving.sections.is_empty() {
             let (rules, now) = (&*self.rules, self.clock.now);
             self.threads.for_each(&mut runs, &mut batches, |run, batch| {
@@ -145,7 +146,11 @@ impl Runtime {
         Ok(runs.iter().zip(batches).map(|(run, batch)| (run[0].0, Arc::new(batch))).collect())
     }
 
-    fn capture_with_sections(&self, world: &World, run: &[Chosen<'_>]) -> Result<Batch, SaveError> {
+    fn capture_with_sections(
+        &self,
+        world: &World,
+        run: &[Chosen<'_>],
+    ) -> Result<RecordBatch, SaveError> {
         let (sections, mut data) = (&self.saving.sections, Vec::new());
         let mut writer = BatchWriter::new(&self.rules, self.clock.now);
         for &(_, id, row) in run {

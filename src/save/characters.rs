@@ -5,7 +5,7 @@ use std::sync::Arc;
 use abilium_core::{Code, Refusal, StableId};
 use abilium_persistence::envelope::DecodeError;
 use abilium_persistence::snapshot::RestoreError;
-use abilium_persistence::world::{Character, Roll, is_persistent_character};
+use abilium_persistence::world::{Character, CharacterList, is_persistent_character};
 use hecs::{Entity, World};
 
 use super::restore::wake;
@@ -16,7 +16,7 @@ use crate::{Edit, Runtime};
 ///
 /// The default is an empty snapshot, which returns everyone to their defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Characters(pub(super) Roll);
+pub struct Characters(pub(super) CharacterList);
 
 impl Characters {
     /// The snapshot with a header and a checksum.
@@ -29,7 +29,7 @@ impl Characters {
     /// # Errors
     /// If the bytes are damaged, are something else, or are of a later format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        Roll::from_bytes(bytes).map(Self)
+        CharacterList::from_bytes(bytes).map(Self)
     }
 
     /// The characters, in order. One whose states have never changed need not be among them.
@@ -46,7 +46,7 @@ impl Characters {
 impl Runtime {
     /// Takes the typed states of the persistent characters. World saves include them.
     pub fn capture_characters(&self) -> Characters {
-        Characters(self.streaming.ledger.roll())
+        Characters(self.streaming.ledger.character_list())
     }
 
     /// Whether [`restore_characters`](Self::restore_characters) would succeed.

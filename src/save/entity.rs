@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use abilium_core::{Code, Position, Refusal, Region, SaveMode, StableId};
 use abilium_persistence::snapshot::{Contents, FORMAT};
-use abilium_persistence::world::{Batch, Body, Kept, SectionBody, Timing};
+use abilium_persistence::world::{Body, Kept, RecordBatch, SectionBody, Timing};
 
 use super::SectionData;
 use crate::Snapshot;
@@ -48,7 +48,7 @@ impl SavedEntity {
 
     /// Its mode.
     pub fn mode(&self) -> SaveMode {
-        self.kept.entry().standing.mode()
+        self.kept.entry().save_flags.mode()
     }
 
     /// Whether it was in the world, rather than unloaded.
@@ -126,7 +126,7 @@ impl SavedEntity {
         self.kept.body().is_none()
     }
 
-    pub(super) fn write(&self, batch: &mut Batch) {
+    pub(super) fn write(&self, batch: &mut RecordBatch) {
         let Some(old) = self.kept.body() else {
             return batch.copy(&self.kept.batch, self.kept.index);
         };
@@ -137,6 +137,6 @@ impl SavedEntity {
         });
         let (template, position) = (self.template.as_str(), self.position);
         let body = Body { template, position, sections: sections.collect(), state: old.state };
-        batch.push(self.id(), self.kept.entry().standing, body);
+        batch.push(self.id(), self.kept.entry().save_flags, body);
     }
 }

@@ -3,7 +3,7 @@
 use abilium_abilities::{end_cast, fill_from_template};
 use abilium_core::{Code, Ending, Refusal, Region, SaveMode, StableId};
 use abilium_persistence::world::Held;
-use abilium_storage::field::{REGION, STANDING};
+use abilium_storage::field::{REGION, SAVE_FLAGS};
 use hecs::{Entity, World};
 
 use crate::edit::row_of;
@@ -22,11 +22,11 @@ impl Runtime {
         let unit = self
             .view(world)
             .get(entity)
-            .map(|it| it.read(|row| (row.id(), row.get(REGION), row.get(STANDING))));
-        let (id, region, standing) = unit?;
+            .map(|it| it.read(|row| (row.id(), row.get(REGION), row.get(SAVE_FLAGS))));
+        let (id, region, save_flags) = unit?;
         let held = &mut self.streaming.ledger.held;
-        if id.is_placed() && standing.is_saved() && !standing.respawns() {
-            held.insert(region, id, Held::Tombstone(standing));
+        if id.is_placed() && save_flags.is_saved() && !save_flags.respawns() {
+            held.insert(region, id, Held::Tombstone(save_flags));
         } else {
             held.remove(id);
         }
@@ -70,7 +70,7 @@ impl Runtime {
         self.expect_own(world)?;
         let (ledger, population) = (&mut self.streaming.ledger, &self.population);
         let is_away = |id: &StableId| id.is_placed() && population.entity(*id).is_none();
-        let held = ledger.held.of(region).filter(|(_, held)| held.standing().mode() == mode);
+        let held = ledger.held.of(region).filter(|(_, held)| held.save_flags().mode() == mode);
         let away: Vec<StableId> = held.map(|(id, _)| id).filter(is_away).collect();
         let mut count = away.into_iter().filter(|id| ledger.forget(*id)).count();
         let members = self.members(world, region);
@@ -111,7 +111,7 @@ impl Edit<'_> {
         let row = row_of(self.store.access(), entity)?;
         if row.get(REGION) != region {
             row.set_unlogged(REGION, region);
-            row.set_unlogged(STANDING, row.get(STANDING).moved(true));
+            row.set_unlogged(SAVE_FLAGS, row.get(SAVE_FLAGS).moved(true));
             let ledger = &mut self.runtime.streaming.ledger;
             ledger.join(row.id(), region);
             if !row.id().is_placed() {
@@ -131,7 +131,7 @@ impl Edit<'_> {
     pub fn reset(&mut self, entity: Entity) -> Result<(), Refusal> {
         let row = row_of(self.store.access(), entity)?;
         let id = row.id();
-        if row.get(STANDING).mode() == SaveMode::OneShot {
+        if row.get(SAVE_FLAGS).mode() == SaveMode::OneShot {
             return Err(Code::NotResettable.into());
         }
         self.return_to_template(entity)?;
@@ -163,6 +163,6 @@ impl EntityView<'_> {
 
     /// Whether it is saved, and whether it can be reset.
     pub fn mode(self) -> SaveMode {
-        self.read(|row| row.get(STANDING).mode())
+        self.read(|row| row.get(SAVE_FLAGS).mode())
     }
 }

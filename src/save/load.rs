@@ -6,7 +6,7 @@ use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RecordOutcome::{Applied, Deferred, Missing, Skipped};
-use super::restore::{Wave, malformed, refused, saved_template, with_restorer};
+use super::restore::{DueRecords, malformed, refused, saved_template, with_restorer};
 use super::{ImportReport, LoadOptions, RecordReport, SaveError, WorldSave};
 use crate::{Edit, Runtime};
 
@@ -98,7 +98,10 @@ impl Runtime {
             }
         }
         for (Kept { batch, timing, .. }, indexes) in Ledger::by_batch(waking.into_iter()) {
-            self.restore_wave(world, &Wave { region, timing, batch: &batch, indexes: &indexes });
+            self.restore_wave(
+                world,
+                &DueRecords { region, timing, batch: &batch, indexes: &indexes },
+            );
         }
         waiting.extend(self.finish_restores(world));
         Ok(ImportReport::of(waiting))
@@ -147,10 +150,10 @@ impl Runtime {
     }
 
     fn load_tombstones(&mut self, world: &mut World, slab: &Slab, unsaved: &mut Residents) {
-        for &(id, standing) in &slab.tombstones {
+        for &(id, save_flags) in &slab.tombstones {
             let resident = unsaved.remove(&id);
             self.despawn_all(world, resident.map(|resident| resident.entity));
-            self.streaming.ledger.held.insert(slab.region, id, Held::Tombstone(standing));
+            self.streaming.ledger.held.insert(slab.region, id, Held::Tombstone(save_flags));
             let outcome = if resident.is_some() { Applied } else { Skipped };
             self.streaming.arrivals().report(RecordReport::new(id, outcome));
         }
@@ -193,7 +196,7 @@ impl Runtime {
             }
             if !indexes.is_empty() {
                 let (region, timing) = (slab.region, *timing);
-                self.restore_wave(world, &Wave { region, timing, batch, indexes: &indexes });
+                self.restore_wave(world, &DueRecords { region, timing, batch, indexes: &indexes });
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use abilium_core::Region;
-use abilium_persistence::world::{Batch, Kept, Save, Slab};
+use abilium_persistence::world::{Kept, RecordBatch, Save, Slab};
 
 use super::{SaveError, SavedEntity, Saving};
 
@@ -34,7 +34,7 @@ impl Saving {
         let mut slabs: BTreeMap<Region, Slab> = save.slabs.iter().map(emptied).collect();
         for slab in &save.slabs {
             for (timing, batch) in &slab.batches {
-                let mut parts: BTreeMap<Region, Batch> = BTreeMap::new();
+                let mut parts: BTreeMap<Region, RecordBatch> = BTreeMap::new();
                 for index in 0..batch.entries().len() {
                     let kept = Kept { batch: batch.clone(), index, timing: *timing };
                     let mut entity = SavedEntity::new(slab.region, kept);

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use abilium_core::{Code, Ending, Id, Region, StableId, Standing, Team, TemplateId, Time};
+use abilium_core::{Code, Ending, Id, Region, SaveFlags, StableId, Team, TemplateId, Time};
 use abilium_effects::{Rules, Transaction, states};
 use abilium_persistence::snapshot::{Adjustment, Dictionary, Fault, RestoreError, Restorer};
 use abilium_persistence::world::{
-    Batch, Body, Character, Held, Kept, Timing, is_persistent_character,
+    Body, Character, Held, Kept, RecordBatch, Timing, is_persistent_character,
 };
-use abilium_storage::field::{PLACE, REGION, STANDING};
+use abilium_storage::field::{PLACE, REGION, SAVE_FLAGS};
 use abilium_storage::{Newcomer, Place, RowMut};
 use hecs::{Entity, World};
 
@@ -21,18 +21,18 @@ use crate::{Edit, Runtime};
 const RUN: usize = 128;
 
 /// The records of one batch that are to be applied.
-pub(super) struct Wave<'a> {
+pub(super) struct DueRecords<'a> {
     pub region: Region,
     pub timing: Timing,
-    pub batch: &'a Arc<Batch>,
+    pub batch: &'a Arc<RecordBatch>,
     pub indexes: &'a [usize],
 }
 
 /// A record, and the entity that is to take it.
-struct Seat<'a> {
+struct Recipient<'a> {
     index: usize,
     id: StableId,
-    standing: Standing,
+    save_flags: SaveFlags,
     body: Body<'a>,
     entity: Entity,
     is_new: bool,
@@ -59,7 +59,7 @@ pub(super) fn saved_template(
 /// Calls `work` with a restorer for a batch's records, or with the reason that none can be restored.
 pub(super) fn with_restorer<T>(
     rules: &Rules,
-    batch: &Batch,
+    batch: &RecordBatch,
     reconciles: bool,
     work: impl FnOnce(&dyn Fn(StableId) -> RecordReport, Option<&Restorer<'_>>) -> T,
 ) -> T {
@@ -72,7 +72,11 @@ pub(super) fn with_restorer<T>(
 
 impl Saving {
     /// A record's body, once the host has accepted its sections.
-    pub(super) fn vet<'b>(&self, batch: &'b Batch, index: usize) -> Result<Body<'b>, RecordReport> {
+    pub(super) fn vet<'b>(
+        &self,
+        batch: &'b RecordBatch,
+        index: usize,
+    ) -> Result<Body<'b>, RecordReport> {
         let id = batch.entries()[index].id;
         let body = batch.body(index).ok_or_else(|| malformed(id))?;
         for saved in &body.sections {
@@ -91,56 +95,56 @@ impl Saving {
 
 impl Runtime {
     /// Applies records, and leaves the rest of the work to `finish_restores`.
-    pub(super) fn restore_wave(&mut self, world: &mut World, wave: &Wave<'_>) {
+    pub(super) fn restore_wave(&mut self, world: &mut World, due: &DueRecords<'_>) {
         let rules = self.rules.clone();
-        with_restorer(&rules, wave.batch, self.streaming.reconciles, |why_not, restorer| {
+        with_restorer(&rules, due.batch, self.streaming.reconciles, |why_not, restorer| {
             let Some(restorer) = restorer else {
                 let reports =
-                    wave.indexes.iter().map(|at| (*at, why_not(wave.batch.entries()[*at].id)));
+                    due.indexes.iter().map(|at| (*at, why_not(due.batch.entries()[*at].id)));
                 return reports
-                    .for_each(|(at, report)| self.set_aside(world, wave, at, report, None));
+                    .for_each(|(at, report)| self.set_aside(world, due, at, report, None));
             };
-            wave.indexes.chunks(RUN).for_each(|run| self.restore_run(world, wave, run, restorer));
+            due.indexes.chunks(RUN).for_each(|run| self.restore_run(world, due, run, restorer));
         });
     }
 
     fn restore_run(
         &mut self,
         world: &mut World,
-        wave: &Wave<'_>,
+        due: &DueRecords<'_>,
         run: &[usize],
         restorer: &Restorer<'_>,
     ) {
-        let (mut seats, mut failures) = (Vec::with_capacity(run.len()), Vec::new());
+        let (mut recipients, mut failures) = (Vec::with_capacity(run.len()), Vec::new());
         for &index in run {
-            match self.seat(world, wave, index) {
-                Ok(seat) => seats.push(seat),
+            match self.recipient(world, due, index) {
+                Ok(recipient) => recipients.push(recipient),
                 Err(report) => failures.push((index, report, None)),
             }
         }
         let mut edit = Edit::new(self, world);
-        for seat in &seats {
-            if let Err(report) = edit.restore_seat(wave, seat, restorer) {
-                failures.push((seat.index, report, Some(seat)));
+        for recipient in &recipients {
+            if let Err(report) = edit.restore_seat(due, recipient, restorer) {
+                failures.push((recipient.index, report, Some(recipient)));
             }
         }
         drop(edit);
-        for (index, report, seat) in failures {
-            if let Some(seat) = seat.filter(|seat| seat.is_new) {
-                self.despawn_all(world, [seat.entity]);
+        for (index, report, recipient) in failures {
+            if let Some(recipient) = recipient.filter(|recipient| recipient.is_new) {
+                self.despawn_all(world, [recipient.entity]);
             }
-            self.set_aside(world, wave, index, report, seat.map(|seat| seat.entity));
+            self.set_aside(world, due, index, report, recipient.map(|recipient| recipient.entity));
         }
     }
 
     /// Finds or creates a record's entity.
-    fn seat<'b>(
+    fn recipient<'b>(
         &mut self,
         world: &mut World,
-        wave: &Wave<'b>,
+        due: &DueRecords<'b>,
         index: usize,
-    ) -> Result<Seat<'b>, RecordReport> {
-        let (entry, body) = (wave.batch.entries()[index], self.saving.vet(wave.batch, index)?);
+    ) -> Result<Recipient<'b>, RecordReport> {
+        let (entry, body) = (due.batch.entries()[index], self.saving.vet(due.batch, index)?);
         let (id, position) = (entry.id, body.position);
         let present = self.population.entity(id);
         let template =
@@ -155,21 +159,28 @@ impl Runtime {
             let newcomer = Newcomer { id, template, shape, place };
             abilium_storage::attach(world, &mut self.population, entity, &newcomer);
         }
-        Ok(Seat { index, id, standing: entry.standing, body, entity, is_new: present.is_none() })
+        Ok(Recipient {
+            index,
+            id,
+            save_flags: entry.save_flags,
+            body,
+            entity,
+            is_new: present.is_none(),
+        })
     }
 
     /// Keeps a record that has failed as it was. Its entity stays only if the host placed it.
     fn set_aside(
         &mut self,
         world: &mut World,
-        wave: &Wave<'_>,
+        due: &DueRecords<'_>,
         index: usize,
         report: RecordReport,
         hooked: Option<Entity>,
     ) {
         let (id, kept) =
-            (report.id(), Kept { batch: wave.batch.clone(), index, timing: wave.timing });
-        self.streaming.ledger.held.insert(wave.region, id, Held::Record(kept));
+            (report.id(), Kept { batch: due.batch.clone(), index, timing: due.timing });
+        self.streaming.ledger.held.insert(due.region, id, Held::Record(kept));
         match self.find(world, id) {
             Some(entity) if id.is_placed() => {
                 self.streaming.ledger.stuck.insert_mut(id, ());
@@ -185,29 +196,29 @@ impl Runtime {
 impl Edit<'_> {
     fn restore_seat(
         &mut self,
-        wave: &Wave<'_>,
-        seat: &Seat<'_>,
+        due: &DueRecords<'_>,
+        recipient: &Recipient<'_>,
         restorer: &Restorer<'_>,
     ) -> Result<(), RecordReport> {
-        let (id, entity) = (seat.id, seat.entity);
-        let record = seat.body.record().map_err(|_| malformed(id))?;
+        let (id, entity) = (recipient.id, recipient.entity);
+        let record = recipient.body.record().map_err(|_| malformed(id))?;
         let row = self.store.get(entity).ok_or_else(|| refused(id, &stale()))?;
         let (replaced, place, mut report) =
             (row.cast(), row.get(PLACE), RecordReport::new(id, Applied));
-        let (region, standing) = if seat.is_new || !id.is_placed() {
-            (wave.region, seat.standing)
+        let (region, save_flags) = if recipient.is_new || !id.is_placed() {
+            (due.region, recipient.save_flags)
         } else {
-            self.compare_configuration(seat, &mut report);
+            self.compare_configuration(recipient, &mut report);
             // The level says where a placed entity belongs, unless play has moved it.
-            let (today, has_moved) = (row.get(STANDING), seat.standing.has_moved());
-            let region = if has_moved || today.has_moved() { wave.region } else { row.get(REGION) };
+            let (today, has_moved) = (row.get(SAVE_FLAGS), recipient.save_flags.has_moved());
+            let region = if has_moved || today.has_moved() { due.region } else { row.get(REGION) };
             (region, today.moved(has_moved))
         };
-        let (owed, character) = (self.time_owed(wave.timing), self.runtime.character(id));
+        let (owed, character) = (self.time_owed(due.timing), self.runtime.character(id));
         let adjustments = self.change(entity, |tx, row| {
-            tx.write.set(row, PLACE, Place { position: seat.body.position, ..place });
+            tx.write.set(row, PLACE, Place { position: recipient.body.position, ..place });
             tx.write.set(row, REGION, region);
-            tx.write.set(row, STANDING, standing);
+            tx.write.set(row, SAVE_FLAGS, save_flags);
             let now = tx.now;
             tx.now = now - owed;
             let restored = restorer.restore(tx, row, &record);
@@ -224,7 +235,7 @@ impl Edit<'_> {
             self.runtime.queues.end_ticket(entity, cast.id(), Ending::Interrupted);
         }
         self.follow_restore(entity, place);
-        self.file_restored(wave, seat, region, report);
+        self.file_restored(due, recipient, region, report);
         self.runtime.streaming.arrivals().refer(record.references());
         Ok(())
     }
@@ -234,12 +245,14 @@ impl Edit<'_> {
         (self.runtime.age() - since).clamp(Time::ZERO, Time::LONGEST)
     }
 
-    fn compare_configuration(&self, seat: &Seat<'_>, report: &mut RecordReport) {
-        let (rules, Some(row)) = (&self.runtime.rules, self.store.get(seat.entity)) else { return };
-        if rules.find(seat.body.template) != Some(rules.template_of(row).id) {
-            report.note_mismatch(format_args!("its template was {:?}", seat.body.template));
+    fn compare_configuration(&self, recipient: &Recipient<'_>, report: &mut RecordReport) {
+        let (rules, Some(row)) = (&self.runtime.rules, self.store.get(recipient.entity)) else {
+            return;
+        };
+        if rules.find(recipient.body.template) != Some(rules.template_of(row).id) {
+            report.note_mismatch(format_args!("its template was {:?}", recipient.body.template));
         }
-        if row.get(STANDING).moved(false) != seat.standing.moved(false) {
+        if row.get(SAVE_FLAGS).moved(false) != recipient.save_flags.moved(false) {
             report.note_mismatch("its mode, or whether it respawns, has changed");
         }
     }
@@ -247,35 +260,37 @@ impl Edit<'_> {
     /// Brings the ledger up to date with a committed restore.
     fn file_restored(
         &mut self,
-        wave: &Wave<'_>,
-        seat: &Seat<'_>,
+        due: &DueRecords<'_>,
+        recipient: &Recipient<'_>,
         region: Region,
         report: RecordReport,
     ) {
-        let (runtime, Some(row)) = (&mut *self.runtime, self.store.get(seat.entity)) else {
+        let (runtime, Some(row)) = (&mut *self.runtime, self.store.get(recipient.entity)) else {
             return;
         };
-        let kept = || Kept { batch: wave.batch.clone(), index: seat.index, timing: Timing::Frozen };
+        let kept =
+            || Kept { batch: due.batch.clone(), index: recipient.index, timing: Timing::Frozen };
         let (ledger, has_states) = (
             &mut runtime.streaming.ledger,
-            seat.id.is_placed() && states::are_any_stored(&runtime.rules, row),
+            recipient.id.is_placed() && states::are_any_stored(&runtime.rules, row),
         );
-        ledger.join(seat.id, region);
+        ledger.join(recipient.id, region);
         // The record stands if the host despawns the entity. One that was never streamed or placed
         // has nothing to come back to, and a game without regions must not see its dead return.
-        if row.get(STANDING).is_saved() && (seat.id.is_placed() || region != Region::GLOBAL) {
-            ledger.held.insert(region, seat.id, Held::Record(kept()));
+        if row.get(SAVE_FLAGS).is_saved() && (recipient.id.is_placed() || region != Region::GLOBAL)
+        {
+            ledger.held.insert(region, recipient.id, Held::Record(kept()));
         } else if !ledger.held.is_empty() {
-            ledger.held.remove(seat.id);
+            ledger.held.remove(recipient.id);
         }
-        if seat.id.is_placed() {
-            ledger.stuck.remove_mut(&seat.id);
-            if ledger.characters.contains_key(&seat.id) || has_states {
+        if recipient.id.is_placed() {
+            ledger.stuck.remove_mut(&recipient.id);
+            if ledger.characters.contains_key(&recipient.id) || has_states {
                 ledger.note_states(&runtime.rules, row);
             }
         }
-        let sections = (!seat.body.sections.is_empty()).then(kept);
-        runtime.streaming.arrivals().add(report, Some(seat.entity), sections);
+        let sections = (!recipient.body.sections.is_empty()).then(kept);
+        runtime.streaming.arrivals().add(report, Some(recipient.entity), sections);
     }
 }
 

@@ -27,7 +27,8 @@ impl Directory {
 
     pub fn insert(&mut self, id: StableId, entity: Entity) {
         let (page, line) = page_and_line(id);
-        self.len += usize::from(self.pages.entry(page).or_default()[line].replace(entity).is_none());
+        self.len +=
+            usize::from(self.pages.entry(page).or_default()[line].replace(entity).is_none());
     }
 
     pub fn remove(&mut self, id: StableId) {

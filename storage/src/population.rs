@@ -211,7 +211,8 @@ impl Population {
 
     /// Whether `world` is this population's, as far as one of its entities can tell. Reap first.
     pub fn is_at_home(&self, world: &World) -> bool {
-        self.by_id.any().is_some_and(|witness| self.rows(world).contains(witness)) || self.inhabits(world)
+        self.by_id.any().is_some_and(|witness| self.rows(world).contains(witness))
+            || self.inhabits(world)
     }
 
     /// Fills `found` with those whom the query reaches and `accept` takes: nearest to the start of

@@ -14,7 +14,7 @@ const BATCH: usize = 128;
 /// Aligned so that two threads never write to one cache line.
 #[derive(Default)]
 #[repr(align(128))]
-struct Batch {
+struct OrderList {
     commands: Vec<Command>,
     found: Vec<Entity>,
 }
@@ -22,7 +22,7 @@ struct Batch {
 /// Buffers that are empty between frames.
 #[derive(Default)]
 pub(super) struct Orders {
-    batches: Vec<Batch>,
+    lists: Vec<OrderList>,
 }
 
 impl Orders {
@@ -35,21 +35,21 @@ impl Orders {
         in_parallel: bool,
     ) {
         let count = units.len().div_ceil(BATCH);
-        if self.batches.len() < count {
-            self.batches.resize_with(count, Batch::default);
+        if self.lists.len() < count {
+            self.lists.resize_with(count, OrderList::default);
         }
-        let batches = &mut self.batches[..count];
-        let fill = |(position, batch): (usize, &mut Batch)| {
+        let lists = &mut self.lists[..count];
+        let fill = |(position, list): (usize, &mut OrderList)| {
             let numbers = units.clone().skip(position * BATCH).take(BATCH);
-            batch.commands.extend(numbers.filter_map(|it| situation.decide(it, &mut batch.found)));
+            list.commands.extend(numbers.filter_map(|it| situation.decide(it, &mut list.found)));
         };
         if in_parallel && count > 1 {
-            batches.par_iter_mut().enumerate().for_each(fill);
+            lists.par_iter_mut().enumerate().for_each(fill);
         } else {
-            batches.iter_mut().enumerate().for_each(fill);
+            lists.iter_mut().enumerate().for_each(fill);
         }
-        for batch in batches {
-            queue.push_all(&mut batch.commands);
+        for list in lists {
+            queue.push_all(&mut list.commands);
         }
     }
 }

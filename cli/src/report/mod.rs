@@ -2,11 +2,11 @@
 
 mod chart;
 mod html;
-mod ledger;
 mod page;
 mod recorder;
 mod table;
 mod tables;
 mod timeline;
+mod totals;
 
 pub use recorder::Recorder;

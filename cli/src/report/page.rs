@@ -4,16 +4,16 @@ use abilium::Catalog;
 
 use super::chart::{Chart, Series};
 use super::html::{card, compact, escape};
-use super::ledger::Ledger;
 use super::tables;
 use super::timeline::{PARTS, Sample, Timeline};
+use super::totals::Totals;
 use crate::battle::{Summary, grouped};
 
 pub(super) fn render(
     pack: &str,
     summary: &Summary,
     catalog: &Catalog,
-    ledger: &Ledger,
+    totals: &Totals,
     timeline: &Timeline,
 ) -> String {
     let alive = by_side("Survivors", summary, timeline, |it, side| it.alive[side] as f64);
@@ -27,10 +27,10 @@ pub(super) fn render(
             card("Health", "The sum over each side's living units.", &health),
         ],
         [
-            tables::damage(catalog, ledger),
-            tables::healing(catalog, ledger) + &tables::other_abilities(catalog, ledger),
+            tables::damage(catalog, totals),
+            tables::healing(catalog, totals) + &tables::other_abilities(catalog, totals),
         ],
-        [tables::uptime(catalog, timeline), tables::refusals(summary, ledger)],
+        [tables::uptime(catalog, timeline), tables::refusals(summary, totals)],
         [frame_time(timeline), tables::phases(timeline)],
     ];
     let cards: String = rows.iter().flatten().map(|it| format!("<div>\n{it}</div>\n")).collect();

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use abilium::{Event, Phase};
 
-use super::ledger::{Credit, Ledger};
 use super::timeline::{PARTS, Timeline};
+use super::totals::{Credit, Totals};
 use crate::battle::{Battle, Error, Observer, Stage, Summary};
 
 /// Gathers what the report shows.
 pub struct Recorder {
-    ledger: Ledger,
+    totals: Totals,
     timeline: Timeline,
     lap_began: Instant,
 }
@@ -18,12 +18,12 @@ pub struct Recorder {
 impl Recorder {
     /// Subscribes the battle to more kinds of event, which slows its frames but changes no outcome.
     pub fn new(battle: &mut Battle) -> Self {
-        battle.parts_mut().0.subscribe(Ledger::KINDS);
-        let mut ledger = Ledger::default();
+        battle.parts_mut().0.subscribe(Totals::KINDS);
+        let mut totals = Totals::default();
         for ability in battle.runtime().catalog().ids() {
-            ledger.account(Credit::Ability(ability));
+            totals.account(Credit::Ability(ability));
         }
-        Self { ledger, timeline: Timeline::new(battle), lap_began: Instant::now() }
+        Self { totals, timeline: Timeline::new(battle), lap_began: Instant::now() }
     }
 
     /// Fights one frame. Returns how long it took, without the reading of every unit that follows
@@ -45,7 +45,7 @@ impl Recorder {
         if self.timeline.spent.frames > 0 {
             self.timeline.sample(battle);
         }
-        super::page::render(pack, summary, battle.runtime().catalog(), &self.ledger, &self.timeline)
+        super::page::render(pack, summary, battle.runtime().catalog(), &self.totals, &self.timeline)
     }
 
     fn lap(&mut self, part: usize) {
@@ -67,6 +67,6 @@ impl Observer for Recorder {
     }
 
     fn saw(&mut self, event: &Event) {
-        self.ledger.enter(event);
+        self.totals.enter(event);
     }
 }

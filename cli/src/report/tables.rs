@@ -3,9 +3,9 @@
 use abilium::{Catalog, EffectId, Id};
 
 use super::html::{card, compact, percent};
-use super::ledger::{Account, Credit, Ledger};
 use super::table::{Row, table};
 use super::timeline::{PARTS, Timeline};
+use super::totals::{Account, Credit, Totals};
 use crate::battle::{Summary, grouped};
 
 fn name(catalog: &Catalog, id: impl Id) -> String {
@@ -15,11 +15,11 @@ fn name(catalog: &Catalog, id: impl Id) -> String {
 /// The bar, then the amount, its share, the uses and the amount for each.
 fn credited(
     catalog: &Catalog,
-    ledger: &Ledger,
+    totals: &Totals,
     bar: impl Fn(&Account) -> [f64; 2],
 ) -> impl Iterator<Item = Row> {
-    let total: f64 = ledger.accounts.values().map(|account| bar(account).iter().sum::<f64>()).sum();
-    ledger.accounts.iter().filter_map(move |(credit, account)| {
+    let total: f64 = totals.accounts.values().map(|account| bar(account).iter().sum::<f64>()).sum();
+    totals.accounts.iter().filter_map(move |(credit, account)| {
         let (name, note, uses) = match *credit {
             Credit::Ability(id) => (name(catalog, id), "", grouped(account.uses)),
             Credit::Effect(id) => (name(catalog, id), "effect", "–".to_owned()),
@@ -31,27 +31,27 @@ fn credited(
     })
 }
 
-pub(super) fn damage(catalog: &Catalog, ledger: &Ledger) -> String {
+pub(super) fn damage(catalog: &Catalog, totals: &Totals) -> String {
     let bar = |it: &Account| [it.health_lost, (it.damage - it.health_lost).max(0.0)];
     let headings = ["Ability", "Damage", "Share", "Uses", "Each"];
     card(
         "Damage by ability",
         "After mitigation. The pale part was absorbed, or was overkill.",
-        &table("harm", &headings, credited(catalog, ledger, bar)),
+        &table("harm", &headings, credited(catalog, totals, bar)),
     )
 }
 
-pub(super) fn healing(catalog: &Catalog, ledger: &Ledger) -> String {
+pub(super) fn healing(catalog: &Catalog, totals: &Totals) -> String {
     let headings = ["Ability", "Healing", "Share", "Uses", "Each"];
     card(
         "Healing by ability",
         "Health gained from effects, without overhealing.",
-        &table("help", &headings, credited(catalog, ledger, |it| [it.healing, 0.0])),
+        &table("help", &headings, credited(catalog, totals, |it| [it.healing, 0.0])),
     )
 }
 
-pub(super) fn other_abilities(catalog: &Catalog, ledger: &Ledger) -> String {
-    let rows = ledger.accounts.iter().filter_map(|(credit, account)| {
+pub(super) fn other_abilities(catalog: &Catalog, totals: &Totals) -> String {
+    let rows = totals.accounts.iter().filter_map(|(credit, account)| {
         let Credit::Ability(id) = *credit else { return None };
         (account.damage == 0.0 && account.healing == 0.0).then(|| Row {
             name: name(catalog, id),
@@ -80,9 +80,9 @@ pub(super) fn uptime(catalog: &Catalog, timeline: &Timeline) -> String {
     )
 }
 
-pub(super) fn refusals(summary: &Summary, ledger: &Ledger) -> String {
+pub(super) fn refusals(summary: &Summary, totals: &Totals) -> String {
     let commands = summary.refusals.iter().map(|(code, times)| (*code, "commands", *times));
-    let others = ledger.refusals.iter().map(|((code, what), times)| (code.name(), *what, *times));
+    let others = totals.refusals.iter().map(|((code, what), times)| (code.name(), *what, *times));
     let rows = commands.chain(others).map(|(code, note, times)| Row {
         name: code.to_owned(),
         note,

@@ -35,7 +35,7 @@ impl Span {
 
 /// Where each part of an instance's [context](crate::context) starts.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Layout {
+pub(crate) struct ContextLayout {
     pub captures: u8,
     pub pool: u8,
     pub duration: u8,
@@ -43,7 +43,7 @@ pub(crate) struct Layout {
     pub origin: u8,
 }
 
-impl Layout {
+impl ContextLayout {
     fn of(effect: &Persistent) -> Self {
         let timed_triggers = effect.triggers.iter().any(|trigger| trigger.cooldown > Time::ZERO);
         let captures = effect.modifiers.len() as u8;
@@ -75,7 +75,7 @@ pub struct PersistentProgram {
     pub(crate) id: EffectId,
     /// What an instance adds to its holder's flags.
     pub(crate) flags: Flags,
-    pub(crate) layout: Layout,
+    pub(crate) layout: ContextLayout,
     pub(crate) is_live: bool,
     pub(crate) modifies: Ranks,
     /// Works out everything that an application fixes.
@@ -188,7 +188,7 @@ impl PersistentProgram {
         let program = Self {
             id: *id,
             flags,
-            layout: Layout::of(effect),
+            layout: ContextLayout::of(effect),
             is_live: *live_pulse,
             modifies,
             code,

@@ -1,6 +1,6 @@
 //! Checkpoints of a world, each with a moment `S`: whatever else the runtime wants back.
 
-mod ledger;
+mod per_entity;
 mod replica;
 mod tree;
 
@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use abilium_storage::{Departure, Image, Turnover, detach};
 use hecs::Entity;
-pub use ledger::HostComponents;
-pub use replica::Scene;
+pub use per_entity::HostComponents;
+pub use replica::LiveWorld;
 use tree::Tree;
 
 type Shared<S> = Arc<Mutex<Tree<S>>>;
@@ -73,19 +73,19 @@ impl<S: Default> History<S> {
     }
 
     /// Takes a checkpoint. `fill` overwrites a moment that may have been used before. Reap first.
-    pub fn record(&mut self, scene: &mut Scene<'_>, fill: impl FnOnce(&mut S)) -> Bookmark<S> {
-        scene.world.flush();
-        let (node, moment) = open(&self.tree).record(scene, fill);
+    pub fn record(&mut self, live: &mut LiveWorld<'_>, fill: impl FnOnce(&mut S)) -> Bookmark<S> {
+        live.world.flush();
+        let (node, moment) = open(&self.tree).record(live, fill);
         Bookmark { tree: self.tree.clone(), node, moment }
     }
 
     /// Prepares a rewind to one of its own checkpoints, and says who would go and come back. This
     /// changes nothing that the host can see, so the rewind need not follow.
-    pub fn aim(&mut self, scene: &mut Scene<'_>, bookmark: &Bookmark<S>) -> &Turnover {
-        scene.world.flush();
+    pub fn aim(&mut self, live: &mut LiveWorld<'_>, bookmark: &Bookmark<S>) -> &Turnover {
+        live.world.flush();
         let mut tree = open(&self.tree);
-        tree.travel(scene, bookmark.node);
-        tree.replica.mirror.survey(scene.world, scene.population, &mut self.turnover);
+        tree.travel(live, bookmark.node);
+        tree.replica.mirror.survey(live.world, live.population, &mut self.turnover);
         &self.turnover
     }
 
@@ -96,27 +96,27 @@ impl<S: Default> History<S> {
 
     /// Straight after [`aim`](Self::aim), rewinds the whole world. Appends the entities that have left
     /// the runtime since the last reaping, some of which may be back.
-    pub fn rewind_world(&mut self, scene: &mut Scene<'_>, departures: &mut Vec<Departure>) {
+    pub fn rewind_world(&mut self, live: &mut LiveWorld<'_>, departures: &mut Vec<Departure>) {
         let mut tree = open(&self.tree);
         let (replica, allocator) = tree.present();
-        replica.restore_handles(scene.world, &self.turnover, allocator);
-        scene.population.reap(departures);
+        replica.restore_handles(live.world, &self.turnover, allocator);
+        live.population.reap(departures);
         let homes = self.turnover.returners.iter().map(|(_, entity)| (*entity, *entity));
-        replica.restore_fragments(scene, homes);
-        replica.restore_components(scene.world);
+        replica.restore_fragments(live, homes);
+        replica.restore_components(live.world);
     }
 
     /// As [`rewind_world`](Self::rewind_world), for our fragments alone. `homes` has a different live
     /// entity for each returner, which is either a leaver or not attached.
     pub fn rewind_fragments(
         &mut self,
-        scene: &mut Scene<'_>,
+        live: &mut LiveWorld<'_>,
         homes: &[Entity],
         departures: &mut Vec<Departure>,
     ) {
-        self.turnover.leavers.iter().for_each(|leaver| detach(scene.world, *leaver));
-        scene.population.reap(departures);
+        self.turnover.leavers.iter().for_each(|leaver| detach(live.world, *leaver));
+        live.population.reap(departures);
         let returners = self.turnover.returners.iter().map(|(_, entity)| *entity);
-        open(&self.tree).replica.restore_fragments(scene, returners.zip(homes.iter().copied()));
+        open(&self.tree).replica.restore_fragments(live, returners.zip(homes.iter().copied()));
     }
 }

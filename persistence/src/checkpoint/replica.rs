@@ -5,10 +5,10 @@ use abilium_storage::{
 };
 use hecs::{Entity, World};
 
-use super::ledger::{AnyEntries, AnyLedger, Entries, HostComponents, Ledger};
+use super::per_entity::{AnyEntries, AnyPerEntity, Entries, HostComponents, PerEntity};
 
 /// The world that a runtime's entities are in, with what it takes to work on them.
-pub struct Scene<'a> {
+pub struct LiveWorld<'a> {
     pub world: &'a mut World,
     pub population: &'a mut Population,
     pub threads: &'a Threads,
@@ -71,43 +71,43 @@ fn ids_used(world: &World) -> u32 {
 pub(super) struct Replica {
     pub mirror: Mirror,
     /// The entities that have none of our fragments.
-    roster: Ledger<()>,
-    components: Vec<Box<dyn AnyLedger>>,
+    roster: PerEntity<()>,
+    components: Vec<Box<dyn AnyPerEntity>>,
     handles: Vec<Entity>,
 }
 
 impl Replica {
     pub fn new(components: &HostComponents) -> Self {
         let (mirror, roster, handles) = Default::default();
-        Self { mirror, roster, components: components.ledgers(), handles }
+        Self { mirror, roster, components: components.copies(), handles }
     }
 
     pub fn new_changes(&self) -> Changes {
-        let components = self.components.iter().map(|ledger| ledger.new_entries()).collect();
+        let components = self.components.iter().map(|copy| copy.new_entries()).collect();
         Changes { fragments: Delta::default(), roster: Entries::default(), components }
     }
 
     /// Makes this equal to the world, and the empty `undo` the way back.
-    pub fn record(&mut self, scene: &mut Scene<'_>, undo: &mut Changes) {
-        let Scene { world, population, threads } = scene;
+    pub fn record(&mut self, live: &mut LiveWorld<'_>, undo: &mut Changes) {
+        let LiveWorld { world, population, threads } = live;
         self.mirror.record(world, population, &mut undo.fragments, threads);
         self.handles.clear();
         self.handles.extend(unattached(world));
         let is_listed = |entity| world.contains(entity) && !is_attached(world, entity);
         let listed = self.handles.iter().map(|entity| (*entity, &()));
         self.roster.record(listed, is_listed, &mut undo.roster);
-        for (ledger, undo) in self.components.iter_mut().zip(&mut undo.components) {
-            ledger.record(world, &mut **undo);
+        for (copy, undo) in self.components.iter_mut().zip(&mut undo.components) {
+            copy.record(world, &mut **undo);
         }
     }
 
     /// Applies the changes, and makes them the way back. The entities stay as they are.
-    pub fn exchange(&mut self, scene: &mut Scene<'_>, changes: &mut Changes) {
-        let Scene { world, population, threads } = scene;
+    pub fn exchange(&mut self, live: &mut LiveWorld<'_>, changes: &mut Changes) {
+        let LiveWorld { world, population, threads } = live;
         self.mirror.exchange(world, population, &mut changes.fragments, threads);
         self.roster.exchange(&mut changes.roster);
-        for (ledger, entries) in self.components.iter_mut().zip(&mut changes.components) {
-            ledger.exchange(&mut **entries);
+        for (copy, entries) in self.components.iter_mut().zip(&mut changes.components) {
+            copy.exchange(&mut **entries);
         }
     }
 
@@ -149,16 +149,16 @@ impl Replica {
     /// and reaped.
     pub fn restore_fragments(
         &mut self,
-        scene: &mut Scene<'_>,
+        live: &mut LiveWorld<'_>,
         homes: impl Iterator<Item = (Entity, Entity)>,
     ) {
-        self.mirror.restore(scene.world, scene.population, scene.threads);
+        self.mirror.restore(live.world, live.population, live.threads);
         for (returner, entity) in homes {
-            self.mirror.bring_back(scene.world, scene.population, returner, entity);
+            self.mirror.bring_back(live.world, live.population, returner, entity);
         }
     }
 
     pub fn restore_components(&self, world: &mut World) {
-        self.components.iter().for_each(|ledger| ledger.restore(world));
+        self.components.iter().for_each(|copy| copy.restore(world));
     }
 }

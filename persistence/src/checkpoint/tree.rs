@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use abilium_storage::Image;
 
-use super::ledger::HostComponents;
-use super::replica::{Allocator, Changes, Replica, Scene};
+use super::per_entity::HostComponents;
+use super::replica::{Allocator, Changes, LiveWorld, Replica};
 
 /// How many dropped checkpoints may stay on the way to held ones, and how many are kept for their
 /// buffers. Rollback drops the far side of those within a few frames, and merging them would be waste.
@@ -57,7 +57,11 @@ impl<S: Default> Tree<S> {
     }
 
     /// Adds the present as the root. `fill` overwrites a moment that may have been used before.
-    pub fn record(&mut self, scene: &mut Scene<'_>, fill: impl FnOnce(&mut S)) -> (usize, Arc<S>) {
+    pub fn record(
+        &mut self,
+        live: &mut LiveWorld<'_>,
+        fill: impl FnOnce(&mut S),
+    ) -> (usize, Arc<S>) {
         self.prune();
         self.shorten();
         let index = self.unused.pop().unwrap_or_else(|| {
@@ -66,10 +70,10 @@ impl<S: Default> Tree<S> {
             self.nodes.len() - 1
         });
         let mut undo = self.spare.pop().unwrap_or_else(|| self.replica.new_changes());
-        self.replica.record(scene, &mut undo);
+        self.replica.record(live, &mut undo);
         let node = &mut self.nodes[index];
         fill(Arc::get_mut(&mut node.moment).expect("an unused node has no handles"));
-        node.allocator.record(scene.world);
+        node.allocator.record(live.world);
         (node.serial, node.children) = (self.taken, usize::from(self.root.is_some()));
         self.taken += 1;
         if let Some(old_root) = self.root.replace(index) {
@@ -79,12 +83,12 @@ impl<S: Default> Tree<S> {
     }
 
     /// Makes a node the root, and so the replica its state.
-    pub fn travel(&mut self, scene: &mut Scene<'_>, target: usize) {
+    pub fn travel(&mut self, live: &mut LiveWorld<'_>, target: usize) {
         let mut path = std::mem::take(&mut self.path);
         path.extend(self.ancestry(target));
         for index in path.drain(..).rev() {
             let Some((parent, mut changes)) = self.nodes[index].edge.take() else { continue };
-            self.replica.exchange(scene, &mut changes);
+            self.replica.exchange(live, &mut changes);
             self.nodes[parent].edge = Some((index, changes));
             self.nodes[parent].children -= 1;
             self.nodes[index].children += 1;

@@ -1,6 +1,6 @@
 //! Entity records that were captured together and share their tables of names.
 
-use abilium_core::{Position, StableId, Standing};
+use abilium_core::{Position, SaveFlags, StableId};
 use serde::{Deserialize, Serialize};
 
 use crate::envelope::{DecodeError, expect_end, put, take};
@@ -8,7 +8,7 @@ use crate::snapshot::{NameTable, Record};
 
 /// Records in id order. A record that nothing touches is carried from save to save byte for byte.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Batch {
+pub struct RecordBatch {
     /// The names of templates and host sections.
     labels: Vec<String>,
     /// The table of names that the records' states refer to.
@@ -23,7 +23,7 @@ pub struct Batch {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub id: StableId,
-    pub standing: Standing,
+    pub save_flags: SaveFlags,
     /// Where its body ends. It starts where the one before ends.
     end: u64,
 }
@@ -70,7 +70,7 @@ impl<'a, L> Body<'a, L> {
     }
 }
 
-impl Batch {
+impl RecordBatch {
     /// Few enough that one surviving record pins little memory, and that threads share a region out.
     pub const CAPACITY: usize = 1024;
 
@@ -106,11 +106,11 @@ impl Batch {
         counts
     }
 
-    pub fn push(&mut self, id: StableId, standing: Standing, body: Body<'_>) {
+    pub fn push(&mut self, id: StableId, save_flags: SaveFlags, body: Body<'_>) {
         let body = body.relabel(|label| Some(self.label(label)));
         let body = body.expect("every label was given a place");
         put(&mut self.bodies, &body);
-        self.entries.push(Entry { id, standing, end: self.bodies.len() as u64 });
+        self.entries.push(Entry { id, save_flags, end: self.bodies.len() as u64 });
     }
 
     /// A batch with the same tables and some of the records, unread.

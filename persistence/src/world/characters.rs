@@ -6,7 +6,7 @@ use abilium_core::catalog::{Profile, State};
 use abilium_core::{ProfileId, StableId, TagId};
 use abilium_effects::states::{self, StateName, StateValue};
 use abilium_effects::{Rules, Transaction};
-use abilium_storage::field::STANDING;
+use abilium_storage::field::SAVE_FLAGS;
 use abilium_storage::{Row, RowMut};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use crate::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 
 /// Whether an entity's typed states outlive it.
 pub fn is_persistent_character(row: Row<'_>) -> bool {
-    row.id().is_placed() && row.get(STANDING).is_saved()
+    row.id().is_placed() && row.get(SAVE_FLAGS).is_saved()
 }
 
 /// The variants are part of the byte layout.
@@ -39,9 +39,9 @@ pub struct Character {
 
 /// Characters in id order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Roll(pub Vec<(StableId, Arc<Character>)>);
+pub struct CharacterList(pub Vec<(StableId, Arc<Character>)>);
 
-impl Roll {
+impl CharacterList {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -55,8 +55,8 @@ impl Roll {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let roll: Self = decode(&CHARACTERS, bytes)?;
-        roll.check().map(|()| roll)
+        let character_list: Self = decode(&CHARACTERS, bytes)?;
+        character_list.check().map(|()| character_list)
     }
 
     pub(super) fn check(&self) -> Result<(), DecodeError> {

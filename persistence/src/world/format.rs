@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use abilium_core::{Region, StableId, Standing, Time};
+use abilium_core::{Region, SaveFlags, StableId, Time};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Roll};
+use super::{CharacterList, RecordBatch};
 use crate::envelope::{DecodeError, Envelope, HEADER_BYTES, expect_end, put, take};
 
 /// A whole save in one piece.
@@ -49,14 +49,14 @@ pub enum Timing {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Slab {
     pub region: Region,
-    pub tombstones: Vec<(StableId, Standing)>,
-    pub batches: Vec<(Timing, Arc<Batch>)>,
+    pub tombstones: Vec<(StableId, SaveFlags)>,
+    pub batches: Vec<(Timing, Arc<RecordBatch>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Save {
     pub header: Header,
-    pub characters: Roll,
+    pub characters: CharacterList,
     /// In the order of their regions.
     pub slabs: Vec<Slab>,
 }
@@ -140,7 +140,7 @@ impl Slab {
 
 impl Save {
     pub fn new(header: Header) -> Self {
-        Self { header, characters: Roll::default(), slabs: Vec::new() }
+        Self { header, characters: CharacterList::default(), slabs: Vec::new() }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -168,7 +168,7 @@ impl Save {
             slab.check().and(expect(slab.region == region))?;
             self.slabs.push(slab);
         } else {
-            self.characters = Roll::from_bytes(bytes)?;
+            self.characters = CharacterList::from_bytes(bytes)?;
         }
         // It may be a sound file from another save.
         let is_listed = Part::of(part.region, bytes).checksum == part.checksum;

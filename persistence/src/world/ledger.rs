@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use abilium_core::{Region, StableId, Standing, Time};
+use abilium_core::{Region, SaveFlags, StableId, Time};
 use abilium_effects::Rules;
 use abilium_storage::Row;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Batch, Body, Character, Entry, Filed, Roll, SharedMap, Slab, Timing, is_persistent_character,
+    Body, Character, CharacterList, Entry, Filed, RecordBatch, SharedMap, Slab, Timing,
+    is_persistent_character,
 };
 
 /// One record of a batch.
 #[derive(Clone, Debug)]
 pub struct Kept {
-    pub batch: Arc<Batch>,
+    pub batch: Arc<RecordBatch>,
     pub index: usize,
     pub timing: Timing,
 }
@@ -36,7 +37,7 @@ pub enum Held {
     Record(Kept),
     /// The record of a placed entity that the host's levels no longer have.
     Orphan(Kept),
-    Tombstone(Standing),
+    Tombstone(SaveFlags),
 }
 
 impl Held {
@@ -44,10 +45,10 @@ impl Held {
         if let Self::Record(kept) | Self::Orphan(kept) = self { Some(kept) } else { None }
     }
 
-    pub fn standing(&self) -> Standing {
+    pub fn save_flags(&self) -> SaveFlags {
         match self {
-            Self::Record(kept) | Self::Orphan(kept) => kept.entry().standing,
-            Self::Tombstone(standing) => *standing,
+            Self::Record(kept) | Self::Orphan(kept) => kept.entry().save_flags,
+            Self::Tombstone(save_flags) => *save_flags,
         }
     }
 }
@@ -128,14 +129,15 @@ impl Ledger {
         }
     }
 
-    pub fn roll(&self) -> Roll {
-        let mut roll: Vec<_> = self.characters.iter().map(|(id, it)| (*id, it.clone())).collect();
-        roll.sort_unstable_by_key(|(id, _)| *id);
-        Roll(roll)
+    pub fn character_list(&self) -> CharacterList {
+        let mut character_list: Vec<_> =
+            self.characters.iter().map(|(id, it)| (*id, it.clone())).collect();
+        character_list.sort_unstable_by_key(|(id, _)| *id);
+        CharacterList(character_list)
     }
 
-    pub fn replace_characters(&mut self, roll: &Roll) {
-        self.characters = roll.0.iter().cloned().collect();
+    pub fn replace_characters(&mut self, character_list: &CharacterList) {
+        self.characters = character_list.0.iter().cloned().collect();
     }
 
     /// Adds to `slabs` whatever is held for entities that are away.
@@ -148,8 +150,8 @@ impl Ledger {
             }
             let slab = slabs.entry(region).or_insert_with(|| Slab { region, ..Slab::default() });
             let records = away.filter_map(|(id, held)| {
-                if let Held::Tombstone(standing) = held {
-                    slab.tombstones.push((id, *standing));
+                if let Held::Tombstone(save_flags) = held {
+                    slab.tombstones.push((id, *save_flags));
                 }
                 held.record()
             });

@@ -8,8 +8,8 @@ mod ledger;
 mod records;
 pub mod slot;
 
-pub use batch::{Batch, Body, Entry, SectionBody};
-pub use characters::{Character, Roll, is_persistent_character};
+pub use batch::{Body, Entry, RecordBatch, SectionBody};
+pub use characters::{Character, CharacterList, is_persistent_character};
 pub use filed::{Filed, SharedMap};
 pub use format::{Header, Save, Slab, Timing, WORLD};
 pub use ledger::{Held, Kept, Ledger};

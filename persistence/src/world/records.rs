@@ -3,11 +3,11 @@
 use abilium_abilities::ForEffects;
 use abilium_core::{Id, Position, StableId, Team, TemplateId, Time};
 use abilium_effects::{Audience, Rules, Stage, Transaction, Workspace};
-use abilium_storage::field::STANDING;
+use abilium_storage::field::SAVE_FLAGS;
 use abilium_storage::{Newcomer, Place, Population, Row};
 use hecs::World;
 
-use super::{Batch, Body, SectionBody, is_persistent_character};
+use super::{Body, RecordBatch, SectionBody, is_persistent_character};
 use crate::envelope::put;
 use crate::snapshot::{Namer, Record, RestoreError, Restorer};
 
@@ -18,13 +18,13 @@ pub struct BatchWriter<'r> {
     namer: Namer,
     record: Record,
     state: Vec<u8>,
-    batch: Batch,
+    batch: RecordBatch,
 }
 
 impl<'r> BatchWriter<'r> {
     pub fn new(rules: &'r Rules, now: Time) -> Self {
         let (namer, record) = (Namer::new(rules), Record::default());
-        Self { rules, now, namer, record, state: Vec::new(), batch: Batch::default() }
+        Self { rules, now, namer, record, state: Vec::new(), batch: RecordBatch::default() }
     }
 
     pub fn push(&mut self, row: Row<'_>, sections: Vec<SectionBody<'_>>) {
@@ -39,10 +39,10 @@ impl<'r> BatchWriter<'r> {
         put(&mut self.state, record);
         let template = rules.name(rules.template_of(row).id);
         let body = Body { template, position: row.position(), sections, state: &self.state };
-        self.batch.push(row.id(), row.get(STANDING), body);
+        self.batch.push(row.id(), row.get(SAVE_FLAGS), body);
     }
 
-    pub fn finish(mut self) -> Batch {
+    pub fn finish(mut self) -> RecordBatch {
         put(&mut self.batch.names, self.namer.table());
         self.batch
     }

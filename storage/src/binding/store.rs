@@ -71,7 +71,8 @@ impl<'w> Store<'w> {
             self.bind(bound, archetype);
         }
         // SAFETY: it is written once in a scope, before any reference to it is made.
-        Row::new(unsafe { &*bound.table.get() }, index).inspect(prefetch)
+        Row::new(unsafe { &*bound.table.get() }, index)
+            .inspect(prefetch)
             .filter(|row| row.get(ENTITY) == Handle::of(entity))
     }
 

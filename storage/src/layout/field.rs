@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use abilium_core::catalog::Slot;
 use abilium_core::limits::REGEN_RULES;
-use abilium_core::{Region, StableId, Standing, Time};
+use abilium_core::{Region, SaveFlags, StableId, Time};
 
 use super::block::Overflow;
 use super::fragments::{
@@ -113,7 +113,7 @@ pub const DEADLINE: Field<Time> = field!(Deadline, Deadline.due);
 pub const REGEN_DUE: Field<[Time; REGEN_RULES]> = field!(Regen, Regen.due);
 
 pub const REGION: Field<Region> = field!(Details, Details.region);
-pub const STANDING: Field<Standing> = field!(Details, Details.standing);
+pub const SAVE_FLAGS: Field<SaveFlags> = field!(Details, Details.save_flags);
 pub(crate) const CAST_SERIAL: Field<u32> = field!(Details, Details.cast_serial);
 pub(crate) const CAST_ABILITY: Field<u16> = field!(Details, Details.cast_ability);
 pub(crate) const LOOSE_TAGS: List<LooseTag> =

@@ -7,7 +7,7 @@ use std::cell::UnsafeCell;
 
 use abilium_core::catalog::{Domain, Occasion, Slot};
 use abilium_core::limits::REGEN_RULES;
-use abilium_core::{CastId, Region, StableId, Standing, Time};
+use abilium_core::{CastId, Region, SaveFlags, StableId, Time};
 use bytemuck::{Pod, Zeroable};
 use hecs::Entity;
 
@@ -161,7 +161,7 @@ pub(crate) struct Details {
     /// The running cast's serial, or 0, and its ability. They are here so that a despawn can report them.
     pub cast_serial: u32,
     pub cast_ability: u16,
-    pub standing: Standing,
+    pub save_flags: SaveFlags,
     padding: u8,
     /// Granted ones follow from the instances, so they are not stored.
     pub tags: [LooseTag; 4],

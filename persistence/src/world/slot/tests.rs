@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
-use abilium_core::{Position, Region, StableId, Standing};
+use abilium_core::{Position, Region, SaveFlags, StableId};
 
 use super::{Files, flush, open};
-use crate::world::{Batch, Body, Header, Save, Slab, Timing};
+use crate::world::{Body, Header, RecordBatch, Save, Slab, Timing};
 
 #[derive(Clone, Default)]
 struct Content {
@@ -120,8 +120,8 @@ fn save(regions: &[(u64, &str)]) -> Save {
     let slab = |&(region, state): &(u64, &str)| {
         let (position, sections) = (Position::ORIGIN, Default::default());
         let body = Body { template: "Dummy", position, sections, state: state.as_bytes() };
-        let mut batch = Batch::default();
-        batch.push(StableId::from_bits(region), Standing::default(), body);
+        let mut batch = RecordBatch::default();
+        batch.push(StableId::from_bits(region), SaveFlags::default(), body);
         let batches = vec![(Timing::Live, Arc::new(batch))];
         Slab { region: Region::from_bits(region), tombstones: Vec::new(), batches }
     };

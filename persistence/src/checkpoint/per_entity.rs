@@ -6,7 +6,7 @@ use hecs::{Component, Entity, World};
 
 type Slot<T> = Option<(Entity, T)>;
 
-/// What some slots of a [`Ledger`] held, or will hold; each slot once.
+/// What some slots of a [`PerEntity`] held, or will hold; each slot once.
 pub(super) struct Entries<T> {
     changes: Vec<(usize, Slot<T>)>,
     /// Which slots those are. Empty until it is needed for absorbing.
@@ -43,18 +43,18 @@ impl<T> Entries<T> {
 }
 
 /// One value for each of some entities, by hecs id.
-pub(super) struct Ledger<T> {
+pub(super) struct PerEntity<T> {
     slots: Vec<Slot<T>>,
     len: usize,
 }
 
-impl<T> Default for Ledger<T> {
+impl<T> Default for PerEntity<T> {
     fn default() -> Self {
         Self { slots: Vec::new(), len: 0 }
     }
 }
 
-impl<T: Clone + PartialEq> Ledger<T> {
+impl<T: Clone + PartialEq> PerEntity<T> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -120,7 +120,7 @@ pub(super) trait AnyEntries: Any + Send + Sync {
 }
 
 fn typed<T: Component>(entries: &mut dyn AnyEntries) -> &mut Entries<T> {
-    (entries as &mut dyn Any).downcast_mut().expect("entries stay beside their own ledger")
+    (entries as &mut dyn Any).downcast_mut().expect("entries stay beside their own copy")
 }
 
 impl<T: Component> AnyEntries for Entries<T> {
@@ -133,27 +133,27 @@ impl<T: Component> AnyEntries for Entries<T> {
     }
 }
 
-/// The [`Ledger`] of some type of component.
-pub(super) trait AnyLedger: Send + Sync {
+/// The [`PerEntity`] of some type of component.
+pub(super) trait AnyPerEntity: Send + Sync {
     fn new_entries(&self) -> Box<dyn AnyEntries>;
     fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries);
     fn exchange(&mut self, entries: &mut dyn AnyEntries);
-    /// Makes the world's components those of the ledger. All of its entities must exist.
+    /// Makes the world's components those of the copy. All of its entities must exist.
     fn restore(&self, world: &mut World);
 }
 
-impl<T: Component + Clone + PartialEq> AnyLedger for Ledger<T> {
+impl<T: Component + Clone + PartialEq> AnyPerEntity for PerEntity<T> {
     fn new_entries(&self) -> Box<dyn AnyEntries> {
         Box::<Entries<T>>::default()
     }
 
     fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries) {
         let (mut values, holders) = (world.query::<(Entity, &T)>(), world.view::<&T>());
-        Ledger::record(self, values.iter(), |entity| holders.contains(entity), typed(undo));
+        PerEntity::record(self, values.iter(), |entity| holders.contains(entity), typed(undo));
     }
 
     fn exchange(&mut self, entries: &mut dyn AnyEntries) {
-        Ledger::exchange(self, typed(entries));
+        PerEntity::exchange(self, typed(entries));
     }
 
     fn restore(&self, world: &mut World) {
@@ -184,16 +184,16 @@ impl<T: Component + Clone + PartialEq> AnyLedger for Ledger<T> {
 #[derive(Clone, Default)]
 pub struct HostComponents(Vec<(TypeId, NewLedger)>);
 
-type NewLedger = fn() -> Box<dyn AnyLedger>;
+type NewLedger = fn() -> Box<dyn AnyPerEntity>;
 
 impl HostComponents {
     pub fn add<T: Component + Clone + PartialEq>(&mut self) {
         if self.0.iter().all(|(known, _)| *known != TypeId::of::<T>()) {
-            self.0.push((TypeId::of::<T>(), || Box::<Ledger<T>>::default()));
+            self.0.push((TypeId::of::<T>(), || Box::<PerEntity<T>>::default()));
         }
     }
 
-    pub(super) fn ledgers(&self) -> Vec<Box<dyn AnyLedger>> {
+    pub(super) fn copies(&self) -> Vec<Box<dyn AnyPerEntity>> {
         self.0.iter().map(|(_, new)| new()).collect()
     }
 }

@@ -22,13 +22,13 @@ pub(super) struct Account {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Totals {
     pub accounts: BTreeMap<Credit, Account>,
     /// By reason and by what was refused. The battle counts the bots' commands itself.
     pub refusals: BTreeMap<(Code, &'static str), u64>,
 }
 
-impl Ledger {
+impl Totals {
     pub const KINDS: &[EventKind] = &[
         EventKind::Activated,
         EventKind::Damaged,

@@ -19,9 +19,9 @@ pub enum SaveMode {
 /// How an entity takes part in world saves. It is stored in them, so the bits must never change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Standing(u8);
+pub struct SaveFlags(u8);
 
-impl Standing {
+impl SaveFlags {
     const MODE: u8 = 0b11;
     const RESPAWNS: u8 = 1 << 2;
     /// The host has moved it out of the region in which it was placed.
