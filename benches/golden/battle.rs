@@ -4,7 +4,7 @@ use abilium::{Event, EventKind};
 use abilium_cli::battle::{Battle, HERTZ, Observer, Options, built_in_catalog};
 use abilium_simulator::Transcript;
 
-const GOLDEN: &str = "2d588e8fbaea75d3";
+const GOLDEN: &str = "fe23bdb23ca47acd";
 
 #[derive(Default)]
 struct Scribe(Transcript);

@@ -1,7 +1,7 @@
 //! One unit's decision: a pure function of the seed, the frame, its stable id and the world.
 
 use abilium::hecs::Entity;
-use abilium::{Activation, Affects, Casting, Command, EntityView, Position, Search, Time, View};
+use abilium::{Activation, Affects, Casting, EntityView, Position, Search, Time, View};
 use arrayvec::ArrayVec;
 
 use super::FRAME;
@@ -11,6 +11,11 @@ use super::tactics::{Mark, Playbook, Tactic};
 
 /// The most abilities that an entity can have.
 const GRANTS: usize = 16;
+
+pub(super) enum Decision {
+    Use(Entity, Activation),
+    Advance(Entity, Position),
+}
 
 /// What all bots share in one frame.
 pub(super) struct Situation<'a> {
@@ -25,7 +30,7 @@ pub(super) struct Situation<'a> {
 
 impl Situation<'_> {
     /// What the unit with this number does on its turn. `found` is scratch space.
-    pub fn decide(&self, number: usize, found: &mut Vec<Entity>) -> Option<Command> {
+    pub fn decide(&self, number: usize, found: &mut Vec<Entity>) -> Option<Decision> {
         let unit = self.living(number)?;
         let dice = Dice::new(self.seed, self.frame, unit.id().to_bits());
         Bot { situation: self, number, unit, dice, found }.decide()
@@ -46,7 +51,7 @@ struct Bot<'a> {
 
 impl<'a> Bot<'a> {
     /// Draws abilities by weight until one can be used.
-    fn decide(&mut self) -> Option<Command> {
+    fn decide(&mut self) -> Option<Decision> {
         let playbook = self.situation.playbook;
         let role = playbook.role(self.unit);
         // Listing the grants is slower, and only needed for those that an effect has lent it.
@@ -66,8 +71,8 @@ impl<'a> Bot<'a> {
             }
             match self.find_mark(tactic) {
                 Some(mark) => {
-                    if let Some(command) = self.attempt(tactic, mark) {
-                        return Some(command);
+                    if let Some(decision) = self.attempt(tactic, mark) {
+                        return Some(decision);
                     }
                 }
                 None if tactic.mark == Mark::Foe && tactic.reach >= role.reach => {
@@ -102,14 +107,14 @@ impl<'a> Bot<'a> {
         }) && !(tactic.is_toggle && is_on())
     }
 
-    fn attempt(&self, tactic: &Tactic, mark: Entity) -> Option<Command> {
+    fn attempt(&self, tactic: &Tactic, mark: Entity) -> Option<Decision> {
         let (source, plain) = (self.unit.entity(), Activation::of(tactic.ability));
         let activation = if tactic.is_aimed { plain.on(mark) } else { plain };
         let wait = match self.situation.view.can_activate(source, activation.clone()) {
             Ok(()) => Time::ZERO,
             Err(refusal) => refusal.remaining?,
         };
-        (wait <= FRAME).then(|| Command::activate(source, activation))
+        (wait <= FRAME).then_some(Decision::Use(source, activation))
     }
 
     fn find_mark(&mut self, tactic: &Tactic) -> Option<Entity> {
@@ -160,7 +165,7 @@ impl<'a> Bot<'a> {
 
     /// Joins the fight beside a foe drawn from the whole field, so that the last survivors meet
     /// without a search whose cost grows with the field.
-    fn advance(&mut self, reach: f64) -> Option<Command> {
+    fn advance(&mut self, reach: f64) -> Option<Decision> {
         let (situation, team) = (self.situation, self.unit.team());
         // Two who always moved at once would swap places for ever.
         if self.dice.below(4) == 0 {
@@ -173,6 +178,6 @@ impl<'a> Bot<'a> {
             .find(|other| other.team() != team)?;
         let ([x, y, z], gap) = (foe.position().to_array(), reach.min(SIGHT) as f32 / 2.0);
         let beside = Position::new(x + gap * self.dice.signed(), y + gap * self.dice.signed(), z);
-        Some(Command::set_position(self.unit.entity(), beside))
+        Some(Decision::Advance(self.unit.entity(), beside))
     }
 }

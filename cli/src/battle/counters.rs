@@ -9,6 +9,8 @@ pub struct Counters {
     pub activations: u64,
     /// Pulses of persistent effects.
     pub pulses: u64,
+    /// Each dealing of damage, by any means.
+    pub blows: u64,
     pub deaths: u64,
     pub revivals: u64,
     /// By the code's number.
@@ -17,7 +19,7 @@ pub struct Counters {
 
 impl Default for Counters {
     fn default() -> Self {
-        Self { activations: 0, pulses: 0, deaths: 0, revivals: 0, refusals: [0; _] }
+        Self { activations: 0, pulses: 0, blows: 0, deaths: 0, revivals: 0, refusals: [0; _] }
     }
 }
 
@@ -25,6 +27,7 @@ impl Counters {
     pub(super) const KINDS: &[EventKind] = &[
         EventKind::Activated,
         EventKind::Pulsed,
+        EventKind::Damaged,
         EventKind::Died,
         EventKind::Revived,
         EventKind::Refused,
@@ -35,6 +38,7 @@ impl Counters {
         match &event.what {
             Happening::Activated { .. } => self.activations += 1,
             Happening::Pulsed { .. } => self.pulses += 1,
+            Happening::Damaged { .. } => self.blows += 1,
             Happening::Died { .. } => self.deaths += 1,
             Happening::Revived { .. } => self.revivals += 1,
             Happening::Refused { refusal, .. } => self.refuse(refusal.code),

@@ -7,17 +7,17 @@ use std::ops::Range;
 
 use abilium::Position;
 
+use super::dice::Dice;
+
 /// Frames in a second. Each unit has its turn in one of them.
 pub const HERTZ: u32 = 60;
-/// The edge of a cell of the spatial index.
-pub(super) const CELL: f64 = 4.0;
 /// How far a bot looks for a target, whatever its range.
 pub(super) const SIGHT: f64 = 12.0;
 pub(super) const SQUAD: usize = 16;
 /// A unit's number XOR one of these is a foe in its squad. The first two stand next to it.
 pub(super) const FOES: [usize; 8] = [1, 4, 3, 6, 9, 12, 11, 14];
 
-const SPACING: f32 = 2.0;
+pub(super) const SPACING: f32 = 2.0;
 
 /// 0 or 1.
 pub(super) fn side(unit: usize) -> usize {
@@ -30,8 +30,19 @@ pub(super) fn post(unit: usize, units: usize) -> Position {
     Position::new((x as f32 + 0.5) * SPACING, (y as f32 + 0.5) * SPACING, 0.0)
 }
 
-/// The units that act in a frame: a run of whole squads, which are close in memory too.
-pub(super) fn turn(frame: u64, units: usize) -> Range<usize> {
+/// Of each sixty units in a row, one acts in a frame. So those who share a turn are far apart in memory.
+pub(super) fn rounds(units: usize) -> usize {
+    units.div_ceil(HERTZ as usize)
+}
+
+/// The unit of one such round that acts in a frame. In the last round it may be nobody's number.
+pub(super) fn turn(frame: u64, round: usize) -> usize {
+    let first = Dice::new(0, 0, round as u64).below(HERTZ as usize);
+    round * HERTZ as usize + (first + (frame % u64::from(HERTZ)) as usize) % HERTZ as usize
+}
+
+/// The units that are spawned in a frame of the first second: a run of whole squads.
+pub(super) fn intake(frame: u64, units: usize) -> Range<usize> {
     let start = |turn: usize| (turn * units.div_ceil(SQUAD) / HERTZ as usize * SQUAD).min(units);
     let turn = (frame % u64::from(HERTZ)) as usize;
     start(turn)..start(turn + 1)
@@ -44,7 +55,11 @@ mod tests {
     #[test]
     fn everyone_has_one_turn_a_second() {
         for units in [2, 17, 960, 1001, 100_000] {
-            assert!((60..120).flat_map(|frame| turn(frame, units)).eq(0..units));
+            let turns = |frame| (0..rounds(units)).map(move |round| turn(frame, round));
+            let mut acted: Vec<_> = (60..120).flat_map(turns).filter(|it| *it < units).collect();
+            acted.sort_unstable();
+            assert!(acted.into_iter().eq(0..units));
+            assert!((0..60).flat_map(|frame| intake(frame, units)).eq(0..units));
         }
     }
 

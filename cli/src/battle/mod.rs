@@ -14,6 +14,7 @@ mod scene;
 mod setup;
 mod summary;
 mod tactics;
+mod walking;
 
 use abilium::{Catalog, Time};
 pub use armies::Army;

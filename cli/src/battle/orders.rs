@@ -1,21 +1,21 @@
 //! Gathering a frame's decisions from all threads, in an order that does not depend on them.
 
-use std::ops::Range;
-
 use abilium::hecs::Entity;
 use abilium::rayon::prelude::*;
-use abilium::{Command, Commands};
+use abilium::{Command, Commands, Position};
 
-use super::bot::Situation;
+use super::bot::{Decision, Situation};
+use super::field;
 
 /// How many units decide in one task.
-const BATCH: usize = 128;
+const TASK: usize = 128;
 
 /// Aligned so that two threads never write to one cache line.
 #[derive(Default)]
 #[repr(align(128))]
 struct OrderList {
     commands: Vec<Command>,
+    advances: Vec<(Entity, Position)>,
     found: Vec<Entity>,
 }
 
@@ -26,22 +26,24 @@ pub(super) struct Orders {
 }
 
 impl Orders {
-    /// Lets `units` decide, and queues their commands in the order of their numbers.
-    pub fn give(
-        &mut self,
-        situation: &Situation<'_>,
-        units: Range<usize>,
-        queue: &Commands,
-        in_parallel: bool,
-    ) {
-        let count = units.len().div_ceil(BATCH);
+    /// Lets those whose turn it is decide, and queues their commands in the order of their numbers.
+    pub fn give(&mut self, situation: &Situation<'_>, queue: &Commands, in_parallel: bool) {
+        let rounds = field::rounds(situation.roster.len());
+        let count = rounds.div_ceil(TASK);
         if self.lists.len() < count {
             self.lists.resize_with(count, OrderList::default);
         }
         let lists = &mut self.lists[..count];
         let fill = |(position, list): (usize, &mut OrderList)| {
-            let numbers = units.clone().skip(position * BATCH).take(BATCH);
-            list.commands.extend(numbers.filter_map(|it| situation.decide(it, &mut list.found)));
+            for round in (position * TASK..rounds).take(TASK) {
+                match situation.decide(field::turn(situation.frame, round), &mut list.found) {
+                    Some(Decision::Use(unit, activation)) => {
+                        list.commands.push(Command::activate(unit, activation))
+                    }
+                    Some(Decision::Advance(unit, to)) => list.advances.push((unit, to)),
+                    None => {}
+                }
+            }
         };
         if in_parallel && count > 1 {
             lists.par_iter_mut().enumerate().for_each(fill);
@@ -51,5 +53,10 @@ impl Orders {
         for list in lists {
             queue.push_all(&mut list.commands);
         }
+    }
+
+    /// Those who have decided to go elsewhere, and where.
+    pub fn drain_advances(&mut self) -> impl Iterator<Item = (Entity, Position)> {
+        self.lists.iter_mut().flat_map(|list| list.advances.drain(..))
     }
 }

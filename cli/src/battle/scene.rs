@@ -9,12 +9,13 @@ use abilium::{Catalog, Event, EventKind, Impact, Payload, Phase, Runtime, Team};
 use super::bot::Situation;
 use super::orders::Orders;
 use super::tactics::Playbook;
-use super::{Army, Counters, Error, FRAME, Options, field, setup};
+use super::walking::{Walker, walk};
+use super::{Army, Counters, Error, FRAME, Options, setup};
 
 /// A part of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// The bots decide and queue their commands.
+    /// The bots decide and queue their commands, and everyone moves.
     Bots,
     /// A phase of the runtime's step.
     Step(Phase),
@@ -99,10 +100,15 @@ impl Battle {
         units.sort_unstable();
         self.roster = units.into_iter().map(|(_, entity)| entity).collect();
         (self.strength, self.state) = ([0; 2], Bookmark { frames, ..Bookmark::default() });
+        let mut walkers = Vec::with_capacity(self.roster.len());
         for unit in view.iter() {
             let side = self.side_of(unit.team());
             self.strength[side] += 1;
             self.state.alive[side] += usize::from(!unit.is_dead());
+            walkers.push((unit.entity(), Walker::of(unit)));
+        }
+        for (unit, walker) in walkers {
+            self.world.insert_one(unit, walker).expect("the view has just listed it");
         }
     }
 
@@ -135,6 +141,7 @@ impl Battle {
 
     fn fight(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
         self.give_orders();
+        self.move_units()?;
         observer.ended(Stage::Bots);
         let ended = |phase| observer.ended(Stage::Step(phase));
         self.runtime.step_in_phases(&mut self.world, FRAME, ended)?;
@@ -151,8 +158,15 @@ impl Battle {
         let (playbook, survivors) = (&self.playbook, self.alive().iter().sum());
         let situation = Situation { view, playbook, roster, survivors, seed, frame };
         let in_parallel = self.options.threads.is_none() || self.pool.is_some();
-        let units = field::turn(frame, roster.len());
-        self.orders.give(&situation, units, &self.runtime.commands(), in_parallel);
+        self.orders.give(&situation, &self.runtime.commands(), in_parallel);
+    }
+
+    fn move_units(&mut self) -> Result<(), Error> {
+        for (unit, to) in self.orders.drain_advances() {
+            self.world.query_one_mut::<&mut Walker>(unit).into_iter().for_each(|it| it.at = to);
+        }
+        walk(&mut self.world, self.state.frames, self.playbook.stride());
+        Ok(self.runtime.sync_positions(&mut self.world, |walker: &Walker| walker.at)?)
     }
 
     /// Projectiles arrive in the frame that launches them, and never miss.
@@ -186,6 +200,10 @@ impl Battle {
             if let Ok(unit) = view.get(*entity) {
                 let side = self.side_of(unit.team());
                 self.state.alive[side] = self.state.alive[side].saturating_add_signed(*change);
+                self.world
+                    .get::<&mut Walker>(*entity)
+                    .into_iter()
+                    .for_each(|mut it| it.is_dead = unit.is_dead());
             }
         }
         self.turnover.clear();

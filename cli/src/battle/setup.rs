@@ -8,6 +8,7 @@ use abilium::{Attempt, Catalog, ExtensionId, Plan, Queue, Runtime, Spawn, Templa
 
 use super::dice::Dice;
 use super::tactics::Playbook;
+use super::walking::Walker;
 use super::{Army, Error, FRAME, HERTZ, field};
 
 /// What a battle is fought with, besides its content.
@@ -42,7 +43,7 @@ pub(super) fn runtime(
     let mut builder = Runtime::builder(catalog.clone())
         .seed(options.seed)
         .world_name(super::saving::WORLD_NAME)
-        .cell_size(field::CELL)
+        .rewind_component::<Walker>()
         .queue_capacity(Queue::Changes, usize::MAX)
         .queue_capacity(Queue::Abilities, usize::MAX);
     for name in catalog.ids::<ExtensionId>().filter_map(|id| catalog.name(id)) {
@@ -67,7 +68,7 @@ pub(super) fn playbook(catalog: &Catalog, armies: &[Army; 2]) -> Result<Playbook
     Ok(playbook)
 }
 
-/// Spawns the armies over one second, each unit on its turn. Regeneration counts from the spawn,
+/// Spawns the armies over one second, a few squads in each frame. Regeneration counts from the spawn,
 /// so it would otherwise fall due for everyone in the same frame.
 pub(super) fn muster(
     runtime: &mut Runtime,
@@ -77,10 +78,9 @@ pub(super) fn muster(
 ) -> Result<(), Error> {
     let army_of = |unit| &armies[field::side(unit)];
     let recruit = |unit| army_of(unit).recruit(&mut Dice::new(seed, u64::MAX, unit as u64));
-    runtime.reserve(world, (0..entities).map(|unit| (recruit(unit), 1)))?;
     for frame in 0..HERTZ.into() {
         runtime.step(world, FRAME)?;
-        for unit in field::turn(frame, entities) {
+        for unit in field::intake(frame, entities) {
             let (army, template) = (army_of(unit), recruit(unit));
             let placed = Spawn::of(template).team(army.team).at(field::post(unit, entities));
             spawn(runtime, world, template, placed)?;
@@ -95,7 +95,8 @@ fn spawn(
     template: TemplateId,
     spawn: Spawn,
 ) -> Result<Entity, Error> {
-    runtime.spawn(world, spawn).map_err(|refusal| Error::CannotSpawn {
+    let unit = world.spawn((Walker::default(),));
+    runtime.attach(world, unit, spawn).map(|()| unit).map_err(|refusal| Error::CannotSpawn {
         template: runtime.catalog().name(template).unwrap_or_default().to_owned(),
         reason: runtime.catalog().describe(&refusal),
     })

@@ -53,6 +53,7 @@ pub struct Summary {
     pub sides: [Side; 2],
     pub activations: u64,
     pub pulses: u64,
+    pub blows: u64,
     pub deaths: u64,
     pub revivals: u64,
     #[serde(serialize_with = "as_map")]
@@ -87,6 +88,7 @@ impl Summary {
             }),
             activations: counters.activations,
             pulses: counters.pulses,
+            blows: counters.blows,
             deaths: counters.deaths,
             revivals: counters.revivals,
             refusals: counters.refusals().iter().map(|(code, n)| (code.name(), *n)).collect(),
@@ -132,6 +134,7 @@ impl fmt::Display for Summary {
             write!(f, "{} {code} {}", if position == 0 { ':' } else { ',' }, grouped(*count))?;
         }
         writeln!(f, "\n  pulses       {}", grouped(self.pulses))?;
+        writeln!(f, "  blows        {}", grouped(self.blows))?;
         write!(f, "  deaths       {}", grouped(self.deaths))?;
         if self.revivals > 0 {
             write!(f, ", and {} revived", grouped(self.revivals))?;

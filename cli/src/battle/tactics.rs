@@ -3,7 +3,7 @@
 use abilium::{AbilityId, AttributeId, Catalog, EntityView, GroupId, Id, Intent, TemplateId};
 
 use super::dice::weight_of;
-use super::field::SIGHT;
+use super::field::{HERTZ, SIGHT, SPACING};
 
 /// Whom a bot looks for before it uses an ability.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +69,8 @@ pub(super) struct Playbook {
     tactics: Vec<Tactic>,
     roles: Vec<Role>,
     health: Option<AttributeId>,
+    /// The least of any role's reach, and of the space between units.
+    closest: f32,
 }
 
 impl Playbook {
@@ -77,6 +79,7 @@ impl Playbook {
             tactics: catalog.ids().filter_map(|id| Tactic::of(catalog, id)).collect(),
             roles: catalog.ids::<TemplateId>().map(|_| Role::default()).collect(),
             health: catalog.health(),
+            closest: SPACING,
         }
     }
 
@@ -87,8 +90,14 @@ impl Playbook {
         let favourite =
             attacks.max_by(|a, b| a.weight.cmp(&b.weight).then(a.reach.total_cmp(&b.reach)));
         let reach = favourite.map_or(SIGHT, |tactic| tactic.reach);
+        self.closest = self.closest.min(reach as f32);
         self.roles[recruit.template().index()] =
             Role { tactics, reach, full_health: self.health(recruit) };
+    }
+
+    /// How far a unit walks in a frame: little enough that neighbours stay within each other's reach.
+    pub fn stride(&self) -> f32 {
+        self.closest / 8.0 / HERTZ as f32
     }
 
     pub fn tactic(&self, ability: AbilityId) -> &Tactic {

@@ -12,7 +12,7 @@ const MOST_SAMPLES: usize = 400;
 
 /// The parts of a frame, in order.
 pub(super) const PARTS: [&str; 6] = [
-    "Bots",
+    "Bots and movement",
     "Timed work",
     "Queued changes",
     "Casts and channels",

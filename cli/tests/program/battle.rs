@@ -140,6 +140,23 @@ fn a_battle_is_won_at_any_range_and_size() {
 }
 
 #[test]
+fn the_living_move_in_every_frame_and_the_dead_lie_still() {
+    let mut battle = Battle::new(built_in_catalog(), options(200)).unwrap();
+    fight(&mut battle, 20);
+    let places = |battle: &Battle| -> Vec<_> {
+        let view = battle.runtime().view(battle.world());
+        let units = battle.roster().iter().map(|unit| view.get(*unit).unwrap());
+        units.map(|unit| (unit.position(), unit.is_dead())).collect()
+    };
+    let before = places(&battle);
+    battle.frame().unwrap();
+    for ((from, was_dead), (to, _)) in before.iter().zip(places(&battle)) {
+        assert_eq!(*from == to, *was_dead);
+    }
+    assert!(battle.counters().deaths > 0 && battle.counters().blows > battle.counters().deaths);
+}
+
+#[test]
 fn the_last_two_find_each_other_on_a_large_field() {
     let pack = "templates.Unit.abilities = ['Attack']\nabilities.Attack.target = ['Hit']";
     let mut battle = small_battle(2000, pack);

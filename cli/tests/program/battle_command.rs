@@ -68,7 +68,7 @@ fn json_has_the_figures_and_a_report_changes_none_of_the_outcome() {
 #[test]
 fn without_seconds_it_stops_when_a_side_has_won() {
     let (ran, _) = reported(DUEL, "--entities 2");
-    assert!(ran.out.starts_with("Red has won after 14.0 s.\n"), "{}", ran.out);
+    assert!(ran.out.starts_with("Red has won after 13.2 s.\n"), "{}", ran.out);
 }
 
 #[test]
