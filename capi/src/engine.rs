@@ -8,7 +8,7 @@ use abilium::{Commands, Edit, EntityView, Runtime, View};
 use crate::catalog::Content;
 use crate::events::EventBuffers;
 use crate::failure::{Failure, Fallible, call};
-use crate::handles::Handles;
+use crate::handles::{Handles, Recent};
 use crate::payloads::PayloadBuffers;
 use crate::scope::{self, Lent, Loan};
 use crate::status::*;
@@ -16,6 +16,10 @@ use crate::threads::Workers;
 use crate::types::{AbiliumEntity, AbiliumRuntime, AbiliumView, entity_of};
 
 pub(crate) static ENGINES: Handles<Engine> = Handles::new("runtime, or view on this thread");
+
+thread_local! {
+    static RECENT: Recent<Engine> = const { Recent::new() };
+}
 
 pub(crate) struct Engine {
     pub content: Arc<Content>,
@@ -63,7 +67,9 @@ pub(crate) fn enter(
 ) -> AbiliumStatus {
     call(|| {
         scope::expect_outside(runtime)?;
-        let engine = ENGINES.get(runtime)?;
+        // C++ destructors may call in after this thread's variables have gone.
+        let engine = RECENT.try_with(|recent| ENGINES.get_again(runtime, recent));
+        let engine = engine.unwrap_or_else(|_| ENGINES.get(runtime))?;
         body(&engine).map_err(|failure| failure.named_by(&engine.content))
     })
 }

@@ -263,9 +263,7 @@ pub unsafe extern "C" fn abilium_catalog_meta(
                 AbiliumMeta { text: strings.keep(text), ..of(ABILIUM_TYPE_TEXT) }
             }
             Meta::List(ref list) => AbiliumMeta { count: list.len(), ..of(ABILIUM_TYPE_LIST) },
-            Meta::Table(ref table) => {
-                AbiliumMeta { count: table.len(), ..of(ABILIUM_TYPE_TABLE) }
-            }
+            Meta::Table(ref table) => AbiliumMeta { count: table.len(), ..of(ABILIUM_TYPE_TABLE) },
             _ => return Err(missing()),
         })
     })

@@ -204,3 +204,26 @@ fn an_entity_moved_to_another_world_stops_steps_until_it_is_dropped() {
     rig.advance(1.0);
     assert_eq!(nearby(&rig, 0.0).len(), 1);
 }
+
+#[test]
+fn a_batch_gives_what_single_calls_give_and_goes_on_past_a_refusal() {
+    let [mut single, mut batched] = [(); 2].map(|()| Rig::new(PACK));
+    let spawns = |rig: &Rig| ["Unit", "Flawed", "Unit"].map(|name| Spawn::of(rig.id(name)));
+    let host_entities = |rig: &mut Rig| [1.0, 2.0, 3.0].map(|x| rig.world.spawn((Transform(x),)));
+
+    let (three, entities, arena) = (spawns(&single), host_entities(&mut single), &mut *single);
+    let spawned = three.map(|spawn| arena.runtime.spawn(&mut arena.world, spawn));
+    let attached =
+        [0, 1, 2].map(|at| arena.runtime.attach(&mut arena.world, entities[at], three[at]));
+    let hash = arena.runtime.state_hash(&arena.world);
+
+    let (three, entities, arena) = (spawns(&batched), host_entities(&mut batched), &mut *batched);
+    let batch = arena.runtime.spawn_batch(&mut arena.world, three);
+    assert_eq!(batch.iter().map(|it| it.ok()).collect::<Vec<_>>(), spawned.map(Result::ok));
+    let batch = arena.runtime.attach_batch(&mut arena.world, entities.into_iter().zip(three));
+    let codes = |results: &[Result<(), Refusal>]| -> Vec<_> {
+        results.iter().map(|it| it.err().map(|refusal| refusal.code)).collect()
+    };
+    assert_eq!(codes(&batch), [None, Some(Code::NotFinite), None]);
+    assert_eq!((codes(&batch), arena.runtime.state_hash(&arena.world)), (codes(&attached), hash));
+}
