@@ -73,7 +73,6 @@ impl Engine {
             let speed = view.get(entity)?.value(speed).unwrap_or(0.0) as f32;
             transform.0[0] += heading.0 * speed / HERTZ as f32;
         }
-        drop(view);
         Ok(self.runtime.sync_positions(&mut self.world, |it: &Transform| Position::from(it.0))?)
     }
 

@@ -12,7 +12,6 @@ pub fn report(entities: usize) {
     let mut battle = under_way(entities);
     let view = battle.runtime().view(battle.world());
     let fragment_bytes = view.iter().map(|unit| unit.fragment_bytes().len()).sum();
-    drop(view);
     // Both are written to first, so that the copy pays for no page faults.
     let (from, mut to) = (vec![1u8; fragment_bytes], vec![2u8; fragment_bytes]);
     let (mut times, mut size) = ([const { Vec::new() }; 3], 0);

@@ -44,14 +44,8 @@ impl Lets {
     #[inline(always)]
     pub fn new(values: &[f64]) -> Self {
         // Most effects have none or one, for which a call to copy them would cost far more.
-        let mut lets = Self { count: values.len() as u8, ..Self::default() };
-        if let [first, rest @ ..] = values {
-            lets.values[0] = *first;
-            if !rest.is_empty() {
-                lets.values[1..values.len()].copy_from_slice(rest);
-            }
-        }
-        lets
+        let value = |position| values.get(position).copied().unwrap_or(0.0);
+        Self { values: std::array::from_fn(value), count: values.len() as u8 }
     }
 
     /// The values.

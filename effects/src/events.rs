@@ -269,7 +269,7 @@ impl EventQueue {
     /// Drops those of them that are not for the host.
     pub fn retain_whole(&mut self, mut is_for_host: impl FnMut(Entity, &Happening) -> bool) {
         let ((mut kept, mut kept_whole), whole) = (self.released, &mut self.attachments.whole);
-        for position in kept..self.records.len() {
+        for position in self.released.0..self.records.len() {
             let record = &mut self.records[position];
             if let News::Whole(at) = &mut record.news {
                 if !is_for_host(record.entity, &whole[*at as usize]) {

@@ -79,11 +79,10 @@ impl<'s> Transaction<'s> {
         }
         match note {
             Note::WasValue(attribute, old) => {
-                if let Some(new) = row.value(rules[attribute].slot).filter(|new| *new != old) {
-                    if self.wants(EventKind::AttributeChanged, *row) {
-                        let news = News::AttributeChanged { attribute, old, new };
-                        self.report(row, news);
-                    }
+                if let Some(new) = row.value(rules[attribute].slot).filter(|new| *new != old)
+                    && self.wants(EventKind::AttributeChanged, *row)
+                {
+                    self.report(row, News::AttributeChanged { attribute, old, new });
                 }
             }
             Note::WasCount(tag, old) => {

@@ -45,7 +45,6 @@ fn phases_run_in_their_order_whatever_the_order_of_queueing() {
         Command::kill(other, None),
         Command::grant(unit, rig.id("Spare")),
     ];
-    drop(view);
     let mut requests: Vec<_> =
         in_order.into_iter().rev().map(|command| rig.push(command)).collect();
     requests.reverse();
