@@ -378,7 +378,7 @@ typedef struct AbiliumRuntimeDef {
   uint32_t threads;
   // How many instants, or channel pulses, one entity works through in a step; 0 for 4,096.
   uint32_t instant_budget;
-  // The edge of a cell of the spatial index, best about the usual search radius; 0 for 8.
+  // Has no effect, because the spatial index adapts to the crowd. Leave it 0.
   double cell_size;
   // How many tickets are kept; 0 for 65,536.
   size_t ticket_capacity;

@@ -49,7 +49,7 @@ pub struct AbiliumRuntimeDef {
     pub threads: u32,
     /// How many instants, or channel pulses, one entity works through in a step; 0 for 4,096.
     pub instant_budget: u32,
-    /// The edge of a cell of the spatial index, best about the usual search radius; 0 for 8.
+    /// Has no effect, because the spatial index adapts to the crowd. Leave it 0.
     pub cell_size: f64,
     /// How many tickets are kept; 0 for 65,536.
     pub ticket_capacity: usize,

@@ -104,11 +104,13 @@ pub enum News {
 }
 
 #[derive(Clone, Copy)]
-struct Record {
+struct CompactEvent {
     news: News,
     time: Time,
     entity: Entity,
 }
+
+const _: () = assert!(size_of::<CompactEvent>() <= 56);
 
 /// A step, and an event's place in it.
 pub type Number = (u64, u32);
@@ -125,7 +127,7 @@ struct Attachments {
 /// The events that the host may drain, then those that have committed, then the transaction's own.
 #[derive(Default)]
 pub struct EventQueue {
-    records: Vec<Record>,
+    records: Vec<CompactEvent>,
     attachments: Attachments,
     /// How many records, and how many whole happenings, are numbered and ready for the host.
     released: (usize, usize),
@@ -152,7 +154,7 @@ impl Attachments {
     }
 
     #[inline(always)]
-    fn event(&self, record: &Record, stamp: u32) -> Event {
+    fn event(&self, record: &CompactEvent, stamp: u32) -> Event {
         let named = |effect: Short<EffectId>| EffectId::from_parts(effect.to_bits(), stamp);
         let values = |lets| Lets::new(self.lets(lets));
         let what = match record.news {
@@ -202,7 +204,7 @@ impl EventQueue {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, time: Time, entity: Entity, news: News) {
-        self.records.push(Record { news, time, entity });
+        self.records.push(CompactEvent { news, time, entity });
     }
 
     pub fn push_whole(&mut self, time: Time, entity: Entity, what: Happening) {

@@ -96,7 +96,7 @@ impl Runtime {
     /// queues and tickets, and which handles the world has given out.
     ///
     /// The first checkpoint copies every entity. Each later one costs what has changed since the one
-    /// before, plus a scan of eight bytes for each entity and a comparison of the components named
+    /// before, plus a scan of four bytes for each entity and a comparison of the components named
     /// with [`RuntimeBuilder::rewind_component`](crate::RuntimeBuilder::rewind_component).
     ///
     /// ```

@@ -47,6 +47,8 @@ pub(crate) struct Anchor {
     pub mailbox: Arc<Mailbox>,
 }
 
+const _: () = assert!(size_of::<Anchor>() <= 64);
+
 impl Drop for Anchor {
     fn drop(&mut self) {
         let Details { cast_serial, cast_ability, .. } = self.extras.0.get_mut().details;

@@ -6,9 +6,9 @@ use abilium_core::StableId;
 use arrayvec::ArrayVec;
 use hecs::Entity;
 
+use super::place::{Ground, Place};
 use super::query::MARGIN;
-use super::tree::{self, Entry, Node};
-use super::{Ground, Place};
+use super::tree::{self, Entry, Member, Node};
 
 /// Each tree has over this many times the entries of the next, which keeps them few.
 const TREE_RATIO: usize = 8;
@@ -17,17 +17,7 @@ const MOST_LOOSE: usize = tree::LARGEST_LEAF;
 /// A search would look through a thousand leaves after this many strides of drift.
 const MOST_STRIDES: f64 = 64.0;
 
-/// What is known under a hecs id.
-#[derive(Clone, Copy)]
-pub(super) struct Record {
-    pub id: StableId,
-    /// The upper half of the handle's bits, or zero if there is nobody.
-    generation: u32,
-    /// Where its entry is, provided that the entry there agrees.
-    pub slot: u32,
-}
-
-impl Record {
+impl Member {
     const VACANT: Self = Self { id: StableId::NOBODY, generation: 0, slot: u32::MAX };
 
     #[inline]
@@ -41,7 +31,7 @@ impl Record {
 #[derive(Default)]
 pub(super) struct Forest {
     /// By hecs id. Only these and `population` mean anything while the forest is not `built`.
-    pub records: Vec<Record>,
+    pub members: Vec<Member>,
     pub population: usize,
     built: bool,
     /// Each tree's in turn, and from `first_loose` on the strays that are in no tree yet.
@@ -69,15 +59,15 @@ pub(super) struct Forest {
 impl Forest {
     pub fn insert(&mut self, entity: Entity, id: StableId, place: Place) {
         let key = entity.id() as usize;
-        if key >= self.records.len() {
-            reserve(&mut self.records, key + 1);
-            self.last_rounds.resize(self.records.capacity(), 0);
-            self.records.resize(key + 1, Record::VACANT);
+        if key >= self.members.len() {
+            reserve(&mut self.members, key + 1);
+            self.last_rounds.resize(self.members.capacity(), 0);
+            self.members.resize(key + 1, Member::VACANT);
         }
         self.strike_out(entity.id());
-        self.population += usize::from(self.records[key].generation == 0);
+        self.population += usize::from(self.members[key].generation == 0);
         let generation = (entity.to_bits().get() >> 32) as u32;
-        self.records[key] = Record { id, generation, ..Record::VACANT };
+        self.members[key] = Member { id, generation, ..Member::VACANT };
         let room = self.room();
         reserve(&mut self.entries, room);
         reserve(&mut self.nodes, tree::most_nodes(room) + self.trees.capacity());
@@ -85,9 +75,9 @@ impl Forest {
     }
 
     pub fn remove(&mut self, entity: Entity) {
-        if self.record(entity).is_some() {
+        if self.member(entity).is_some() {
             self.strike_out(entity.id());
-            self.records[entity.id() as usize] = Record::VACANT;
+            self.members[entity.id() as usize] = Member::VACANT;
             self.population -= 1;
         }
     }
@@ -149,7 +139,7 @@ impl Forest {
     pub fn holds(&self, entity: Entity, id: StableId, place: Place) -> bool {
         let drift = self.drift * (1.0 + MARGIN);
         let fits = |slot: usize| self.entries[slot].stands_for(place, drift);
-        self.record(entity).is_some_and(|record| record.id == id)
+        self.member(entity).is_some_and(|member| member.id == id)
             && (!self.built || self.slot(entity.id()).is_some_and(fits))
     }
 
@@ -191,7 +181,7 @@ impl Forest {
         self.trees.clear();
         ground.survey(&mut |keys, places| {
             let is_held = |entry: &Entry| {
-                self.records.get(entry.key as usize).is_some_and(|record| record.generation != 0)
+                self.members.get(entry.key as usize).is_some_and(|member| member.generation != 0)
             };
             let all = keys.iter().zip(places).map(|(&key, &place)| Entry::new(key, place));
             self.entries.extend(all.filter(is_held));
@@ -207,7 +197,7 @@ impl Forest {
         self.first_loose = self.entries.len();
         if first < self.entries.len() {
             self.trees.push((self.nodes.len(), first));
-            tree::build(&mut self.nodes, &mut self.records, &mut self.entries[first..], first);
+            tree::build(&mut self.nodes, &mut self.members, &mut self.entries[first..], first);
         }
     }
 
@@ -219,7 +209,7 @@ impl Forest {
     fn add_stray(&mut self, key: u32, place: Place) {
         self.built &= self.entries.len() < self.room();
         if self.built {
-            self.records[key as usize].slot = self.entries.len() as u32;
+            self.members[key as usize].slot = self.entries.len() as u32;
             self.entries.push(Entry::new(key, place));
         }
     }
@@ -230,14 +220,14 @@ impl Forest {
         }
     }
 
-    fn record(&self, entity: Entity) -> Option<&Record> {
-        let record = self.records.get(entity.id() as usize)?;
-        (record.entity(entity.id()) == Some(entity)).then_some(record)
+    fn member(&self, entity: Entity) -> Option<&Member> {
+        let member = self.members.get(entity.id() as usize)?;
+        (member.entity(entity.id()) == Some(entity)).then_some(member)
     }
 
     #[inline]
     fn slot(&self, key: u32) -> Option<usize> {
-        let slot = self.records.get(key as usize).filter(|_| self.built)?.slot as usize;
+        let slot = self.members.get(key as usize).filter(|_| self.built)?.slot as usize;
         (self.entries.get(slot)?.key == key).then_some(slot)
     }
 }

@@ -1,6 +1,7 @@
 //! The spatial index. It has no unit of length, and does no filing until somebody searches.
 
 mod forest;
+mod place;
 mod query;
 mod search;
 #[cfg(test)]
@@ -10,29 +11,14 @@ mod tree;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-use abilium_core::{Position, StableId, Team};
-use bytemuck::{Pod, Zeroable};
+use abilium_core::{Position, StableId};
 use hecs::Entity;
 
 use crate::Scratch;
 use forest::Forest;
+pub(crate) use place::Ground;
+pub use place::Place;
 pub use query::{Capsule, Found, Query, Teams};
-
-/// Where an entity stands, and on whose side. A hecs column of these is the truth.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C, align(8))]
-pub struct Place {
-    pub position: Position,
-    pub team: Team,
-}
-
-/// The entities as they are now.
-pub(crate) trait Ground {
-    /// Visits every entity, table by table: hecs ids and places, side by side.
-    fn survey(&self, visit: &mut dyn FnMut(&[u32], &[Place]));
-    /// `None` if the host has despawned it and the index has not been told yet.
-    fn position(&self, entity: Entity) -> Option<Position>;
-}
 
 #[derive(Default)]
 pub(crate) struct Index(RwLock<Forest>);

@@ -6,8 +6,8 @@ use abilium_core::{Position, StableId};
 use arrayvec::ArrayVec;
 use hecs::Entity;
 
-use super::Ground;
 use super::forest::Forest;
+use super::place::Ground;
 use super::query::{Capsule, Found, MARGIN, Query, dot};
 use super::tree::{Entry, LARGEST_LEAF, Node};
 use crate::Scratch;
@@ -191,10 +191,10 @@ impl<G: Ground, A: FnMut(Entity) -> bool, const N: usize> Walk<'_, G, A, N> {
                 self.waste += usize::from(entry.key == Entry::STRUCK_OUT);
                 if filed <= self.reach()
                     && !self.is_off_axis(entry.position, filed)
-                    && let Some(record) = forest.records.get(entry.key as usize)
-                    && !self.is_too_late((filed, record.id))
+                    && let Some(member) = forest.members.get(entry.key as usize)
+                    && !self.is_too_late((filed, member.id))
                 {
-                    batch.extend(record.entity(entry.key).map(|entity| (record.id, entity, None)));
+                    batch.extend(member.entity(entry.key).map(|entity| (member.id, entity, None)));
                 }
             }
             batch.iter_mut().for_each(|(_, entity, now)| *now = self.ground.position(*entity));

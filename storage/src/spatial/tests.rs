@@ -2,6 +2,8 @@ use std::cell::Cell;
 
 use hecs::World;
 
+use abilium_core::Team;
+
 use super::*;
 
 /// A world with its index, and a seeded source of chance.
@@ -199,7 +201,7 @@ fn a_diagonal_costs_what_a_straight_segment_does() {
 fn walking_seldom_rebuilds_and_teleporting_takes_no_memory() {
     let (mut s, mut cost) = (Scene::new(1, 1000, FLAT), 0);
     let bytes = |forest: &Forest| {
-        forest.records.capacity() * size_of::<forest::Record>()
+        forest.members.capacity() * size_of::<tree::Member>()
             + forest.entries.capacity() * size_of::<tree::Entry>()
             + forest.nodes.capacity() * size_of::<tree::Node>()
     };

@@ -2,13 +2,22 @@
 
 use abilium_core::{Position, StableId, Team};
 
-use super::Place;
-use super::forest::Record;
+use super::place::Place;
 
 const SMALLEST_LEAF: usize = 12;
 const USUAL_LEAF: usize = 28;
 pub(super) const LARGEST_LEAF: usize = 48;
 const MOST_SLABS: usize = 256;
+
+/// What is known under a hecs id.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub id: StableId,
+    /// The upper half of the handle's bits, or zero if there is nobody.
+    pub generation: u32,
+    /// Where its entry is, provided that the entry there agrees.
+    pub slot: u32,
+}
 
 /// An entity as it was when it was filed.
 #[derive(Clone, Copy)]
@@ -83,18 +92,18 @@ pub(super) fn typical_leaf_width(nodes: &[Node]) -> f64 {
 /// Appends a tree, root first, over `entries`, whose slots begin at `first`.
 pub(super) fn build(
     nodes: &mut Vec<Node>,
-    records: &mut [Record],
+    members: &mut [Member],
     entries: &mut [Entry],
     first: usize,
 ) {
     let root = nodes.len();
     nodes.push(Node::EMPTY);
-    nodes[root] = grow(nodes, records, entries, first);
+    nodes[root] = grow(nodes, members, entries, first);
 }
 
 fn grow(
     nodes: &mut Vec<Node>,
-    records: &mut [Record],
+    members: &mut [Member],
     entries: &mut [Entry],
     first: usize,
 ) -> Node {
@@ -108,9 +117,9 @@ fn grow(
     let mut node = Node { low, high, first: first as u32, ..Node::EMPTY };
     if entries.len() <= LARGEST_LEAF {
         for (slot, entry) in (node.first..).zip(&*entries) {
-            let record = &mut records[entry.key as usize];
-            record.slot = slot;
-            node.include(record.id, [entry.team; 2]);
+            let member = &mut members[entry.key as usize];
+            member.slot = slot;
+            node.include(member.id, [entry.team; 2]);
         }
         return Node { count: entries.len() as u16, ..node };
     }
@@ -120,7 +129,7 @@ fn grow(
     if !cut_into_slabs(nodes, entries, &node, axis) {
         // Halving bounds the depth whatever the crowd, and orders those on one spot.
         let (middle, along) = (entries.len() / 2, |entry: &Entry| entry.position.to_array()[axis]);
-        let rank = |entry: &Entry| (entry.team, records[entry.key as usize].id);
+        let rank = |entry: &Entry| (entry.team, members[entry.key as usize].id);
         entries.select_nth_unstable_by(middle, |a, b| {
             along(a).total_cmp(&along(b)).then_with(|| rank(a).cmp(&rank(b)))
         });
@@ -130,7 +139,7 @@ fn grow(
     let (count, mut start) = (nodes.len() - children, 0);
     for child in children..children + count {
         let end = nodes[child].first as usize;
-        nodes[child] = grow(nodes, records, &mut entries[start..end], first + start);
+        nodes[child] = grow(nodes, members, &mut entries[start..end], first + start);
         node.include(nodes[child].least_id, nodes[child].teams);
         start = end;
     }
