@@ -121,7 +121,8 @@ impl Engine {
 
     /// The engine despawns its entities as it likes, and the runtime notices.
     fn bury(&mut self) -> Fallible {
-        Ok(self.runtime.drain_events().try_for_each(|died| self.world.despawn(died.entity))?)
+        let dead: Vec<_> = self.runtime.drain_events().map(|died| died.entity).collect();
+        Ok(dead.into_iter().try_for_each(|it| self.runtime.destroy(&mut self.world, it))?)
     }
 }
 

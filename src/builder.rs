@@ -176,6 +176,7 @@ impl RuntimeBuilder {
             rollback: Rollback::new(&self.rewound),
             saving: self.saving,
             streaming: Default::default(),
+            imports: Default::default(),
         })
     }
 

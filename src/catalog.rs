@@ -8,6 +8,7 @@ mod outline;
 #[cfg(feature = "content")]
 mod scenario;
 mod summary;
+mod traps;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -15,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 use abilium_core::catalog::UnknownName;
 use abilium_core::compile::{Defined, Use};
 use abilium_core::definitions::Definitions;
-use abilium_core::diagnostic::{self as inner, Loaded, Origin};
+use abilium_core::diagnostic::{self as inner, Excuses, Loaded, Origin};
 use abilium_core::{
     AbilityId, About, AttributeId, DamageTypeId, EffectId, GroupId, Id, Meta, ParameterId, Refusal,
     TagId, Team, TemplateId,
@@ -56,6 +57,7 @@ struct Notes {
     warnings: Vec<Diagnostic>,
     uses: Vec<Use>,
     authored: Vec<(Defined, Option<Origin>)>,
+    excuses: Excuses,
     intents: OnceLock<Vec<Intent>>,
 }
 
@@ -120,9 +122,10 @@ impl Catalog {
     }
 
     fn from_loaded(loaded: Result<Loaded, Vec<inner::Diagnostic>>) -> Result<Self, ContentError> {
-        let Loaded { catalog, warnings, uses, authored } = loaded.map_err(ContentError::new)?;
+        let Loaded { catalog, warnings, uses, authored, excuses } =
+            loaded.map_err(ContentError::new)?;
         let warnings = warnings.into_iter().map(Diagnostic).collect();
-        let notes = Notes { warnings, uses, authored, intents: OnceLock::new() };
+        let notes = Notes { warnings, uses, authored, excuses, intents: OnceLock::new() };
         Ok(Self { inner: Arc::new(catalog), notes: Arc::new(notes) })
     }
 

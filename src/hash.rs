@@ -4,7 +4,9 @@ use abilium_abilities::{StoredAim, groups};
 use abilium_core::{Id, Position, Time, limits};
 use abilium_effects::Rules;
 use abilium_effects::context::{Context, position_words};
-use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, TEMPLATE};
+use abilium_storage::field::{
+    GRANT, RANDOM, READY, RECHARGED, REGEN_DUE, REGION, SAVE_FLAGS, TEMPLATE,
+};
 use abilium_storage::{Flags, Row, SpillKey};
 use arrayvec::ArrayVec;
 use hecs::World;
@@ -15,18 +17,23 @@ impl Runtime {
     /// A hash of all gameplay state, for desync checks and tests.
     ///
     /// For one release and one pack it is equal across thread counts, platforms, rewinds and reloads.
-    /// It leaves out handles, the clock's absolute reading, queues and tickets. It reads every
-    /// entity, in parallel.
+    /// It covers unloaded records, tombstones and dormant states too. It leaves out handles, the
+    /// clock's absolute reading, the seed and counters, queues and tickets. It reads every entity.
     pub fn state_hash(&self, world: &World) -> u64 {
         let (rules, now) = (&*self.rules, self.clock.now);
         let mut chunks = self.population.rows(world).chunks(4096);
         let mut sums = vec![0u64; chunks.len()];
-        self.threads.for_each(&mut chunks, &mut sums, |chunk, sum| {
-            let mut digest = Digest { rules, now, bytes: Vec::with_capacity(1024) };
-            // A sum does not depend on the order of the rows.
-            *sum = chunk.bind().rows().fold(0, |sum, row| sum.wrapping_add(digest.of(row)));
-        });
-        sums.into_iter().fold(0, u64::wrapping_add)
+        self.threads.for_rows(self.population.len()).for_each(
+            &mut chunks,
+            &mut sums,
+            |chunk, sum| {
+                let mut digest = Digest { rules, now, bytes: Vec::with_capacity(1024) };
+                // A sum does not depend on the order of the rows.
+                *sum = chunk.bind().rows().fold(0, |sum, row| sum.wrapping_add(digest.of(row)));
+            },
+        );
+        let away = self.streaming.ledger.digests(now, |id| self.find(world, id).is_some());
+        sums.into_iter().chain(away.iter().map(|it| it.2)).fold(0, u64::wrapping_add)
     }
 }
 
@@ -88,6 +95,8 @@ impl Digest<'_> {
                 | u64::from(row.get(TEMPLATE)) << 1
                 | u64::from(row.is(Flags::DEAD)),
         );
+        self.word(row.get(REGION).to_bits());
+        self.word(row.get(SAVE_FLAGS).to_bits());
         self.position(row.position());
         self.word(row.get(RANDOM));
         for attribute in &rules.attributes {
@@ -183,6 +192,9 @@ impl Digest<'_> {
             .into_iter()
             .for_each(|deadline| self.deadline(deadline));
         self.span(cast.period);
-        self.words(StoredAim::of(self.rules, row).to_words().into_iter());
+        let mut aim = StoredAim::of(self.rules, row);
+        aim.point = aim.point.map(|point| point.to_array().map(|it| it + 0.0).into());
+        aim.parameters.iter_mut().for_each(|(_, value)| *value += 0.0);
+        self.words(aim.to_words().into_iter());
     }
 }

@@ -14,7 +14,7 @@ use crate::checkpoint::Rollback;
 use crate::events::EventLog;
 use crate::extension::Extensions;
 use crate::queue::Queues;
-use crate::save::{Saving, Streaming};
+use crate::save::{Imports, Saving, Streaming};
 use crate::{BuildError, Catalog, Commands, Edit, RuntimeBuilder, View};
 
 /// The counters that decide the future, apart from those in the entities and the queues.
@@ -83,6 +83,7 @@ pub struct Runtime {
     pub(crate) rollback: Rollback,
     pub(crate) saving: Saving,
     pub(crate) streaming: Streaming,
+    pub(crate) imports: Imports,
 }
 
 impl Runtime {

@@ -6,11 +6,15 @@ use abilium_core::{
     StableId, Team, TemplateId,
 };
 use abilium_effects::Transaction;
-use abilium_storage::field::{REGION, SAVE_FLAGS};
-use abilium_storage::{MOST_RESERVED, Newcomer, Place, RowMut};
+use abilium_storage::field::{Field, LAST_CAST, LAST_INSTANCE, REGION, SAVE_FLAGS};
+use abilium_storage::{FragmentSet, MOST_RESERVED, Newcomer, Place, RowMut};
 use hecs::{Entity, World};
+use rustc_hash::FxHashMap;
 
 use crate::{Edit, Runtime};
+
+/// The counters behind instance and cast ids. They go on across a detach, so an old id stays stale.
+const SERIALS: [Field<u32>; 2] = [LAST_INSTANCE, LAST_CAST];
 
 /// What a new entity starts as. A [`TemplateId`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -162,9 +166,14 @@ impl Runtime {
     /// this is the same as a despawn.
     ///
     /// # Errors
-    /// If the entity is not one of this runtime's.
+    /// If the entity is neither this runtime's, nor of one that has been dropped.
     pub fn detach(&mut self, world: &mut World, entity: Entity) -> Result<(), Refusal> {
-        self.view(world).get(entity)?;
+        if !abilium_storage::is_orphaned(world, entity) {
+            let serials = self.view(world).get(entity)?.read(|row| SERIALS.map(|it| row.get(it)));
+            if serials != [0; 2] {
+                self.streaming.detached.insert_mut(entity.id(), (entity, serials));
+            }
+        }
         abilium_storage::detach(world, entity);
         self.reap();
         Ok(())
@@ -189,6 +198,7 @@ impl Runtime {
             }
         }
         self.release();
+        self.queues.retire(departures.iter().map(|departure| departure.entity));
         for departure in departures.drain(..) {
             self.lapse_subscriptions(&departure);
             self.streaming.ledger.depart(departure.id);
@@ -197,9 +207,28 @@ impl Runtime {
     }
 
     /// Refuses a world that does not hold exactly this runtime's entities.
-    pub(crate) fn expect_own(&mut self, world: &World) -> Result<(), Refusal> {
+    pub(crate) fn expect_own(&mut self, world: &mut World) -> Result<(), Refusal> {
         self.reap();
-        if self.population.inhabits(world) { Ok(()) } else { Err(Code::WrongWorld.into()) }
+        if !self.population.inhabits(world) {
+            return Err(Code::WrongWorld.into());
+        }
+        self.follow_recent_strays(world);
+        Ok(())
+    }
+
+    pub(crate) fn follow_recent_strays(&mut self, world: &mut World) {
+        if self.population.has_strays(world) {
+            self.follow_strays(world);
+        }
+    }
+
+    /// Follows the entities that the host has taken out of the world and put back under new handles.
+    #[cold]
+    pub(crate) fn follow_strays(&mut self, world: &mut World) {
+        let renamed: FxHashMap<_, _> = self.population.adopt_strays(world).into_iter().collect();
+        if !renamed.is_empty() {
+            self.queues.rename(&|entity| *entity = *renamed.get(entity).unwrap_or(entity));
+        }
     }
 
     fn newcomer(&mut self, world: &World, spawn: Spawn) -> Result<Newcomer, Refusal> {
@@ -216,6 +245,11 @@ impl Runtime {
         if spawn.id.is_some_and(|id| !id.is_placed()) {
             return Err(
                 Refusal::from(Code::OutOfBounds).because("the id is in the runtime's own range")
+            );
+        }
+        if spawn.save_flags.respawns() && spawn.save_flags.mode() == SaveMode::OneShot {
+            return Err(
+                Refusal::from(Code::NotResettable).because("a one-shot entity cannot respawn")
             );
         }
         let id = spawn.id.unwrap_or(StableId::drawn(self.clock.drawn_ids));
@@ -239,14 +273,28 @@ impl Runtime {
         Spawn { region, save_flags, .. }: Spawn,
     ) -> Result<(), Refusal> {
         let (id, seed) = (newcomer.id, self.clock.seed);
+        let detached = self.streaming.detached.get(&entity.id()).filter(|it| it.0 == entity);
+        let serials = detached.map_or([0; 2], |it| it.1);
         let attach = |runtime: &mut Self, world: &mut World| {
             runtime.attach_with(world, entity, newcomer, |tx, row| {
                 row.set_unlogged(REGION, region);
                 row.set_unlogged(SAVE_FLAGS, save_flags);
+                for ((field, fragment), serial) in SERIALS
+                    .into_iter()
+                    .zip([FragmentSet::EFFECTS, FragmentSet::ABILITIES])
+                    .zip(serials)
+                {
+                    if serial != 0 && row.carries(fragment) {
+                        row.set_unlogged(field, serial);
+                    }
+                }
                 fill_from_template(tx, row, seed)
             })?;
             runtime.clock.drawn_ids += u64::from(!id.is_placed());
             runtime.streaming.ledger.join(id, region);
+            if id.is_placed() {
+                runtime.streaming.ledger.homes.insert_mut(id, newcomer.place.position);
+            }
             Ok(())
         };
         if self.streaming.ledger.remembers(id) {

@@ -59,9 +59,10 @@ impl Runtime {
                 .because("a step cannot be negative or end past 100 years"));
         }
         self.expect_own(world)?;
-        self.finish_restores(world);
+        self.finish_late_restores(world);
         (self.clock.now, self.clock.steps, self.clock.sequence) = (now, self.clock.steps + 1, 0);
         self.queues.admit();
+        self.withdraw_misdirected(world);
         let mut edit = Edit::new(self, world);
         edit.run_timed_work(elapsed);
         ended(Phase::Timed);

@@ -109,6 +109,11 @@ pub struct Outcome {
 
 impl Outcome {
     #[doc(hidden)]
+    pub fn holders_mut(&mut self) -> impl Iterator<Item = &mut Entity> {
+        self.instances.iter_mut().map(|(holder, _)| holder)
+    }
+
+    #[doc(hidden)]
     #[inline(always)]
     pub fn done() -> Self {
         Self { progress: Progress::Done, instances: Scratch::new(), cleansed: 0 }

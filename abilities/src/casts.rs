@@ -1,6 +1,7 @@
 //! Casts and channels: beginning them, resolving what falls due, and ending them.
 
 use abilium_core::{CastId, Code, Ending, EventKind, Happening, Id, StableId, Time};
+use abilium_effects::programs::{ToSpan, duration_from, period_from};
 use abilium_effects::{Fault, Rules, Transaction, tags};
 use abilium_storage::{Cast, Row, RowMut};
 use bytemuck::Zeroable;
@@ -41,13 +42,13 @@ impl<'s> Cleared<'_, 's> {
         tx: &mut Transaction<'s>,
         channel: &ChannelProgram,
     ) -> Result<(Time, Time), Fault> {
-        let mut time = |formula| {
+        let mut time = |formula, to_span: ToSpan| {
             let seconds = tx.evaluate(formula, &self.cause, self.target);
-            seconds.and_then(|seconds| tx.duration(seconds))
+            seconds.and_then(|seconds| tx.positive_span(seconds, to_span))
         };
         Ok((
-            channel.duration.as_ref().map_or(Ok(Time::FOREVER), &mut time)?,
-            time(&channel.period)?,
+            channel.duration.as_ref().map_or(Ok(Time::FOREVER), |it| time(it, duration_from))?,
+            time(&channel.period, period_from)?,
         ))
     }
 }

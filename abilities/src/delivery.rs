@@ -35,6 +35,11 @@ impl<'a, 's> Delivery<'a, 's> {
     }
 
     #[inline(always)]
+    fn drawers(&self, recipient: RowMut<'s>) -> [Option<RowMut<'s>>; 2] {
+        [self.cause.source, Some(recipient)]
+    }
+
+    #[inline(always)]
     pub fn sample_for_source(
         &mut self,
         tx: &mut Transaction<'s>,
@@ -68,7 +73,9 @@ impl<'a, 's> Delivery<'a, 's> {
             rows.iter().for_each(|row| effect.prefetch_recipient(**row));
         }
         for &row in rows {
-            match tx.attempt(|tx| self.sample(tx, (row, Subject::Target), effects)) {
+            match tx.attempt_with_draws_spent(self.drawers(row), |tx| {
+                self.sample(tx, (row, Subject::Target), effects)
+            }) {
                 Ok(share) => self.many.push(share),
                 Err(fault) => self.report_resisted(tx, row, fault),
             }
@@ -85,8 +92,9 @@ impl<'a, 's> Delivery<'a, 's> {
         let (frame, mut has_persistent) = (tx.next_frame(), false);
         for (position, listed) in effects.iter().enumerate() {
             match tx.rules.effect(listed.effect).instant() {
-                Some(instant) => (tx.sample(row, instant, self.cause))
-                    .map_err(|fault| fault.in_effect(listed.effect).of(subject).at(position))?,
+                Some(instant) => (tx.sample(row, instant, self.cause)).map_err(|fault| {
+                    fault.in_effect(listed.effect).on_side(subject).at(position)
+                })?,
                 None => has_persistent = true,
             }
         }
@@ -122,7 +130,7 @@ impl<'a, 's> Delivery<'a, 's> {
                 self.apply_instant(tx, share)
                     .and_then(|()| self.apply_persistent(tx, share, outcome))
             };
-            if let Err(fault) = tx.attempt(take) {
+            if let Err(fault) = tx.attempt_with_draws_spent(self.drawers(share.row), take) {
                 outcome.instances.truncate(instances);
                 self.report_resisted(tx, share.row, fault);
             }
@@ -155,7 +163,9 @@ impl<'a, 's> Delivery<'a, 's> {
         for (position, listed) in share.effects.iter().enumerate() {
             let effect = tx.rules.effect(listed.effect);
             if effect.persistent().is_some() {
-                match tx.attempt(|tx| tx.apply(share.row, effect, self.cause)) {
+                match tx.attempt_with_draws_spent(self.drawers(share.row), |tx| {
+                    tx.apply(share.row, effect, self.cause)
+                }) {
                     Ok(instance) => {
                         outcome.instances.extend(instance.map(|it| (share.row.entity(), it)))
                     }
@@ -174,7 +184,7 @@ impl<'a, 's> Delivery<'a, 's> {
         position: usize,
         fault: Fault,
     ) -> Result<(), Fault> {
-        let fault = fault.of(share.subject).at(position);
+        let fault = fault.on_side(share.subject).at(position);
         let can_be_resisted = matches!(
             fault.code,
             Code::Immune | Code::StackLimit | Code::EffectCapacity | Code::InvalidDuration

@@ -247,8 +247,8 @@ impl Gates<'_> {
             amount,
             aim.target,
         )?;
-        let floor = attribute.floor(aim.source);
-        if amount > 0.0 && base - amount < floor {
+        if !attribute.affords(aim.source, base, amount) {
+            let floor = attribute.floor(aim.source);
             let refusal = self.reasons.refusal(fault(Code::CannotAfford));
             return Err(self.reasons.keep(refusal.comparing(base - floor, amount)));
         }

@@ -1,10 +1,11 @@
 //! Memory, allocations, loading content, and rollback and saves beside a frame and a plain copy.
 //!
-//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content] [ENTITIES...]`
+//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content|growth] [ENTITIES...]`
 
 #[path = "../common/mod.rs"]
 mod common;
 mod content;
+mod growth;
 mod memory;
 mod rollback;
 mod saves;
@@ -25,7 +26,9 @@ fn main() {
     let parts: [(_, fn(_)); 3] =
         [("memory", memory::report), ("rollback", rollback::report), ("saves", saves::report)];
     let is_named = |name: &str| words.iter().any(|word| word == name);
-    let wants_all = !is_named("content") && !parts.iter().any(|(name, _)| is_named(name));
+    let wants_all = !is_named("content")
+        && !is_named("growth")
+        && !parts.iter().any(|(name, _)| is_named(name));
     for (name, report) in parts.into_iter().filter(|(name, _)| wants_all || is_named(name)) {
         for &entities in &sizes {
             println!("{name}, {entities} entities");
@@ -35,5 +38,8 @@ fn main() {
     if wants_all || is_named("content") {
         println!("content");
         content::report();
+    }
+    if wants_all || is_named("growth") {
+        growth::report();
     }
 }

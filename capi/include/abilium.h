@@ -38,6 +38,9 @@ extern "C++" template <class T> inline T abilium_def() {
 #define ABILIUM_DEF(T) ((T){.size = sizeof(T)})
 #endif
 
+// Gives saved entities what a patch has changed in their templates, and their levels' new positions.
+#define ABILIUM_LOAD_ADOPTS_PATCHES 1
+
 // A moment or a span in ticks. Milliseconds and frames at 24, 30, 60, 64, 120, 128 and 144 Hz are exact.
 typedef int64_t AbiliumTime;
 
@@ -976,6 +979,8 @@ typedef struct AbiliumLoadOptions {
   size_t placed_id_count;
   // Has `placed_ids` count even when there are none, so that every placed record is missing.
   bool has_placed_ids;
+  // Any of `ABILIUM_LOAD_*`, combined with `|`.
+  uint64_t flags;
 } AbiliumLoadOptions;
 
 // What a load did with each record.
@@ -2208,6 +2213,12 @@ AbiliumStatus abilium_ticket(AbiliumRuntime runtime,
                              struct AbiliumRefusal *refusal,
                              size_t size);
 
+// What a requested activation or landing did; `ABILIUM_NOT_FOUND` until it has run, or if it was refused.
+AbiliumStatus abilium_ticket_outcome(AbiliumRuntime runtime,
+                                     AbiliumRequest request,
+                                     struct AbiliumOutcome *out,
+                                     size_t size);
+
 // Cancels a request: a pending one at once, and an active one by queueing a cancel of its cast.
 AbiliumStatus abilium_cancel_ticket(AbiliumRuntime runtime, AbiliumRequest request);
 
@@ -2401,6 +2412,15 @@ AbiliumStatus abilium_load(AbiliumRuntime runtime,
 // Streams a region in. Spawn its placed entities first. `report` is as for `abilium_load`.
 AbiliumStatus abilium_load_region(AbiliumRuntime runtime, AbiliumRegion region, AbiliumImport *report);
 
+// Takes the reports on the records of placed entities that were spawned after their load. Destroy it.
+AbiliumStatus abilium_take_import(AbiliumRuntime runtime, AbiliumImport *report);
+
+// The report of the last load, or the last with records that was taken, again. Destroy it.
+AbiliumStatus abilium_last_import(AbiliumRuntime runtime, AbiliumImport *report);
+
+// The format and the game version that the save had; `ABILIUM_NOT_FOUND` unless it is a whole load's.
+AbiliumStatus abilium_import_versions(AbiliumImport report, uint32_t *format, uint32_t *game_version);
+
 // One item for each record and tombstone, in id order. The import 0 is empty.
 AbiliumStatus abilium_import_list(AbiliumImport report,
                                   struct AbiliumRecord *out,
@@ -2442,6 +2462,9 @@ AbiliumStatus abilium_forget(AbiliumRuntime runtime, AbiliumStableId id, bool *w
 
 // Returns an entity to what its template makes it. It keeps its id, position, team and region.
 AbiliumStatus abilium_reset(AbiliumRuntime runtime, AbiliumEntity entity);
+
+// Gives up the timed work that a backlogged entity owes, so that it can be changed again.
+AbiliumStatus abilium_drop_backlog(AbiliumRuntime runtime, AbiliumEntity entity);
 
 // Resets a region's entities of one mode, and forgets the placed ones that are away or destroyed.
 // `count` may be null; it gets how many there were.

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use abilium::{ImportReport, LoadOptions, RecordOutcome, Region, SaveError, StableId};
 
-use crate::engine::change;
-use crate::failure::{Fallible, call};
+use crate::engine::{change, share};
+use crate::failure::{Failure, Fallible, call};
 use crate::flag::Flag;
 use crate::handles::Handles;
 use crate::pointers::{Out, OutList, definition, items};
@@ -60,7 +60,12 @@ pub struct AbiliumLoadOptions {
     pub placed_id_count: usize,
     /// Has `placed_ids` count even when there are none, so that every placed record is missing.
     pub has_placed_ids: Flag,
+    /// Any of `ABILIUM_LOAD_*`, combined with `|`.
+    pub flags: u64,
 }
+
+/// Gives saved entities what a patch has changed in their templates, and their levels' new positions.
+pub const ABILIUM_LOAD_ADOPTS_PATCHES: u64 = 1;
 
 /// What became of one record. Its import owns what this points at.
 #[repr(C)]
@@ -105,6 +110,8 @@ unsafe fn options_of(options: *const AbiliumLoadOptions) -> Fallible<LoadOptions
     chosen = if def.reconciles.is_set() { chosen.reconciled() } else { chosen };
     chosen = if def.is_all_or_nothing.is_set() { chosen.all_or_nothing() } else { chosen };
     chosen = if def.keeps_unsaved.is_set() { chosen.keep_unsaved() } else { chosen };
+    chosen =
+        if def.flags & ABILIUM_LOAD_ADOPTS_PATCHES != 0 { chosen.adopt_patches() } else { chosen };
     let placed = items(def.placed_ids, def.placed_id_count, "placed_ids")?.map(StableId::from_bits);
     let is_listed = def.has_placed_ids.is_set() || def.placed_id_count > 0;
     Ok(if is_listed { chosen.placed_ids(placed) } else { chosen })
@@ -146,6 +153,47 @@ pub unsafe extern "C" fn abilium_load_region(
         let loaded = state.runtime.load_region(&mut state.world, Region::from_bits(region))?;
         hand_over(loaded, &out);
         Ok(())
+    })
+}
+
+/// Takes the reports on the records of placed entities that were spawned after their load. Destroy it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_take_import(
+    runtime: AbiliumRuntime,
+    report: *mut AbiliumImport,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let out = Out::required(report, "report")?.cleared();
+        hand_over(state.runtime.take_import_report(&mut state.world)?, &out);
+        Ok(())
+    })
+}
+
+/// The report of the last load, or the last with records that was taken, again. Destroy it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_last_import(
+    runtime: AbiliumRuntime,
+    report: *mut AbiliumImport,
+) -> AbiliumStatus {
+    share(runtime, |state, _| {
+        hand_over(state.runtime.last_import_report().clone(), &Out::required(report, "report")?);
+        Ok(())
+    })
+}
+
+/// The format and the game version that the save had; `ABILIUM_NOT_FOUND` unless it is a whole load's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_import_versions(
+    report: AbiliumImport,
+    format: *mut u32,
+    game_version: *mut u32,
+) -> AbiliumStatus {
+    call(|| {
+        let (report, none) = (&IMPORTS.get(report)?.report, || {
+            Failure::not_found("it is not the report of a whole load")
+        });
+        Out::required(format, "format")?.put(report.format().ok_or_else(none)?);
+        Out::required(game_version, "game_version")?.give(report.game_version().ok_or_else(none)?)
     })
 }
 

@@ -2,8 +2,10 @@
 
 use abilium::{Queue, RequestId, Ticket};
 
+use crate::abilities::{AbiliumOutcome, give_outcome};
 use crate::command::AbiliumCommand;
 use crate::engine::{change, enter};
+use crate::failure::Failure;
 use crate::failure::{AbiliumRefusal, each};
 use crate::pointers::{Out, OutColumn, definition, definitions};
 use crate::status::AbiliumStatus;
@@ -146,6 +148,21 @@ pub unsafe extern "C" fn abilium_ticket(
             Ticket::Cancelled => ABILIUM_TICKET_CANCELLED,
             _ => ABILIUM_TICKET_INTERRUPTED,
         })
+    })
+}
+
+/// What a requested activation or landing did; `ABILIUM_NOT_FOUND` until it has run, or if it was refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_ticket_outcome(
+    runtime: AbiliumRuntime,
+    request: AbiliumRequest,
+    out: *mut AbiliumOutcome,
+    size: usize,
+) -> AbiliumStatus {
+    enter(runtime, |engine| {
+        let out = Out::sized(out, size, "out")?;
+        let outcome = engine.commands.outcome(RequestId::from_bits(request));
+        give_outcome(&outcome.ok_or_else(|| Failure::not_found("the request has no outcome"))?, out)
     })
 }
 

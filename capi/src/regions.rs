@@ -133,6 +133,15 @@ pub extern "C" fn abilium_reset(runtime: AbiliumRuntime, entity: AbiliumEntity) 
     change(runtime, |state| Ok(state.edit().reset(entity_of(entity))?))
 }
 
+/// Gives up the timed work that a backlogged entity owes, so that it can be changed again.
+#[unsafe(no_mangle)]
+pub extern "C" fn abilium_drop_backlog(
+    runtime: AbiliumRuntime,
+    entity: AbiliumEntity,
+) -> AbiliumStatus {
+    change(runtime, |state| Ok(state.edit().drop_backlog(entity_of(entity))?))
+}
+
 /// Resets a region's entities of one mode, and forgets the placed ones that are away or destroyed.
 /// `count` may be null; it gets how many there were.
 #[unsafe(no_mangle)]

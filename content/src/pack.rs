@@ -7,21 +7,23 @@ use std::sync::Arc;
 
 use abilium_core::compile::{Redirect, brief, compile};
 use abilium_core::definitions::Definitions;
-use abilium_core::diagnostic::{Diagnostic, Loaded};
-use abilium_core::limits;
+use abilium_core::diagnostic::{Diagnostic, Excuses, Loaded};
+use abilium_core::{Kind, limits};
 
 use crate::document::{self, Node};
 use crate::encoding::{self, NOT_UNICODE, UNREADABLE};
 use crate::files::{FILE_BYTES, Files, Hosted, too_large};
+use crate::import::CurveOptions;
 use crate::places::{Place, Span};
-use crate::reader;
+use crate::reader::{self, Read};
 use crate::report::Report;
 
 /// What diagnostics call content that is given as a string.
 pub(crate) const TEXT_NAME: &str = "<text>";
 
 /// The top-level keys that are about files and tools, not definitions.
-pub(crate) const FILE_KEYS: [&str; 4] = ["include", "tag_files", "curve_files", "scenarios"];
+pub(crate) const FILE_KEYS: [&str; 6] =
+    ["include", "tag_files", "curve_files", "scenarios", "library", "intended"];
 
 /// Loads a TOML file, or a folder of them.
 pub fn load(path: &Path, files: &mut dyn Files) -> Result<Loaded, Vec<Diagnostic>> {
@@ -42,16 +44,56 @@ pub fn load_text(text: &str) -> Result<Loaded, Vec<Diagnostic>> {
     pack.finish()
 }
 
+/// Packs written on Windows must load everywhere.
+fn path_in(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.trim().replace('\\', "/"))
+}
+
+/// An entry of `curve_files`: a path, or a table with one.
+struct CurveFile {
+    path: String,
+    options: CurveOptions,
+}
+
+impl Read for CurveFile {
+    fn read(node: Node, place: &mut Place, report: &mut Report) -> Option<Self> {
+        let (mut path, mut options) = (None, CurveOptions::default());
+        let Some(entries) = node.entries() else {
+            return Some(Self { path: String::read(node, place, report)?, options });
+        };
+        for entry in entries {
+            let place = &mut entry.place();
+            match () {
+                () if entry.is_under("path") => path = String::read(entry, place, report),
+                () if entry.is_under("prefix") => {
+                    options.prefix = String::read(entry, place, report)
+                        .map(|it| it.trim().trim_end_matches('.').to_owned())
+                }
+                () if entry.is_under("step") => {
+                    options.is_stepped = bool::read(entry, place, report)?
+                }
+                () => _ = reader::unknown_key(entry, &["path", "prefix", "step"], report),
+            }
+        }
+        let path = path.ok_or_else(|| _ = report.error(node.span, "a curve file needs a `path`"));
+        Some(Self { path: path.ok()?, options })
+    }
+}
+
 pub(crate) struct Pack<'f> {
     files: &'f mut dyn Files,
     /// Each file that has been read, with the key that it was read for.
-    seen: HashSet<(&'static str, PathBuf)>,
+    seen: HashSet<(String, PathBuf)>,
     pub definitions: Definitions,
     pub redirects: Vec<Redirect>,
     pub places: Place,
     pub report: Report,
     /// Whether a file is missing or unreadable, so that undeclared names would be no news.
     pub is_incomplete: bool,
+    /// The files whose definitions need not all be used.
+    libraries: HashSet<usize>,
+    /// The names of the definitions that are as their author means them.
+    intended: Vec<(String, Span)>,
 }
 
 impl<'f> Pack<'f> {
@@ -64,6 +106,8 @@ impl<'f> Pack<'f> {
             places: Place::default(),
             report: Report::default(),
             is_incomplete: false,
+            libraries: HashSet::new(),
+            intended: Vec::new(),
         }
     }
 
@@ -79,8 +123,8 @@ impl<'f> Pack<'f> {
     }
 
     /// Whether this is the first time that `key` names the file.
-    pub fn is_new(&mut self, key: &'static str, path: &Path) -> bool {
-        self.seen.insert((key, self.files.identity(path)))
+    pub fn is_new(&mut self, key: &str, path: &Path) -> bool {
+        self.seen.insert((key.to_owned(), self.files.identity(path)))
     }
 
     fn add_file(&mut self, path: &Path, named_at: Option<Span>, depth: usize) {
@@ -110,8 +154,15 @@ impl<'f> Pack<'f> {
         for (path, span) in self.paths_under("tag_files", &entries, folder) {
             self.import_tags(&path, span);
         }
-        for (path, span) in self.paths_under("curve_files", &entries, folder) {
-            self.import_curves(&path, span);
+        for (CurveFile { path, options }, span) in self.items_under("curve_files", &entries) {
+            self.import_curves(&path_in(folder, &path), span, &options);
+        }
+        let intended = self.items_under("intended", &entries);
+        self.intended.extend(intended);
+        for &node in entries.iter().filter(|node| node.is_under("library")) {
+            if bool::read(node, &mut node.place(), &mut self.report) == Some(true) {
+                self.libraries.insert(file);
+            }
         }
         reader::fill(
             &mut self.definitions,
@@ -123,13 +174,16 @@ impl<'f> Pack<'f> {
     }
 
     fn paths_under(&mut self, key: &str, entries: &[Node], folder: &Path) -> Vec<(PathBuf, Span)> {
-        let (mut names, mut place) = (Vec::<String>::new(), Place::default());
+        let names = self.items_under::<String>(key, entries);
+        names.into_iter().map(|(name, span)| (path_in(folder, &name), span)).collect()
+    }
+
+    fn items_under<T: Read>(&mut self, key: &str, entries: &[Node]) -> Vec<(T, Span)> {
+        let (mut items, mut place) = (Vec::new(), Place::default());
         for &node in entries.iter().filter(|node| node.is_under(key)) {
-            reader::read_list(&mut names, node, &mut place, &mut self.report);
+            reader::read_list(&mut items, node, &mut place, &mut self.report);
         }
-        // Packs written on Windows must load everywhere.
-        let paths = names.iter().map(|name| folder.join(name.trim().replace('\\', "/")));
-        paths.zip(place.items.iter().map(|item| item.value)).collect()
+        items.into_iter().zip(place.items.iter().map(|item| item.value)).collect()
     }
 
     pub fn open_text(&mut self, text: &str) -> Option<(usize, Arc<str>)> {
@@ -198,7 +252,16 @@ impl<'f> Pack<'f> {
     }
 
     fn finish(self) -> Result<Loaded, Vec<Diagnostic>> {
-        let Self { definitions, redirects, places, mut report, is_incomplete, .. } = self;
+        let Self {
+            definitions,
+            redirects,
+            places,
+            mut report,
+            is_incomplete,
+            libraries,
+            intended,
+            ..
+        } = self;
         if is_incomplete {
             return Err(report.finish());
         }
@@ -213,7 +276,23 @@ impl<'f> Pack<'f> {
             })
             .map(|(defined, place)| (defined, Some(place.name)))
             .unzip();
+        let in_library = defined
+            .iter()
+            .zip(&spans)
+            .filter(|(_, at)| at.is_some_and(|at| libraries.contains(&at.file)));
+        let mut excuses =
+            Excuses { may_be_unused: in_library.map(|it| *it.0).collect(), ..Excuses::default() };
+        for (name, span) in intended {
+            let named = Kind::ALL
+                .iter()
+                .filter_map(|kind| Some((*kind, catalog.names[*kind as usize].find(name.trim())?)));
+            let named: Vec<_> = named.collect();
+            if named.is_empty() {
+                report.warn(span, format!("nothing is called `{}`", brief(&name)));
+            }
+            excuses.intended.extend(named);
+        }
         let authored = defined.into_iter().zip(report.origins(&spans)).collect();
-        Ok(Loaded { catalog, warnings: report.finish(), uses: compiled.uses, authored })
+        Ok(Loaded { catalog, warnings: report.finish(), uses: compiled.uses, authored, excuses })
     }
 }

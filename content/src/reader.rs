@@ -135,7 +135,11 @@ pub(crate) fn fill<T>(
     }
 }
 
-fn unknown_key(node: Node, keys: &[&'static str], report: &mut Report) -> Option<&'static str> {
+pub(crate) fn unknown_key(
+    node: Node,
+    keys: &[&'static str],
+    report: &mut Report,
+) -> Option<&'static str> {
     let meant = report.speller.nearest(node.key.trim(), keys.iter().copied());
     let mut message = format!("unknown key `{}`", brief(node.key));
     if meant.is_none() {

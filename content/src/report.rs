@@ -21,6 +21,8 @@ struct Finding {
     span: Option<Span>,
     /// Where a thing that is given twice was given first.
     first: Option<Span>,
+    /// Goes at the end of the message.
+    remedy: Option<&'static str>,
     diagnostic: Diagnostic,
 }
 
@@ -59,7 +61,7 @@ impl Report {
 
     fn add(&mut self, span: Option<Span>, first: Option<Span>, message: String) -> &mut Diagnostic {
         let diagnostic = Diagnostic { is_error: true, message, ..Diagnostic::default() };
-        &mut self.findings.push_mut(Finding { span, first, diagnostic }).diagnostic
+        &mut self.findings.push_mut(Finding { span, first, remedy: None, diagnostic }).diagnostic
     }
 
     pub fn has_errors(&self) -> bool {
@@ -75,7 +77,11 @@ impl Report {
             _ => place.value,
         };
         let first = problem.first.as_ref().and_then(|at| places.find(at)).map(|place| place.name);
-        self.findings.push(Finding { span: Some(span), first, diagnostic: problem.into() });
+        let remedy = (place.is_imported && first.is_some() && problem.at.last_key() == "curves")
+            .then_some(
+                "; to keep both, name the table as `{ path = \"FILE\", prefix = \"NAME\" }`",
+            );
+        self.findings.push(Finding { span: Some(span), first, remedy, diagnostic: problem.into() });
     }
 
     fn within_string(&self, string: Span, bytes: Range<usize>) -> Span {
@@ -115,16 +121,19 @@ impl Report {
         let origins = self.origins(&findings.iter().map(|it| it.span).collect::<Vec<_>>());
         let firsts = self.origins(&findings.iter().map(|it| it.first).collect::<Vec<_>>());
         let placed = findings.into_iter().zip(origins).zip(firsts);
-        let complete =
-            |((Finding { span, mut diagnostic, .. }, origin), first): ((_, Option<Origin>), _)| {
-                if let Some(Origin { file, line, .. }) = first {
-                    diagnostic.message += &format!(", first at {file}:{line}");
-                }
-                diagnostic.excerpt =
-                    span.and_then(|it| Some(excerpt(&self.sources.get(it.file)?.text, it)));
-                diagnostic.origin = origin.or(diagnostic.origin);
-                diagnostic
-            };
+        let complete = |((Finding { span, remedy, mut diagnostic, .. }, origin), first): (
+            (_, Option<Origin>),
+            _,
+        )| {
+            if let Some(Origin { file, line, .. }) = first {
+                diagnostic.message += &format!(", first at {file}:{line}");
+            }
+            diagnostic.message += remedy.unwrap_or_default();
+            diagnostic.excerpt =
+                span.and_then(|it| Some(excerpt(&self.sources.get(it.file)?.text, it)));
+            diagnostic.origin = origin.or(diagnostic.origin);
+            diagnostic
+        };
         placed.map(complete).collect()
     }
 }

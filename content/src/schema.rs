@@ -18,9 +18,28 @@ pub fn schema() -> String {
     let paths = |about: &str| json!({ "type": "array", "items": { "type": "string" }, "description": about });
     let keys = &mut root["properties"];
     keys["include"] = paths("Other content files, relative to this one. Each is read once.");
-    keys["tag_files"] = paths("Unreal tag lists: `.ini`, or `.csv` with a `Tag` column.");
+    keys["tag_files"] =
+        paths("Unreal tag lists: `.ini`, or `.csv` or `.json` with a `Tag` column.");
+    let options = json!({
+        "type": "object",
+        "required": ["path"],
+        "additionalProperties": false,
+        "properties": {
+            "path": { "type": "string", "description": "The file, relative to this one." },
+            "prefix": { "type": "string", "description": "Goes before each row's name, with a dot." },
+            "step": { "type": "boolean", "description": "Each value holds until the next level." },
+        },
+    });
     keys["curve_files"] =
-        paths("Unreal curve tables in CSV: a name, then a column for each level.");
+        paths("Unreal curve tables in CSV or JSON: a name, then a value for each level.");
+    keys["curve_files"]["items"] = json!({ "anyOf": [{ "type": "string" }, options] });
+    keys["intended"] = paths(
+        "Definitions that `abilium check` should not warn of, such as those that only the host uses.",
+    );
+    keys["library"] = json!({
+        "type": "boolean",
+        "description": "This file is shared between packs, so not all of its definitions need be used.",
+    });
     keys["scenarios"] = json!({
         "type": "object",
         "additionalProperties": { "type": "string" },

@@ -1,5 +1,6 @@
 //! What loading content reports, whether it came from files or from Rust.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,6 +46,14 @@ pub struct Loaded {
     pub uses: Vec<Use>,
     /// The definitions that were written by hand, not implied or imported.
     pub authored: Vec<(Defined, Option<Origin>)>,
+    pub excuses: Excuses,
+}
+
+/// The definitions that the content's author does not want to be warned of.
+#[derive(Debug, Default)]
+pub struct Excuses {
+    pub may_be_unused: BTreeSet<Defined>,
+    pub intended: BTreeSet<Defined>,
 }
 
 impl Loaded {
@@ -54,6 +63,12 @@ impl Loaded {
         let diagnostics = compiled.problems.into_iter().map(Diagnostic::from).collect();
         let Some(catalog) = compiled.catalog else { return Err(diagnostics) };
         let authored = compiled.declared.iter().map(|(defined, _)| (*defined, None)).collect();
-        Ok(Self { catalog, warnings: diagnostics, uses: compiled.uses, authored })
+        Ok(Self {
+            catalog,
+            warnings: diagnostics,
+            uses: compiled.uses,
+            authored,
+            excuses: Excuses::default(),
+        })
     }
 }

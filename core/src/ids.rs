@@ -48,6 +48,8 @@ macro_rules! ids {
         }
 
         impl Kind {
+            #[doc(hidden)]
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
             pub(crate) const COUNT: usize = [$(Self::$kind),*].len();
         }
 

@@ -48,3 +48,8 @@ pub const DEFINITIONS: usize = 65_535;
 pub const NAME_BYTES: usize = 255;
 /// Levels of nesting in a formula, and of includes.
 pub const NESTING: usize = 64;
+
+/// Reactions after which an entity's timed work waits for the next step, among so many entities.
+pub fn reactions_in_timed_work(entities: usize) -> usize {
+    ((1 << 17) / entities.max(1)).max(64)
+}

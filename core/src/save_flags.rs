@@ -27,6 +27,10 @@ impl SaveFlags {
     /// The host has moved it out of the region in which it was placed.
     const MOVED: u8 = 1 << 3;
 
+    pub fn to_bits(self) -> u8 {
+        self.0
+    }
+
     pub fn mode(self) -> SaveMode {
         match self.0 & Self::MODE {
             1 => SaveMode::Resettable,

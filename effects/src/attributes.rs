@@ -72,7 +72,8 @@ impl<'s> Transaction<'s> {
         attribute: &AttributeProgram,
         amount: f64,
     ) -> Result<(), Fault> {
-        self.write_base(row, attribute, self.base(row, attribute)? + amount).map(drop)
+        let wanted = attribute.less(*row, self.base(row, attribute)?, -amount);
+        self.write_base(row, attribute, wanted).map(drop)
     }
 
     /// Writes a base, clamped to the bounds of the moment, and returns it. The entity has the domain.
@@ -96,13 +97,18 @@ impl<'s> Transaction<'s> {
         note: Note,
     ) -> Result<f64, Fault> {
         let bounds = attribute.bounds(*row);
+        let overkill =
+            if attribute.is_health && self.is_unsettled { self.overkill(row) } else { 0.0 };
+        let value = if overkill > 0.0 { attribute.less(*row, value, overkill) } else { value };
         let base = bounds.clamp(value);
         if !base.is_finite() {
             return Err(Fault::about(Code::NotFinite, attribute.id));
         }
         if attribute.is_health {
             self.notes.push((row, note));
-            self.is_unsettled |= base <= bounds.min;
+            if base <= bounds.min || overkill > 0.0 {
+                self.note(row, Note::Overkill(bounds.min - value));
+            }
         }
         let current = if self.may_keep_bases_apart(row) {
             self.store_base(row, attribute, base, bounds)

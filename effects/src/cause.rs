@@ -88,15 +88,14 @@ impl<'s> Transaction<'s> {
             supply: |input| cause.inputs().value(rules, target, input),
             missing: None,
         };
-        machine
-            .run(code, self.registers.from(frame))
-            .map_err(|it| cause.inputs().failure(target, it))?;
+        let outcome = machine.run(code, self.registers.from(frame));
+        // Even if it failed, since the caller may keep the draws spent.
         if let Some(stream) = machine.stream
             && let Some(row) = drawer()
         {
             self.write.set(row, RANDOM, stream);
         }
-        Ok(())
+        outcome.map_err(|missing| cause.inputs().failure(target, missing))
     }
 
     /// The value of an expression, which may draw.

@@ -2,6 +2,7 @@
 
 use abilium_core::catalog::{Occasion, Recipients};
 use abilium_core::{AbilityId, Code, EffectId, ParameterId, Position, Short, StableId, limits};
+use abilium_storage::clear_and_trim;
 use hecs::Entity;
 
 use crate::fault::Fault;
@@ -23,11 +24,13 @@ pub(crate) struct Incident {
 pub(crate) struct Link {
     pub chain: u32,
     depth: u8,
+    /// One past the position in `Queue::causes` of the last trigger that led here; 0 for none.
+    cause: u32,
 }
 
 impl Link {
     /// The transaction or instant that starts a chain.
-    pub const START: Self = Self { chain: 0, depth: 0 };
+    pub const START: Self = Self { chain: 0, depth: 0, cause: 0 };
 
     pub fn can_go_deeper(self) -> bool {
         self.depth < limits::CHAIN_DEPTH
@@ -70,14 +73,6 @@ pub(crate) enum Pending {
     Incident(StableId, Incident),
 }
 
-#[derive(Clone, Copy, Default)]
-struct Chain {
-    /// One past the position in `Queue::reacted` of the last effect to react; 0 for none.
-    last_reacted: u32,
-    /// Reactions run beyond depth 1.
-    length: u32,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct QueueMark {
     pending: usize,
@@ -90,9 +85,10 @@ pub(crate) struct Queue {
     pub pending: Vec<Pending>,
     pub parameters: Vec<(ParameterId, f64)>,
     pub captures: Vec<f64>,
-    chains: Vec<Chain>,
-    /// Each chain's effects that have reacted, as linked lists.
-    reacted: Vec<(EffectId, u32)>,
+    /// How many reactions each chain has run beyond depth 1.
+    lengths: Vec<u32>,
+    /// The effects whose triggers have reacted, each with the cause before it.
+    causes: Vec<(EffectId, u32)>,
 }
 
 impl Queue {
@@ -112,9 +108,10 @@ impl Queue {
     }
 
     pub fn clear(&mut self) {
+        clear_and_trim(&mut self.pending);
         self.truncate(QueueMark { pending: 0, parameters: 0, captures: 0 });
-        self.chains.clear();
-        self.reacted.clear();
+        self.lengths.clear();
+        self.causes.clear();
     }
 
     /// Takes over a reaction from a worker's queue, as part of `chain`.
@@ -129,31 +126,27 @@ impl Queue {
         self.pending.push(Pending::Reaction(reaction));
     }
 
-    pub fn has_reacted(&self, link: Link, effect: EffectId) -> bool {
-        let mut next = self.chains.get(link.chain as usize).map_or(0, |chain| chain.last_reacted);
-        while let Some(&(reacted, earlier)) = self.reacted.get((next as usize).wrapping_sub(1)) {
-            if reacted == effect {
-                return true;
-            }
-            next = earlier;
-        }
-        false
+    /// Whether a trigger of this effect is among what led to this place.
+    pub fn is_among_causes(&self, link: Link, effect: EffectId) -> bool {
+        let cause = |position: u32| self.causes.get((position as usize).wrapping_sub(1));
+        std::iter::successors(cause(link.cause), |it| cause(it.1)).any(|it| it.0 == effect)
     }
 
-    /// Records that a reaction is running. Refuses if its chain has grown too long.
-    pub fn enter(&mut self, reaction: &Reaction) -> Result<(), Fault> {
-        let position = reaction.link.chain as usize;
-        if self.chains.len() <= position {
-            self.chains.resize(position + 1, Chain::default());
+    /// Counts a reaction that is about to run, and gives its place. Refuses if its chain is too long.
+    pub fn enter(
+        &mut self,
+        &Reaction { mut link, reason, owner, .. }: &Reaction,
+    ) -> Result<Link, Fault> {
+        let chain = link.chain as usize;
+        self.lengths.resize(self.lengths.len().max(chain + 1), 0);
+        self.lengths[chain] += u32::from(link.depth > 1);
+        if self.lengths[chain] > limits::CHAIN_LENGTH {
+            return Err(Code::ChainLimit.into());
         }
-        if matches!(reaction.reason, Reason::Trigger(_))
-            && !self.has_reacted(reaction.link, reaction.owner)
-        {
-            self.reacted.push((reaction.owner, self.chains[position].last_reacted));
-            self.chains[position].last_reacted = self.reacted.len() as u32;
+        if matches!(reason, Reason::Trigger(_)) {
+            self.causes.push((owner, link.cause));
+            link.cause = self.causes.len() as u32;
         }
-        let length = &mut self.chains[position].length;
-        *length += u32::from(reaction.link.depth > 1);
-        if *length > limits::CHAIN_LENGTH { Err(Code::ChainLimit.into()) } else { Ok(()) }
+        Ok(link)
     }
 }

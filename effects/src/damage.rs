@@ -123,8 +123,9 @@ impl<'s> Transaction<'s> {
         };
         let old = self.base(blow.row, health)?;
         let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect };
-        let new = self.write_base_noting(blow.row, health, old - amount, hurt)?;
+        let wanted = health.less(*blow.row, old, amount);
+        let new = self.write_base_noting(blow.row, health, wanted, hurt)?;
         // Not `old - new` unless the minimum stopped it: a bound may have moved the base too.
-        Ok(if new > old - amount { (old - new).max(0.0) } else { amount })
+        Ok(if new > wanted { (old - new).max(0.0) } else { amount })
     }
 }

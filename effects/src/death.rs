@@ -6,6 +6,7 @@ use abilium_storage::{Flags, RowMut};
 
 use crate::chains::Incident;
 use crate::fault::Fault;
+use crate::programs::AttributeProgram;
 use crate::transaction::{Note, Transaction};
 
 impl<'s> Transaction<'s> {
@@ -15,6 +16,23 @@ impl<'s> Transaction<'s> {
         let Some(health) = &self.rules.health else { return false };
         row.value(health.slot).is_some_and(|value| value <= health.min(*row))
             && !row.is(Flags::DEAD)
+    }
+
+    /// How far past its minimum the entity's health has been taken in this transaction, if positive.
+    #[inline(never)]
+    pub(crate) fn overkill(&self, row: RowMut<'s>) -> f64 {
+        let latest = self.notes.iter().rev().find_map(|note| match *note {
+            (other, Note::Overkill(amount)) if other == row => Some(amount),
+            _ => None,
+        });
+        latest.unwrap_or(0.0)
+    }
+
+    /// Before an attribute is set outright.
+    pub(crate) fn clear_overkill(&mut self, row: RowMut<'s>, attribute: &AttributeProgram) {
+        if attribute.is_health && self.is_unsettled {
+            self.note(row, Note::Overkill(0.0));
+        }
     }
 
     /// Lets all who are dying die, in the order in which they were first hurt. Returns whether any did.

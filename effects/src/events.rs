@@ -6,6 +6,7 @@ use abilium_core::{
     AbilityId, AttributeId, DamageTypeId, EffectId, Event, EventKind, Happening, Id, InstanceId,
     Lets, Short, Time,
 };
+use abilium_storage::trim;
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 
@@ -133,6 +134,8 @@ pub struct EventQueue {
     released: (usize, usize),
     /// The number that follows from the last record released.
     next: Option<Number>,
+    /// The most records that have been taken at once since the last trim.
+    peak: usize,
 }
 
 impl News {
@@ -233,8 +236,18 @@ impl EventQueue {
     }
 
     pub(crate) fn clear(&mut self) {
+        self.peak = self.records.len();
         self.records.clear();
         self.attachments.clear();
+        self.trim();
+    }
+
+    /// Gives back the memory of a burst, if little has been held since the last call.
+    pub(crate) fn trim(&mut self) {
+        let used = std::mem::take(&mut self.peak).max(self.records.len());
+        trim(&mut self.records, used);
+        trim(&mut self.attachments.whole, used);
+        trim(&mut self.attachments.lets, used);
     }
 
     /// Appends some of another queue's records.
@@ -311,7 +324,7 @@ impl EventQueue {
                 self.0.clear();
             }
         }
-        (self.released, self.next) = ((0, 0), None);
+        (self.released, self.next, self.peak) = ((0, 0), None, self.peak.max(self.records.len()));
         let (attachments, mut runs, mut number) = (Emptier(&mut self.attachments), 0, (0, 0));
         self.records.drain(..).enumerate().map(move |(position, record)| {
             let Emptier(attachments) = &attachments;

@@ -38,6 +38,11 @@ impl Fault {
         Self { subject: Some(subject), ..self }
     }
 
+    /// Blames an effect's recipient, unless the effect has found its source at fault.
+    pub fn on_side(self, recipient: Subject) -> Self {
+        if self.subject == Some(Subject::Source) { self } else { self.of(recipient) }
+    }
+
     /// For a position in a list of effects, all of which are short.
     pub fn at(self, position: usize) -> Self {
         Self { entry: position as u8 + 1, ..self }

@@ -182,10 +182,13 @@ impl<'s> Transaction<'s> {
     ) -> Result<(), Fault> {
         let old = self.base(row, attribute)?;
         let wanted = match operation {
-            Operation::Add => old + magnitude * f64::from(stacks),
+            Operation::Add => attribute.less(*row, old, -magnitude * f64::from(stacks)),
             Operation::Percent => old * (1.0 + magnitude * f64::from(stacks) / 100.0),
             Operation::Multiply => old * compounded(magnitude, stacks),
-            Operation::Set => magnitude,
+            Operation::Set => {
+                self.clear_overkill(row, attribute);
+                magnitude
+            }
         };
         let (by, effect, ability) = (cause.source_id, Short::of(effect), cause.ability);
         let note = if wanted < old { Note::Hurt { by, effect } } else { Note::HealthMoved };

@@ -9,7 +9,7 @@ use crate::cause::Cause;
 use crate::context::{Context, Tail, Words};
 use crate::events::News;
 use crate::fault::Fault;
-use crate::programs::{Amount, PersistentProgram, Span, duration_from};
+use crate::programs::{Amount, PersistentProgram, Span, ToSpan, duration_from, period_from};
 use crate::stacking::stack_for;
 use crate::tags;
 use crate::transaction::{Frame, Transaction};
@@ -81,8 +81,10 @@ impl<'s> Transaction<'s> {
         words: &mut Words,
     ) -> Result<(Instance, Tail<'a>), Fault> {
         self.work_out(&program.code, frame, cause, Some(row))?;
-        let (duration, period) =
-            (self.span(frame, program.duration)?, self.span(frame, program.period)?);
+        let (duration, period) = (
+            self.span(frame, program.duration, duration_from)?,
+            self.span(frame, program.period, period_from)?,
+        );
         let parameters = cause.parameters;
         if parameters.len() > limits::PARAMETERS {
             return Err(Code::ParameterCapacity.into());
@@ -114,18 +116,19 @@ impl<'s> Transaction<'s> {
     }
 
     #[inline(always)]
-    fn span(&self, frame: Frame, span: Span) -> Result<Time, Fault> {
+    fn span(&self, frame: Frame, span: Span, to_span: ToSpan) -> Result<Time, Fault> {
         match span {
             Span::Fixed(time) => Ok(time),
             Span::Register(register) => {
-                self.duration(self.registers.get(frame, Amount::Register(register)))
+                self.positive_span(self.registers.get(frame, Amount::Register(register)), to_span)
             }
         }
     }
 
     /// A duration or period in seconds as a span, which must be positive.
-    pub fn duration(&self, seconds: f64) -> Result<Time, Fault> {
-        duration_from(seconds).ok_or_else(|| {
+    #[inline]
+    pub fn positive_span(&self, seconds: f64, to_span: ToSpan) -> Result<Time, Fault> {
+        to_span(seconds).ok_or_else(|| {
             self.reasons().keep(Refusal::from(Code::InvalidDuration).comparing(seconds, 0.0))
         })
     }

@@ -76,7 +76,8 @@ impl<'s> Transaction<'s> {
         if let Some(aura) = program.aura {
             self.radiate(row, slot, aura);
         }
-        if let Err(fault) = self.attempt(|tx| tx.pulse(period)) {
+        if let Err(fault) = self.attempt_with_draws_spent([Some(row), None], |tx| tx.pulse(period))
+        {
             self.emit(EventKind::PulseRefused, *row, |tx| {
                 Happening::pulse_refused(program.id, tx.refusal(fault))
             });
@@ -141,11 +142,10 @@ impl<'s> Transaction<'s> {
         for &(attribute, amount) in &upkeep.costs {
             let (attribute, amount) =
                 (self.rules.attribute(attribute), self.registers.get(frame, amount));
-            let left = self.base(row, attribute)? - amount;
-            if amount > 0.0 && left < attribute.floor(*row) {
+            if !attribute.affords(*row, self.base(row, attribute)?, amount) {
                 return Err(Code::CannotAfford.into());
             }
-            self.write_base(row, attribute, left)?;
+            self.add_to_base(row, attribute, -amount)?;
         }
         Ok(())
     }

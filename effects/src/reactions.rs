@@ -28,11 +28,19 @@ impl<'s> Transaction<'s> {
         while let Some(&Pending::Reaction(reaction)) = self.reactions.pending.get(next) {
             next += 1;
             let Some(holder) = store.get(reaction.holder) else { continue };
-            self.link = reaction.link;
-            let react = |tx: &mut Self| {
-                tx.reactions.enter(&reaction).and_then(|()| tx.react(store, holder, &reaction))
+            let source = if reaction.source == holder.id() {
+                Some(holder)
+            } else {
+                self.find(reaction.source)
             };
-            if let Err(fault) = self.run(react) {
+            let outcome = self.reactions.enter(&reaction).and_then(|link| {
+                self.link = link;
+                self.attempt_with_draws_spent([source, Some(holder)], |tx| {
+                    tx.react(store, (holder, source), &reaction).and_then(|()| tx.settle())
+                })
+            });
+            self.close();
+            if let Err(fault) = outcome {
                 self.report_refused(holder, &reaction, fault);
             }
         }
@@ -50,7 +58,7 @@ impl<'s> Transaction<'s> {
     fn react(
         &mut self,
         store: Access<'s>,
-        holder: RowMut<'s>,
+        (holder, source): (RowMut<'s>, Option<RowMut<'s>>),
         reaction: &Reaction,
     ) -> Result<(), Fault> {
         let (rules, mut parameters) = (self.rules, ArrayVec::new());
@@ -61,8 +69,6 @@ impl<'s> Transaction<'s> {
         );
         let inputs =
             rules[reaction.owner].persistent().map_or(&[][..], |it| &it.captures[..values.len()]);
-        let source =
-            if reaction.source == holder.id() { Some(holder) } else { self.find(reaction.source) };
         let (captured, origin) = (&Captured { inputs, values: &values }, reaction.origin.as_ref());
         let (source_id, ability, captured) =
             (reaction.source, reaction.ability, source.is_none().then_some(captured));
@@ -131,7 +137,9 @@ impl<'s> Transaction<'s> {
         let picked = recipients::pick((store, self.population), place, chooser, eligible);
         picked.iter().for_each(|row| effect.prefetch_recipient(**row));
         for &row in picked.iter() {
-            if let Err(fault) = self.attempt(|tx| tx.apply(row, effect, cause)) {
+            if let Err(fault) = self.attempt_with_draws_spent([cause.source, Some(row)], |tx| {
+                tx.apply(row, effect, cause)
+            }) {
                 self.report_refused(holder, reaction, fault);
             }
         }

@@ -5,6 +5,7 @@ use abilium_storage::field::REGEN_DUE;
 use abilium_storage::{Flags, Hint, RowMut};
 
 use crate::inputs::own_value;
+use crate::programs::RegenProgram;
 use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
@@ -14,6 +15,20 @@ impl<'s> Transaction<'s> {
             self.write.set(row, REGEN_DUE.at(position), self.now + rule.every);
             self.write.wake_by(row, self.now + rule.every, Hint::REGEN);
         }
+    }
+
+    #[inline(always)]
+    fn payment(&self, row: RowMut<'s>, rule: &RegenProgram) -> Option<f64> {
+        own_value(self.rules, *row, &rule.amount).filter(|_| !row.is(Flags::DEAD))
+    }
+
+    /// Whether paying the rule now would change its attribute.
+    pub(crate) fn would_pay(&self, row: RowMut<'s>, rule: &RegenProgram) -> bool {
+        let attribute = &rule.attribute;
+        self.payment(row, rule).zip(self.base(row, attribute).ok()).is_some_and(|(amount, old)| {
+            let new = attribute.bounds(*row).clamp(attribute.less(*row, old, -amount));
+            new.is_finite() && new != old
+        })
     }
 
     /// Pays the rules that are due, in timed work, and returns when the next one is.
@@ -26,9 +41,7 @@ impl<'s> Transaction<'s> {
                 // Neither is over 100 years, so the sum fits.
                 due = Time::from_ticks(self.now.ticks() + rule.every.ticks());
                 row.set_unlogged(REGEN_DUE.at(position), due);
-                if let Some(amount) =
-                    own_value(rules, *row, &rule.amount).filter(|_| !row.is(Flags::DEAD))
-                {
+                if let Some(amount) = self.payment(row, rule) {
                     // A sum too large to hold is refused before it is written, and pays nothing.
                     let _ = self.add_to_base(row, &rule.attribute, amount);
                 }

@@ -55,6 +55,7 @@ impl<'s> Transaction<'s> {
             self.note_what_is_granted(row, effect);
             ranks |= rules.program_at(*row, slot).modifies;
         }
+        self.population.note_flags(*row);
         self.write.remove_instances(row, slots);
 
         let (mut flags, mut freed) = (Flags::empty(), ranks);

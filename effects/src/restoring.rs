@@ -26,6 +26,7 @@ impl<'s> Transaction<'s> {
     /// Takes away the cast, instances, tags, grants, groups, death and backlog. Attributes are left
     /// for the caller to overwrite.
     pub fn empty(&mut self, row: RowMut<'s>) {
+        self.population.note_flags(*row);
         let (rules, write) = (self.rules, &mut self.write);
         write.end_cast(row);
         write.remove_instances(row, &(0..row.instance_count() as u16).collect::<Scratch<_, 16>>());
@@ -54,7 +55,11 @@ impl<'s> Transaction<'s> {
 
     /// Makes the entity's deadline and backlog follow from its timers.
     pub fn reschedule(&mut self, row: RowMut<'s>) {
-        self.write.flag(row, Flags::OWES_INSTANTS, self.rules.next_instant(*row) <= self.now);
+        let owes_instants = self.rules.next_instant(*row) <= self.now;
+        self.write.flag(row, Flags::OWES_INSTANTS, owes_instants);
+        if !owes_instants && row.cast().is_some_and(|cast| cast.due() <= self.now) {
+            self.write.flag(row, Flags::OWES_CHANNEL, true);
+        }
         self.write.set(row, DEADLINE, self.rules.next_deadline(*row));
     }
 }

@@ -28,9 +28,11 @@ impl<'s> Transaction<'s> {
         for position in 0..self.notes.len() {
             let (row, note) = self.notes[position];
             match note {
-                // Timed work cannot be refused, so there the last finite value stands.
+                // Neither timed work nor a death can be refused, so the last finite value stands.
                 Note::Unsound(attribute)
-                    if self.store().is_some() && !self.is_sound(row, attribute) =>
+                    if self.is_refusable
+                        && !row.is(Flags::DEAD)
+                        && !self.is_sound(row, attribute) =>
                 {
                     return Err(Fault::about(Code::NotFinite, attribute));
                 }

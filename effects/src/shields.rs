@@ -1,6 +1,6 @@
 //! What takes damage before health does: the pools of instances, and `absorbed_by` attributes.
 
-use abilium_core::{DamageTypeId, Removal, Short};
+use abilium_core::{DamageTypeId, Removal, Short, rounding};
 use abilium_storage::field::EXPIRES;
 use abilium_storage::{RowMut, Scratch};
 
@@ -35,11 +35,16 @@ impl<'s> Transaction<'s> {
             }
             let context = Context::of(rules, *row, slot);
             let pool = context.pool().unwrap_or(0.0);
-            let drained = pool.min(rest);
-            rest -= drained;
-            ran_out |= drained == pool;
+            let left = rounding::drained(pool, rest, 0.0);
+            rest = if left < 0.0 { -left } else { 0.0 };
+            ran_out |= left <= 0.0;
             let word = context.program.layout.pool.into();
-            self.write.set_context_word(row, slot, word, (pool - drained).to_bits());
+            self.write.set_context_word(
+                row,
+                slot,
+                word,
+                if left > 0.0 { left.to_bits() } else { 0 },
+            );
         }
         (rest, ran_out)
     }
@@ -63,8 +68,8 @@ impl<'s> Transaction<'s> {
         if amount <= 0.0 || base <= floor {
             return Ok(amount);
         }
-        let runs_out = amount >= base - floor;
-        self.write_base(row, attribute, if runs_out { floor } else { base - amount })?;
-        Ok(if runs_out { amount - (base - floor) } else { 0.0 })
+        let left = attribute.less(*row, base, amount);
+        self.write_base(row, attribute, if left < floor { floor } else { left })?;
+        Ok(if left < floor { amount - (base - floor) } else { 0.0 })
     }
 }

@@ -8,6 +8,7 @@ use abilium_core::{
     AbilityId, AttributeId, Catalog, EffectId, Event, EventKind, Happening, Refusal, Short,
     StableId, TagId, Time,
 };
+use abilium_storage::field::RANDOM;
 use abilium_storage::{Access, Journal, Mark, Population, Row, RowMut, RowNotes, Writer};
 use rustc_hash::FxHashSet;
 
@@ -142,6 +143,8 @@ pub(crate) enum Note {
         by: StableId,
         effect: Short<EffectId>,
     },
+    /// Health is so far below its minimum, if this is positive. Healing must make that up first.
+    Overkill(f64),
     /// The base is this, though the bounds of the moment may hide it.
     HiddenBase(AttributeId, f64),
     /// The attribute's formula or contributions gave no finite value.
@@ -192,6 +195,8 @@ pub struct Transaction<'s> {
     /// False while the notes say only that some were hurt and live.
     pub(crate) is_unsettled: bool,
     pub(crate) has_hidden_bases: bool,
+    /// If not, an attribute that is left with no finite value keeps its last.
+    pub(crate) is_refusable: bool,
     /// Where in a chain of reactions this is.
     pub(crate) link: Link,
     kept_refusal: &'s Cell<Option<Refusal>>,
@@ -227,6 +232,7 @@ impl<'s> Transaction<'s> {
             notes: notes.open(),
             is_unsettled: false,
             has_hidden_bases: false,
+            is_refusable: matches!(reach, Reach::Everyone(_)),
             link: Link::START,
             kept_refusal: Cell::from_mut(kept_refusal),
         }
@@ -283,6 +289,29 @@ impl<'s> Transaction<'s> {
             self.return_to(start);
         }
         outcome
+    }
+
+    /// As [`attempt`](Self::attempt), but what these entities have drawn stays spent. Otherwise a
+    /// part that fails by a roll would fail by the same roll for ever.
+    #[inline(always)]
+    pub fn attempt_with_draws_spent<T>(
+        &mut self,
+        drawers: [Option<RowMut<'s>>; 2],
+        part: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let start = self.savepoint();
+        let outcome = part(self);
+        if outcome.is_err() {
+            self.return_with_draws_spent(start, drawers);
+        }
+        outcome
+    }
+
+    #[cold]
+    fn return_with_draws_spent(&mut self, start: Savepoint, drawers: [Option<RowMut<'s>>; 2]) {
+        let streams = drawers.map(|row| row.map(|row| (row, row.get(RANDOM))));
+        self.return_to(start);
+        streams.into_iter().flatten().for_each(|(row, stream)| self.write.set(row, RANDOM, stream));
     }
 
     #[inline(always)]

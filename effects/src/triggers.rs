@@ -83,7 +83,7 @@ impl<'s> Transaction<'s> {
         });
         let may_repeat = matches!(trigger.on, Occasion::Died | Occasion::Killed);
         (trigger.tags.is_empty() || trigger.tags.iter().any(|query| query.matches_any(tags)))
-            && (may_repeat || !self.reactions.has_reacted(self.link, owner))
+            && (may_repeat || !self.reactions.is_among_causes(self.link, owner))
     }
 
     /// Checks a trigger's cooldown and chance, and starts the cooldown if it fires.

@@ -58,14 +58,26 @@ pub enum Operation {
     /// A host holds several checkpoints, by number.
     Checkpoint(usize),
     Rewind(usize),
+    /// Saves, and loads that into a new runtime.
     Reload,
+    QuickSave,
+    /// Loads the last quick save into the running world.
+    QuickLoad,
+    /// The entity's region is unloaded for one step of this length, and is paid for it.
+    Stream(Name, Ticks),
+    /// The host takes the entity out of the world and puts it back.
+    Relocate(Name),
 }
 
 impl Operation {
     /// The entities that must have been spawned for this to make sense.
     pub fn names(&self) -> [Option<Name>; 2] {
         match self {
-            Self::Despawn(name) | Self::Move(name, _) | Self::Land(name) => [Some(*name), None],
+            Self::Despawn(name)
+            | Self::Move(name, _)
+            | Self::Land(name)
+            | Self::Stream(name, _)
+            | Self::Relocate(name) => [Some(*name), None],
             Self::Ask(name, usage) => [Some(*name), usage.target],
             Self::Direct(name, change) | Self::Queue(name, change) => match change {
                 Change::Apply { source, .. }

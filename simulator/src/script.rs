@@ -41,6 +41,11 @@ fn line(pack: &Pack, (operation, verdict): &Line) -> String {
         Operation::Checkpoint(slot) => format!("checkpoint{}", label(*slot)),
         Operation::Rewind(slot) => format!("rewind{}", label(*slot)),
         Operation::Reload => "reload".to_owned(),
+        // Scripts have no words for these.
+        Operation::QuickSave
+        | Operation::QuickLoad
+        | Operation::Stream(..)
+        | Operation::Relocate(_) => format!("# {operation:?}"),
     };
     command + &verdict.err().map(|code| format!(" fails {code}")).unwrap_or_default()
 }

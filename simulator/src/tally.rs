@@ -59,6 +59,10 @@ fn name(operation: &Operation) -> &'static str {
         Operation::Checkpoint(_) => "checkpoint",
         Operation::Rewind(_) => "rewind",
         Operation::Reload => "reload",
+        Operation::QuickSave => "quick_save",
+        Operation::QuickLoad => "quick_load",
+        Operation::Stream(..) => "stream",
+        Operation::Relocate(_) => "relocate",
     }
 }
 

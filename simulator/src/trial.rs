@@ -10,6 +10,8 @@ use crate::model::Model;
 use crate::operation::{Case, Mode, Name, Operation};
 use crate::twin::Twin;
 
+const OPERATIONS_BETWEEN_SAVES: usize = 16;
+
 #[derive(Clone, Debug)]
 pub enum Disagreement {
     Verdict {
@@ -102,8 +104,15 @@ impl<'a> Trial<'a> {
                     | Operation::Queue(..)
                     | Operation::Checkpoint(_)
                     | Operation::Reload
+                    | Operation::QuickSave
+                    | Operation::Relocate(_)
             );
         self.compare_hashes(is_idle)?;
+        if matches!(operation, Operation::Stream(..))
+            || self.lines.len().is_multiple_of(OPERATIONS_BETWEEN_SAVES)
+        {
+            self.driver.check_save().map_err(Disagreement::Other)?;
+        }
         self.compare_events(is_idle)
     }
 

@@ -18,13 +18,22 @@ pub struct Twin<'a> {
     history: Vec<Operation>,
     /// The history at each checkpoint.
     checkpoints: BTreeMap<usize, Vec<Operation>>,
+    quick_save: Vec<Operation>,
 }
 
 impl<'a> Twin<'a> {
     pub fn new(pack: &'a Pack, catalog: Catalog, options: &Options) -> Self {
         let options = Options { subscriptions: Vec::new(), is_parallel: false, ..options.clone() };
         let driver = Driver::new(pack, &catalog, options.clone());
-        Self { pack, catalog, options, driver, history: Vec::new(), checkpoints: BTreeMap::new() }
+        Self {
+            pack,
+            catalog,
+            options,
+            driver,
+            history: Vec::new(),
+            checkpoints: BTreeMap::new(),
+            quick_save: Vec::new(),
+        }
     }
 
     /// Keeps up with a runtime that gave `verdict` for the operation.
@@ -37,13 +46,17 @@ impl<'a> Twin<'a> {
                 self.replay();
             }
             Operation::Reload => {
-                let last_step =
-                    self.history.iter().rposition(|it| matches!(it, Operation::Advance(_)));
-                let is_waiting = |it: &mut Operation| matches!(it, Operation::Queue(..));
-                if self.history.extract_if(last_step.unwrap_or(0).., is_waiting).count() > 0 {
+                if self.drop_waiting_commands() {
                     self.replay();
                 }
             }
+            Operation::QuickSave => self.quick_save.clone_from(&self.history),
+            Operation::QuickLoad => {
+                self.history.clone_from(&self.quick_save);
+                self.drop_waiting_commands();
+                self.replay();
+            }
+            Operation::Relocate(_) => return verdict,
             _ if verdict.is_err() => return verdict,
             _ => {
                 self.history.push(operation.clone());
@@ -51,6 +64,16 @@ impl<'a> Twin<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Returns whether there were any.
+    fn drop_waiting_commands(&mut self) -> bool {
+        let last_step = self
+            .history
+            .iter()
+            .rposition(|it| matches!(it, Operation::Advance(_) | Operation::Stream(..)));
+        let is_waiting = |it: &mut Operation| matches!(it, Operation::Queue(..));
+        self.history.extract_if(last_step.unwrap_or(0).., is_waiting).count() > 0
     }
 
     fn replay(&mut self) {

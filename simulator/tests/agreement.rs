@@ -3,7 +3,8 @@
 use abilium_simulator::{Tally, simulate};
 
 /// A generator that stopped reaching one of these would make the run pass for nothing.
-const EXPECTED: &str = "spawn despawn direct queue preview advance rewind reload invalid_entity dead immune \
+const EXPECTED: &str = "spawn despawn direct queue preview advance rewind reload quick_load stream relocate \
+    invalid_entity dead immune \
     missing_fragment missing_parameter not_finite backlogged queue_full stack_limit effect_capacity \
     busy on_cooldown cannot_afford pulsed damaged died revived channel_pulsed reaction_refused";
 

@@ -7,6 +7,7 @@ use abilium_core::diagnostic as inner;
 use abilium_core::{AbilityId, Id, Kind};
 
 use super::summary::Summaries;
+use super::traps::traps;
 use super::{Catalog, Diagnostic, gates};
 
 /// A designer's view of a catalog: what each ability does, what uses what, and what looks wrong.
@@ -37,7 +38,9 @@ impl Catalog {
             let origin = origins.get(&defined).and_then(|origin| (*origin).clone());
             Diagnostic(inner::Diagnostic { message, origin, ..inner::Diagnostic::default() })
         };
-        let found = self.unused().into_iter().chain(gates::hopeless(&self.inner));
+        let found =
+            self.unused().into_iter().chain(gates::hopeless(&self.inner)).chain(traps(&self.inner));
+        let found = found.filter(|(defined, _)| !self.notes.excuses.intended.contains(defined));
         let mut warnings: Vec<Diagnostic> = found.map(warning).collect();
         warnings.sort_by(|a, b| {
             (a.file(), a.line(), a.column()).cmp(&(b.file(), b.line(), b.column()))
@@ -59,6 +62,7 @@ impl Catalog {
 
     fn unused(&self) -> Vec<(Defined, String)> {
         let is_used = |defined: Defined| match defined {
+            _ if self.notes.excuses.may_be_unused.contains(&defined) => true,
             // Only the host spawns.
             (Kind::Template, _) => true,
             (Kind::Tag, index) => self.is_tag_used(index),
@@ -95,9 +99,11 @@ impl<'c> Outline<'c> {
         uses.iter().filter_map(|it| it.user).map(|user| (user.0, catalog.name_of(user)))
     }
 
-    /// Definitions that nothing in the content uses, and abilities that can never pass their gates.
+    /// Definitions that nothing in the content uses, abilities that can never pass their gates, and
+    /// rules that probably surprise their author.
     ///
-    /// Imported tags and curves are left out. [`Catalog::warnings`] has the loader's own warnings.
+    /// Imported tags and curves are left out, and so is what the content's `library` and `intended`
+    /// keys excuse. [`Catalog::warnings`] has the loader's own warnings.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

@@ -21,7 +21,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// The entity, unless all entities agree and it is the clock, a counter or a queue that differs.
+    /// The entity, unless all in the world agree. Then it is one that is away, the clock, a counter or a queue.
     pub fn entity(&self) -> Option<StableId> {
         self.entity
     }
@@ -79,7 +79,9 @@ impl Checkpoint {
             let [ours, theirs] = pair.map(|image| image.filter(|image| Some(image.id()) == id));
             Difference::between(id, [self.fields(ours), other.fields(theirs)])
         });
-        of_entity.or_else(|| Difference::between(None, [self.own_fields(), other.own_fields()]))
+        of_entity.or_else(|| {
+            Difference::between(None, [self.own_fields(&ours), other.own_fields(&theirs)])
+        })
     }
 
     /// Writes what [`first_difference`](Self::first_difference) compares as text, one field to a
@@ -88,12 +90,15 @@ impl Checkpoint {
     /// # Errors
     /// Those of `out`.
     pub fn write_fields(&self, mut out: impl io::Write) -> io::Result<()> {
-        for image in self.bookmark.images() {
-            for (name, value) in self.fields(Some(&image)) {
+        let images = self.bookmark.images();
+        for image in &images {
+            for (name, value) in self.fields(Some(image)) {
                 writeln!(out, "{} {name} = {value}", image.id())?;
             }
         }
-        self.own_fields().iter().try_for_each(|(name, value)| writeln!(out, "{name} = {value}"))
+        self.own_fields(&images)
+            .iter()
+            .try_for_each(|(name, value)| writeln!(out, "{name} = {value}"))
     }
 
     fn digest(&self, image: Option<&Image>) -> Option<u64> {
@@ -104,8 +109,14 @@ impl Checkpoint {
         image.map_or(Vec::new(), |image| image.read(|row| fields_of(&self.rules, self.now(), row)))
     }
 
-    fn own_fields(&self) -> Vec<Field> {
-        let RuntimeState { clock, queues, payloads, .. } = self.bookmark.moment();
+    fn own_fields(&self, images: &[Image]) -> Vec<Field> {
+        let RuntimeState { clock, queues, payloads, streaming, .. } = self.bookmark.moment();
+        let is_live = |id| images.binary_search_by_key(&id, Image::id).is_ok();
+        let mut away = streaming.ledger.digests(clock.now, is_live);
+        away.sort_unstable();
+        let away = away
+            .iter()
+            .map(|(id, what, digest)| (format!("{what} of {id}"), format!("{digest:016x}")));
         let counters = [
             ("clock", clock.now.to_string()),
             ("steps", clock.steps.to_string()),
@@ -116,6 +127,6 @@ impl Checkpoint {
         ];
         let queued = Queue::ALL.iter().zip(queues.held());
         let queued = queued.map(|(queue, held)| (format!("queue {queue:?}"), held.to_string()));
-        counters.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(queued).collect()
+        away.chain(counters.map(|(name, value)| (name.to_owned(), value))).chain(queued).collect()
     }
 }

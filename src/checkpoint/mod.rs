@@ -11,7 +11,7 @@ use abilium_abilities::Payload;
 use abilium_core::{Code, Refusal, StableId, Time};
 use abilium_effects::Rules;
 use abilium_persistence::checkpoint::{Bookmark, History, HostComponents, LiveWorld};
-use abilium_storage::is_attached;
+use abilium_storage::{WorldMark, is_attached};
 pub use difference::Difference;
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,17 +29,20 @@ struct RuntimeState {
     queues: SavedQueues,
     payloads: Vec<Payload>,
     streaming: Streaming,
+    world: WorldMark,
 }
 
 /// What a runtime keeps for its checkpoints.
 pub(crate) struct Rollback {
     history: History<RuntimeState>,
     lapsed: FxHashMap<StableId, Lapsed>,
+    /// How many of those were left when some were last forgotten.
+    lapsed_kept: usize,
 }
 
 impl Rollback {
     pub fn new(components: &HostComponents) -> Self {
-        Self { history: History::new(components), lapsed: FxHashMap::default() }
+        Self { history: History::new(components), lapsed: FxHashMap::default(), lapsed_kept: 0 }
     }
 }
 
@@ -120,10 +123,11 @@ impl Runtime {
     pub fn checkpoint(&mut self, world: &mut World) -> Result<Checkpoint, Refusal> {
         self.expect_own(world)?;
         self.forget_lapsed_subscriptions();
+        let mark = WorldMark::of(world);
         let mut live =
             LiveWorld { world, population: &mut self.population, threads: &self.threads };
         let bookmark = self.rollback.history.record(&mut live, |moment| {
-            moment.clock = self.clock;
+            (moment.clock, moment.world) = (self.clock, mark);
             self.queues.save(&mut moment.queues);
             moment.payloads.clone_from(&self.payloads);
             moment.streaming.clone_from(&self.streaming);
@@ -143,6 +147,15 @@ impl Runtime {
     /// # Errors
     /// [`Code::ForeignCheckpoint`] or [`Code::WrongWorld`]. Then nothing changes.
     pub fn rewind(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<(), Refusal> {
+        // With no entity to vouch for the world, a wrong one would lose all of its own.
+        let is_vouched_for =
+            world.is_empty() || self.population.rows(world).glances().next().is_some();
+        if !is_vouched_for
+            && self.rollback.history.owns(&checkpoint.bookmark)
+            && WorldMark::of(world) != checkpoint.bookmark.moment().world
+        {
+            return Err(Code::WrongWorld.into());
+        }
         self.aim(world, checkpoint)?;
         let mut live =
             LiveWorld { world, population: &mut self.population, threads: &self.threads };
@@ -190,6 +203,7 @@ impl Runtime {
         if !self.population.inhabits(world) {
             return Err(Code::WrongWorld.into());
         }
+        self.follow_recent_strays(world);
         let mut live =
             LiveWorld { world, population: &mut self.population, threads: &self.threads };
         self.rollback.history.aim(&mut live, &checkpoint.bookmark);
@@ -221,7 +235,8 @@ impl Runtime {
 
     /// Once the entities are back, restores the rest.
     fn resume(&mut self, checkpoint: &Checkpoint) {
-        let RuntimeState { clock, queues, payloads, streaming } = checkpoint.bookmark.moment();
+        let RuntimeState { clock, queues, payloads, streaming, world: _ } =
+            checkpoint.bookmark.moment();
         self.clock = *clock;
         self.queues.restore(queues);
         self.payloads.clone_from(payloads);

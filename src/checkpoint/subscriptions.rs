@@ -35,9 +35,11 @@ impl Runtime {
     }
 
     pub(super) fn forget_lapsed_subscriptions(&mut self) {
-        if !self.rollback.lapsed.is_empty() {
+        // This looks at every checkpoint, so it waits until there is twice as much to forget.
+        if self.rollback.lapsed.len() > 2 * self.rollback.lapsed_kept {
             let oldest = self.rollback.history.oldest_held().unwrap_or(u64::MAX);
             self.rollback.lapsed.retain(|_, lapsed| lapsed.taken > oldest);
+            self.rollback.lapsed_kept = self.rollback.lapsed.len();
         }
     }
 }

@@ -90,6 +90,24 @@ impl Edit<'_> {
         self.stop(entity, Ending::Interrupted, |_| true)
     }
 
+    /// Gives up the timed work that a [backlogged](crate::EntityView::is_backlogged) entity owes, so
+    /// that it can be changed again. Remove the cause before the next step.
+    ///
+    /// Its regeneration and pulses skip to the present. Instances whose time has run out end, without
+    /// `on_expire`, and a cast or channel that is overdue is interrupted.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn drop_backlog(&mut self, entity: Entity) -> Result<(), Refusal> {
+        self.run_rule(entity, |tx, row| {
+            if row.cast().is_some_and(|cast| cast.due() <= tx.now) {
+                end_cast(tx, row, Ending::Interrupted);
+            }
+            tx.drop_backlog(row);
+            Ok(())
+        })
+    }
+
     pub(crate) fn stop(
         &mut self,
         entity: Entity,

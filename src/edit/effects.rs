@@ -60,9 +60,14 @@ impl Edit<'_> {
     /// Adds one loose count of a tag.
     ///
     /// # Errors
-    /// If the entity would hold too many tags.
+    /// If the entity would hold too many tags. [`Code::ReadOnly`] for the death tag, which only dying gives.
     pub fn add_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, tag), |tx, row| tx.add_tag(row, tag))
+        self.run_rule_about((entity, tag), |tx, row| {
+            if tx.rules.death.is_some_and(|death| death.tag == Some(tag)) {
+                return Err(Fault::about(Code::ReadOnly, tag));
+            }
+            tx.add_tag(row, tag)
+        })
     }
 
     /// Takes one loose count of a tag.

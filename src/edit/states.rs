@@ -87,7 +87,8 @@ impl Edit<'_> {
     }
 
     /// Gives a typed state its starting value, such as a name that the player chose. This sends no
-    /// event, and may write an immutable state.
+    /// event, and may write an immutable state. It does nothing to a state whose value has come from a
+    /// save or a snapshot, so a level may be built before or after the load.
     ///
     /// # Errors
     /// If the profile lacks the state, or the value does not fit it.
@@ -97,10 +98,15 @@ impl Edit<'_> {
         state: TagId,
         value: impl Into<StateValue>,
     ) -> Result<(), Refusal> {
+        let restored = &self.runtime.streaming.ledger.restored_states;
+        let restored = self.store.get(entity).and_then(|row| restored.get(&row.id()));
+        let is_restored = restored.is_some_and(|states| states.contains(&state));
         self.change(entity, |tx, row| {
             expect_open_to(tx, row, state).map_err(|fault| tx.refusal(fault))?;
             let position = states::position(tx.rules, *row, state)?;
-            tx.establish_state(row, position, value.into())
+            let value =
+                states::admit(tx.rules, &states::declared(tx.rules, *row)[position], value.into())?;
+            if is_restored { Ok(false) } else { tx.establish_state(row, position, value) }
         })?;
         self.note_state(entity, state);
         Ok(())

@@ -6,10 +6,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use abilium_core::{Code, Refusal, RequestId};
 use abilium_effects::Rules;
+use hecs::Entity;
+use rustc_hash::FxHashMap;
 
 use super::command::Change;
 use super::tickets::Tickets;
 use super::{Command, Limits, PerQueue, Queued, Ticket};
+use crate::Outcome;
 
 /// What has been accepted and not yet admitted to a step, and the tickets.
 #[derive(Clone, Default)]
@@ -19,6 +22,8 @@ pub(super) struct Inbox {
     pub held: PerQueue<usize>,
     pub last_request: u64,
     pub tickets: Tickets,
+    /// The handles of entities that left while commands waited, each with the last request by then.
+    pub retired: FxHashMap<Entity, u64>,
 }
 
 pub(super) struct Shared {
@@ -137,6 +142,12 @@ impl Commands {
     /// How a request stands; `None` if its ticket has been evicted or forgotten.
     pub fn ticket(&self, request: RequestId) -> Option<Ticket> {
         self.shared.open().tickets.get(request).map(|(_, ticket)| ticket)
+    }
+
+    /// What a requested activation or landing did when it ran, as the direct call would have said.
+    /// It is kept for as long as the ticket.
+    pub fn outcome(&self, request: RequestId) -> Option<Outcome> {
+        self.shared.open().tickets.outcomes.get(&request).cloned()
     }
 
     /// Cancels a request. A pending one is cancelled at once, and completes with

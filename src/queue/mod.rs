@@ -5,6 +5,7 @@ mod handle;
 mod rewind;
 mod run;
 mod tickets;
+mod withdraw;
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;

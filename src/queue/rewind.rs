@@ -30,7 +30,8 @@ impl SavedQueues {
 impl Inbox {
     /// A clone that keeps this one's buffers.
     fn copy(&mut self, other: &Self) {
-        let Self { arrivals, held, last_request, tickets } = other;
+        let Self { arrivals, held, last_request, tickets, retired } = other;
+        self.retired.clone_from(retired);
         self.arrivals.clone_from(arrivals);
         self.tickets.copy(tickets);
         (self.held, self.last_request) = (*held, *last_request);
@@ -58,7 +59,7 @@ impl Queues {
 }
 
 impl Command {
-    fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
+    pub(super) fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
         rename(&mut self.entity);
         let other = match &mut self.change {
             Change::Activate(activation) => return activation.targets_mut().for_each(rename),

@@ -1,13 +1,25 @@
 //! Running the queues within a step.
 
-use abilium_core::{CastId, Code, Ending, EventKind, Happening, Refusal, RequestId};
+use abilium_core::{Code, Ending, EventKind, Happening, Refusal, RequestId};
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
-use crate::{Edit, Outcome};
+use crate::{Edit, Outcome, Runtime};
 
 /// While one batch of commands runs, the entities of the next are on their way from memory.
 const BATCH: usize = 8;
+
+impl Runtime {
+    #[inline]
+    pub(super) fn announce_completion(&mut self, queued: &Queued, refusal: Option<Refusal>) {
+        let (request, entity) = (queued.request, queued.command.entity);
+        self.announce(EventKind::Completed, entity, || Happening::completed(request, refusal));
+        if let Some(refusal) = refusal {
+            self.announce(EventKind::Refused, entity, || Happening::refused(request, refusal));
+        }
+        self.release();
+    }
+}
 
 impl Edit<'_> {
     /// Runs a queue's admitted commands, up to its budget.
@@ -54,58 +66,49 @@ impl Edit<'_> {
     }
 
     fn complete(&mut self, queued: &Queued) {
-        let Queued { request, has_ticket, ref command } = *queued;
-        let outcome = if has_ticket {
+        let outcome = if queued.has_ticket {
             self.run_with_ticket(queued)
         } else {
-            self.run_command(command, request)
+            self.run_command(&queued.command, queued.request, &mut None)
         };
-        let refusal = outcome.err();
-        self.runtime.announce(EventKind::Completed, command.entity, || {
-            Happening::completed(request, refusal)
-        });
-        if let Some(refusal) = refusal {
-            self.runtime.announce(EventKind::Refused, command.entity, || {
-                Happening::refused(request, refusal)
-            });
-        }
-        self.runtime.release();
+        self.runtime.announce_completion(queued, outcome.err());
     }
 
-    fn run_with_ticket(&mut self, queued: &Queued) -> Result<Option<CastId>, Refusal> {
+    fn run_with_ticket(&mut self, queued: &Queued) -> Result<(), Refusal> {
         let Queued { request, ref command, .. } = *queued;
         if !self.runtime.queues.shared.open().tickets.claim(request) {
             return Err(Code::Withdrawn.into());
         }
         self.runtime.log.follow_tickets();
-        let outcome = self.run_command(command, request);
+        let mut done = None;
+        let outcome = self.run_command(command, request, &mut done);
         let running =
             self.store.get(command.entity).and_then(|row| row.cast()).map(|cast| cast.id());
-        let ticket = match outcome {
+        let ticket = match outcome.map(|()| done.as_ref().and_then(Outcome::cast)) {
             Ok(None) => Ticket::Succeeded,
             Ok(cast) if cast == running => cast.map_or(Ticket::Succeeded, Ticket::Active),
             // Its own effects, or a reaction to them, have already stopped the channel.
             Ok(_) => Ticket::Interrupted,
             Err(refusal) => Ticket::Failed(refusal),
         };
-        self.runtime.queues.shared.open().tickets.set(request, ticket);
+        let tickets = &mut self.runtime.queues.shared.open().tickets;
+        tickets.set(request, ticket);
+        tickets.outcomes.extend(done.filter(|_| outcome.is_ok()).map(|done| (request, done)));
         outcome
     }
 
-    /// Returns the cast or channel that the command began.
+    /// `done` gets the outcome of an activation or a landing.
     fn run_command(
         &mut self,
         command: &Command,
         request: RequestId,
-    ) -> Result<Option<CastId>, Refusal> {
+        done: &mut Option<Outcome>,
+    ) -> Result<(), Refusal> {
         let entity = command.entity;
-        let done = match command.change {
-            Change::Activate(ref activation) => {
-                let mut outcome = Outcome::done();
-                self.run_activation(entity, activation, &mut outcome)
-                    .map_err(|it| self.refusal(it))?;
-                return Ok(outcome.cast());
-            }
+        match command.change {
+            Change::Activate(ref activation) => self
+                .run_activation(entity, activation, done.insert(Outcome::done()))
+                .map_err(|it| self.refusal(it)),
             Change::Restore(ref restore) => {
                 let result = self.run_restore(entity, restore);
                 self.file_restore((request, entity), result)
@@ -129,7 +132,9 @@ impl Edit<'_> {
             Change::Apply(ref application) => {
                 self.run_application(entity, application).map(drop).map_err(|it| self.refusal(it))
             }
-            Change::Land(ref landing) => self.land(&landing.0, landing.1).map(drop),
+            Change::Land(ref landing) => {
+                self.land(&landing.0, landing.1).map(|it| *done = Some(it))
+            }
             Change::RemoveEffect(effect) => self.remove_effect(entity, effect).map(drop),
             Change::RemoveInstance(instance) => self.remove_instance(entity, instance),
             Change::Damage(damage) => self.damage(entity, damage),
@@ -143,7 +148,6 @@ impl Edit<'_> {
             Change::Interrupt(cast) => {
                 self.stop(entity, Ending::Interrupted, |running| cast == Some(running))
             }
-        };
-        done.map(|()| None)
+        }
     }
 }

@@ -7,6 +7,8 @@ use abilium_core::{CastId, Code, Ending, Refusal, RequestId};
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 
+use crate::Outcome;
+
 /// How a request made with [`Commands::request`](crate::Commands::request) stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -19,7 +21,7 @@ pub enum Ticket {
     Succeeded,
     /// It was refused: at the start, at the end of its cast, or at a pulse.
     Failed(Refusal),
-    /// It was cancelled, or its ability was revoked.
+    /// It was cancelled or withdrawn, or its ability was revoked.
     Cancelled,
     /// Its cast or channel was interrupted.
     Interrupted,
@@ -40,6 +42,7 @@ pub(super) struct Tickets {
     /// How many of `finished` have been forgotten, and are only waiting to be swept out.
     forgotten: usize,
     active: FxHashMap<(Entity, CastId), RequestId>,
+    pub outcomes: FxHashMap<RequestId, Outcome>,
     /// The request that a step is running at this moment, which is too late to withdraw.
     pub running: Option<RequestId>,
 }
@@ -54,6 +57,7 @@ impl Tickets {
             && let Some(Reverse(oldest)) = self.finished.pop()
         {
             self.forgotten -= usize::from(self.all.remove(&oldest).is_none());
+            self.outcomes.remove(&oldest);
         }
         self.all.insert(request, (entity, Ticket::Pending));
     }
@@ -87,7 +91,8 @@ impl Tickets {
 
     /// A clone that keeps this one's buffers.
     pub fn copy(&mut self, other: &Self) {
-        let Self { all, finished, forgotten, active, running } = other;
+        let Self { all, finished, forgotten, active, outcomes, running } = other;
+        self.outcomes.clone_from(outcomes);
         self.all.clone_from(all);
         self.finished.clone_from(finished);
         self.active.clone_from(active);
@@ -96,6 +101,7 @@ impl Tickets {
 
     pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
         self.all.values_mut().for_each(|(entity, _)| rename(entity));
+        self.outcomes.values_mut().flat_map(Outcome::holders_mut).for_each(rename);
         let renamed = |((mut entity, cast), request)| {
             rename(&mut entity);
             ((entity, cast), request)
@@ -108,6 +114,7 @@ impl Tickets {
             return Err(Code::Busy.into());
         }
         self.all.remove(&request);
+        self.outcomes.remove(&request);
         self.forgotten += 1;
         if self.forgotten > self.finished.len() / 2 {
             self.finished.retain(|Reverse(request)| self.all.contains_key(request));

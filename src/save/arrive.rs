@@ -7,7 +7,7 @@ use abilium_persistence::world::{Held, Kept};
 use hecs::{Entity, World};
 
 use super::restore::{DueRecords, refused, wake};
-use super::{Links, RecordOutcome, RecordReport, SectionData, Streaming};
+use super::{ImportReport, Links, RecordOutcome, RecordReport, SectionData, Streaming, guarded};
 use crate::{Edit, Runtime};
 
 #[derive(Clone, Default)]
@@ -45,10 +45,45 @@ impl Streaming {
 }
 
 impl Runtime {
+    /// Takes the reports on the records that have been applied, or have failed, outside a load: those
+    /// of placed entities that were spawned after it. It finishes their restores first, as the next
+    /// step would. Each id has its latest report alone, so they need not be taken.
+    ///
+    /// # Errors
+    /// If `world` is not this runtime's.
+    pub fn take_import_report(&mut self, world: &mut World) -> Result<ImportReport, Refusal> {
+        self.expect_own(world)?;
+        self.finish_late_restores(world);
+        let report =
+            ImportReport::of(std::mem::take(&mut self.imports.late).into_values().collect());
+        Ok(if report.records().is_empty() { report } else { self.remembered(report) })
+    }
+
+    /// The report of the last load of a world or a region, or the last that was
+    /// [taken](Self::take_import_report) and had records.
+    pub fn last_import_report(&self) -> &ImportReport {
+        &self.imports.last
+    }
+
+    pub(super) fn remembered(&mut self, report: ImportReport) -> ImportReport {
+        self.imports.last.clone_from(&report);
+        report
+    }
+
+    /// [`finish_restores`](Self::finish_restores), where nobody waits for the reports.
+    #[inline]
+    pub(crate) fn finish_late_restores(&mut self, world: &mut World) {
+        let reports = self.finish_restores(world);
+        if reports.is_empty() {
+            self.imports.glossaries.clear();
+        }
+        self.imports.late.extend(reports.into_iter().rev().map(|report| (report.id(), report)));
+    }
+
     /// Restores host sections, checks references and calls the hooks, for everything restored since
     /// the last call.
     #[inline]
-    pub(crate) fn finish_restores(&mut self, world: &mut World) -> Vec<RecordReport> {
+    pub(super) fn finish_restores(&mut self, world: &mut World) -> Vec<RecordReport> {
         let arrivals = self.streaming.arrivals.take();
         arrivals.map_or(Vec::new(), |it| self.finish(world, Arc::unwrap_or_clone(it)))
     }
@@ -69,7 +104,9 @@ impl Runtime {
             for (place, entity) in hooked {
                 if world.contains(entity) {
                     let mut links = Links::new(&self.population, entity, reports[place].id());
-                    hook(world, entity, &mut links);
+                    if let Err(why) = guarded(|| hook(world, entity, &mut links)) {
+                        reports[place].note_mismatch(format_args!("`after_restore`: {why}"));
+                    }
                     links.report_to(&mut reports[place]);
                 }
             }
@@ -91,7 +128,9 @@ impl Runtime {
             let saved = body.sections.iter().find(|saved| saved.name.eq_ignore_ascii_case(name));
             if let Some(saved) = saved.filter(|_| world.contains(entity)) {
                 let data = saved.bytes.map(|bytes| SectionData { version: saved.version, bytes });
-                section.restore(world, entity, data, &mut links);
+                if let Err(why) = guarded(|| section.restore(world, entity, data, &mut links)) {
+                    report.note_mismatch(format_args!("section `{name}`: {why}"));
+                }
             }
         }
         links.report_to(report);
@@ -119,7 +158,10 @@ impl Runtime {
         };
         // What the template starts with is about to be replaced, so it is no news.
         self.silently(|runtime| attach(runtime, world))?;
-        self.restore_wave(world, &DueRecords { region, timing, batch: &batch, indexes: &[index] });
+        self.restore_records(
+            world,
+            &DueRecords { region, timing, batch: &batch, indexes: &[index] },
+        );
         Ok(())
     }
 }
@@ -129,12 +171,14 @@ impl Edit<'_> {
     pub(super) fn wake_character(&mut self, entity: Entity, id: StableId) {
         let (character, reconciles) =
             (self.runtime.character(id), self.runtime.streaming.reconciles);
-        if character.is_none() {
-            return;
-        }
-        let woken = self.change(entity, |tx, row| wake(tx, row, character.as_deref(), reconciles));
+        let Some(character) = character else { return };
+        let woken = self.change(entity, |tx, row| wake(tx, row, Some(&character), reconciles));
         let report = match woken {
             Ok(adjustments) => {
+                self.runtime
+                    .streaming
+                    .ledger
+                    .note_restored(id, character.states(&self.runtime.rules));
                 self.note_states(entity);
                 let mut report = RecordReport::new(id, RecordOutcome::Applied);
                 adjustments.iter().for_each(|adjustment| report.remark(adjustment));

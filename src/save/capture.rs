@@ -36,7 +36,8 @@ impl Runtime {
     /// If a host section fails, or `world` is not this runtime's.
     pub fn save(&mut self, world: &mut World) -> Result<WorldSave, SaveError> {
         self.expect_own(world)?;
-        self.finish_restores(world);
+        self.follow_strays(world);
+        self.finish_late_restores(world);
         let (rows, mut report) = (self.population.rows(world), ExportReport::default());
         let mut slabs: BTreeMap<Region, Slab> = BTreeMap::new();
         for (region, batch) in self.capture(world, rows.glances(), &mut report)? {
@@ -74,7 +75,7 @@ impl Runtime {
             let refusal = Refusal::from(Code::OutOfBounds);
             return Err(refusal.because("the global region cannot be unloaded").into());
         }
-        self.finish_restores(world);
+        self.finish_late_restores(world);
         let (members, mut report) = (self.members(world, region), ExportReport::default());
         let rows = self.population.rows(world);
         let batches =
@@ -96,6 +97,7 @@ impl Runtime {
 
     fn header(&self) -> Header {
         Header {
+            format: WorldSave::FORMAT,
             world: self.saving.world.clone(),
             game_version: self.saving.game_version,
             age: self.age(),
@@ -133,11 +135,18 @@ impl Runtime {
         let mut batches = vec![RecordBatch::default(); runs.len()];
         if self.saving.sections.is_empty() {
             let (rules, now) = (&*self.rules, self.clock.now);
-            self.threads.for_each(&mut runs, &mut batches, |run, batch| {
-                let mut writer = BatchWriter::new(rules, now);
-                run.iter().for_each(|(_, _, it)| writer.push(it.bind().row(), Vec::new()));
-                *batch = writer.finish();
-            });
+            let ledger = &self.streaming.ledger;
+            self.threads.for_rows(report.exported).for_each(
+                &mut runs,
+                &mut batches,
+                |run, batch| {
+                    let mut writer = BatchWriter::new(rules, now);
+                    run.iter().for_each(|(_, id, it)| {
+                        writer.push(it.bind().row(), ledger.home(*id), Vec::new())
+                    });
+                    *batch = writer.finish();
+                },
+            );
         } else {
             for (run, batch) in runs.iter().zip(&mut batches) {
                 *batch = self.capture_with_sections(world, run)?;
@@ -169,7 +178,7 @@ impl Runtime {
                 version: section.version(),
                 bytes: bytes.as_deref(),
             });
-            writer.push(row.bind().row(), bodies.collect());
+            writer.push(row.bind().row(), self.streaming.ledger.home(id), bodies.collect());
         }
         Ok(writer.finish())
     }

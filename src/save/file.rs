@@ -71,7 +71,7 @@ impl WorldSave {
     /// Wherever this is cut off, the slot opens whole, as either the old save or the new one.
     ///
     /// # Errors
-    /// If a file cannot be written. The error names it.
+    /// If a file cannot be written, or the slot cannot be locked. The error names it.
     pub fn flush(&self, folder: impl AsRef<Path>) -> Result<FlushReport, SaveError> {
         let folder = folder.as_ref();
         let mut files = Folder::for_writing(folder)
@@ -85,7 +85,9 @@ impl WorldSave {
     /// If a file is missing or damaged. The error names it.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, SaveError> {
         let folder = folder.as_ref();
-        let save = slot::open(&mut Folder::for_reading(folder));
+        let mut files = Folder::for_reading(folder)
+            .map_err(|cause| SaveError::Io { file: folder.to_owned(), cause })?;
+        let save = slot::open(&mut files);
         save.map(Self::read).map_err(|error| SaveError::of_slot(error, folder))
     }
 

@@ -140,13 +140,15 @@ impl Edit<'_> {
     }
 
     pub(super) fn return_to_template(&mut self, entity: Entity) -> Result<(), Refusal> {
-        let (seed, cast) = (self.runtime.clock.seed, row_of(self.store.access(), entity)?.cast());
+        let row = row_of(self.store.access(), entity)?;
+        let (seed, id, cast) = (self.runtime.clock.seed, row.id(), row.cast());
         self.change(entity, |tx, row| {
             end_cast(tx, row, Ending::Interrupted);
             tx.empty(row);
             tx.clear_states(row);
             fill_from_template(tx, row, seed).map(|()| tx.reschedule(row))
         })?;
+        self.runtime.streaming.ledger.note_restored(id, Vec::new());
         if let Some(cast) = cast {
             // In a load no event does it.
             self.runtime.queues.end_ticket(entity, cast.id(), Ending::Interrupted);

@@ -1,7 +1,7 @@
 //! Loading a world, and streaming a region in.
 
 use abilium_core::{Region, StableId, TemplateId};
-use abilium_persistence::world::{Held, Kept, Ledger, Save, Slab, Timing, Trial};
+use abilium_persistence::world::{Glossary, Held, Kept, Ledger, Save, Slab, Timing, Trial};
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,6 +30,7 @@ impl Runtime {
     /// Entities with ids from the runtime are created, restored where they stand, or despawned.
     /// Those that the host places get their records now or when it spawns them, and return to their
     /// templates if they have none. The clock keeps its reading, and no change is announced.
+    /// Commands that have yet to run are withdrawn, and payloads that have not been drained are dropped.
     ///
     /// # Errors
     /// If the save is of another world or game version, or `world` is not this runtime's. A record
@@ -49,14 +50,19 @@ impl Runtime {
         options: &LoadOptions,
     ) -> Result<ImportReport, SaveError> {
         self.expect_own(world)?;
+        self.follow_strays(world);
+        let versions = Some((save.inner.header.format, save.inner.header.game_version));
+        let report = |records| ImportReport::of(records).with_versions(versions);
         let save = self.saving.admit(&save.inner)?;
         if options.is_all_or_nothing {
             let failures = self.rehearse(&save, &self.residents(world), options);
             if !failures.is_empty() {
-                return Err(SaveError::Rejected(ImportReport::of(failures)));
+                return Err(SaveError::Rejected(self.remembered(report(failures))));
             }
         }
-        self.finish_restores(world);
+        self.finish_late_restores(world);
+        self.withdraw_commands();
+        self.payloads.clear();
         let mut unsaved = self.residents(world);
         let placed = unsaved.iter().filter(|(id, _)| id.is_placed());
         let built: FxHashSet<Region> = placed.map(|(_, resident)| resident.region).collect();
@@ -68,14 +74,16 @@ impl Runtime {
             self.load_records(world, slab, is_built, &mut unsaved, options);
         }
         self.clear_unsaved(world, unsaved, options);
-        Ok(ImportReport::of(self.finish_restores(world)))
+        let report = report(self.finish_restores(world));
+        Ok(self.remembered(report))
     }
 
     /// Streams a region in: creates its saved entities that have ids from the runtime.
     ///
     /// Spawn the region's placed entities first. Each gets its record as it is spawned, and this
     /// call then restores their host sections and reports on them too. For one that is spawned
-    /// later, the next step does that. Loading a region that is loaded does no harm.
+    /// later, the next step does that, and [`take_import_report`](Self::take_import_report) has the
+    /// report. Loading a region that is loaded does no harm.
     ///
     /// It costs what the region holds, whatever the size of the world.
     ///
@@ -98,13 +106,13 @@ impl Runtime {
             }
         }
         for (Kept { batch, timing, .. }, indexes) in Ledger::by_batch(waking.into_iter()) {
-            self.restore_wave(
+            self.restore_records(
                 world,
                 &DueRecords { region, timing, batch: &batch, indexes: &indexes },
             );
         }
         waiting.extend(self.finish_restores(world));
-        Ok(ImportReport::of(waiting))
+        Ok(self.remembered(ImportReport::of(waiting)))
     }
 
     /// Whether a load, rather than the host, makes this entity.
@@ -142,11 +150,11 @@ impl Runtime {
         let (header, clock) = (&save.header, &mut self.clock);
         (clock.steps, clock.sequence) = (header.steps, 0);
         (clock.drawn_ids, clock.seed) = (header.drawn_ids, header.seed);
-        let members = std::mem::take(&mut self.streaming.ledger.members);
+        let Ledger { members, homes, .. } = std::mem::take(&mut self.streaming.ledger);
         let age_offset = header.age - clock.now;
-        self.streaming.ledger = Ledger { members, age_offset, ..Ledger::default() };
+        self.streaming.ledger = Ledger { members, homes, age_offset, ..Ledger::default() };
         self.streaming.ledger.replace_characters(&save.characters);
-        self.streaming.reconciles = options.reconciles;
+        (self.streaming.reconciles, self.streaming.adopts) = (options.reconciles, options.adopts);
     }
 
     fn load_tombstones(&mut self, world: &mut World, slab: &Slab, unsaved: &mut Residents) {
@@ -196,7 +204,10 @@ impl Runtime {
             }
             if !indexes.is_empty() {
                 let (region, timing) = (slab.region, *timing);
-                self.restore_wave(world, &DueRecords { region, timing, batch, indexes: &indexes });
+                self.restore_records(
+                    world,
+                    &DueRecords { region, timing, batch, indexes: &indexes },
+                );
             }
         }
     }
@@ -231,27 +242,37 @@ impl Runtime {
             |id: StableId| residents.get(&id).filter(|_| id.is_placed()).map(|it| it.template);
         let is_wanted = |id| placed(id).is_some() || !options.rules_out(id);
         let mut trial = Trial::new(rules);
-        let mut templates: FxHashMap<StableId, TemplateId> = FxHashMap::default();
+        let mut templates: FxHashMap<StableId, (TemplateId, bool)> = FxHashMap::default();
         for (_, batch) in save.slabs.iter().flat_map(|slab| &slab.batches) {
-            with_restorer(rules, batch, options.reconciles, |why_not, restorer| {
-                let mut attempt = |index, id: StableId| {
-                    let restorer = restorer.ok_or_else(|| why_not(id))?;
-                    let body = self.saving.vet(batch, index)?;
-                    let template =
-                        placed(id).map_or_else(|| saved_template(rules, id, &body), Ok)?;
-                    templates.extend(id.is_placed().then_some((id, template)));
-                    let record = body.record().map_err(|_| malformed(id))?;
-                    trial.restore(restorer, template, &record).map_err(|error| refused(id, &error))
-                };
-                let ids = batch.entries().iter().map(|entry| entry.id).enumerate();
-                let wanted = ids.filter(|(_, id)| is_wanted(*id));
-                failures.extend(wanted.filter_map(|(index, id)| attempt(index, id).err()));
-            });
+            let glossary = Glossary::of(rules, batch).ok();
+            with_restorer(
+                rules,
+                glossary.as_ref(),
+                (options.reconciles, options.adopts),
+                |why_not, restorer| {
+                    let mut attempt = |index, id: StableId| {
+                        let restorer = restorer.ok_or_else(|| why_not(id))?;
+                        let body = self.saving.vet(batch, index)?;
+                        let template =
+                            placed(id).map_or_else(|| saved_template(rules, id, &body), Ok)?;
+                        let is_other = rules.find(body.template) != Some(template);
+                        templates.extend(id.is_placed().then_some((id, (template, is_other))));
+                        let record = body.record().map_err(|_| malformed(id))?;
+                        trial
+                            .restore(restorer, template, &record)
+                            .map_err(|error| refused(id, &error))
+                    };
+                    let ids = batch.entries().iter().map(|entry| entry.id).enumerate();
+                    let wanted = ids.filter(|(_, id)| is_wanted(*id));
+                    failures.extend(wanted.filter_map(|(index, id)| attempt(index, id).err()));
+                },
+            );
         }
         for (id, character) in save.characters.0.iter().filter(|(id, _)| is_wanted(*id)) {
-            let template = placed(*id).or(templates.get(id).copied());
+            let template = placed(*id).or(templates.get(id).map(|it| it.0));
+            let reconciles = options.reconciles || templates.get(id).is_some_and(|it| it.1);
             let profile = template.map_or(character.profile(rules), |it| rules[it].profile);
-            let misfit = character.fit(rules, profile, options.reconciles, |_, _| {}).err();
+            let misfit = character.fit(rules, profile, reconciles, |_, _| {}).err();
             failures.extend(misfit.map(|error| refused(*id, &error)));
         }
         failures

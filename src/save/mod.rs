@@ -16,18 +16,22 @@ mod restore;
 mod section;
 mod setup;
 
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use abilium_core::Time;
-use abilium_persistence::world::Ledger;
+use abilium_core::{StableId, Time};
+use abilium_persistence::world::{Glossary, Ledger, RecordBatch, SharedMap};
 pub use capture::Absence;
 pub use characters::Characters;
 pub use entity::SavedEntity;
 pub use error::SaveError;
 pub use file::{Tombstone, WorldSave};
+use hecs::Entity;
 pub use links::Links;
 pub use options::LoadOptions;
 pub use report::{ExportReport, ImportReport, RecordOutcome, RecordReport};
+use rustc_hash::FxHashMap;
 pub use section::{HostSection, SavedComponent, SectionData};
 pub(crate) use setup::Saving;
 
@@ -41,6 +45,24 @@ pub(crate) struct Streaming {
     arrivals: Option<Arc<arrive::Arrivals>>,
     /// As the last load asked. Its deferred records are restored on the same terms.
     reconciles: bool,
+    adopts: bool,
+    /// By hecs id, the last entity to be detached, with its counters.
+    pub detached: SharedMap<u32, (Entity, [u32; 2])>,
+}
+
+/// What loads have left for the host, and for the records that are still to come. No rewind changes it.
+#[derive(Default)]
+pub(crate) struct Imports {
+    last: ImportReport,
+    /// The latest report on each record that was restored outside a load, until it is taken.
+    late: BTreeMap<StableId, RecordReport>,
+    /// By the batch's address. They are kept while entities keep arriving.
+    glossaries: FxHashMap<usize, (Arc<RecordBatch>, Option<Arc<Glossary>>)>,
+}
+
+/// Runs the host's own code, whose panic must not leave a load half done.
+fn guarded<T>(call: impl FnOnce() -> T) -> Result<T, &'static str> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|_| "the host's code panicked")
 }
 
 impl Runtime {

@@ -10,6 +10,7 @@ pub struct LoadOptions {
     pub(super) reconciles: bool,
     pub(super) is_all_or_nothing: bool,
     pub(super) keeps_unsaved: bool,
+    pub(super) adopts: bool,
     placed: Option<FxHashSet<StableId>>,
 }
 
@@ -34,6 +35,14 @@ impl LoadOptions {
     /// to their templates. It is for a level that has just been built and adjusted.
     pub fn keep_unsaved(self) -> Self {
         Self { keeps_unsaved: true, ..self }
+    }
+
+    /// Gives saved entities what a patch has changed since: their templates' abilities, tags and
+    /// effects, the defaults that play has left alone, and the constant magnitudes of running
+    /// modifiers. A placed entity that its level has moved stands where the level now puts it. Without
+    /// this they are as saved, and the report lists the same changes.
+    pub fn adopt_patches(self) -> Self {
+        Self { adopts: true, ..self }
     }
 
     /// Lists every id that the game's levels place, loaded or not. The record of any other placed

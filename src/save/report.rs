@@ -1,6 +1,7 @@
 //! What became of each record.
 
 use std::fmt;
+use std::sync::Arc;
 
 use abilium_core::StableId;
 
@@ -110,8 +111,8 @@ impl RecordReport {
         self.outcome
     }
 
-    /// Whether it was saved with another template or mode, or with a host section that is not
-    /// registered. It was applied all the same, under today's settings.
+    /// Whether it was saved with another template or mode, with a host section that is not
+    /// registered, or before a patch that changed it. It was applied all the same.
     pub fn configuration_differs(&self) -> bool {
         self.remarks.as_ref().is_some_and(|remarks| remarks.configuration_differs)
     }
@@ -138,13 +139,25 @@ impl fmt::Display for RecordReport {
 /// What a load did. Its `Display` gives the counts and the first failure.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ImportReport {
-    pub(super) records: Vec<RecordReport>,
+    records: Arc<[RecordReport]>,
+    /// The save's format and game version.
+    versions: Option<(u32, u32)>,
 }
 
 impl ImportReport {
     /// One for each record and tombstone, in id order.
     pub fn records(&self) -> &[RecordReport] {
         &self.records
+    }
+
+    /// The format in which the save was stored; `None` unless this is the report of a whole load.
+    pub fn format(&self) -> Option<u32> {
+        self.versions.map(|(format, _)| format)
+    }
+
+    /// The game version that the save had before any migration; `None` as for [`format`](Self::format).
+    pub fn game_version(&self) -> Option<u32> {
+        self.versions.map(|(_, game_version)| game_version)
     }
 
     /// The report on one entity.
@@ -167,11 +180,15 @@ impl ImportReport {
         self.records.iter().filter(|record| record.configuration_differs()).count()
     }
 
+    pub(super) fn with_versions(self, versions: Option<(u32, u32)>) -> Self {
+        Self { versions, ..self }
+    }
+
     /// Puts the records in order. Of two on one entity, the earlier stands.
     pub(super) fn of(mut records: Vec<RecordReport>) -> Self {
         records.sort_by_key(|record| record.id);
         records.dedup_by_key(|record| record.id);
-        Self { records }
+        Self { records: records.into(), versions: None }
     }
 }
 

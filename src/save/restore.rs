@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use abilium_core::{Code, Ending, Id, Region, SaveFlags, StableId, Team, TemplateId, Time};
+use abilium_core::{
+    Code, Ending, Id, Position, Region, SaveFlags, StableId, Team, TemplateId, Time,
+};
 use abilium_effects::{Rules, Transaction, states};
-use abilium_persistence::snapshot::{Adjustment, Dictionary, Fault, RestoreError, Restorer};
+use abilium_persistence::snapshot::{Adjustment, Fault, RestoreError, Restorer};
 use abilium_persistence::world::{
-    Body, Character, Held, Kept, RecordBatch, Timing, is_persistent_character,
+    Body, Character, Glossary, Held, Kept, RecordBatch, Timing, is_persistent_character,
 };
 use abilium_storage::field::{PLACE, REGION, SAVE_FLAGS};
 use abilium_storage::{Newcomer, Place, RowMut};
 use hecs::{Entity, World};
 
 use super::RecordOutcome::{Applied, Failed, Missing, VersionMismatch};
-use super::{Links, RecordReport, Saving, SectionData};
+use super::{Links, RecordReport, Saving, SectionData, guarded};
 use crate::{Edit, Runtime};
 
 /// Entities prepared before the store is opened: enough to pay for opening it, and few enough to
@@ -36,6 +38,8 @@ struct Recipient<'a> {
     body: Body<'a>,
     entity: Entity,
     is_new: bool,
+    /// Where its level had put it.
+    home: Option<Position>,
 }
 
 pub(super) fn malformed(id: StableId) -> RecordReport {
@@ -59,13 +63,17 @@ pub(super) fn saved_template(
 /// Calls `work` with a restorer for a batch's records, or with the reason that none can be restored.
 pub(super) fn with_restorer<T>(
     rules: &Rules,
-    batch: &RecordBatch,
-    reconciles: bool,
+    glossary: Option<&Glossary>,
+    (reconciles, adopts): (bool, bool),
     work: impl FnOnce(&dyn Fn(StableId) -> RecordReport, Option<&Restorer<'_>>) -> T,
 ) -> T {
-    let Ok(table) = batch.name_table() else { return work(&malformed, None) };
-    match Dictionary::new(rules, &table) {
-        Ok(names) => work(&malformed, Some(&Restorer { reconciles, ..Restorer::of_world(&names) })),
+    let Some(glossary) = glossary else { return work(&malformed, None) };
+    let templates = &glossary.templates;
+    match glossary.dictionary(rules) {
+        Ok(names) => work(
+            &malformed,
+            Some(&Restorer { reconciles, adopts, templates, ..Restorer::of_world(&names) }),
+        ),
         Err(error) => work(&|id| refused(id, &error), None),
     }
 }
@@ -83,7 +91,8 @@ impl Saving {
             let Some((section, bytes)) = self.section(saved.name).zip(saved.bytes) else {
                 continue;
             };
-            section.check(SectionData { version: saved.version, bytes }).map_err(|why| {
+            let verdict = guarded(|| section.check(SectionData { version: saved.version, bytes }));
+            verdict.unwrap_or_else(|why| Err(why.to_owned())).map_err(|why| {
                 let is_current = saved.version == section.version();
                 let outcome = if is_current { Failed } else { VersionMismatch };
                 RecordReport::because(id, outcome, format!("section `{}`: {why}", saved.name))
@@ -95,16 +104,20 @@ impl Saving {
 
 impl Runtime {
     /// Applies records, and leaves the rest of the work to `finish_restores`.
-    pub(super) fn restore_wave(&mut self, world: &mut World, due: &DueRecords<'_>) {
+    pub(super) fn restore_records(&mut self, world: &mut World, due: &DueRecords<'_>) {
         let rules = self.rules.clone();
-        with_restorer(&rules, due.batch, self.streaming.reconciles, |why_not, restorer| {
-            let Some(restorer) = restorer else {
+        let known = self.imports.glossaries.entry(Arc::as_ptr(due.batch).addr());
+        let look_up = || (due.batch.clone(), Glossary::of(&rules, due.batch).ok().map(Arc::new));
+        let glossary = known.or_insert_with(look_up).1.clone();
+        let terms = (self.streaming.reconciles, self.streaming.adopts);
+        with_restorer(&rules, glossary.as_deref(), terms, |why_not, restorer| {
+            let Some(terms) = restorer.zip(glossary.as_deref()) else {
                 let reports =
                     due.indexes.iter().map(|at| (*at, why_not(due.batch.entries()[*at].id)));
                 return reports
                     .for_each(|(at, report)| self.set_aside(world, due, at, report, None));
             };
-            due.indexes.chunks(RUN).for_each(|run| self.restore_run(world, due, run, restorer));
+            due.indexes.chunks(RUN).for_each(|run| self.restore_run(world, due, run, terms));
         });
     }
 
@@ -113,18 +126,18 @@ impl Runtime {
         world: &mut World,
         due: &DueRecords<'_>,
         run: &[usize],
-        restorer: &Restorer<'_>,
+        (restorer, glossary): (&Restorer<'_>, &Glossary),
     ) {
         let (mut recipients, mut failures) = (Vec::with_capacity(run.len()), Vec::new());
         for &index in run {
-            match self.recipient(world, due, index) {
+            match self.recipient(world, due, index, glossary) {
                 Ok(recipient) => recipients.push(recipient),
                 Err(report) => failures.push((index, report, None)),
             }
         }
         let mut edit = Edit::new(self, world);
         for recipient in &recipients {
-            if let Err(report) = edit.restore_seat(due, recipient, restorer) {
+            if let Err(report) = edit.restore_recipient(due, recipient, restorer) {
                 failures.push((recipient.index, report, Some(recipient)));
             }
         }
@@ -143,6 +156,7 @@ impl Runtime {
         world: &mut World,
         due: &DueRecords<'b>,
         index: usize,
+        glossary: &Glossary,
     ) -> Result<Recipient<'b>, RecordReport> {
         let (entry, body) = (due.batch.entries()[index], self.saving.vet(due.batch, index)?);
         let (id, position) = (entry.id, body.position);
@@ -151,7 +165,13 @@ impl Runtime {
             present.is_none().then(|| saved_template(&self.rules, id, &body)).transpose()?;
         let entity = present.unwrap_or_else(|| world.spawn(()));
         if let Some(hook) = &self.saving.before_restore {
-            hook(world, entity, &mut Links::new(&self.population, entity, id));
+            let outcome =
+                guarded(|| hook(world, entity, &mut Links::new(&self.population, entity, id)));
+            // It may have despawned others, whose records are still to come.
+            self.despawn_all(world, Some(entity).filter(|_| outcome.is_err() && present.is_none()));
+            outcome.map_err(|why| {
+                RecordReport::because(id, Failed, format!("`before_restore`: {why}"))
+            })?;
         }
         if let Some(template) = template.filter(|_| world.contains(entity)) {
             let shape = self.rules.shape(template);
@@ -166,6 +186,7 @@ impl Runtime {
             body,
             entity,
             is_new: present.is_none(),
+            home: glossary.home(id),
         })
     }
 
@@ -194,7 +215,7 @@ impl Runtime {
 }
 
 impl Edit<'_> {
-    fn restore_seat(
+    fn restore_recipient(
         &mut self,
         due: &DueRecords<'_>,
         recipient: &Recipient<'_>,
@@ -215,22 +236,41 @@ impl Edit<'_> {
             (region, today.moved(has_moved))
         };
         let (owed, character) = (self.time_owed(due.timing), self.runtime.character(id));
-        let adjustments = self.change(entity, |tx, row| {
-            tx.write.set(row, PLACE, Place { position: recipient.body.position, ..place });
+        let position = self.position_for(recipient, restorer.adopts, &mut report);
+        let findings = self.change(entity, |tx, row| {
+            tx.write.set(row, PLACE, Place { position, ..place });
             tx.write.set(row, REGION, region);
             tx.write.set(row, SAVE_FLAGS, save_flags);
             let now = tx.now;
             tx.now = now - owed;
             let restored = restorer.restore(tx, row, &record);
             tx.now = now;
-            let mut adjustments = restored?;
+            let mut findings = restored?;
             if owed > Time::ZERO {
                 tx.reschedule(row);
             }
-            adjustments.extend(wake(tx, row, character.as_deref(), restorer.reconciles)?);
-            Ok(adjustments)
+            let is_other =
+                tx.rules.find(recipient.body.template) != Some(tx.rules.template_of(*row).id);
+            findings.adjustments.extend(wake(
+                tx,
+                row,
+                character.as_deref(),
+                restorer.reconciles || is_other,
+            )?);
+            let states = match &character {
+                Some(character) => character.states(tx.rules),
+                // Its states were all at their defaults.
+                None if id.is_placed() => {
+                    states::declared(tx.rules, *row).iter().map(|it| it.tag).collect()
+                }
+                None => record.states.iter().filter_map(|it| restorer.names.find(it.0)).collect(),
+            };
+            Ok((findings, states))
         });
-        adjustments.map_err(|error| refused(id, &error))?.iter().for_each(|it| report.remark(it));
+        let (findings, states) = findings.map_err(|error| refused(id, &error))?;
+        findings.adjustments.iter().for_each(|it| report.remark(it));
+        findings.notices.iter().for_each(|it| report.note_mismatch(it));
+        self.runtime.streaming.ledger.note_restored(id, states);
         if let Some(cast) = replaced {
             self.runtime.queues.end_ticket(entity, cast.id(), Ending::Interrupted);
         }
@@ -238,6 +278,28 @@ impl Edit<'_> {
         self.file_restored(due, recipient, region, report);
         self.runtime.streaming.arrivals().refer(record.references());
         Ok(())
+    }
+
+    /// Where it was saved, unless its level has moved it since and the host adopts that.
+    fn position_for(
+        &mut self,
+        recipient: &Recipient<'_>,
+        adopts: bool,
+        report: &mut RecordReport,
+    ) -> Position {
+        let (ledger, saved) = (&mut self.runtime.streaming.ledger, recipient.body.position);
+        match (recipient.home, ledger.home(recipient.id)) {
+            (Some(home), None) => ledger.homes.insert_mut(recipient.id, home),
+            // A save that does not say where it was placed cannot show that it has not moved.
+            (None, Some(today)) if adopts => return today,
+            (Some(home), Some(today)) if home != today => {
+                let outcome = if adopts { "adopted" } else { "not adopted" };
+                report.remark(format_args!("its level has moved it ({outcome})"));
+                return if adopts { today } else { saved };
+            }
+            _ => {}
+        }
+        saved
     }
 
     fn time_owed(&self, timing: Timing) -> Time {

@@ -66,7 +66,8 @@ type Decoder<T> = Box<dyn Fn(&[u8]) -> Option<T> + Send + Sync>;
 /// Saves one of the host's hecs components with serde.
 ///
 /// The encoding is postcard, which has no field names: raise the version whenever the type changes,
-/// and avoid `flatten`, `untagged` and `skip_serializing_if`. Refer to other entities by
+/// and avoid `tag`, `untagged`, `flatten` and `skip_serializing_if`. A save fails if a value would
+/// not load again. Refer to other entities by
 /// [`StableId`](crate::StableId).
 ///
 /// ```
@@ -128,7 +129,17 @@ impl<T: Component + Serialize + DeserializeOwned> HostSection for SavedComponent
         _: &mut Links<'_>,
     ) -> Result<Option<Vec<u8>>, String> {
         let bytes = world.get::<&T>(entity).ok().map(|it| postcard::to_allocvec(&*it));
-        bytes.transpose().map_err(|error| error.to_string())
+        let bytes = bytes.transpose().map_err(|error| error.to_string())?;
+        let reads_back =
+            |bytes: &Vec<u8>| self.decode(SectionData { version: self.version, bytes }).is_ok();
+        if bytes.iter().all(reads_back) {
+            return Ok(bytes);
+        }
+        let name = std::any::type_name::<T>();
+        Err(format!(
+            "`{name}` would not load again: the encoding has no field names, so serde's `tag`, \
+             `untagged`, `flatten` and `skip_serializing_if` do not work"
+        ))
     }
 
     fn check(&self, saved: SectionData<'_>) -> Result<(), String> {

@@ -6,6 +6,7 @@ use abilium_core::{Code, Refusal, limits};
 use abilium_persistence::snapshot::record::Party;
 use abilium_persistence::snapshot::{ATTRIBUTES, Contents, FORMAT, Namer, Record};
 use hecs::Entity;
+use rustc_hash::FxHashMap;
 
 use super::{AttributeSnapshot, Snapshot};
 use crate::View;
@@ -22,8 +23,9 @@ impl View<'_> {
     }
 
     /// As [`snapshot`](Self::snapshot), and asks `key_of` what to call each other entity that a
-    /// running cast or channel is aimed at. A key is 1 to 255 bytes that mean something in the
-    /// host's own save. [`Restore::bind`](crate::Restore::bind) turns it back into an entity.
+    /// running cast or channel is aimed at, or that is the source of an effect. A key is 1 to 255
+    /// bytes that mean something in the host's own save. [`Restore::bind`](crate::Restore::bind)
+    /// turns it back into an entity. A source with no key of its own is lost.
     ///
     /// # Errors
     /// If the handle is stale. [`Code::TargetRequired`] if a target gets no such key.
@@ -35,14 +37,29 @@ impl View<'_> {
         let bound = self.rows.bind(entity).ok_or(Code::InvalidEntity)?;
         let (mut namer, mut record) = (Namer::new(self.rules), Record::default());
         namer.capture(self.rules, bound.row(), self.now, &mut record);
-        let sources = record.instances.len();
+        let (sources, mut holders) = (record.instances.len(), FxHashMap::default());
         for (position, party) in record.parties_mut().enumerate() {
             let Party::Id(id) = *party else { continue };
-            *party = match self.find(id) {
+            let key = self.find(id).map(|other| checked(key_of(other.entity())));
+            *party = match key {
+                Some(Ok(key)) => {
+                    let name = namer.text(&key);
+                    holders
+                        .entry(name.0)
+                        .and_modify(|it: &mut Option<_>| *it = it.filter(|it| *it == id))
+                        .or_insert(Some(id));
+                    Party::Key(name)
+                }
                 _ if position < sources => Party::Nobody,
-                Some(target) => Party::Key(namer.text(&checked(key_of(target.entity()))?)),
+                Some(Err(refusal)) => return Err(refusal),
                 None => Party::Gone,
             };
+        }
+        // A key that several entities share does not say which was the source.
+        for instance in &mut record.instances {
+            if matches!(instance.source, Party::Key(key) if holders[&key.0].is_none()) {
+                instance.source = Party::Nobody;
+            }
         }
         Ok(Snapshot(Arc::new(Contents { format: FORMAT, names: namer.into_table(), record })))
     }

@@ -73,8 +73,17 @@ impl Snapshot {
 
     /// The keys of the cast's targets, each of which a restore must [`bind`](Restore::bind).
     pub fn target_keys(&self) -> impl Iterator<Item = &str> {
+        self.keys(self.0.record.targets())
+    }
+
+    /// The keys of its effects' sources, each once. One that is not bound is lost.
+    pub fn source_keys(&self) -> impl Iterator<Item = &str> {
+        self.keys(self.0.record.instances.iter().map(|instance| instance.source))
+    }
+
+    fn keys(&self, parties: impl Iterator<Item = Party>) -> impl Iterator<Item = &str> {
         let mut seen = std::collections::HashSet::new();
-        self.0.record.targets().filter_map(move |party| match party {
+        parties.filter_map(move |party| match party {
             Party::Key(key) if seen.insert(key.0) => Some(self.0.names.text(key)),
             _ => None,
         })

@@ -1,7 +1,9 @@
 //! Restoring snapshots, directly or from a queue.
 
 use abilium_core::{Ending, Refusal, RequestId};
-use abilium_persistence::snapshot::{Adjustment, Dictionary, Links, RestoreError, Restorer};
+use abilium_persistence::snapshot::{
+    Adjustment, Dictionary, Findings, Links, RestoreError, Restorer,
+};
 use abilium_storage::Place;
 use abilium_storage::field::PLACE;
 use hecs::Entity;
@@ -29,8 +31,8 @@ impl Restore {
         Self { snapshot, bindings: Vec::new(), reconciles: false }
     }
 
-    /// Says which entity one of the snapshot's [`target_keys`](Snapshot::target_keys) stands for.
-    /// A key that it does not use is ignored.
+    /// Says which entity one of the snapshot's [`target_keys`](Snapshot::target_keys) or
+    /// [`source_keys`](Snapshot::source_keys) stands for. A key that it does not use is ignored.
     pub fn bind(mut self, key: impl Into<String>, target: Entity) -> Self {
         self.bindings.push((key.into(), target));
         self
@@ -90,13 +92,19 @@ impl From<&AttributeSnapshot> for AttributeRestore {
 /// What a restore had to change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RestoreReport {
-    adjustments: Vec<Adjustment>,
+    findings: Findings,
 }
 
 impl RestoreReport {
     /// What reconciling dropped or reset. After a strict restore there is nothing.
     pub fn adjustments(&self) -> &[Adjustment] {
-        &self.adjustments
+        &self.findings.adjustments
+    }
+
+    /// What a patch has changed that refuses nothing, in words: a base that a formula has replaced,
+    /// or a modifier that keeps another magnitude than the content now gives.
+    pub fn notices(&self) -> &[String] {
+        &self.findings.notices
     }
 }
 
@@ -156,17 +164,20 @@ impl Edit<'_> {
         restore: &Restore,
     ) -> Result<RestoreReport, RestoreError> {
         let (saved, row) = (&*restore.snapshot.0, row_of(self.store.access(), entity)?);
-        let (replaced, place) = (row.cast(), row.get(PLACE));
-        let adjustments = self.change(entity, |tx, row| {
+        let (id, replaced, place) = (row.id(), row.cast(), row.get(PLACE));
+        let (findings, states) = self.change(entity, |tx, row| {
+            let names = &Dictionary::new(tx.rules, &saved.names)?;
             let restorer = Restorer {
-                names: &Dictionary::new(tx.rules, &saved.names)?,
                 format: saved.format,
                 links: Links::Keys(&restore.bindings),
                 reconciles: restore.reconciles,
                 announces: true,
+                ..Restorer::of_world(names)
             };
-            restorer.restore(tx, row, &saved.record)
+            let states = saved.record.states.iter().filter_map(|it| names.find(it.0)).collect();
+            restorer.restore(tx, row, &saved.record).map(|findings| (findings, states))
         })?;
+        self.runtime.streaming.ledger.note_restored(id, states);
         self.follow_restore(entity, place);
         self.note_states(entity);
         if let Some(cast) = replaced {
@@ -176,7 +187,7 @@ impl Edit<'_> {
                 self.runtime.due_casts.entities.retain(|due| *due != entity);
             }
         }
-        Ok(RestoreReport { adjustments })
+        Ok(RestoreReport { findings })
     }
 
     /// Brings the indexes up to date with an entity that has been restored, and was at `from`.
@@ -197,8 +208,8 @@ impl Edit<'_> {
             let names = Dictionary::new(tx.rules, &saved.names)?;
             let restorer =
                 Restorer { reconciles: restore.reconciles, ..Restorer::of_world(&names) };
-            let adjustments = restorer.restore_attributes(tx, row, &saved.record)?;
-            Ok(RestoreReport { adjustments })
+            let findings = restorer.restore_attributes(tx, row, &saved.record)?;
+            Ok(RestoreReport { findings })
         })
     }
 

@@ -85,10 +85,18 @@ impl<'a> View<'a> {
         self.get(self.population.entity(id)?).ok()
     }
 
-    /// Every entity of the runtime, in an order that is not reproducible. Sort by
-    /// [`EntityView::id`] where order matters.
+    /// Every entity of the runtime, in an order that is not reproducible. A rewind changes it too.
+    /// Where order matters, use [`iter_in_order`](Self::iter_in_order).
     pub fn iter(&self) -> impl Iterator<Item = EntityView<'_>> {
         self.rows.glances().map(|glance| EntityView { rules: self.rules, glance, now: self.now })
+    }
+
+    /// Every entity of the runtime, in the order of their stable ids. That is the same on every peer
+    /// and after every rewind, so use it wherever the order reaches the game. It sorts a list of them.
+    pub fn iter_in_order(&self) -> impl ExactSizeIterator<Item = EntityView<'_>> {
+        let mut entities: Vec<_> = self.iter().collect();
+        entities.sort_by_cached_key(|entity| entity.id());
+        entities.into_iter()
     }
 
     /// Whether an activation would pass its gates now. It changes nothing and draws nothing.

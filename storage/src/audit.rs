@@ -118,7 +118,8 @@ impl Population {
         let is_reported = rows.world.get::<&Anchor>(entity).is_ok_and(|anchor| anchor.id == id);
         ensure(is_reported, "a despawn would report another entity")?;
         ensure(self.entity(id) == Some(entity), "the id index does not lead to it")?;
-        let is_heard = !row.is(Flags::HEARS_PULSES) || self.pulse_hearers().contains(&id);
+        let is_heard = row.is(Flags::HEARS_PULSES) == self.pulse_hearers().contains(&id)
+            || self.is_unreviewed(id);
         let is_read = !row.is(Flags::READS_SOURCE) || self.may_have_source_readers();
         ensure(is_heard && is_read, "timed work does not know of its flags")?;
         ensure(self.index.holds(entity, id, row.get(PLACE)), "the spatial index has it elsewhere")

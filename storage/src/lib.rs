@@ -24,6 +24,7 @@ mod population;
 mod scratch;
 mod spatial;
 mod state;
+mod strays;
 mod threads;
 
 pub use audit::{Flaw, ensure};
@@ -41,9 +42,10 @@ pub use lifecycle::{MOST_RESERVED, Newcomer, attach, detach, is_attached, reserv
 pub use mirror::{Delta, Image, Mirror, Turnover};
 pub use movement::sync_positions;
 pub use population::Population;
-pub use scratch::Scratch;
+pub use scratch::{Scratch, clear_and_trim, trim};
 pub use spatial::{Capsule, Found, Place, Query, Teams};
 pub use state::deadline::Hint;
 pub use state::instances::Instance;
 pub use state::spill::{Segment, SpillKey};
+pub use strays::{WorldMark, is_orphaned};
 pub use threads::Threads;

@@ -1,4 +1,4 @@
-//! What is done differently for a processor or an operating system. None of it changes a result.
+//! What is done differently for a processor or an operating system.
 
 /// Starts loading the line at an address.
 #[inline(always)]
@@ -69,6 +69,81 @@ fn below_with_sse2(numbers: &[i64; 64], limit: i64) -> u64 {
     sixteen(0) | sixteen(16) | sixteen(32) | sixteen(48)
 }
 
+/// While it lives, this thread rounds to nearest and keeps subnormal numbers. Engines often have
+/// some threads flush those to zero, and results would then depend on which thread did the work.
+pub(crate) struct DefaultFloats {
+    /// The thread's own setting, if it differs.
+    replaced: Option<u64>,
+    on_this_thread: std::marker::PhantomData<*mut ()>,
+}
+
+impl DefaultFloats {
+    #[inline]
+    pub fn set() -> Self {
+        let replaced = Some(float_control::read()).filter(|bits| bits & float_control::MODES != 0);
+        replaced.inspect(|bits| float_control::write(bits & !float_control::MODES));
+        Self { replaced, on_this_thread: std::marker::PhantomData }
+    }
+}
+
+impl Drop for DefaultFloats {
+    #[inline]
+    fn drop(&mut self) {
+        self.replaced.into_iter().for_each(float_control::write);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod float_control {
+    /// Flush to zero, the rounding mode, and denormals are zero.
+    pub const MODES: u64 = 1 << 15 | 3 << 13 | 1 << 6;
+
+    #[inline]
+    pub fn read() -> u64 {
+        let mut bits = 0u32;
+        // SAFETY: it writes four bytes to `bits`.
+        unsafe { std::arch::asm!("stmxcsr [{}]", in(reg) &raw mut bits, options(nostack)) };
+        bits.into()
+    }
+
+    #[cold]
+    pub fn write(bits: u64) {
+        // SAFETY: these are the default modes, or those that the thread had.
+        unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &(bits as u32), options(nostack)) };
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod float_control {
+    /// Flush to zero, and the rounding mode.
+    pub const MODES: u64 = 1 << 24 | 3 << 22;
+
+    #[inline]
+    pub fn read() -> u64 {
+        let bits;
+        // SAFETY: it only reads a register.
+        unsafe { std::arch::asm!("mrs {}, fpcr", out(reg) bits, options(nostack)) };
+        bits
+    }
+
+    #[cold]
+    pub fn write(bits: u64) {
+        // SAFETY: these are the default modes, or those that the thread had.
+        unsafe { std::arch::asm!("msr fpcr, {}", in(reg) bits, options(nostack)) };
+    }
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod float_control {
+    pub const MODES: u64 = 0;
+
+    pub fn read() -> u64 {
+        0
+    }
+
+    pub fn write(_: u64) {}
+}
+
 /// Asks for huge pages behind memory that has not been touched yet. With small ones, nearly every
 /// access to a crowd's fragments also misses the processor's table of pages.
 pub(crate) fn prefer_huge_pages(_start: *const u8, _bytes: usize) {
@@ -94,6 +169,18 @@ pub(crate) fn prefer_huge_pages(_start: *const u8, _bytes: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn work_keeps_subnormals_on_every_thread_and_leaves_the_callers_modes_alone() {
+        let own = float_control::read();
+        float_control::write(own | float_control::MODES);
+        let mut halves = [0.0; 64];
+        let halve = |from: &mut f64, to: &mut f64| *to = std::hint::black_box(*from) / 2.0;
+        crate::Threads::Ambient.for_each(&mut [f64::MIN_POSITIVE; 64], &mut halves, halve);
+        let modes = float_control::read() & float_control::MODES;
+        float_control::write(own);
+        assert_eq!((halves.map(f64::to_bits), modes), ([1 << 51; 64], float_control::MODES));
+    }
 
     #[test]
     fn a_whole_block_gives_the_same_bits_as_one_by_one() {

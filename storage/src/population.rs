@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use abilium_core::StableId;
 use hecs::{Entity, World};
@@ -48,8 +48,10 @@ pub struct Population {
     pub(crate) mailbox: Arc<Mailbox>,
     /// The hecs ids that an entity may have left since the mirror last caught up.
     pub(crate) vacated: IdSet,
-    /// Those that have had [`Flags::HEARS_PULSES`]. Timed work cannot look at another entity's flags.
+    /// Those that have [`Flags::HEARS_PULSES`]. Timed work cannot look at another entity's flags.
     pulse_hearers: RwLock<FxHashSet<StableId>>,
+    /// Those that may have gained or lost it since they were last reviewed.
+    unreviewed: Mutex<FxHashSet<StableId>>,
     /// Whether any entity has had [`Flags::READS_SOURCE`].
     has_source_readers: AtomicBool,
 }
@@ -65,8 +67,15 @@ impl Default for Population {
             mailbox: Arc::default(),
             vacated: IdSet::default(),
             pulse_hearers: RwLock::default(),
+            unreviewed: Mutex::default(),
             has_source_readers: AtomicBool::new(false),
         }
+    }
+}
+
+impl Drop for Population {
+    fn drop(&mut self) {
+        self.mailbox.close();
     }
 }
 
@@ -138,19 +147,39 @@ impl Population {
         self.note_flags(row);
     }
 
-    /// Learns what timed work must know of an entity's flags. A rollback leaves a note that costs
-    /// only time.
+    /// Learns what timed work must know of an entity's flags. Call it after they are gained, and
+    /// before they are lost.
     #[inline]
     pub fn note_flags(&self, row: Row<'_>) {
         if row.is(Flags::READS_SOURCE) {
             self.has_source_readers.store(true, Ordering::Relaxed);
         }
         if row.is(Flags::HEARS_PULSES) {
-            self.pulse_hearers.write().unwrap_or_else(PoisonError::into_inner).insert(row.id());
+            self.review_later(row.id());
         }
     }
 
-    /// All who have [`Flags::HEARS_PULSES`], and some who once had it.
+    pub(crate) fn is_unreviewed(&self, id: StableId) -> bool {
+        self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).contains(&id)
+    }
+
+    pub(crate) fn review_later(&self, id: StableId) {
+        self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+    }
+
+    /// Makes [`pulse_hearers`](Self::pulse_hearers) exact, since it can decide who falls behind.
+    pub fn review_pulse_hearers(&self, store: &Store<'_>) {
+        let mut hearers = self.pulse_hearers.write().unwrap_or_else(PoisonError::into_inner);
+        for id in self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).drain() {
+            let row = self.entity(id).and_then(|entity| store.get(entity));
+            match row.filter(|row| row.is(Flags::HEARS_PULSES)) {
+                Some(_) => hearers.insert(id),
+                None => hearers.remove(&id),
+            };
+        }
+    }
+
+    /// Those who had [`Flags::HEARS_PULSES`] at the last review.
     pub fn pulse_hearers(&self) -> impl Deref<Target = FxHashSet<StableId>> {
         self.pulse_hearers.read().unwrap_or_else(PoisonError::into_inner)
     }

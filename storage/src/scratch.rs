@@ -10,6 +10,23 @@ use std::ops::{Deref, DerefMut};
 use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
+/// Gives back the room of a buffer that a burst has left far larger than what is `used` of it.
+#[inline]
+pub fn trim<T>(buffer: &mut Vec<T>, used: usize) {
+    const KEPT_BYTES: usize = 8 << 20;
+
+    if buffer.capacity() * size_of::<T>() > KEPT_BYTES && used < buffer.capacity() / 8 {
+        buffer.shrink_to(2 * used);
+    }
+}
+
+/// Empties a buffer, and [`trim`]s it to what it held.
+#[inline]
+pub fn clear_and_trim<T>(buffer: &mut Vec<T>) {
+    trim(buffer, buffer.len());
+    buffer.clear();
+}
+
 /// The buffer of an emptied `Vec`, for any item type with the same layout.
 struct Spare {
     start: *mut u8,

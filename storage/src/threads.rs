@@ -1,5 +1,7 @@
 //! Sharing independent pieces of work out among threads.
 
+use crate::machine::DefaultFloats;
+
 /// Where parallel work runs.
 #[derive(Clone, Default)]
 pub enum Threads {
@@ -13,6 +15,11 @@ pub enum Threads {
 }
 
 impl Threads {
+    /// These, unless so few rows are done sooner than a thread wakes.
+    pub fn for_rows(&self, rows: usize) -> &Self {
+        if rows < 512 { &Self::One } else { self }
+    }
+
     /// Calls `work` for each pair, in any order.
     pub fn for_each<A: Send, B: Send>(
         &self,
@@ -20,30 +27,74 @@ impl Threads {
         b: &mut [B],
         work: impl Fn(&mut A, &mut B) + Sync,
     ) {
-        let pairs = a.iter_mut().zip(b);
+        let (pairs, _floats) = (a.iter_mut().zip(b), DefaultFloats::set());
         #[cfg(feature = "parallel")]
         if pairs.len() > 1 && !matches!(self, Self::One) {
             let most = pairs.len();
             let pairs = std::sync::Mutex::new(pairs);
             let next = || pairs.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
-            return self.run_side_by_side(most, &|| {
+            let pool = if let Self::Pool(pool) = self { Some(&**pool) } else { None };
+            return helpers::run(pool, most, &|| {
                 std::iter::from_fn(next).for_each(|(a, b)| work(a, b));
             });
         }
         pairs.for_each(|(a, b)| work(a, b));
     }
+}
 
-    /// Runs `job` on as many threads as the pool has, up to `most`. This thread is one of them,
-    /// because waking a thread takes as long as a good share of the work.
-    #[cfg(feature = "parallel")]
-    fn run_side_by_side<'j>(&self, most: usize, job: &'j (dyn Fn() + Sync)) {
-        let share = |scope: &rayon::Scope<'j>, threads: usize| {
-            (1..threads.min(most)).for_each(|_| scope.spawn(move |_| job()));
-            job();
-        };
-        match self {
-            Self::Pool(pool) => pool.in_place_scope(|it| share(it, pool.current_num_threads())),
-            _ => rayon::in_place_scope(|it| share(it, rayon::current_num_threads())),
+#[cfg(feature = "parallel")]
+mod helpers {
+    use std::any::Any;
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+    use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+    use crate::machine::DefaultFloats;
+
+    type Job<'j> = &'j (dyn Fn() + Sync);
+
+    /// A job that helpers may join until it is withdrawn.
+    struct Offer {
+        job: RwLock<Option<Job<'static>>>,
+        panic: Mutex<Option<Box<dyn Any + Send>>>,
+    }
+
+    impl Offer {
+        fn join(&self) {
+            let (job, _floats) =
+                (self.job.read().unwrap_or_else(PoisonError::into_inner), DefaultFloats::set());
+            if let Some(Err(panic)) = job.map(|job| catch_unwind(AssertUnwindSafe(job))) {
+                *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+            }
+        }
+    }
+
+    /// Withdraws the offer, which waits for those who have joined.
+    struct Withdrawal<'o>(&'o Offer);
+
+    impl Drop for Withdrawal<'_> {
+        fn drop(&mut self) {
+            *self.0.job.write().unwrap_or_else(PoisonError::into_inner) = None;
+        }
+    }
+
+    /// Runs `job` on this thread, and on those of the pool that come in time, up to `most` in all.
+    /// A rayon scope would wait for the latecomers too, however busy the pool is.
+    pub fn run(pool: Option<&rayon::ThreadPool>, most: usize, job: Job<'_>) {
+        // SAFETY: it is called only under the lock, and is withdrawn before this returns or unwinds.
+        let lent = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
+        let offer = Arc::new(Offer { job: RwLock::new(Some(lent)), panic: Mutex::new(None) });
+        let withdrawal = Withdrawal(&offer);
+        let threads = pool.map_or_else(rayon::current_num_threads, |it| it.current_num_threads());
+        for offer in (1..threads.min(most)).map(|_| offer.clone()) {
+            match pool {
+                Some(pool) => pool.spawn(move || offer.join()),
+                None => rayon::spawn(move || offer.join()),
+            }
+        }
+        job();
+        drop(withdrawal);
+        if let Some(panic) = offer.panic.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            resume_unwind(panic);
         }
     }
 }

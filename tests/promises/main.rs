@@ -7,6 +7,7 @@ mod capacities;
 mod casts;
 mod commit_order;
 mod cooldowns;
+mod corners;
 mod desync;
 mod events;
 mod extensions;

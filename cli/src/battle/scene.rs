@@ -39,6 +39,8 @@ impl Observer for () {}
 pub struct Bookmark {
     frames: u64,
     alive: [usize; 2],
+    /// The frames up to the last that began with survivors on both sides.
+    contested_frames: u64,
     counters: Counters,
 }
 
@@ -99,7 +101,8 @@ impl Battle {
         let mut units: Vec<_> = view.iter().map(|unit| (unit.id(), unit.entity())).collect();
         units.sort_unstable();
         self.roster = units.into_iter().map(|(_, entity)| entity).collect();
-        (self.strength, self.state) = ([0; 2], Bookmark { frames, ..Bookmark::default() });
+        (self.strength, self.state) =
+            ([0; 2], Bookmark { frames, contested_frames: frames, ..Bookmark::default() });
         let mut walkers = Vec::with_capacity(self.roster.len());
         for unit in view.iter() {
             let side = self.side_of(unit.team());
@@ -147,8 +150,11 @@ impl Battle {
         self.runtime.step_in_phases(&mut self.world, FRAME, ended)?;
         self.land_projectiles();
         observer.ended(Stage::Projectiles);
-        self.count_events(observer);
         self.state.frames += 1;
+        if !self.is_over() {
+            self.state.contested_frames = self.state.frames;
+        }
+        self.count_events(observer);
         Ok(())
     }
 
@@ -243,6 +249,12 @@ impl Battle {
     /// How many frames have been fought.
     pub fn frames(&self) -> u64 {
         self.state.frames
+    }
+
+    /// How many frames it took until a side had nobody left. For one that was saved after that, it is
+    /// the frame of the save.
+    pub fn contested_frames(&self) -> u64 {
+        self.state.contested_frames
     }
 
     pub fn counters(&self) -> &Counters {

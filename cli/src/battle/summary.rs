@@ -49,6 +49,7 @@ pub struct Summary {
     pub threads: usize,
     pub frames: u64,
     pub seconds: f64,
+    pub contested_seconds: f64,
     pub winner: Option<String>,
     pub sides: [Side; 2],
     pub activations: u64,
@@ -80,6 +81,7 @@ impl Summary {
             threads: options.threads.unwrap_or_else(abilium::rayon::current_num_threads),
             frames: battle.frames(),
             seconds: battle.frames() as f64 / f64::from(HERTZ),
+            contested_seconds: battle.contested_frames() as f64 / f64::from(HERTZ),
             winner: battle.winner().map(|army| army.name.clone()),
             sides: [0, 1].map(|side| Side {
                 name: battle.armies()[side].name.clone(),
@@ -102,7 +104,7 @@ impl Summary {
 
     /// Who won, in a sentence with no full stop.
     pub fn verdict(&self) -> String {
-        let ([first, second], seconds) = (&self.sides, self.seconds);
+        let ([first, second], seconds) = (&self.sides, self.contested_seconds);
         let leader = if first.alive > second.alive { first } else { second };
         match &self.winner {
             Some(winner) => format!("{winner} has won after {seconds:.1} s"),

@@ -118,7 +118,11 @@ impl Session {
     /// If the line makes no sense, is refused, or expects what is not so.
     pub fn run(&mut self, line: &str) -> Result<(), Fault> {
         let words = words::split(line)?;
-        if words.is_empty() { Ok(()) } else { self.run_words(&words) }
+        if words.is_empty() {
+            Ok(())
+        } else {
+            self.run_words(&words).and_then(|()| self.allowance.check_clock())
+        }
     }
 
     pub(super) fn run_words(&mut self, words: &[&str]) -> Result<(), Fault> {

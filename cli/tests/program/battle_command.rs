@@ -72,6 +72,12 @@ fn without_seconds_it_stops_when_a_side_has_won() {
 }
 
 #[test]
+fn a_battle_that_runs_on_gives_the_time_of_the_win() {
+    let (ran, _) = reported(DUEL, "--entities 2 --seconds 20");
+    assert!(ran.out.starts_with("Red has won after 13.2 s.\n"), "{}", ran.out);
+}
+
+#[test]
 fn the_report_adds_up() {
     let (_, page) = reported(DUEL, "--entities 2 --seconds 5");
     assert_eq!(row(&page, "Jab"), ["100", "100.0%", "10", "10"]);

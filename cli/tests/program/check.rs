@@ -56,3 +56,35 @@ fn every_error_is_reported_with_its_place() {
     assert_eq!((finished.status, &report["ok"]), (1, &json!(false)));
     assert_eq!([&error["line"], &error["suggestion"]], [&json!(2), &json!("cooldown")]);
 }
+
+#[test]
+fn each_trap_is_warned_of_with_its_remedy_until_it_is_intended() {
+    let pack = "tags = ['Wet']
+        attributes = { Mana = {}, Power = {} }
+        effects.Drain.modifiers = [{ attribute = 'Power', add = -1 }]
+        effects.Surge = { duration = 5, modifiers = [{ attribute = 'Power', add = 'source.Mana' }] }
+        effects.Slick = { duration = 5, modifiers = [{ attribute = 'Power', add = 'has(target, Wet)', live = true }] }
+        effects.Rich = { duration = 5, modifiers = [{ attribute = 'Mana', add = 5 }] }
+        abilities.Cast = { costs.Mana = 5, self = ['Surge', 'Drain'] }
+        templates.Mage = { abilities = ['Cast'], effects = ['Slick', 'Rich'] }";
+    let warned = Folder::with(&[("pack.toml", pack)]).run("check pack.toml --strict");
+    for remedy in ["list it first", "add the cost back", "use `paused_by`", "modify its maximum"] {
+        assert!(warned.status == 1 && warned.err.contains(remedy), "{remedy}: {}", warned.err);
+    }
+    let excused = format!("intended = ['Cast', 'Slick', 'rich']\n{pack}");
+    assert_eq!(Folder::with(&[("pack.toml", &excused)]).run("check pack.toml --strict").status, 0);
+}
+
+#[test]
+fn a_library_and_what_the_host_applies_need_not_be_used() {
+    let status = |main: &str, shared: &str| {
+        let main = format!("{main}\ninclude = ['shared.toml']\neffects.Potion.duration = 1");
+        let shared = format!("{shared}\neffects.Spare.duration = 1");
+        Folder::with(&[("main.toml", &main), ("shared.toml", &shared)])
+            .run("check main.toml --strict")
+            .status
+    };
+    let (intended, library) = ("intended = ['Potion']", "library = true");
+    assert_eq!([status(intended, library), status("", library), status(intended, "")], [0, 1, 1]);
+    assert_eq!(status("intended = ['Potion', 'Potoin']", library), 1);
+}

@@ -70,7 +70,7 @@ fn a_battle_is_not_loaded_after_a_team_is_renamed() {
 #[test]
 fn a_flipped_byte_is_reported_with_its_file() {
     let (folder, slot) = saved("--entities 20 --seconds 1");
-    for file in files(slot.path()) {
+    for file in files(slot.path()).into_iter().filter(|it| !it.ends_with(".abilium-lock")) {
         let sound = fs::read(&file).unwrap();
         let mut damaged = sound.clone();
         damaged[sound.len() / 2] ^= 1;

@@ -14,21 +14,39 @@ fn has_numbers(row: &Row) -> bool {
 
 pub(super) fn read(file: usize, text: &str, report: &mut Report) -> Option<Imported> {
     let (rows, delimiter) = rows::read(file, text, has_numbers, report)?;
-    let Some((header, body)) = from_header(&rows).split_first() else {
+    let tables = from_header(&rows);
+    let Some(first) = tables.first() else {
         let span = rows.first().map_or(Span::new(file, 0..0), |row| row[0].span);
         report.error(span, "a curve table needs a header row of levels, such as `Name,1,5,10`");
         return None;
     };
-    let names = name_column(header, body);
-    let cells = body.iter().chain([header]).flat_map(|row| row.iter().skip(names + 1));
+    let names = name_column(first, &tables[1..]);
+    let cells = tables.iter().flat_map(|row| row.iter().skip(names + 1));
     let notation = Notation::of(cells.map(|cell| cell.text.as_str()), delimiter);
-    let levels = levels(&header[names + 1..], notation, report)?;
-    let repeats_header = |row: &Row| {
-        row.len() == header.len() && row.iter().zip(header).all(|(a, b)| a.text == b.text)
+    let is_header = |row: &Row| {
+        let (corner, first_corner) = (&row[names].text, &first[names].text);
+        let repeats =
+            row.len() == first.len() && row.iter().zip(first).all(|(a, b)| a.text == b.text);
+        repeats
+            || corner == "---"
+            || !corner.is_empty() && corner.eq_ignore_ascii_case(first_corner)
     };
-    let curves = body.iter().filter(|row| !repeats_header(row));
-    let curves = curves.filter_map(|row| curve(&row[names..], &levels, notation, report));
-    Some(Imported { curves: curves.collect(), ..Imported::default() })
+    let mut curves = Vec::new();
+    for table in tables.chunk_by(|_, next| !is_header(next)) {
+        let levels = levels(&table[0][names + 1..], notation, report)?;
+        warn_of_short_rows(table, report);
+        curves.extend(
+            table[1..].iter().filter_map(|row| curve(&row[names..], &levels, notation, report)),
+        );
+    }
+    Some(Imported { curves, ..Imported::default() })
+}
+
+/// Whether the row starts as headers do.
+fn has_heading(row: &Row) -> bool {
+    let corner =
+        row.iter().take_while(|it| !looks_numeric(&it.text)).last().map_or("", |it| &it.text);
+    ["", "---", "name", "level", "levels", "curve"].iter().any(|it| corner.eq_ignore_ascii_case(it))
 }
 
 /// The rows after any titles.
@@ -39,6 +57,14 @@ fn from_header(rows: &[Row]) -> &[Row] {
     let Some(numeric) = rows.iter().position(|row| filled(row) > 1 && has_numbers(row)) else {
         return &[];
     };
+    // A title may hold a number, such as a year.
+    let is_title = |pair: &[Row]| {
+        !has_heading(&pair[0]) && has_heading(&pair[1]) && filled(&pair[0]) <= filled(&pair[1])
+    };
+    let is_below_header = rows[..numeric].last().is_some_and(has_heading);
+    if !is_below_header && rows.len() > numeric + 2 && is_title(&rows[numeric..]) {
+        return &rows[numeric + 1..];
+    }
     let above =
         rows[..numeric].last().filter(|row| filled(row) > 1 && row.len() >= rows[numeric].len());
     &rows[numeric - usize::from(above.is_some())..]
@@ -57,6 +83,16 @@ fn name_column(header: &Row, body: &[Row]) -> usize {
         empty.saturating_sub(looks_numeric(&row[empty].text).into())
     };
     body.iter().map(indent).fold(indent(header), usize::min)
+}
+
+/// Unreal's export leaves out the levels that a curve skips, so its other values move to the left.
+fn warn_of_short_rows(table: &[Row], report: &mut Report) {
+    let is_short = |row: &&Row| filled(row) > 1 && row[0].row_width < table[0].len();
+    for row in table[1..].iter().filter(is_short) {
+        let message = "this row is shorter than its header, so its values may be under the wrong levels; \
+            give it an empty cell for each level that it skips, or export the table as JSON";
+        report.warn(row[0].span, message);
+    }
 }
 
 /// The level of each column, if it has one.

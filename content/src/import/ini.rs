@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use abilium_core::compile::brief;
+
+use super::tag_table::tag_in;
 use super::{Cell, Imported};
 use crate::places::Span;
 use crate::report::Report;
@@ -9,10 +12,14 @@ use crate::report::Report;
 pub(super) fn read(file: usize, text: &str, report: &mut Report) -> Option<Imported> {
     let mut list = List::default();
     for line in text.lines().map(|line| line.trim_matches(is_blank)) {
-        let cell = |part: &str| Cell { text: part.to_owned(), span: Span::of(file, text, part) };
+        let cell = |part: &str| Cell::new(part, Span::of(file, text, part));
         if let Err(fault) = list.add_line(line, cell) {
             report.error(Span::of(file, text, line), fault);
         }
+    }
+    for table in list.tables.drain(..) {
+        let name = brief(&table.text);
+        report.warn(table.span, format!("the tags in the asset `{name}` cannot be read from here; export that table as CSV or JSON, and add it to `tag_files`"));
     }
     Some(list.finish())
 }
@@ -25,6 +32,8 @@ fn is_blank(letter: char) -> bool {
 #[derive(Default)]
 struct List {
     imported: Imported,
+    /// The data tables that hold more tags.
+    tables: Vec<Cell>,
     /// For each tag that a `-` line names, how many tags had been listed by then.
     removed: HashMap<String, usize>,
 }
@@ -49,7 +58,7 @@ impl List {
                 let name = name.ok_or("expected `(Tag=\"Name\")` after the `=`")?;
                 if sign == '-' {
                     self.removed.insert(name.to_ascii_lowercase(), self.imported.tags.len());
-                } else if !name.is_empty() {
+                } else if let Some(name) = tag_in(name) {
                     self.imported.tags.push(cell(name));
                 }
             }
@@ -58,10 +67,11 @@ impl List {
                 let names = member(value, "OldTagName").zip(member(value, "NewTagName"));
                 let (old, new) =
                     names.ok_or("expected `(OldTagName=\"A\",NewTagName=\"B\")` after the `=`")?;
-                if !old.is_empty() {
+                if tag_in(old).is_some() {
                     self.imported.redirects.push((cell(old), cell(new)));
                 }
             }
+            _ if key == "gameplaytagtablelist" => self.tables.extend(tag_in(value).map(cell)),
             _ => {}
         }
         Ok(())
@@ -78,7 +88,7 @@ impl List {
 }
 
 /// The value of one member of `(Name=Value,Name="Value")`.
-fn member<'t>(text: &'t str, wanted: &str) -> Option<&'t str> {
+pub(super) fn member<'t>(text: &'t str, wanted: &str) -> Option<&'t str> {
     let mut rest = text.trim_start().strip_prefix('(')?;
     loop {
         let (name, after) = rest.split_once('=')?;

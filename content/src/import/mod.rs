@@ -2,6 +2,7 @@
 
 mod curves;
 mod ini;
+mod json;
 mod numbers;
 mod rows;
 mod tag_table;
@@ -22,6 +23,21 @@ use crate::report::Report;
 struct Cell {
     text: String,
     span: Span,
+    /// How many cells its row was written with, empty ones included.
+    row_width: usize,
+}
+
+impl Cell {
+    fn new(text: &str, span: Span) -> Self {
+        Self { text: text.to_owned(), span, row_width: 1 }
+    }
+}
+
+/// What an entry of `curve_files` says that its file cannot.
+#[derive(Default)]
+pub(crate) struct CurveOptions {
+    pub prefix: Option<String>,
+    pub is_stepped: bool,
 }
 
 /// What one file adds to a pack.
@@ -38,18 +54,23 @@ impl Pack<'_> {
         if !self.is_new("tag_files", path) {
             return;
         }
-        if has_extension(path, "ini") {
-            self.import(path, named_at, ini::read);
-        } else if has_extension(path, "csv") || has_extension(path, "tsv") {
-            self.import(path, named_at, tag_table::read);
-        } else {
-            self.cannot_read(path, Some(named_at), "a tag file is `.ini` or `.csv`");
-        }
+        let read = match () {
+            () if has_extension(path, "ini") => ini::read,
+            () if has_extension(path, "json") => json::read_tags,
+            () if has_extension(path, "csv") || has_extension(path, "tsv") => tag_table::read,
+            () => {
+                self.cannot_read(path, Some(named_at), "a tag file is `.json`, `.ini` or `.csv`");
+                return;
+            }
+        };
+        self.import(path, named_at, read, &CurveOptions::default());
     }
 
-    pub fn import_curves(&mut self, path: &Path, named_at: Span) {
-        if self.is_new("curve_files", path) {
-            self.import(path, named_at, curves::read);
+    pub fn import_curves(&mut self, path: &Path, named_at: Span, options: &CurveOptions) {
+        // The same table may be imported under several prefixes.
+        if self.is_new(&format!("curve_files {:?}", options.prefix), path) {
+            let read = if has_extension(path, "json") { json::read_curves } else { curves::read };
+            self.import(path, named_at, read, options);
         }
     }
 
@@ -58,6 +79,7 @@ impl Pack<'_> {
         path: &Path,
         named_at: Span,
         read: fn(usize, &str, &mut Report) -> Option<Imported>,
+        options: &CurveOptions,
     ) {
         let Some((file, text, _)) = self.open(path, Some(named_at)) else { return };
         let Some(imported) = read(file, &text, &mut self.report) else {
@@ -67,10 +89,10 @@ impl Pack<'_> {
         if imported.tags.is_empty() && imported.redirects.is_empty() && imported.curves.is_empty() {
             self.report.warn(named_at, "this file has nothing in it to import");
         }
-        self.add_imported(imported);
+        self.add_imported(imported, options);
     }
 
-    fn add_imported(&mut self, imported: Imported) {
+    fn add_imported(&mut self, imported: Imported, options: &CurveOptions) {
         let mut definitions = std::mem::take(&mut self.definitions);
         for tag in imported.tags {
             self.place("tags", &tag);
@@ -78,7 +100,10 @@ impl Pack<'_> {
         }
         for (name, points) in imported.curves {
             self.place("curves", &name);
-            definitions = definitions.curve(name.text, Curve::new().points(points));
+            let name =
+                options.prefix.iter().fold(name.text, |name, prefix| format!("{prefix}.{name}"));
+            definitions =
+                definitions.curve(name, Curve::new().points(points).step(options.is_stepped));
         }
         for (old, new) in imported.redirects {
             self.place("redirects", &old);

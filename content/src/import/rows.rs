@@ -73,7 +73,11 @@ fn row(file: usize, text: &str, record: &csv::StringRecord) -> Row {
         next += raw.len() + inner_quotes + 2 * usize::from(is_quoted) + 1;
         // A quote after a space is plain text to the CSV reader.
         let text = raw.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
-        Cell { text: text.to_owned(), span: Span::new(file, start..start + raw.trim().len()) }
+        Cell {
+            text: text.to_owned(),
+            span: Span::new(file, start..start + raw.trim().len()),
+            row_width: record.len(),
+        }
     };
     let mut row: Row = record.iter().map(cell).collect();
     row.truncate(row.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1));

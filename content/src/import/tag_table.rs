@@ -1,7 +1,7 @@
 //! Tag lists in CSV files.
 
-use super::Imported;
 use super::rows::{self, Row};
+use super::{Cell, Imported, ini};
 use crate::places::Span;
 use crate::report::Report;
 
@@ -9,20 +9,34 @@ fn tag_column(row: &Row) -> Option<usize> {
     row.iter().rposition(|cell| cell.text.eq_ignore_ascii_case("tag"))
 }
 
+/// The tag in a cell. Unreal writes a tag as `(TagName="A")` or plainly, and an empty one as `None`.
+pub(super) fn tag_in(text: &str) -> Option<&str> {
+    let name = ini::member(text, "TagName").unwrap_or(text).trim();
+    (!["", "None", "()"].iter().any(|blank| name.eq_ignore_ascii_case(blank))).then_some(name)
+}
+
 pub(super) fn read(file: usize, text: &str, report: &mut Report) -> Option<Imported> {
     let (rows, _) = rows::read(file, text, |row| tag_column(row).is_some(), report)?;
     // Whatever is above the header is a title.
     let header = rows.iter().enumerate().find_map(|(index, row)| Some((index, tag_column(row)?)));
-    let Some((header, column)) = header else {
+    let Some((header, mut column)) = header else {
         let span = rows.first().map_or(Span::new(file, 0..0), |row| row[0].span);
         report.error(span, "a tag table needs a header row with a column named `Tag`");
         return None;
     };
-    let repeats_header = |row: &Row| {
-        row.len() == rows[header].len()
-            && row.iter().zip(&rows[header]).all(|(a, b)| a.text == b.text)
+    let mut tags = Vec::new();
+    let is_like_header = |row: &Row| {
+        let is_heading =
+            |cell: &Cell| rows[header].iter().any(|it| it.text.eq_ignore_ascii_case(&cell.text));
+        row[0].text == "---" || row.iter().all(is_heading)
     };
-    let body = rows[header + 1..].iter().filter(|row| !repeats_header(row));
-    let tags = body.filter_map(|row| row.get(column)).filter(|cell| !cell.text.is_empty());
-    Some(Imported { tags: tags.cloned().collect(), ..Imported::default() })
+    for row in &rows[header + 1..] {
+        match tag_column(row).filter(|_| is_like_header(row)) {
+            // Another table on the same sheet.
+            Some(moved) => column = moved,
+            None => tags
+                .extend(row.get(column).and_then(|it| Some(Cell::new(tag_in(&it.text)?, it.span)))),
+        }
+    }
+    Some(Imported { tags, ..Imported::default() })
 }

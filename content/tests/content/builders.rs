@@ -135,6 +135,7 @@ fn pack() -> Definitions {
         .effect("Hit", hit())
         .damage_type("Physical", physical)
         .death(Death::new("Health").tag("State.Dead"))
+        .curve("Ranks", Curve::new().points([(1.0, 1.0), (5.0, 2.0)]).step(true))
         .curve("Flat", Curve::new().points([(0.0, 1.0)]).meta(Meta::Bool(true)))
         .curve("Damage", [(1.0, 25.0), (5.0, 45.0)])
         .attribute("Vitality", Attribute::new().domain(Domain::Support).default(10))

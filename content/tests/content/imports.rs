@@ -86,7 +86,7 @@ fn a_tag_table_needs_only_its_tag_column() {
 
 #[test]
 fn a_bad_tag_file_names_the_cause() {
-    assert_refused(tags("t.json", "[]"), "`.ini` or `.csv`");
+    assert_refused(tags("t.xml", ""), "`.ini` or `.csv`");
     assert_refused(tags("t.csv", "Name,Comment\nA,b"), "column named `Tag`");
     assert_refused(tags("t.csv", "Tag,Note\nA,\"open\nB,x\n"), "never closed");
     assert_refused(tags("t.ini", "+GameplayTagList=(Tag=\"Cut"), "expected `(Tag=");

@@ -9,6 +9,7 @@ mod imports;
 mod limits;
 mod positions;
 mod robustness;
+mod samples;
 #[cfg(feature = "schema")]
 mod schema;
 

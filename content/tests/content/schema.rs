@@ -64,8 +64,9 @@ fn parsed(text: &str) -> DeValue<'_> {
 
 #[test]
 fn every_key_of_the_schema_is_described_and_loads() {
-    let text =
-        format!("include = []\ntag_files = []\ncurve_files = []\n{EVERY_KEY}\n[scenarios]\na = ''");
+    let text = format!(
+        "include = []\ntag_files = []\ncurve_files = []\nintended = []\nlibrary = false\n{EVERY_KEY}\n[scenarios]\na = ''"
+    );
     abilium_content::load_text(&text).unwrap();
     let root = &schema();
     let mut validator = Validator { root, met: BTreeSet::new() };

@@ -41,7 +41,7 @@ impl<'d> Compiler<'d> {
         if points.is_empty() {
             points.push((0.0, 1.0));
         }
-        Arc::new(Curve { points: points.into() })
+        Arc::new(Curve { points: points.into(), is_stepped: curve.step == Some(true) })
     }
 
     pub(super) fn compile_attributes(&mut self) {

@@ -25,6 +25,8 @@ tables! {
     Curve() {
         /// Pairs of x and y, with x rising.
         points: list (f64, f64),
+        /// Keeps each point's value until the next point, in place of a straight line to it.
+        step: one bool,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 pub use curve::Curve;
 
+use crate::rounding::{are_alike, whole_if_alike};
 use crate::tag_query::TagQuery;
 use crate::{AttributeId, EffectId, ParameterId, Subject};
 
@@ -176,14 +177,17 @@ impl Binary {
 }
 
 impl Comparison {
-    /// Compares `a` with `b`. The tolerance applies to equality and inequality alone.
+    /// Compares `a` with `b`, forgiving rounding error. The tolerance widens equality and inequality alone.
+    #[inline(always)]
     pub fn holds(self, a: f64, b: f64, tolerance: f64) -> bool {
-        let equal = a == b || (a - b).abs() <= tolerance;
+        let alike = are_alike(a, b);
+        let gap = (a - b).abs();
+        let equal = alike || gap <= tolerance || are_alike(gap, tolerance);
         match self {
-            Self::Less => a < b,
-            Self::AtMost => a <= b,
-            Self::Greater => a > b,
-            Self::AtLeast => a >= b,
+            Self::Less => (a < b) & !alike,
+            Self::AtMost => (a < b) | alike,
+            Self::Greater => (a > b) & !alike,
+            Self::AtLeast => (a > b) | alike,
             Self::Equal => equal,
             Self::Unequal => !equal,
         }
@@ -196,8 +200,11 @@ impl Unary {
         match self {
             Self::Negate => -x,
             Self::Abs => x.abs(),
-            Self::Floor => x.floor(),
-            Self::Ceil => x.ceil(),
+            Self::Floor => whole_if_alike(x).floor(),
+            Self::Ceil => whole_if_alike(x).ceil(),
+            Self::Round if are_alike(x, x.floor() + 0.5) && x.fract() != 0.0 => {
+                (x.floor() + 0.5).round()
+            }
             Self::Round => x.round(),
             Self::Sqrt => x.sqrt(),
         }

@@ -1,7 +1,7 @@
 //! Attributes and regeneration rules, with every other attribute that they read as a slot.
 
 use abilium_core::catalog::{Attribute, Bound, Ranks, RegenRule, Slot};
-use abilium_core::{AttributeId, Catalog, Id, Time};
+use abilium_core::{AttributeId, Catalog, Id, Time, rounding};
 use abilium_storage::{Flags, FragmentSet, Lines, Row};
 
 use super::assembler::Expression;
@@ -107,6 +107,18 @@ impl AttributeProgram {
     pub fn floor(&self, row: Row<'_>) -> f64 {
         let min = self.min(row);
         if min == f64::NEG_INFINITY { 0.0 } else { min }
+    }
+
+    /// What is left of a base when `amount` is taken from it, before it is clamped.
+    #[inline(always)]
+    pub fn less(&self, row: Row<'_>, base: f64, amount: f64) -> f64 {
+        rounding::drained(base, amount, self.floor(row))
+    }
+
+    /// Whether a base can pay this cost.
+    #[inline(always)]
+    pub fn affords(&self, row: Row<'_>, base: f64, cost: f64) -> bool {
+        cost <= 0.0 || self.less(row, base, cost) >= self.floor(row)
     }
 
     /// The entity's attributes that may change when this one does.

@@ -11,11 +11,23 @@ use super::assembler::{Amount, Assembler, Expression};
 use super::code::{Code, Reads};
 use super::instant::{InstantProgram, Lowered};
 
-/// A duration or period in seconds as a span, if that is positive.
+/// A duration in seconds as a span, if that is positive.
 #[inline(always)]
 pub fn duration_from(seconds: f64) -> Option<Time> {
     Some(Time::from_seconds(seconds).min(Time::LONGEST)).filter(|time| *time > Time::ZERO)
 }
+
+/// A period in seconds as a span, if that is positive. It is rounded down, so that a duration of so
+/// many periods has room for them all.
+#[inline(always)]
+pub fn period_from(seconds: f64) -> Option<Time> {
+    let (ticks, exact) = (duration_from(seconds)?.ticks(), seconds * Time::TICKS_PER_SECOND as f64);
+    let is_over = ticks > 1 && ticks as f64 > exact * (1.0 + 1e-14);
+    Some(Time::from_ticks(ticks - i64::from(is_over)))
+}
+
+/// How seconds become a span: [`duration_from`] or [`period_from`].
+pub type ToSpan = fn(f64) -> Option<Time>;
 
 /// A duration or a period.
 #[derive(Clone, Copy)]
@@ -26,9 +38,9 @@ pub(crate) enum Span {
 }
 
 impl Span {
-    fn of(assembler: &mut Assembler<'_>, formula: Option<&Formula>) -> Self {
+    fn of(assembler: &mut Assembler<'_>, formula: Option<&Formula>, to_span: ToSpan) -> Self {
         let Some(formula) = formula else { return Self::Fixed(Time::FOREVER) };
-        let fixed = formula.constant().filter(|it| it.is_finite()).and_then(duration_from);
+        let fixed = formula.constant().filter(|it| it.is_finite()).and_then(to_span);
         fixed.map_or_else(|| Self::Register(assembler.outputs([formula]).start), Self::Fixed)
     }
 }
@@ -148,7 +160,8 @@ impl PersistentProgram {
         let (mut assembler, mut modifies, mut reads) =
             (Assembler::new(catalog), 0, Reads::default());
         let lets = assembler.outputs(lets.iter().map(|it| &it.formula));
-        let [duration, period] = [duration, period].map(|it| Span::of(&mut assembler, it.as_ref()));
+        let [duration, period] = [(duration, duration_from as ToSpan), (period, period_from)]
+            .map(|(it, to_span)| Span::of(&mut assembler, it.as_ref(), to_span));
         let modifiers = modifiers.iter().map(|modifier| {
             let Modifier { attribute, operation, ref magnitude, live } = *modifier;
             let modified = &lowered.attributes[attribute.index()];

@@ -32,6 +32,8 @@ pub(super) struct Catchup<'s, 'o> {
     pub until: Time,
     /// The most instants that one entity works through.
     pub budget: u32,
+    /// An entity that has set off so many reactions works through no more instants.
+    pub most_reactions: usize,
     pub gathered: &'o Gathered,
     pub leftovers: &'o mut Leftovers,
 }
@@ -44,10 +46,17 @@ impl<'s> Catchup<'s, '_> {
     pub fn entity(&mut self, row: RowMut<'s>, offset: u16) {
         let (mut regen, mut instance) =
             (self.tx.rules.next_regeneration(*row), row.soonest_instance());
-        let mut budget = self.budget;
+        let (mut budget, reactions) = (self.budget, self.tx.reactions.pending.len());
         while regen.min(instance.0) <= self.until && budget > 0 {
             (regen, instance) = self.instant(row, offset, (regen, instance));
             budget -= 1;
+            if regen.min(instance.0) <= self.until {
+                self.tx.skip_idle_work(row, self.until);
+                (regen, instance) = (self.tx.rules.next_regeneration(*row), row.soonest_instance());
+                if self.tx.reactions.pending.len() - reactions >= self.most_reactions {
+                    break;
+                }
+            }
         }
         let due = regen.min(instance.0);
         let owes = due <= self.until;

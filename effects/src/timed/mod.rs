@@ -6,10 +6,11 @@
 
 mod entity;
 mod gather;
+mod idle;
 mod worker;
 
 use abilium_core::Time;
-use abilium_storage::{Store, Threads};
+use abilium_storage::{Store, Threads, clear_and_trim};
 use entity::{Leftovers, Yield};
 use hecs::Entity;
 use worker::{CHUNK, Job, Worker};
@@ -48,9 +49,12 @@ impl TimedPhase {
         casts: &mut Vec<Entity>,
     ) {
         let used = self.work(stage, store, threads, allowance.instants);
+        workspace.events.trim();
         self.merge_events(used, workspace);
+        clear_and_trim(&mut self.order);
         let tx = &mut Transaction::new(stage, store.access(), workspace);
         self.merge_reactions(used, tx, stage.now - allowance.elapsed);
+        self.order.clear();
         tx.now = stage.now;
         tx.run_reactions();
         for worker in &mut self.workers[..used] {
@@ -70,11 +74,15 @@ impl TimedPhase {
         /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
         const FEW: usize = 8;
 
+        stage.population.review_pulse_hearers(store);
         if stage.population.may_have_source_readers() {
             let (rows, mut chunks) = (store.shared(), store.shared().chunks(CHUNK));
             let workers = self.workers_for(chunks.len());
-            threads
-                .for_each(&mut chunks, workers, |chunk, worker| worker.gather(stage, rows, chunk));
+            threads.for_rows(stage.population.len()).for_each(
+                &mut chunks,
+                workers,
+                |chunk, worker| worker.gather(stage, rows, chunk),
+            );
         }
         let (mut chunks, pulse_hearers) = (store.chunks(CHUNK), stage.population.pulse_hearers());
         let (job, workers) =
@@ -82,9 +90,13 @@ impl TimedPhase {
         let quiet = (chunks.iter_mut().zip(&mut *workers))
             .position(|(chunk, worker)| !worker.run_if_at_most(FEW, job, chunk))
             .unwrap_or(chunks.len());
-        threads.for_each(&mut chunks[quiet..], &mut workers[quiet..], |chunk, worker| {
-            worker.run_if_at_most(CHUNK, job, chunk);
-        });
+        threads.for_rows(stage.population.len()).for_each(
+            &mut chunks[quiet..],
+            &mut workers[quiet..],
+            |chunk, worker| {
+                worker.run_if_at_most(CHUNK, job, chunk);
+            },
+        );
         chunks.len()
     }
 
@@ -100,7 +112,6 @@ impl TimedPhase {
         list: impl Fn(&Leftovers) -> &[Yield],
         key: impl Fn(u64, u64) -> (u64, u64),
     ) -> impl Iterator<Item = (&Workspace, &Yield)> {
-        self.order.clear();
         for (worker, number) in self.workers[..used].iter().zip(0..) {
             self.order.extend(list(&worker.leftovers).iter().zip(0..).map(|(it, position)| {
                 // A backlog can reach back before the clock's zero.

@@ -1,7 +1,7 @@
 //! One chunk's timed work.
 
-use abilium_core::StableId;
-use abilium_storage::{BoundChunk, Chunk, Flags, SharedRows};
+use abilium_core::{StableId, limits};
+use abilium_storage::{BoundChunk, Chunk, Flags, SharedRows, clear_and_trim};
 use rustc_hash::FxHashSet;
 
 use super::entity::{Catchup, Leftovers};
@@ -31,8 +31,8 @@ impl Worker {
     pub fn clear(&mut self) {
         self.workspace.events.clear();
         self.workspace.reactions.clear();
-        self.leftovers.events.clear();
-        self.leftovers.reactions.clear();
+        clear_and_trim(&mut self.leftovers.events);
+        clear_and_trim(&mut self.leftovers.reactions);
         self.gathered.clear();
     }
 
@@ -66,6 +66,7 @@ impl Worker {
                 ),
                 until: job.stage.now,
                 budget: job.budget,
+                most_reactions: limits::reactions_in_timed_work(job.stage.population.len()),
                 gathered: &self.gathered,
                 leftovers: &mut self.leftovers,
             };

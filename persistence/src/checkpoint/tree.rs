@@ -14,6 +14,9 @@ use super::replica::{Allocator, Changes, LiveWorld, Replica};
 /// buffers. Rollback drops the far side of those within a few frames, and merging them would be waste.
 const SLACK: usize = 16;
 
+/// How many nodes a checkpoint looks at on average, for those that have been dropped.
+const SWEPT: u64 = 64;
+
 struct Node<S> {
     /// Shared with the checkpoint's handles. It is held while there are any.
     moment: Arc<S>,
@@ -48,12 +51,22 @@ pub(super) struct Tree<S> {
     spare: Vec<Changes>,
     path: Vec<usize>,
     pub taken: u64,
+    next_sweep: u64,
 }
 
 impl<S: Default> Tree<S> {
     pub fn new(components: &HostComponents) -> Self {
         let (nodes, unused, spare, path) = Default::default();
-        Self { replica: Replica::new(components), nodes, root: None, unused, spare, path, taken: 0 }
+        Self {
+            replica: Replica::new(components),
+            nodes,
+            root: None,
+            unused,
+            spare,
+            path,
+            taken: 0,
+            next_sweep: 0,
+        }
     }
 
     /// Adds the present as the root. `fill` overwrites a moment that may have been used before.
@@ -62,8 +75,12 @@ impl<S: Default> Tree<S> {
         live: &mut LiveWorld<'_>,
         fill: impl FnOnce(&mut S),
     ) -> (usize, Arc<S>) {
-        self.prune();
-        self.shorten();
+        // Both look at every node, so with many they wait until that is little for each checkpoint.
+        if self.taken >= self.next_sweep {
+            self.next_sweep = self.taken + self.nodes.len() as u64 / SWEPT;
+            self.prune();
+            self.shorten();
+        }
         let index = self.unused.pop().unwrap_or_else(|| {
             let (moment, allocator) = Default::default();
             self.nodes.push(Node { moment, allocator, serial: 0, edge: None, children: 0 });

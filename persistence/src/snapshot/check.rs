@@ -23,7 +23,7 @@ pub(super) fn check(names: &NameTable, record: &Record) -> Checked {
     checker(SnapshotPart::Regeneration).regeneration(record)?;
     checker(SnapshotPart::Effects).instances(record)?;
     checker(SnapshotPart::Attributes).modified(record)?;
-    record.cast.iter().try_for_each(|cast| checker(SnapshotPart::Cast).cast(record, cast))?;
+    record.cast.iter().try_for_each(|cast| checker(SnapshotPart::Cast).cast(cast))?;
     checker(SnapshotPart::States).states(record)?;
     checker(SnapshotPart::Entity).names(
         record.template.as_slice(),
@@ -192,7 +192,10 @@ impl Checker<'_> {
 
     fn context(self, record: &Record, it: &Instance) -> Checked {
         let expect = |holds, reason| self.expect(holds, Invalid, it.effect, reason);
-        expect(!matches!(it.source, Party::Gone | Party::Key(_)), "its source is a target")?;
+        expect(it.source != Party::Gone, "its source is a target")?;
+        if let Party::Key(key) = it.source {
+            self.name(key, &[NameKind::Text])?;
+        }
         it.ability.iter().try_for_each(|name| self.name(*name, &[NameKind::Ability]))?;
         self.numbers(&it.parameters, &[NameKind::Parameter], limits::PARAMETERS)?;
         self.point(it.origin, it.effect)?;
@@ -232,7 +235,7 @@ impl Checker<'_> {
         })
     }
 
-    fn cast(self, record: &Record, it: &Cast) -> Checked {
+    fn cast(self, it: &Cast) -> Checked {
         self.name(it.ability, &[NameKind::Ability])?;
         let expect = |holds, reason| self.expect(holds, Invalid, it.ability, reason);
         let has_begun = is_timer(it.started) && it.started <= Time::ZERO;
@@ -247,9 +250,7 @@ impl Checker<'_> {
             expect(is_on_time, "the next pulse does not follow from those completed")?;
         }
         let is_due = it.channel.map_or(it.ends, |pulse| pulse.next.min(it.ends)) <= Time::ZERO;
-        let is_behind = it.owes_pulses || first_owed(record).is_some();
         expect(is_due || !it.owes_pulses, "it has a backlog, but nothing is due")?;
-        expect(is_behind || !is_due, "it is overdue without a backlog")?;
         let phase = it.authored[usize::from(it.channel.is_some())];
         expect(phase != Authored::Absent, "its ability had no such phase")?;
         self.numbers(&it.parameters, &[NameKind::Parameter], limits::PARAMETERS)?;

@@ -1,10 +1,16 @@
 //! A table of names, looked up in today's content.
 
+use std::sync::Arc;
+
 use abilium_core::catalog::Migration;
 use abilium_core::{Catalog, Id, Kind, limits};
 use rustc_hash::FxHashSet;
 
 use super::{Fault, Name, NameTable, RestoreError, SnapshotPart, migrate};
+
+/// The definition that each name of a table stands for.
+#[derive(Clone)]
+pub struct Meanings(Arc<[Option<(Kind, u16)>]>);
 
 /// What each name of a table means in one catalog, after migrations and redirects.
 #[derive(Clone)]
@@ -12,7 +18,7 @@ pub struct Dictionary<'a> {
     pub(super) table: &'a NameTable,
     /// What the table's attributes still have to go through.
     pub(super) migrations: &'a [Migration],
-    found: Vec<Option<(Kind, u16)>>,
+    found: Meanings,
     stamp: u32,
 }
 
@@ -37,13 +43,27 @@ impl<'a> Dictionary<'a> {
                 Some((kind, catalog.names[kind as usize].find(today)?))
             }));
         }
+        Ok(Self { table, migrations, found: Meanings(found.into()), stamp: catalog.stamp })
+    }
+
+    pub fn into_meanings(self) -> Meanings {
+        self.found
+    }
+
+    /// The dictionary that these came from, again.
+    pub fn with_meanings(
+        catalog: &'a Catalog,
+        table: &'a NameTable,
+        found: Meanings,
+    ) -> Result<Self, RestoreError> {
+        let migrations = migrate::chain(catalog, table.schema_version)?;
         Ok(Self { table, migrations, found, stamp: catalog.stamp })
     }
 
     /// The definition that a name stands for today, if there is one of this kind.
     #[inline]
     pub fn find<I: Id>(&self, name: Name) -> Option<I> {
-        let (kind, index) = (*self.found.get(name.0 as usize)?)?;
+        let (kind, index) = (*self.found.0.get(name.0 as usize)?)?;
         (kind == I::KIND).then(|| I::from_parts(index, self.stamp))
     }
 

@@ -11,12 +11,14 @@ mod error;
 mod format;
 mod migrate;
 mod names;
+mod outline;
 pub mod record;
 mod restore;
 
-pub use dictionary::Dictionary;
+pub use dictionary::{Dictionary, Meanings};
 pub use error::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 pub use format::{ATTRIBUTES, Contents, ENTITY, FORMAT};
 pub use names::{Entry, Name, NameKind, NameTable, Namer};
+pub use outline::{FormerTemplate, Outline, SavedOutline};
 pub use record::Record;
-pub use restore::{Links, Restorer};
+pub use restore::{Findings, Links, Restorer};

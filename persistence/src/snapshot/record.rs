@@ -64,7 +64,7 @@ pub enum Party {
     Itself,
     /// A cast's target that no longer exists.
     Gone,
-    /// The host's key for a cast's target.
+    /// The host's key for it.
     Key(Name),
     /// Only in world saves.
     Id(StableId),

@@ -11,7 +11,7 @@ use crate::snapshot::{NameTable, Record};
 pub struct RecordBatch {
     /// The names of templates and host sections.
     labels: Vec<String>,
-    /// The table of names that the records' states refer to.
+    /// The table of names that the records' states refer to, and then their origins.
     #[serde(with = "serde_bytes")]
     pub(super) names: Vec<u8>,
     entries: Vec<Entry>,
@@ -79,7 +79,7 @@ impl RecordBatch {
     }
 
     pub fn name_table(&self) -> Result<NameTable, DecodeError> {
-        take_whole(&self.names)
+        take(&mut &self.names[..])
     }
 
     /// Roughly what it takes to store.

@@ -51,11 +51,11 @@ impl CharacterList {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode(&CHARACTERS, self, 0)
+        encode((&CHARACTERS, CHARACTERS.newest), self, 0)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let character_list: Self = decode(&CHARACTERS, bytes)?;
+        let (character_list, _) = decode::<Self>(&CHARACTERS, bytes)?;
         character_list.check().map(|()| character_list)
     }
 
@@ -106,6 +106,11 @@ impl Character {
     /// Follows a change to one state of the entity that this was made [`of`](Self::of).
     pub fn follow(&mut self, rules: &Rules, row: Row<'_>, position: usize) {
         self.values[position].1 = Value::of(rules, row, position);
+    }
+
+    /// The states that it has a value of, and that the content still has.
+    pub fn states(&self, rules: &Rules) -> Vec<TagId> {
+        self.values.iter().filter_map(|(name, _)| rules.find(name)).collect()
     }
 
     /// Each state's name, and its value in words.

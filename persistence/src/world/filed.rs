@@ -1,8 +1,5 @@
 //! Values filed by stable id and by region, in a form that a checkpoint can copy for nothing.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use abilium_core::{Region, StableId};
 use archery::ArcTK;
 use rustc_hash::FxBuildHasher;
@@ -14,7 +11,7 @@ pub type SharedMap<K, V> = rpds::HashTrieMap<K, V, ArcTK, FxBuildHasher>;
 #[derive(Clone)]
 pub struct Filed<V> {
     region_of: SharedMap<StableId, Region>,
-    by_region: SharedMap<Region, Arc<BTreeMap<StableId, V>>>,
+    by_region: SharedMap<Region, rpds::RedBlackTreeMap<StableId, V, ArcTK>>,
 }
 
 impl<V> Default for Filed<V> {
@@ -40,16 +37,17 @@ impl<V: Clone> Filed<V> {
             self.region_of.insert_mut(id, region);
         }
         match self.by_region.get_mut(&region) {
-            Some(values) => drop(Arc::make_mut(values).insert(id, value)),
-            None => self.by_region.insert_mut(region, Arc::new([(id, value)].into())),
+            Some(values) => values.insert_mut(id, value),
+            None => self.by_region.insert_mut(region, [(id, value)].into_iter().collect()),
         }
     }
 
     pub fn remove(&mut self, id: StableId) -> Option<V> {
         let region = *self.region_of.get(&id)?;
         self.region_of.remove_mut(&id);
-        let values = Arc::make_mut(self.by_region.get_mut(&region)?);
-        let removed = values.remove(&id);
+        let values = self.by_region.get_mut(&region)?;
+        let removed = values.get(&id).cloned();
+        values.remove_mut(&id);
         if values.is_empty() {
             self.by_region.remove_mut(&region);
         }

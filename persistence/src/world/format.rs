@@ -11,20 +11,23 @@ use super::{CharacterList, RecordBatch};
 use crate::envelope::{DecodeError, Envelope, HEADER_BYTES, expect_end, put, take};
 
 /// A whole save in one piece.
-pub const WORLD: Envelope = Envelope { magic: *b"ABLW", oldest: 1, newest: 1, most_bytes: 1 << 40 };
+pub const WORLD: Envelope = Envelope { magic: *b"ABLW", oldest: 1, newest: 2, most_bytes: 1 << 40 };
 /// The files of a slot.
 const LIST: Envelope = Envelope { magic: *b"ABLM", ..WORLD };
 const SLAB: Envelope = Envelope { magic: *b"ABLS", ..WORLD };
-pub(super) const CHARACTERS: Envelope = Envelope { magic: *b"ABLC", ..WORLD };
+pub(super) const CHARACTERS: Envelope = Envelope { magic: *b"ABLC", newest: 1, ..WORLD };
 
 pub(super) const MANIFEST: &str = "world.manifest";
-pub(super) const PART_SUFFIX: &str = ".slab";
+const PART_SUFFIX: &str = ".slab";
 /// Far enough from the end of its range that a counter never wraps.
 const HIGHEST_COUNT: u64 = 1 << 62;
 
 /// What belongs to the world as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
+    /// The one in which it was read or made, and so is written. The envelope stores it.
+    #[serde(skip)]
+    pub format: u32,
     pub world: String,
     pub game_version: u32,
     /// The time that has passed in this world, over all its sessions.
@@ -75,19 +78,23 @@ pub(super) struct Manifest {
     pub parts: Vec<Part>,
 }
 
-pub(super) fn encode(envelope: &Envelope, value: &impl Serialize, size: usize) -> Vec<u8> {
+pub(super) fn encode(
+    (envelope, format): (&Envelope, u32),
+    value: &impl Serialize,
+    size: usize,
+) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(HEADER_BYTES + size);
-    envelope.seal(envelope.newest, &mut bytes, |out| put(out, value));
+    envelope.seal(format, &mut bytes, |out| put(out, value));
     bytes
 }
 
 pub(super) fn decode<T: DeserializeOwned>(
     envelope: &Envelope,
     bytes: &[u8],
-) -> Result<T, DecodeError> {
-    let (_, mut body) = envelope.open(bytes)?;
+) -> Result<(T, u32), DecodeError> {
+    let (format, mut body) = envelope.open(bytes)?;
     let value = take(&mut body)?;
-    expect_end(body).map(|()| value)
+    expect_end(body).map(|()| (value, format))
 }
 
 pub(super) fn expect(holds: bool) -> Result<(), DecodeError> {
@@ -98,6 +105,16 @@ impl Part {
     fn of(region: Option<Region>, sealed: &[u8]) -> Self {
         let checksum = *sealed[..HEADER_BYTES].last_chunk().expect("a header ends with it");
         Self { region, checksum }
+    }
+
+    /// Whether some part could have a file of this name.
+    pub fn is_file_name(name: &str) -> bool {
+        let parts = name.strip_suffix(PART_SUFFIX).and_then(|stem| stem.rsplit_once('-'));
+        parts.is_some_and(|(kind, checksum)| {
+            (kind == "characters" || kind.starts_with("region-"))
+                && checksum.len() == 16
+                && checksum.bytes().all(|digit| digit.is_ascii_hexdigit())
+        })
     }
 
     pub fn file_name(&self) -> String {
@@ -111,11 +128,12 @@ impl Part {
 
 impl Manifest {
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode(&LIST, self, 0)
+        encode((&LIST, self.header.format), self, 0)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let manifest: Self = decode(&LIST, bytes)?;
+        let (mut manifest, format) = decode::<Self>(&LIST, bytes)?;
+        manifest.header.format = format;
         expect(manifest.parts.is_sorted_by(|a, b| a.region < b.region)).map(|()| manifest)
     }
 }
@@ -144,11 +162,12 @@ impl Save {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode(&WORLD, self, self.slabs.iter().map(Slab::size).sum())
+        encode((&WORLD, self.header.format), self, self.slabs.iter().map(Slab::size).sum())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let save: Self = decode(&WORLD, bytes)?;
+        let (mut save, format) = decode::<Self>(&WORLD, bytes)?;
+        save.header.format = format;
         save.characters.check()?;
         save.slabs.iter().try_for_each(Slab::check)?;
         save.check().map(|()| save)
@@ -157,14 +176,15 @@ impl Save {
     /// The files of a slot, each encoded when its turn comes.
     pub(super) fn parts(&self) -> impl Iterator<Item = (Part, Vec<u8>)> {
         let characters = (!self.characters.is_empty()).then(|| (None, self.characters.to_bytes()));
-        let slabs =
-            self.slabs.iter().map(|slab| (Some(slab.region), encode(&SLAB, slab, slab.size())));
+        let slabs = self.slabs.iter().map(|slab| {
+            (Some(slab.region), encode((&SLAB, self.header.format), slab, slab.size()))
+        });
         characters.into_iter().chain(slabs).map(|(region, bytes)| (Part::of(region, &bytes), bytes))
     }
 
     pub(super) fn add_part(&mut self, part: &Part, bytes: &[u8]) -> Result<(), DecodeError> {
         if let Some(region) = part.region {
-            let slab: Slab = decode(&SLAB, bytes)?;
+            let (slab, _) = decode::<Slab>(&SLAB, bytes)?;
             slab.check().and(expect(slab.region == region))?;
             self.slabs.push(slab);
         } else {

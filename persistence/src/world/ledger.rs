@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use abilium_core::{Region, SaveFlags, StableId, Time};
+use abilium_core::{Position, Region, SaveFlags, StableId, TagId, Time};
 use abilium_effects::Rules;
 use abilium_storage::Row;
 use rustc_hash::FxHashMap;
@@ -63,6 +63,10 @@ pub struct Ledger {
     pub stuck: SharedMap<StableId, ()>,
     /// Kept in step with the live characters, because a despawn by the host gives no warning.
     pub characters: SharedMap<StableId, Arc<Character>>,
+    /// Where the host spawned each placed entity that is in the world.
+    pub homes: SharedMap<StableId, Position>,
+    /// The typed states to which a save has given their values, of entities that are in the world.
+    pub restored_states: SharedMap<StableId, Vec<TagId>>,
     /// The world's age less the runtime's clock.
     pub age_offset: Time,
 }
@@ -72,6 +76,10 @@ impl Ledger {
     #[inline]
     pub fn remembers(&self, id: StableId) -> bool {
         id.is_placed() && (self.held.get(id).is_some() || self.characters.contains_key(&id))
+    }
+
+    pub fn home(&self, id: StableId) -> Option<Position> {
+        id.is_placed().then(|| self.homes.get(&id).copied())?
     }
 
     pub fn is_destroyed(&self, id: StableId) -> bool {
@@ -99,12 +107,27 @@ impl Ledger {
         if !self.stuck.is_empty() {
             self.stuck.remove_mut(&id);
         }
+        if id.is_placed() {
+            self.homes.remove_mut(&id);
+        }
+        if !self.restored_states.is_empty() {
+            self.restored_states.remove_mut(&id);
+        }
     }
 
     /// Drops the record or tombstone and the dormant states. Returns whether there were any.
     pub fn forget(&mut self, id: StableId) -> bool {
         self.stuck.remove_mut(&id);
         self.held.remove(id).is_some() | self.characters.remove_mut(&id)
+    }
+
+    /// Notes which of an entity's typed states initialisation must leave alone.
+    pub fn note_restored(&mut self, id: StableId, states: Vec<TagId>) {
+        if states.is_empty() {
+            self.restored_states.remove_mut(&id);
+        } else {
+            self.restored_states.insert_mut(id, states);
+        }
     }
 
     /// Notes all the typed states of an entity, if they are to outlive it.

@@ -7,6 +7,7 @@ use abilium_storage::field::SAVE_FLAGS;
 use abilium_storage::{Newcomer, Place, Population, Row};
 use hecs::World;
 
+use super::glossary::Origins;
 use super::{Body, RecordBatch, SectionBody, is_persistent_character};
 use crate::envelope::put;
 use crate::snapshot::{Namer, Record, RestoreError, Restorer};
@@ -19,15 +20,19 @@ pub struct BatchWriter<'r> {
     record: Record,
     state: Vec<u8>,
     batch: RecordBatch,
+    templates: Vec<TemplateId>,
+    homes: Vec<(StableId, Position)>,
 }
 
 impl<'r> BatchWriter<'r> {
     pub fn new(rules: &'r Rules, now: Time) -> Self {
         let (namer, record) = (Namer::new(rules), Record::default());
-        Self { rules, now, namer, record, state: Vec::new(), batch: RecordBatch::default() }
+        let (state, batch, templates, homes) = Default::default();
+        Self { rules, now, namer, record, state, batch, templates, homes }
     }
 
-    pub fn push(&mut self, row: Row<'_>, sections: Vec<SectionBody<'_>>) {
+    /// Rows come in id order. `home` is where the host spawned a placed one.
+    pub fn push(&mut self, row: Row<'_>, home: Option<Position>, sections: Vec<SectionBody<'_>>) {
         let (rules, record) = (self.rules, &mut self.record);
         self.namer.capture(rules, row, self.now, record);
         if is_persistent_character(row) {
@@ -37,13 +42,18 @@ impl<'r> BatchWriter<'r> {
         }
         self.state.clear();
         put(&mut self.state, record);
-        let template = rules.name(rules.template_of(row).id);
+        let template = rules.template_of(row).id;
+        self.templates.extend(Some(template).filter(|it| !self.templates.contains(it)));
+        self.homes.extend(home.map(|home| (row.id(), home)));
+        let template = rules.name(template);
         let body = Body { template, position: row.position(), sections, state: &self.state };
         self.batch.push(row.id(), row.get(SAVE_FLAGS), body);
     }
 
     pub fn finish(mut self) -> RecordBatch {
-        put(&mut self.batch.names, self.namer.table());
+        let templates =
+            self.templates.iter().map(|it| self.namer.outline(self.rules, *it)).collect();
+        put(&mut self.batch.names, &(self.namer.table(), Origins { templates, homes: self.homes }));
         self.batch
     }
 }

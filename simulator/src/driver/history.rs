@@ -45,13 +45,17 @@ impl Driver {
         let start = Time::from_ticks((self.runtime.now().ticks() * 7 + 13) % 20_000_000_000);
         self.runtime = build(self.runtime.catalog(), &self.options, start);
         (self.world, self.saved) = Default::default();
-        let report = self.runtime.load(&mut self.world, &save).expect("the load failed");
+        self.load(&save);
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, save: &WorldSave) {
+        let report = self.runtime.load(&mut self.world, save).expect("the load failed");
         assert_eq!(report.failures().next().map(|record| record.messages()), None);
         for (entity, id) in self.roster.values_mut() {
             *entity = self.runtime.find(&self.world, *id).unwrap_or(Entity::DANGLING);
         }
         let names: Vec<_> = self.roster.keys().copied().collect();
         names.into_iter().for_each(|name| self.listen_to(name));
-        Ok(())
     }
 }

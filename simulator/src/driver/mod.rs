@@ -4,12 +4,15 @@ mod changes;
 mod history;
 mod ids;
 mod observe;
+mod streaming;
 mod transcribe;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use abilium::hecs::{Entity, World};
-use abilium::{Catalog, Code, Payload, Position, Queue, Refusal, Runtime, Spawn, StableId, Time};
+use abilium::{
+    Catalog, Code, Payload, Position, Queue, Refusal, Runtime, Spawn, StableId, Time, WorldSave,
+};
 use history::Saved;
 use ids::Ids;
 
@@ -29,11 +32,13 @@ pub struct Driver {
     roster: Roster,
     payloads: VecDeque<Payload>,
     saved: BTreeMap<usize, Saved>,
+    /// With the host's own state at that moment.
+    quick_save: Option<(WorldSave, Roster, VecDeque<Payload>)>,
     transcript: Option<Transcript>,
 }
 
 fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
-    let mut builder = Runtime::builder(catalog.clone()).start_time(start);
+    let mut builder = streaming::with_hooks(Runtime::builder(catalog.clone()).start_time(start));
     if let Some(instants) = options.instant_budget {
         builder = builder.instant_budget(instants);
     }
@@ -62,6 +67,7 @@ impl Driver {
             roster: BTreeMap::new(),
             payloads: VecDeque::new(),
             saved: BTreeMap::new(),
+            quick_save: None,
             transcript: None,
         }
     }
@@ -70,6 +76,7 @@ impl Driver {
     pub fn can_perform(&self, operation: &Operation) -> bool {
         match operation {
             Operation::Rewind(slot) => self.saved.contains_key(slot),
+            Operation::QuickLoad => self.quick_save.is_some(),
             Operation::Land(_) if self.payloads.is_empty() => false,
             _ => operation.names().iter().flatten().all(|name| self.roster.contains_key(name)),
         }
@@ -98,6 +105,10 @@ impl Driver {
             Operation::Checkpoint(slot) => self.checkpoint(*slot),
             Operation::Rewind(slot) => self.rewind(*slot),
             Operation::Reload => self.reload(),
+            Operation::QuickSave => self.quick_save(),
+            Operation::QuickLoad => self.quick_load(),
+            Operation::Stream(name, elapsed) => self.stream(*name, *elapsed),
+            Operation::Relocate(name) => self.relocate(*name),
         };
         self.write("result", outcome);
         for payload in self.runtime.drain_payloads() {

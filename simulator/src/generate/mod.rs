@@ -1,6 +1,6 @@
 //! Random content, options and operations.
 //!
-//! Each pack draws a style first. Plain packs reach the runtime's quick paths, rich ones the corners
+//! Each pack draws a style first. Simple packs reach long fights, rich ones the corners
 //! where rules meet, and crowded ones the capacities.
 
 mod abilities;

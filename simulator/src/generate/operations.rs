@@ -73,6 +73,10 @@ impl<'a> Host<'a> {
             }
             71..80 if is_dead => Operation::Despawn(name),
             80..130 if is_dead => Operation::Direct(name, Change::Revive(self.dice.number())),
+            164..167 => Operation::Stream(name, self.elapsed()),
+            167 => Operation::QuickSave,
+            168 => Operation::QuickLoad,
+            169 => Operation::Relocate(name),
             170.. => Operation::Queue(name, self.change(kind, facts, name, other)),
             _ => Operation::Direct(name, self.change(kind, facts, name, other)),
         }

@@ -70,7 +70,7 @@ impl Model<'_> {
         for (attribute, cost) in &ability.costs {
             entity.read(*attribute)?;
             let cost = self.work_out(source, usage, cost)?;
-            let is_covered = entity.bases[*attribute] - cost >= entity.floor(*attribute);
+            let is_covered = entity.less(*attribute, cost) >= entity.floor(*attribute);
             ensure(is_covered || cost <= 0.0, Code::CannotAfford)?;
         }
         Ok(())
@@ -135,7 +135,7 @@ impl Model<'_> {
                 grant.returns.push(grant.returns.last().unwrap_or(&now) + ticks(recovery));
             }
             ability.costs.iter().zip(costs).try_for_each(|((attribute, _), cost)| {
-                model.write(source, *attribute, model.get(source).bases[*attribute] - cost)
+                model.write(source, *attribute, model.get(source).less(*attribute, cost))
             })
         })
     }

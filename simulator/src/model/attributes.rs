@@ -3,7 +3,7 @@
 use abilium::Code;
 
 use super::Model;
-use super::evaluate::finite;
+use super::evaluate::{finite, take_from};
 use crate::content::{Attribute, Bound, Formula, Leaf};
 use crate::facts::Verdict;
 use crate::operation::Name;
@@ -14,9 +14,19 @@ fn reads(rule: &Attribute, input: usize) -> bool {
 }
 
 impl Model<'_> {
-    pub(super) fn write(&mut self, name: Name, attribute: usize, value: f64) -> Verdict {
+    pub(super) fn write(&mut self, name: Name, attribute: usize, mut value: f64) -> Verdict {
+        let (is_health, floor) =
+            (Some(attribute) == self.pack.health(), self.get(name).floor(attribute));
+        if let Some(overkill) =
+            self.progress.overkill.get(&name).filter(|it| is_health && **it > 0.0)
+        {
+            value = take_from(value, *overkill, floor);
+        }
         let entity = self.change(name);
         entity.bases[attribute] = finite(entity.clamped(attribute, value))?;
+        if is_health {
+            self.progress.overkill.insert(name, floor - value);
+        }
         self.recompute(name, vec![attribute]);
         Ok(())
     }
@@ -70,6 +80,9 @@ impl Model<'_> {
     pub(super) fn check_finite(&self) -> Result<(), Code> {
         for (name, attribute) in &self.progress.disturbed {
             let entity = self.get(*name);
+            if entity.is_dead {
+                continue;
+            }
             if let Some(formula) = &self.pack.attributes[*attribute].formula {
                 entity.own_formula(formula)?;
             }

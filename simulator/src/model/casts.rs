@@ -7,12 +7,12 @@ use abilium::{Code, EventKind};
 
 use super::Model;
 use super::entity::{Cast, Channeling};
-use super::evaluate::{positive, ticks};
+use super::evaluate::{period, positive, ticks};
 use crate::facts::{End, Verdict};
 use crate::operation::{Name, Ticks, Use};
 
 impl Cast {
-    fn due(&self) -> Ticks {
+    pub(super) fn due(&self) -> Ticks {
         self.channel.map_or(self.ends, |channel| channel.next_pulse.min(self.ends))
     }
 }
@@ -39,7 +39,7 @@ impl Model<'_> {
     pub(super) fn begin_channel(&mut self, source: Name, usage: &Use, id: u64) -> Verdict {
         let Some(rule) = &self.pack.abilities[usage.ability].channel else { return Ok(()) };
         let ends = self.moment + positive(self.work_out(source, usage, &rule.duration)?)?;
-        let period = positive(self.work_out(source, usage, &rule.period)?)?;
+        let period = period(self.work_out(source, usage, &rule.period)?)?;
         let channel = Some(Channeling { period, next_pulse: self.moment + period, pulses: 0 });
         self.change(source).cast = Some(Cast { id, usage: usage.clone(), ends, channel });
         Ok(())

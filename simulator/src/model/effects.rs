@@ -119,11 +119,14 @@ impl Model<'_> {
                 (modifier.attribute, stacked(modifier.arithmetic, *magnitude, stacks));
             let base = self.get(name).bases[attribute];
             let value = match modifier.arithmetic {
-                Arithmetic::Add => base + by,
+                Arithmetic::Add => self.get(name).less(attribute, -by),
                 Arithmetic::Percent => base * (1.0 + by / 100.0),
                 Arithmetic::Multiply => base * by,
                 Arithmetic::Set => by,
             };
+            if modifier.arithmetic == Arithmetic::Set && Some(attribute) == self.pack.health() {
+                self.progress.overkill.remove(&name);
+            }
             self.write(name, attribute, value)?;
             if Some(attribute) == self.pack.health() && value < base {
                 self.progress.killers.insert(name, source);
@@ -178,12 +181,13 @@ impl Model<'_> {
         let amount = amount.max(0.0);
         let mut rest = amount;
         for shield in damage_type.iter().flat_map(|rule| &rule.absorbed_by) {
-            rest -= self.drain(name, *shield, rest)?;
+            rest = self.drain(name, *shield, rest)?;
         }
         let (base, floor) = (self.get(name).bases[health], self.get(name).floor(health));
-        let lost = if base - rest < floor { (base - floor).max(0.0) } else { rest };
+        let left = self.get(name).less(health, rest);
+        let lost = if left < floor { (base - floor).max(0.0) } else { rest };
         if rest > 0.0 {
-            self.write(name, health, base - rest)?;
+            self.write(name, health, left)?;
             self.progress.killers.insert(name, source);
         }
         self.note(name, EventKind::Damaged, None).numbers = [amount, lost];
@@ -192,15 +196,16 @@ impl Model<'_> {
         Ok(())
     }
 
-    /// Takes up to `amount` from a base, and returns what it took.
+    /// Takes up to `amount` from a base, and returns the rest.
     fn drain(&mut self, name: Name, attribute: usize, amount: f64) -> Result<f64, Code> {
         let entity = self.get(name);
         entity.read(attribute)?;
         let (base, floor) = (entity.bases[attribute], entity.floor(attribute));
-        let taken = amount.min(base - floor).max(0.0);
-        if taken > 0.0 {
-            self.write(name, attribute, if taken == base - floor { floor } else { base - taken })?;
+        if amount <= 0.0 || base <= floor {
+            return Ok(amount);
         }
-        Ok(taken)
+        let left = entity.less(attribute, amount);
+        self.write(name, attribute, left.max(floor))?;
+        Ok(if left < floor { amount - (base - floor) } else { 0.0 })
     }
 }

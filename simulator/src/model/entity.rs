@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use abilium::Code;
 
-use super::evaluate::{clamp, evaluate};
+use super::evaluate::{clamp, evaluate, take_from};
 use crate::content::{Arithmetic, Bound, Effect, Formula, Fragment, Leaf, Pack};
 use crate::operation::{Name, Parameters, Ticks, Use};
 
@@ -119,6 +119,11 @@ impl<'a> Entity<'a> {
     /// How far costs and damage can drain an attribute.
     pub fn floor(&self, attribute: usize) -> f64 {
         self.bound(self.pack.attributes[attribute].min).unwrap_or(0.0)
+    }
+
+    /// A base with `amount` taken from it.
+    pub fn less(&self, attribute: usize, amount: f64) -> f64 {
+        take_from(self.bases[attribute], amount, self.floor(attribute))
     }
 
     pub fn clamped(&self, attribute: usize, value: f64) -> f64 {

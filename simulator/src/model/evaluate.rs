@@ -42,8 +42,13 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Function::Max => clamp(x, y, f64::INFINITY),
         Function::Clamp => clamp(x, y, z),
         Function::Abs => x.abs(),
+        Function::Floor if is_near(x, x.ceil()) && x.ceil() - x < 0.5 => x.ceil(),
         Function::Floor => x.floor(),
+        Function::Ceil if is_near(x, x.floor()) && x - x.floor() < 0.5 => x.floor(),
         Function::Ceil => x.ceil(),
+        Function::Round if is_near(x, x.trunc() + 0.5f64.copysign(x)) && x != x.trunc() => {
+            x.trunc() + x.signum()
+        }
         Function::Round => x.round(),
         Function::Sqrt => x.sqrt(),
         Function::Curve(curve) => along(&pack.curves[*curve], x),
@@ -68,14 +73,27 @@ fn along(points: &[(f64, f64)], x: f64) -> f64 {
     }
 }
 
+/// Whether only rounding error is between them.
+fn is_near(a: f64, b: f64) -> bool {
+    (a - b).abs() <= (1e-12 * a.abs().max(b.abs())).min(1e-3)
+}
+
+/// What is left of `pool` after `amount`, which is `floor` if only rounding error says otherwise.
+pub fn take_from(pool: f64, amount: f64, floor: f64) -> f64 {
+    let forgiven = (1e-12 * amount + 1e-9 * amount.min(1.0)).min(1e-3);
+    if (pool - amount - floor).abs() <= forgiven { floor } else { pool - amount }
+}
+
 pub fn compare(left: f64, comparison: Comparison, right: f64) -> bool {
+    let (gap, is_same) = ((left - right).abs(), is_near(left, right));
+    let is_within = |tolerance| is_same || gap <= tolerance || is_near(gap, tolerance);
     match comparison {
-        Comparison::Less => left < right,
-        Comparison::AtMost => left <= right,
-        Comparison::Greater => left > right,
-        Comparison::AtLeast => left >= right,
-        Comparison::Equal(tolerance) => (left - right).abs() <= tolerance,
-        Comparison::Unequal(tolerance) => (left - right).abs() > tolerance,
+        Comparison::Less => left < right && !is_same,
+        Comparison::AtMost => left < right || is_same,
+        Comparison::Greater => left > right && !is_same,
+        Comparison::AtLeast => left > right || is_same,
+        Comparison::Equal(tolerance) => is_within(tolerance),
+        Comparison::Unequal(tolerance) => !is_within(tolerance),
     }
 }
 
@@ -86,7 +104,13 @@ pub fn ticks(seconds: f64) -> Ticks {
     ((seconds * TICKS_PER_SECOND as f64).round() as Ticks).min(LONGEST)
 }
 
-/// A duration or a period.
+/// A period is rounded down, but not to nothing.
+pub fn period(seconds: f64) -> Result<Ticks, Code> {
+    let down = (seconds * TICKS_PER_SECOND as f64 * (1.0 + 1e-14)).floor() as Ticks;
+    positive(seconds).map(|nearest| nearest.min(down.max(1)))
+}
+
+/// A duration.
 pub fn positive(seconds: f64) -> Result<Ticks, Code> {
     match ticks(seconds) {
         _ if seconds == f64::INFINITY => Ok(FOREVER),

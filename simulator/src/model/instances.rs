@@ -6,7 +6,7 @@ use abilium::{Code, EventKind};
 
 use super::effects::{Cause, formulas_of};
 use super::entity::{Instance, Terms};
-use super::evaluate::{LONGEST, evaluate, positive};
+use super::evaluate::{self, LONGEST, evaluate, positive};
 use super::{Entities, Model};
 use crate::content::{Effect, Formula, Leaf, Refresh, Stacking};
 use crate::facts::Verdict;
@@ -81,7 +81,7 @@ impl Model<'_> {
             captures,
             magnitudes,
             duration: positive(duration)?,
-            period: positive(period)?,
+            period: evaluate::period(period)?,
         })
     }
 

@@ -13,7 +13,7 @@ mod operations;
 mod timed;
 mod triggers;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
@@ -44,6 +44,8 @@ struct Progress {
     disturbed: Vec<(Name, usize)>,
     /// For each entity, the last source that lowered its health.
     killers: BTreeMap<Name, Name>,
+    /// How far past its minimum each entity's health has been taken.
+    overkill: BTreeMap<Name, f64>,
     set_off: Vec<Pending>,
 }
 
@@ -52,14 +54,15 @@ pub struct Model<'a> {
     options: &'a Options,
     world: World<'a>,
     checkpoints: BTreeMap<usize, World<'a>>,
+    quick_save: World<'a>,
     /// The clock, except in timed work, where it is the instant.
     moment: Ticks,
     /// The entity whose timed work is running.
     timed: Option<Name>,
     progress: Progress,
     link: Link,
-    /// For each chain, the effects that have reacted in it.
-    reacted: BTreeSet<(usize, usize)>,
+    /// The effects whose triggers led to the running reaction.
+    causes: Vec<usize>,
     notes: Vec<Note>,
     last_id: u64,
 }
@@ -71,11 +74,12 @@ impl<'a> Model<'a> {
             options,
             world: World::default(),
             checkpoints: BTreeMap::new(),
+            quick_save: World::default(),
             moment: 0,
             timed: None,
             progress: Progress::default(),
             link: Link::default(),
-            reacted: BTreeSet::new(),
+            causes: Vec::new(),
             notes: Vec::new(),
             last_id: 0,
         }

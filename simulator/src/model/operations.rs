@@ -50,6 +50,17 @@ impl Model<'_> {
                 self.moment = self.world.now;
             }
             Operation::Reload => self.world.queued.clear(),
+            Operation::QuickSave => self.quick_save = self.world.clone(),
+            Operation::QuickLoad => {
+                let abandoned = mem::replace(&mut self.world, self.quick_save.clone()).queued;
+                self.world.queued.clear();
+                self.moment = self.world.now;
+                abandoned.iter().for_each(|_| self.note_completion(Some(Code::Withdrawn)));
+            }
+            Operation::Stream(name, elapsed) => {
+                return self.while_away(*name, |it| it.step(*elapsed));
+            }
+            Operation::Relocate(name) => _ = self.find(*name)?,
         }
         Ok(())
     }
@@ -124,6 +135,10 @@ impl Model<'_> {
 
     fn complete(&mut self, (name, change, cast): &(Name, Change, Option<u64>)) {
         let code = self.run(*name, change, *cast).err();
+        self.note_completion(code);
+    }
+
+    fn note_completion(&mut self, code: Option<Code>) {
         let note = |kind| Note { code, ..Note::new(None, kind, self.moment) };
         let notes = [Some(note(EventKind::Completed)), code.map(|_| note(EventKind::Refused))];
         self.notes.extend(notes.into_iter().flatten());
@@ -141,8 +156,11 @@ impl Model<'_> {
         self.up_to_date(name)?;
         self.transact(|model| match change {
             Change::Set(attribute, value) => model.set_base(name, *attribute, |_| *value),
+            Change::Tag(tag) if model.pack.death.is_some_and(|it| it.tag == Some(*tag)) => {
+                Err(Code::ReadOnly)
+            }
             Change::Add(attribute, amount) => {
-                model.set_base(name, *attribute, |base| base + amount)
+                model.set_base(name, *attribute, |entity| entity.less(*attribute, -amount))
             }
             Change::Tag(tag) => model.add_tag(name, *tag),
             Change::Untag(tag) => model.remove_tag(name, *tag),
@@ -165,13 +183,18 @@ impl Model<'_> {
         })
     }
 
-    fn set_base(&mut self, name: Name, attribute: usize, value: impl Fn(f64) -> f64) -> Verdict {
+    fn set_base(
+        &mut self,
+        name: Name,
+        attribute: usize,
+        value: impl Fn(&Entity<'_>) -> f64,
+    ) -> Verdict {
         let (entity, rule) = (self.living(name)?, &self.pack.attributes[attribute]);
         entity.need(rule.domain)?;
         if rule.formula.is_some() {
             return Err(Code::ReadOnly);
         }
-        self.write(name, attribute, finite(value(entity.bases[attribute]))?)
+        self.write(name, attribute, finite(value(entity))?)
     }
 
     fn remove_effect(&mut self, name: Name, effect: usize) -> Verdict {

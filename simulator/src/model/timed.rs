@@ -2,11 +2,13 @@
 
 use std::mem;
 
-use abilium::EventKind;
+use abilium::{Code, EventKind};
 
 use super::evaluate::ticks;
 use super::triggers::Pending;
 use super::{Entities, Model};
+use crate::content::Regeneration;
+use crate::facts::Verdict;
 use crate::operation::{Name, Ticks};
 
 impl Model<'_> {
@@ -23,6 +25,7 @@ impl Model<'_> {
                 let Some(instant) = self.next_instant(name) else { break };
                 self.moment = instant;
                 chains.push((instant, self.run_instant_of_time(name, &at_start)));
+                self.pass_idle_time(name);
             }
             let is_behind = self.next_instant(name).is_some();
             if self.get(name).owes_instants != is_behind {
@@ -37,6 +40,47 @@ impl Model<'_> {
         }
         self.moment = self.world.now;
         self.run_reactions(first);
+    }
+
+    /// Regeneration and periods that would change nothing are no instants, once the entity has had one.
+    fn pass_idle_time(&mut self, name: Name) {
+        let (entity, rules) = (self.get(name), &self.pack.templates[self.get(name).template].regen);
+        let pays = |rule: &Regeneration| {
+            let sum =
+                |amount: f64| entity.clamped(rule.attribute, entity.less(rule.attribute, -amount));
+            let sum = entity.own_formula(&rule.amount).map(sum);
+            !entity.is_dead
+                && sum.is_ok_and(|sum| sum.is_finite() && sum != entity.bases[rule.attribute])
+        };
+        let paying =
+            rules.iter().zip(&entity.next_regeneration).filter(|it| pays(it.0)).map(|it| *it.1);
+        let pulsing = entity.active().filter(|_| !entity.is_dead).map(|it| it.next_pulse);
+        let changes = paying.chain(pulsing).chain(entity.instances.iter().map(|it| it.expires));
+        let first_change = changes.fold(self.world.now + 1, Ticks::min);
+        let pass = |next: &mut Ticks, every: Ticks| {
+            if *next < first_change {
+                *next = first_change + (*next - first_change).rem_euclid(every);
+            }
+        };
+        let entity = self.adjust(name);
+        rules
+            .iter()
+            .zip(&mut entity.next_regeneration)
+            .for_each(|(rule, next)| pass(next, ticks(rule.every)));
+        entity.instances.iter_mut().for_each(|it| pass(&mut it.next_pulse, it.terms.period));
+    }
+
+    /// Leaves the entity out of a step. It returns owing what it has missed.
+    pub(super) fn while_away(&mut self, name: Name, step: impl FnOnce(&mut Self)) -> Verdict {
+        let entity = self.world.entities.remove(&name).ok_or(Code::InvalidEntity)?;
+        step(self);
+        self.world.entities.insert(name, entity);
+        let (owes, now) = (self.next_instant(name).is_some(), self.world.now);
+        let entity = self.adjust(name);
+        entity.owes_instants = owes;
+        entity.owes_channel_pulses |=
+            !owes && entity.cast.as_ref().is_some_and(|it| it.due() <= now);
+        Ok(())
     }
 
     fn next_instant(&self, name: Name) -> Option<Ticks> {
@@ -65,7 +109,7 @@ impl Model<'_> {
             entity.next_regeneration[position] += ticks(rule.every);
             if let (false, Ok(amount)) = (entity.is_dead, entity.own_formula(&rule.amount)) {
                 // A sum that is not finite adds nothing.
-                let sum = entity.bases[rule.attribute] + amount;
+                let sum = entity.less(rule.attribute, -amount);
                 let _ = self.write(name, rule.attribute, sum);
             }
         }

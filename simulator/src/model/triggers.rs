@@ -35,8 +35,8 @@ pub struct Happening {
 pub struct Reaction {
     holder: Name,
     recipient: Option<Name>,
-    /// The effect that has the trigger.
-    owner: usize,
+    /// The effects whose triggers led to it, its own included.
+    causes: Vec<usize>,
     apply: usize,
     ability: Option<usize>,
     parameters: Parameters,
@@ -87,7 +87,7 @@ impl Model<'_> {
         let link = Link { depth: self.link.depth + 1, ..self.link };
         let is_exempt = matches!(occasion, Occasion::Died | Occasion::Killed);
         let may_react = |(age, held): &(usize, &Instance)| {
-            let is_first = is_exempt || !self.reacted.contains(&(link.chain, held.effect));
+            let is_first = is_exempt || !self.causes.contains(&held.effect);
             link.depth <= 8 && is_first && entity.is_active(*age)
         };
         let aged = entity.instances.iter().enumerate();
@@ -107,7 +107,7 @@ impl Model<'_> {
                 reactions.push(Pending::Reaction(Reaction {
                     holder,
                     recipient: if trigger.to_other { other } else { Some(holder) },
-                    owner: instance.effect,
+                    causes: [&self.causes[..], &[instance.effect]].concat(),
                     apply: trigger.apply,
                     ability: instance.terms.ability,
                     parameters,
@@ -125,7 +125,7 @@ impl Model<'_> {
             let Pending::Reaction(reaction) = pending else { unreachable!("it was resolved") };
             let Reaction { holder, apply, ability, ref parameters, .. } = reaction;
             self.link = reaction.link;
-            self.reacted.insert((reaction.link.chain, reaction.owner));
+            self.causes.clone_from(&reaction.causes);
             *lengths.entry(reaction.link.chain).or_default() += u32::from(reaction.link.depth > 1);
             let outcome = self.commit(|model| {
                 if lengths[&reaction.link.chain] > LONGEST_CHAIN {
@@ -142,6 +142,6 @@ impl Model<'_> {
             }
         }
         self.link = Link::default();
-        self.reacted.clear();
+        self.causes.clear();
     }
 }

@@ -11,6 +11,7 @@ use super::rows::{Rows, SharedRows};
 use super::table::{Identity, Table};
 use crate::layout::field::ENTITY;
 use crate::layout::fragments::Handle;
+use crate::machine::DefaultFloats;
 
 /// A table, which counts only in the scope that bound it: hecs moves columns without a word.
 struct Bound {
@@ -35,6 +36,7 @@ pub struct Store<'w> {
     rows: Rows<'w>,
     cache: Cache,
     exclusive: PhantomData<&'w mut World>,
+    _floats: DefaultFloats,
 }
 
 impl Drop for Store<'_> {
@@ -54,7 +56,12 @@ impl<'w> Store<'w> {
             let unbound = || Bound { scope: Cell::new(0), table: UnsafeCell::new(Table::EMPTY) };
             cache.tables.resize_with(world.archetypes().len(), unbound);
         }
-        Self { rows: Rows::new(world, identity), cache, exclusive: PhantomData }
+        Self {
+            rows: Rows::new(world, identity),
+            cache,
+            exclusive: PhantomData,
+            _floats: DefaultFloats::set(),
+        }
     }
 
     /// The row of a live entity of the population.

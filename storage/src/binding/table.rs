@@ -36,7 +36,8 @@ impl Columns for &Archetype {
 impl Columns for (&World, Entity) {
     #[inline(always)]
     fn column<T: Component>(self) -> *mut u8 {
-        // SAFETY: the types are private, and this crate never asks hecs for one as `&mut`.
+        // SAFETY: the types are private, and this crate asks hecs for one as `&mut` only with
+        // the whole world borrowed.
         let component = unsafe { self.0.get_unchecked::<&T>(self.1) };
         component.map_or(null_mut(), |component| from_ref(component).cast_mut().cast())
     }

@@ -23,9 +23,19 @@ pub(crate) struct Mailbox {
     departures: Mutex<Vec<Departure>>,
     /// Spares every scope the lock.
     pub has_mail: AtomicBool,
+    /// Its population has been dropped.
+    closed: AtomicBool,
 }
 
 impl Mailbox {
+    pub fn close(&self) {
+        self.closed.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Relaxed)
+    }
+
     pub fn open(&self) -> MutexGuard<'_, Vec<Departure>> {
         self.departures.lock().unwrap_or_else(PoisonError::into_inner)
     }

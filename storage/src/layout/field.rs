@@ -121,7 +121,7 @@ pub(crate) const LOOSE_TAGS: List<LooseTag> =
 pub const LOOSE_TAG: List<u16> = each!(LOOSE_TAGS, LooseTag.tag);
 pub const LOOSE_COUNT: List<u16> = each!(LOOSE_TAGS, LooseTag.count);
 
-pub(crate) const LAST_INSTANCE: Field<u32> = field!(Effects, Effects.last_serial);
+pub const LAST_INSTANCE: Field<u32> = field!(Effects, Effects.last_serial);
 pub(crate) const HEADS: List<InstanceHead> =
     List::new(field!(Effects, Effects.heads), Overflow::Heads);
 pub const INSTANCE_DUE: List<Time> = each!(HEADS, InstanceHead.due);
@@ -156,7 +156,7 @@ pub const RECHARGED: List<Time> = each!(GRANTS, Grant.recharged);
 pub(crate) const GROUP_COUNT: Field<u16> = field!(Abilities, Abilities.group_count);
 pub(crate) const GROUPS: List<Group> =
     List::new(field!(Abilities, Abilities.groups), Overflow::Groups);
-pub(crate) const LAST_CAST: Field<u32> = field!(Abilities, Abilities.last_serial);
+pub const LAST_CAST: Field<u32> = field!(Abilities, Abilities.last_serial);
 pub const CAST: Field<Cast> = field!(Abilities, Abilities.cast);
 
 /// One word of the spill.

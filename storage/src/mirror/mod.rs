@@ -25,9 +25,6 @@ use crate::population::Population;
 use crate::scratch::Scratch;
 use crate::threads::Threads;
 
-/// Fewer rows than this are copied sooner than a thread wakes.
-const FEW: usize = 512;
-
 /// Who must go and who must come back for the world to hold the mirror's entities.
 #[derive(Default)]
 pub struct Turnover {
@@ -128,8 +125,14 @@ impl Mirror {
         self.share(threads, count, &mut nothing, |shard, ()| unsafe {
             shard.restore(tables.get())
         });
-        for (entity, from) in self.shards.iter_mut().flat_map(|shard| shard.unfiled.drain(..)) {
-            population.follow(store.get(entity).expect("it has just been restored"), from);
+        for (entity, from, heard) in
+            self.shards.iter_mut().flat_map(|shard| shard.unfiled.drain(..))
+        {
+            let row = store.get(entity).expect("it has just been restored");
+            population.follow(row, from);
+            if heard {
+                population.review_later(row.id());
+            }
         }
         population.vacated.clear();
     }
@@ -199,11 +202,7 @@ impl Mirror {
         beside: &mut [B],
         work: impl Fn(&mut Shard, &mut B) + Sync,
     ) {
-        if rows < FEW {
-            self.shards.iter_mut().zip(beside).for_each(|(shard, other)| work(shard, other));
-        } else {
-            threads.for_each(&mut self.shards, beside, work);
-        }
+        threads.for_rows(rows).for_each(&mut self.shards, beside, work);
     }
 }
 

@@ -39,8 +39,9 @@ pub(super) struct Shard {
     pub slots: Vec<Option<Image>>,
     /// The rows that the current pass has to visit.
     pub changed: Vec<ChangedRow>,
-    /// The entities that the indexes must look at again after the last restore, with where they were.
-    pub unfiled: Vec<(Entity, Place)>,
+    /// The entities that the indexes must look at again after the last restore, with where they were
+    /// and whether they heard pulses.
+    pub unfiled: Vec<(Entity, Place, bool)>,
     /// The lines in which the last exchange made the mirror differ from these entities.
     pub touched: Vec<(Entity, u32)>,
     /// The slots in which the last exchange replaced an entity.
@@ -88,10 +89,11 @@ impl Shard {
             let (row, image) =
                 (RowMut(changed.row(tables)), patched(&mut self.slots[usize::from(slot)]));
             let has = |column: Column| lines & 1 << column.first_line() != 0;
-            let place = row.get(PLACE);
+            let hears = || has(Column::Values) && row.is(Flags::HEARS_PULSES);
+            let (place, heard) = (row.get(PLACE), hears());
             image.write_back(row, lines);
-            if has(Column::Place) || (has(Column::Values) && row.is(Flags::HEARS_PULSES)) {
-                self.unfiled.push((image.entity, place));
+            if has(Column::Place) || heard || hears() {
+                self.unfiled.push((image.entity, place, heard));
             }
         }
         self.changed.clear();

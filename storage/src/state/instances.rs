@@ -132,6 +132,16 @@ impl RowMut<'_> {
 }
 
 impl<'s> Writer<'s> {
+    /// Counts so many periods in which nothing happens.
+    pub fn skip_periods(&mut self, row: RowMut<'s>, slot: usize, periods: i64) {
+        let next_pulse = row.get(NEXT_PULSE.at(slot)) + row.get(PERIOD.at(slot)).times(periods);
+        let count =
+            row.get(PERIODS.at(slot)).saturating_add(periods.try_into().unwrap_or(u32::MAX));
+        self.set(row, NEXT_PULSE.at(slot), next_pulse);
+        self.set(row, PERIODS.at(slot), count);
+        self.set(row, INSTANCE_DUE.at(slot), next_pulse.min(row.get(EXPIRES.at(slot))));
+    }
+
     /// Adds an active instance under a new serial, and returns its slot. The caller has checked for room.
     #[inline(always)]
     pub fn push_instance(

@@ -186,9 +186,7 @@ fn unsound_casts() {
             (Invalid, "Drain", |it| channel(it).period = Time::ZERO),
             (Invalid, "Drain", |it| channel(it).completed += 1),
             (Invalid, "Drain", |it| cast(it).owes_pulses = true),
-            (Invalid, "Drain", |it| {
-                (channel(it).completed, channel(it).next) = (2, seconds(-0.25))
-            }),
+            (Invalid, "Drain", |it| (channel(it).completed, channel(it).next) = (2, seconds(-0.5))),
             (Invalid, "Drain", |it| cast(it).authored[1] = Authored::Absent),
             (NotFinite, "Drain", |it| cast(it).point = Some(NOWHERE)),
             (OverCapacity, "", |it| cast(it).listed = Some(vec![Party::Itself; 257])),

@@ -7,6 +7,12 @@ use tempfile::tempdir;
 
 use super::vale::*;
 
+/// All but the lock, which holds nothing.
+fn files_in(slot: &std::path::Path) -> Vec<std::path::PathBuf> {
+    let paths = slot.read_dir().unwrap().map(|it| it.unwrap().path());
+    paths.filter(|path| !path.ends_with(".abilium-lock")).collect()
+}
+
 #[test]
 fn a_flush_writes_only_the_slabs_that_changed() {
     let (mut game, folder) = (vale(), tempdir().unwrap());
@@ -20,7 +26,7 @@ fn a_flush_writes_only_the_slabs_that_changed() {
     assert_eq!(game.reopened().save().flush(&slot).unwrap().written, 0);
     game.wound(wolf, 5.0);
     let report = game.save().flush(&slot).unwrap();
-    assert_eq!((report.written, report.unchanged, slot.read_dir().unwrap().count()), (1, 1, 3));
+    assert_eq!((report.written, report.unchanged, files_in(&slot).len()), (1, 1, 3));
     assert_eq!(WorldSave::open(&slot).unwrap(), game.save());
 }
 
@@ -28,7 +34,7 @@ fn a_flush_writes_only_the_slabs_that_changed() {
 fn any_flipped_byte_or_lost_file_is_reported_with_that_files_name() {
     let (save, folder) = (WorldSave::open(super::golden::SLOT).unwrap(), tempdir().unwrap());
     save.flush(folder.path()).unwrap();
-    let files: Vec<_> = folder.path().read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+    let files = files_in(folder.path());
     assert_eq!(files.len(), 5);
     for file in &files {
         let sound = fs::read(file).unwrap();

@@ -3,6 +3,7 @@
 use abilium_core::catalog::{Attribute, Domain};
 use abilium_core::{AttributeId, Code, Id, Refusal, limits};
 use abilium_storage::{Flags, FragmentSet, RowMut};
+use smallvec::SmallVec;
 
 use super::{Job, LEFT_OUT, MERGED, Outcome, UNKNOWN};
 use crate::snapshot::migrate::{self, SavedBase};
@@ -34,8 +35,9 @@ fn has(row: RowMut<'_>, attribute: &Attribute) -> bool {
 }
 
 impl<'j> Job<'j, '_> {
-    /// Stores every base as the current value, with no regard to bounds yet.
-    pub(super) fn bases(&mut self) -> Outcome {
+    /// Stores every base as the current value, with no regard to bounds yet. Returns the saved bases
+    /// of the attributes that are derived.
+    pub(super) fn bases(&mut self) -> Outcome<SmallVec<[(AttributeId, f64); 16]>> {
         let (rules, row, bases) = (self.rules, self.row, self.read_bases()?);
         for attribute in rules.attributes.iter().filter(|it| has(row, it)) {
             let base = bases.get(attribute).unwrap_or_else(|| {
@@ -44,7 +46,8 @@ impl<'j> Job<'j, '_> {
             });
             self.tx.write.set_value(row, attribute.slot, base);
         }
-        Ok(())
+        let derived = rules.attributes.iter().filter(|it| it.formula.is_some());
+        Ok(derived.filter_map(|it| Some((it.id, bases.get(it)?))).collect())
     }
 
     pub(super) fn write_bases_alone(&mut self) -> Outcome {

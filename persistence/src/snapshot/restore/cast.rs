@@ -4,7 +4,7 @@ use abilium_abilities::{StoredAim, grants};
 use abilium_core::catalog::Ability;
 use abilium_core::{AbilityId, Id, StableId, Time};
 use abilium_effects::tags;
-use abilium_storage::Flags;
+use abilium_storage::{Flags, RowMut};
 use bytemuck::Zeroable;
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ use crate::snapshot::{Fault, Name, RestoreError, SnapshotPart};
 /// An id that the runtime's counter never reaches, so the cast fails as it would have.
 const GONE: StableId = StableId::from_bits(u64::MAX - 1);
 
-impl Job<'_, '_> {
+impl<'s> Job<'_, 's> {
     pub(super) fn cast(&mut self, saved: &Cast) -> Outcome {
         let Some(id) = self.find::<AbilityId>(SnapshotPart::Cast, saved.ability)? else {
             return Ok(());
@@ -39,9 +39,7 @@ impl Job<'_, '_> {
         let parameters = self.parameters(&saved.parameters);
         let aim = StoredAim { point: saved.point, parameters, listed };
         self.tx.write.begin_cast(row, cast, &aim.to_words());
-        // Reconciling may have dropped the timed work that held an overdue cast up.
-        let is_left_over = cast.due() <= now && self.rules.next_instant(*row) > now;
-        self.tx.write.flag(row, Flags::OWES_CHANNEL, saved.owes_pulses || is_left_over);
+        self.tx.write.flag(row, Flags::OWES_CHANNEL, saved.owes_pulses);
         Ok(())
     }
 
@@ -91,14 +89,21 @@ impl Job<'_, '_> {
         }
     }
 
-    fn bound(&self, key: Name) -> Outcome<StableId> {
-        let key = self.names.text(key);
-        let refuse = |fault, reason| Err(RestoreError::new(SnapshotPart::Cast, fault, key, reason));
+    /// `None` if nothing is bound to the key, and `Some(None)` if that is stale.
+    pub(super) fn bound_entity(&self, key: Name) -> Option<Option<RowMut<'s>>> {
         let bindings = if let Links::Keys(bindings) = self.options.links { bindings } else { &[] };
-        let Some((_, entity)) = bindings.iter().rfind(|(bound, _)| bound == key) else {
+        let (_, entity) = bindings.iter().rfind(|(bound, _)| bound == self.names.text(key))?;
+        Some(self.tx.store().and_then(|store| store.get(*entity)))
+    }
+
+    fn bound(&self, key: Name) -> Outcome<StableId> {
+        let refuse = |fault, reason| {
+            Err(RestoreError::new(SnapshotPart::Cast, fault, self.names.text(key), reason))
+        };
+        let Some(bound) = self.bound_entity(key) else {
             return refuse(Fault::UnboundTarget, "no entity is bound to the target's key");
         };
-        match self.tx.store().and_then(|store| store.get(*entity)) {
+        match bound {
             None => refuse(Fault::StaleTarget, "the entity bound to the target's key is stale"),
             Some(row) if row == self.row => {
                 refuse(Fault::SelfTarget, "the target was another entity than the caster")

@@ -72,7 +72,16 @@ impl Job<'_, '_> {
                 None if modifier.live => Some(0.0),
                 None => finite_constant(&modifier.magnitude),
             };
-            let Some(magnitude) = magnitude else { return Ok(false) };
+            let Some(mut magnitude) = magnitude else { return Ok(false) };
+            let today = finite_constant(&modifier.magnitude).filter(|_| !modifier.live);
+            if let Some(today) = today.filter(|today| *today != magnitude) {
+                let (name, adopts) = (self.rules.name(effect.id), self.options.adopts);
+                let outcome = if adopts { "adopted" } else { "not adopted" };
+                self.findings.notices.push(format!(
+                    "effect `{name}` modified by {magnitude}, and now does by {today} ({outcome})"
+                ));
+                magnitude = if adopts { today } else { magnitude };
+            }
             words.push(magnitude.to_bits());
         }
         let matched = used.count_ones() as usize;

@@ -62,17 +62,20 @@ impl Job<'_, '_> {
         match saved.source {
             Party::Itself => self.row.id(),
             Party::Id(id) => self.kept(id).unwrap_or(StableId::NOBODY),
-            _ => StableId::NOBODY,
+            Party::Key(key) => {
+                self.bound_entity(key).flatten().map_or(StableId::NOBODY, |it| it.id())
+            }
+            Party::Nobody | Party::Gone => StableId::NOBODY,
         }
     }
 
     fn instance(&mut self, effect: &Persistent, saved: &Instance) -> Outcome {
-        let (row, now, adjusted) = (self.row, self.tx.now, self.adjustments.len());
+        let (row, now, adjusted) = (self.row, self.tx.now, self.findings.adjustments.len());
         let mut words = Words::new();
         let parameters = match self.context(effect, saved, &mut words)? {
             Ok(parameters) => parameters,
             Err(reason) => {
-                self.adjustments.truncate(adjusted);
+                self.findings.adjustments.truncate(adjusted);
                 return self.discard(CHANGED, saved.effect, reason);
             }
         };
@@ -90,7 +93,7 @@ impl Job<'_, '_> {
             has_origin: saved.origin.is_some(),
         };
         if self.tx.attempt(|tx| tx.add_instance(row, effect, &instance, &words)).is_err() {
-            self.adjustments.truncate(adjusted);
+            self.findings.adjustments.truncate(adjusted);
             let reason = "there is no room for its tags, abilities or modifiers";
             self.discard((SnapshotPart::Effects, Fault::OverCapacity), saved.effect, reason)?;
         }

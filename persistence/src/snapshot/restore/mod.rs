@@ -5,6 +5,7 @@ mod cast;
 mod context;
 mod instances;
 mod news;
+mod patches;
 mod states;
 mod timers;
 
@@ -15,7 +16,8 @@ use abilium_storage::{Flags, FragmentSet, Place, RowMut};
 use hecs::Entity;
 
 use super::{
-    Adjustment, Dictionary, FORMAT, Fault, Name, Record, Remedy, RestoreError, SnapshotPart, check,
+    Adjustment, Dictionary, FORMAT, Fault, FormerTemplate, Name, Record, Remedy, RestoreError,
+    SnapshotPart, check,
 };
 
 /// How a record's other parties are found.
@@ -23,7 +25,7 @@ use super::{
 pub enum Links<'a> {
     /// They are stable ids, and are kept as they are whether or not those entities exist yet.
     StableIds,
-    /// Sources are left unset, and targets are looked up among these keys.
+    /// They are looked up among these keys. A source that is not there is left unset.
     Keys(&'a [(String, Entity)]),
 }
 
@@ -38,6 +40,19 @@ pub struct Restorer<'a> {
     pub reconciles: bool,
     /// Whether to report what has changed. A blank row has no earlier state to compare with.
     pub announces: bool,
+    /// The records' templates as they were, where the save says.
+    pub templates: &'a [FormerTemplate],
+    /// Whether to give an entity what a patch has changed in its template.
+    pub adopts: bool,
+}
+
+/// Where a restore has departed from its record, or the record from today's content.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Findings {
+    /// What did not fit.
+    pub adjustments: Vec<Adjustment>,
+    /// What a patch has changed that refuses nothing.
+    pub notices: Vec<String>,
 }
 
 type Outcome<T = ()> = Result<T, RestoreError>;
@@ -45,7 +60,15 @@ type Outcome<T = ()> = Result<T, RestoreError>;
 impl<'a> Restorer<'a> {
     /// A strict and silent restorer for a world save of the current format.
     pub fn of_world(names: &'a Dictionary<'a>) -> Self {
-        Self { names, format: FORMAT, links: Links::StableIds, reconciles: false, announces: false }
+        Self {
+            names,
+            format: FORMAT,
+            links: Links::StableIds,
+            reconciles: false,
+            announces: false,
+            templates: &[],
+            adopts: false,
+        }
     }
 
     /// Replaces the state of a row, which may be blank. It keeps its id, position and template.
@@ -57,15 +80,15 @@ impl<'a> Restorer<'a> {
         tx: &mut Transaction<'s>,
         row: RowMut<'s>,
         record: &Record,
-    ) -> Outcome<Vec<Adjustment>> {
+    ) -> Outcome<Findings> {
         check::check(self.names.table, record)?;
         let before = self.announces.then(|| news::Before::of(tx, *row));
-        let adjustments = tx.quietly(|tx| {
+        let findings = tx.quietly(|tx| {
             let mut job = self.job(tx, row, record);
-            job.replace_everything().map(|()| job.adjustments)
+            job.replace_everything().map(|()| job.findings)
         })?;
         before.into_iter().for_each(|before| before.announce(tx, *row));
-        Ok(adjustments)
+        Ok(findings)
     }
 
     /// Writes the saved bases as ordinary changes, and leaves the rest of the row alone.
@@ -74,10 +97,10 @@ impl<'a> Restorer<'a> {
         tx: &mut Transaction<'s>,
         row: RowMut<'s>,
         record: &Record,
-    ) -> Outcome<Vec<Adjustment>> {
+    ) -> Outcome<Findings> {
         check::check_attributes(self.names.table, record)?;
         let mut job = self.job(tx, row, record);
-        job.write_bases_alone().map(|()| job.adjustments)
+        job.write_bases_alone().map(|()| job.findings)
     }
 
     fn job<'j, 's>(
@@ -88,7 +111,7 @@ impl<'a> Restorer<'a> {
     ) -> Job<'j, 's> {
         let (rules, reached) = (tx.rules, tx.now + check::first_owed(record).unwrap_or_default());
         let (options, names) = (self, self.names);
-        Job { options, names, rules, tx, row, record, reached, adjustments: Vec::new() }
+        Job { options, names, rules, tx, row, record, reached, findings: Findings::default() }
     }
 }
 
@@ -102,7 +125,7 @@ struct Job<'j, 's> {
     record: &'j Record,
     /// The moment up to which the entity has done its timed work.
     reached: Time,
-    adjustments: Vec<Adjustment>,
+    findings: Findings,
 }
 
 impl Job<'_, '_> {
@@ -110,7 +133,7 @@ impl Job<'_, '_> {
         let (row, record) = (self.row, self.record);
         self.expect_replaceable()?;
         self.tx.empty(row);
-        self.bases()?;
+        let derived = self.bases()?;
         self.tags()?;
         self.grants()?;
         self.groups()?;
@@ -119,6 +142,8 @@ impl Job<'_, '_> {
         self.instances()?;
         self.current_values();
         self.tx.recompute(row);
+        self.notice_lost_bases(&derived);
+        self.follow_template();
         self.unsaved_death()?;
         if self.options.format >= 4 {
             self.tx.write.set(row, PLACE, Place { position: row.position(), team: record.team });
@@ -190,11 +215,20 @@ impl Job<'_, '_> {
         reason: &'static str,
     ) -> Outcome {
         let cause = RestoreError::new(section, fault, name, reason);
-        if !self.options.reconciles {
+        let is_the_templates = fault == Fault::MissingFragment
+            || matches!(section, SnapshotPart::Regeneration | SnapshotPart::States);
+        if !(self.options.reconciles || is_the_templates && self.has_another_template()) {
             return Err(cause);
         }
-        self.adjustments.push(Adjustment { cause, remedy });
+        self.findings.adjustments.push(Adjustment { cause, remedy });
         Ok(())
+    }
+
+    /// Whether a world's level, or its migrator, has given the entity another template.
+    fn has_another_template(&self) -> bool {
+        let today = Some(self.rules.template_of(*self.row).id);
+        matches!(self.options.links, Links::StableIds)
+            && self.record.template.is_some_and(|name| self.names.find(name) != today)
     }
 
     /// A [`misfit`](Self::misfit) for which the caller leaves out what is named.

@@ -18,16 +18,22 @@ pub trait Files {
     fn sync_folder(&mut self) -> io::Result<()>;
 }
 
-/// A folder on disk. Where the platform can lock a folder, writers take turns and readers wait for them.
+/// It is never removed, or two writers could each lock a file of their own.
+const LOCK: &str = ".abilium-lock";
+
+/// A folder on disk. Writers take turns, and readers wait for them.
 pub struct Folder<'p> {
     path: &'p Path,
-    /// `None` on platforms that cannot open a folder.
-    handle: Option<File>,
+    _lock: Option<File>,
 }
 
 impl<'p> Folder<'p> {
-    pub fn for_reading(path: &'p Path) -> Self {
-        Self::locked(path, File::lock_shared)
+    /// This writes nothing, so the folder may be read-only. It has no lock if nothing has written to it.
+    pub fn for_reading(path: &'p Path) -> io::Result<Self> {
+        let lock = path.join(LOCK);
+        let lock = lock.is_file().then(|| File::open(lock)).transpose()?;
+        lock.iter().try_for_each(File::lock_shared).map_err(cannot_lock)?;
+        Ok(Self { path, _lock: lock })
     }
 
     pub fn for_writing(path: &'p Path) -> io::Result<Self> {
@@ -37,15 +43,14 @@ impl<'p> Folder<'p> {
             let parent = File::open(path.join(".."));
             parent.map_or(Ok(()), |parent| sync_if_supported(&parent))?;
         }
-        Ok(Self::locked(path, File::lock))
+        let lock = File::options().read(true).append(true).create(true).open(path.join(LOCK))?;
+        lock.lock().map_err(cannot_lock)?;
+        Ok(Self { path, _lock: Some(lock) })
     }
+}
 
-    fn locked(path: &'p Path, lock: fn(&File) -> io::Result<()>) -> Self {
-        let handle = File::open(path).ok();
-        // Some file systems have no locks, and a slot there still serves one process.
-        let _ = handle.as_ref().map(lock);
-        Self { path, handle }
-    }
+fn cannot_lock(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("the slot cannot be locked: {error}"))
 }
 
 fn sync_if_supported(folder: &File) -> io::Result<()> {
@@ -88,6 +93,7 @@ impl Files for Folder<'_> {
     }
 
     fn sync_folder(&mut self) -> io::Result<()> {
-        self.handle.as_ref().map_or(Ok(()), sync_if_supported)
+        // Some platforms cannot open a folder.
+        File::open(self.path).map_or(Ok(()), |folder| sync_if_supported(&folder))
     }
 }

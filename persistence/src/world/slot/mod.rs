@@ -12,10 +12,10 @@ use std::io;
 
 pub use files::{Files, Folder};
 
-use super::format::{MANIFEST, Manifest, PART_SUFFIX, Save};
+use super::format::{MANIFEST, Manifest, Part, Save};
 use crate::envelope::DecodeError;
 
-const SCRATCH: &str = "world.tmp";
+const SCRATCH: &str = ".abilium-scratch";
 
 /// What a flush did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,7 +76,7 @@ pub fn flush(files: &mut dyn Files, save: &Save) -> Result<FlushReport, SlotErro
     // The old parts are needed until the new manifest is sure to last.
     files.sync_folder().map_err(io_in(""))?;
     let listed: HashSet<String> = listed.into_iter().collect();
-    let stale = before.difference(&listed).filter(|name| name.ends_with(PART_SUFFIX));
+    let stale = before.difference(&listed).filter(|name| Part::is_file_name(name));
     remove_quietly(files, stale.map(String::as_str));
     Ok(report)
 }

@@ -125,7 +125,10 @@ fn save(regions: &[(u64, &str)]) -> Save {
         let batches = vec![(Timing::Live, Arc::new(batch))];
         Slab { region: Region::from_bits(region), tombstones: Vec::new(), batches }
     };
-    Save { slabs: regions.iter().map(slab).collect(), ..Save::new(Header::default()) }
+    Save {
+        slabs: regions.iter().map(slab).collect(),
+        ..Save::new(Header { format: 2, ..Header::default() })
+    }
 }
 
 fn old_and_new() -> (Disk, Save, Save) {

@@ -1,0 +1,53 @@
+//! What the records of a batch share, decoded and looked up in today's content.
+
+use abilium_core::{Catalog, Position, StableId};
+use serde::{Deserialize, Serialize};
+
+use super::RecordBatch;
+use crate::envelope::{DecodeError, expect_end, take};
+use crate::snapshot::{
+    Dictionary, FormerTemplate, Meanings, NameTable, RestoreError, SavedOutline,
+};
+
+/// What the content and the levels gave a batch's entities. From format 2 it follows the table of
+/// names. The fields are part of the byte layout.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Origins {
+    pub templates: Vec<SavedOutline>,
+    /// Where the host spawned each placed entity, in id order.
+    pub homes: Vec<(StableId, Position)>,
+}
+
+pub struct Glossary {
+    table: NameTable,
+    meanings: Result<Meanings, RestoreError>,
+    pub templates: Vec<FormerTemplate>,
+    homes: Vec<(StableId, Position)>,
+}
+
+impl Glossary {
+    /// This costs what the batch's tables hold, however few of its records are wanted.
+    pub fn of(catalog: &Catalog, batch: &RecordBatch) -> Result<Self, DecodeError> {
+        let mut bytes = &batch.names[..];
+        let table: NameTable = take(&mut bytes)?;
+        // A batch of format 1 has none, and is carried into later saves as it is.
+        let origins: Origins =
+            if bytes.is_empty() { Origins::default() } else { take(&mut bytes)? };
+        expect_end(bytes)?;
+        let names = Dictionary::new(catalog, &table);
+        let templates = (names.iter())
+            .flat_map(|names| origins.templates.iter().map(move |it| it.look_up(catalog, names)))
+            .collect();
+        let meanings = names.map(Dictionary::into_meanings);
+        Ok(Self { table, meanings, templates, homes: origins.homes })
+    }
+
+    /// `catalog` is the one that it was made with.
+    pub fn dictionary<'a>(&'a self, catalog: &'a Catalog) -> Result<Dictionary<'a>, RestoreError> {
+        Dictionary::with_meanings(catalog, &self.table, self.meanings.clone()?)
+    }
+
+    pub fn home(&self, id: StableId) -> Option<Position> {
+        self.homes.binary_search_by_key(&id, |it| it.0).ok().map(|at| self.homes[at].1)
+    }
+}
