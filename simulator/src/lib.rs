@@ -30,12 +30,12 @@ use trial::Trial;
 /// How many operations are drawn for one pack.
 const OPERATIONS: usize = 400;
 
-/// Runs the case that the seed makes. Every fourth seed has the mechanics on, and no model.
+/// Runs the case that the seed makes. Odd seeds have the mechanics on, and half of those have no model.
 ///
 /// # Errors
 /// On a disagreement: a shrunk content pack with a scenario that shows it.
 pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
-    let mode = if seed % 4 == 3 { Mode::Twin } else { Mode::Model };
+    let mode = [Mode::Model, Mode::Mechanics, Mode::Model, Mode::Twin][seed as usize % 4];
     let mut dice = Dice::new(seed);
     let case = generate::empty_case(&mut dice, mode);
     let mut trial = Trial::new(&case).map_err(|error| {

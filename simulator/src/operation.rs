@@ -107,6 +107,8 @@ pub struct Options {
 pub enum Mode {
     /// The model, on content that keeps to the core rules.
     Model,
+    /// The model, on content with every mechanic.
+    Mechanics,
     /// A second runtime that is spared refusals, previews, reloads, rewinds and subscriptions, on
     /// content with every mechanic.
     Twin,

@@ -89,18 +89,18 @@ impl Shrinker {
     }
 
     fn simplify_definitions(&mut self) {
-        simplify!(self, templates: Template, [], [attributes, tags, abilities, effects, regen, without, extra]);
+        simplify!(self, templates: Template, [team], [attributes, tags, abilities, effects, regen, without]);
         simplify!(
             self,
             abilities: Ability,
-            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, optional, group_starts_with_cast],
-            [parameters, costs, on_self, on_target, requires, interrupted_by, extra]
+            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, optional, group_starts_with_cast, affects, area, is_delivered_by_host, is_toggle],
+            [parameters, costs, on_self, on_target, requires, interrupted_by]
         );
         simplify!(
             self,
             effects: Effect,
-            [damage, revives, pulse, exclusive, stacking, survives_death],
-            [tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers, extra]
+            [damage, revives, pulse, exclusive, stacking, survives_death, roll, timer_change, aura, upkeep, absorb, lends, on_max, on_expire],
+            [tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers]
         );
         simplify!(self, attributes: Attribute, [formula, min, max, domain], []);
         for at in 0..self.case.pack.effects.len() {

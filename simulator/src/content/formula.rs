@@ -12,6 +12,25 @@ pub enum Leaf {
     Own(usize),
     Parameter(usize),
     Amount,
+    /// Whether the source, or else the target, has this tag.
+    Has(bool, usize),
+    /// Likewise, its stacks of this effect.
+    Stacks(bool, usize),
+    Roll,
+    /// A draw from 0.5 to 1.5.
+    Spread,
+    /// 2 in three draws of ten, and otherwise 1.
+    Critical,
+}
+
+impl Leaf {
+    pub fn is_of_source(self) -> bool {
+        matches!(self, Self::Source(_) | Self::Has(true, _) | Self::Stacks(true, _))
+    }
+
+    pub fn is_of_target(self) -> bool {
+        matches!(self, Self::Target(_) | Self::Has(false, _) | Self::Stacks(false, _))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,16 +56,16 @@ pub enum Formula {
     Number(f64),
     Read(Leaf),
     Call(Function, Vec<Formula>),
-    /// A term of the mechanics, which the model never meets.
-    Text(String),
+    /// A leaf of the mechanics, with its text.
+    Term(Leaf, String),
 }
 
 impl Formula {
     /// What it reads, from left to right.
     pub fn leaves(&self) -> Vec<Leaf> {
         match self {
-            Self::Number(_) | Self::Text(_) => Vec::new(),
-            Self::Read(leaf) => vec![*leaf],
+            Self::Number(_) => Vec::new(),
+            Self::Read(leaf) | Self::Term(leaf, _) => vec![*leaf],
             Self::Call(_, arguments) => arguments.iter().flat_map(Self::leaves).collect(),
         }
     }
@@ -63,12 +82,13 @@ impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => write!(f, "{number}"),
-            Self::Text(text) => f.write_str(text),
+            Self::Term(_, text) => f.write_str(text),
             Self::Read(Leaf::Source(index)) => write!(f, "source.{}", names::attribute(*index)),
             Self::Read(Leaf::Target(index)) => write!(f, "target.{}", names::attribute(*index)),
             Self::Read(Leaf::Own(index)) => f.write_str(&names::attribute(*index)),
             Self::Read(Leaf::Parameter(index)) => write!(f, "param.{}", names::PARAMETERS[*index]),
             Self::Read(Leaf::Amount) => f.write_str("amount"),
+            Self::Read(leaf) => unreachable!("{leaf:?} comes with its text"),
             Self::Call(function, arguments) => {
                 let joined = |between| {
                     arguments.iter().map(Self::to_string).collect::<Vec<_>>().join(between)

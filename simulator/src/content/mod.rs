@@ -1,12 +1,12 @@
 //! The simulator's own description of a content pack. Definitions refer to each other by position.
-//!
-//! An `extra` list holds lines of TOML for the mechanics that the model does not know.
 
 mod formula;
+mod mechanics;
 pub mod names;
 mod text;
 
 pub use formula::{Comparison, Formula, Function, Leaf, Requirement};
+pub use mechanics::{Affects, Area, Aura, CHANCE, SHIELD, TimerChange};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pack {
@@ -89,7 +89,6 @@ pub struct Modifier {
     pub attribute: usize,
     pub arithmetic: Arithmetic,
     pub magnitude: Formula,
-    /// A mechanic.
     pub live: bool,
 }
 
@@ -114,7 +113,19 @@ pub struct Effect {
     pub stacking: Option<Stacking>,
     pub triggers: Vec<Trigger>,
     pub survives_death: bool,
-    pub extra: Vec<String>,
+    /// Its one `let`.
+    pub roll: Option<Formula>,
+    pub timer_change: Option<TimerChange>,
+    pub aura: Option<Aura>,
+    /// The attribute and the amount.
+    pub upkeep: Option<(usize, f64)>,
+    /// With the only damage type that it takes, if any.
+    pub absorb: Option<Option<usize>>,
+    /// The ability that it grants.
+    pub lends: Option<usize>,
+    /// The effect, and whether the instance is consumed.
+    pub on_max: Option<(usize, bool)>,
+    pub on_expire: Option<usize>,
 }
 
 impl Effect {
@@ -166,7 +177,9 @@ pub struct Trigger {
     pub apply: usize,
     pub to_other: bool,
     pub cooldown: f64,
-    pub extra: Vec<String>,
+    pub has_chance: bool,
+    pub area: Option<Area>,
+    pub tag: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -203,11 +216,13 @@ pub struct Ability {
     pub requires_target: bool,
     pub allow_self: bool,
     pub usable_while_busy: bool,
-    /// A mechanic: the effects that may be resisted.
+    /// The effects that may be resisted.
     pub optional: Vec<usize>,
-    /// A mechanic.
     pub group_starts_with_cast: bool,
-    pub extra: Vec<String>,
+    pub affects: Affects,
+    pub area: Option<Area>,
+    pub is_delivered_by_host: bool,
+    pub is_toggle: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -225,5 +240,5 @@ pub struct Template {
     pub effects: Vec<usize>,
     pub regen: Vec<Regeneration>,
     pub without: Vec<Fragment>,
-    pub extra: Vec<String>,
+    pub team: Option<&'static str>,
 }

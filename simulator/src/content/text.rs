@@ -165,9 +165,9 @@ impl Pack {
             .tags("paused_by", &effect.paused_by, self)
             .maybe("exclusive", exclusive)
             .maybe("stacking", effect.stacking.map(stacking))
-            .list("triggers", &effect.triggers, trigger)
+            .list("triggers", &effect.triggers, |it| trigger(self, it))
             .flag("survives_death", effect.survives_death)
-            .extend(&effect.extra)
+            .extend(&effect.mechanics())
     }
 
     fn pulse(&self, pulse: &Pulse) -> Table {
@@ -222,7 +222,7 @@ impl Pack {
             .flag("requires_target", ability.requires_target)
             .flag("allow_self", ability.allow_self)
             .flag("usable_while_busy", ability.usable_while_busy)
-            .extend(&ability.extra)
+            .extend(&ability.mechanics())
     }
 
     fn template(&self, template: &Template) -> Table {
@@ -238,7 +238,7 @@ impl Pack {
                 entries.set("amount", rule.amount.to_toml()).set("every", rule.every).inline()
             })
             .list("without", &template.without, |fragment| quoted(keyword(fragment)))
-            .extend(&template.extra)
+            .maybe("team", template.team.map(quoted))
     }
 }
 
@@ -274,13 +274,13 @@ fn stacking(stacking: Stacking) -> String {
         .inline()
 }
 
-fn trigger(trigger: &Trigger) -> String {
+fn trigger(pack: &Pack, trigger: &Trigger) -> String {
     table()
         .set("on", quoted(keyword(trigger.on)))
         .set("apply", quoted(names::effect(trigger.apply)))
         .word("to", trigger.to_other, "other")
         .maybe("cooldown", (trigger.cooldown > 0.0).then_some(trigger.cooldown))
-        .extend(&trigger.extra)
+        .extend(&trigger.mechanics(pack))
         .inline()
 }
 

@@ -151,7 +151,9 @@ impl Author<'_> {
             apply: self.dice.below(effects),
             to_other: self.dice.chance(0.5),
             cooldown: if self.dice.chance(0.3) { self.dice.seconds() } else { 0.0 },
-            extra: Vec::new(),
+            has_chance: false,
+            area: None,
+            tag: None,
         }
     }
 

@@ -1,7 +1,9 @@
 //! Adds the opt-in mechanics to a finished pack.
 
 use super::Author;
-use crate::content::{Ability, Effect, Formula, Function, Leaf, names};
+use crate::content::{
+    Ability, Affects, Area, Aura, Effect, Formula, Function, Leaf, TimerChange, names,
+};
 
 impl Author<'_> {
     pub(super) fn add_mechanics(&mut self) {
@@ -12,7 +14,7 @@ impl Author<'_> {
             if effect.duration.is_some() {
                 self.add_to_persistent(&mut effect);
             } else if self.often(0.2) {
-                effect.extra.push(self.cooldown_change());
+                effect.timer_change = Some(self.timer_change());
             }
             self.pack.effects[index] = effect;
         }
@@ -22,8 +24,7 @@ impl Author<'_> {
             self.pack.abilities[index] = ability;
         }
         for template in &mut self.pack.templates {
-            let team = self.dice.pick(&["Red", "Blue", ""]);
-            template.extra.extend((!team.is_empty()).then(|| format!("team = \"{team}\"")));
+            template.team = self.dice.pick(&[Some("Red"), Some("Blue"), None]);
             // Its effects may now need more fragments, or room for a grant each.
             if !template.without.is_empty()
                 || template.abilities.len() + template.effects.len() > 16
@@ -38,62 +39,60 @@ impl Author<'_> {
         }
     }
 
-    fn effect_name(&mut self) -> String {
-        names::effect(self.dice.below(self.pack.effects.len()))
+    fn some_effect(&mut self) -> usize {
+        self.dice.below(self.pack.effects.len())
     }
 
-    fn ability_name(&mut self) -> String {
-        names::ability(self.dice.below(self.pack.abilities.len()))
+    fn affects(&mut self) -> Affects {
+        self.dice.pick(&[Affects::Any, Affects::Allies, Affects::Foes])
     }
 
-    fn affects(&mut self) -> String {
-        format!("affects = \"{}\"", self.dice.pick(&["any", "allies", "foes"]))
+    fn area(&mut self) -> Area {
+        Area { radius: self.dice.pick(&[4.0, 10.0, 50.0]), max_targets: self.dice.pick(&[1, 2, 8]) }
     }
 
-    fn reach(&mut self) -> String {
-        let (radius, most) = (self.dice.pick(&[4, 10, 50]), self.dice.pick(&[1, 2, 8]));
-        format!("radius = {radius}, max_targets = {most}")
-    }
-
-    fn term(&mut self) -> String {
-        let party = self.dice.pick(&["source", "target"]);
+    fn term(&mut self) -> Formula {
+        let (party, is_source) = self.dice.pick(&[("source", true), ("target", false)]);
         let (tag, effect) = (self.dice.below(self.pack.tags.len()), self.pack.effects.len() - 1);
+        let one_more = |leaf, text| {
+            Formula::Call(Function::Add, vec![Formula::Number(1.0), Formula::Term(leaf, text)])
+        };
         match self.dice.below(5) {
-            0 => format!("(1 + has({party}, {}))", names::tag(&self.pack, tag)),
-            1 => format!("(1 + stacks({party}, {}))", names::effect(effect)),
-            2 => "if(random(0, 1) < 0.3, 2, 1)".to_owned(),
-            _ => "random(0.5, 1.5)".to_owned(),
+            0 => one_more(
+                Leaf::Has(is_source, tag),
+                format!("has({party}, {})", names::tag(&self.pack, tag)),
+            ),
+            1 => one_more(
+                Leaf::Stacks(is_source, effect),
+                format!("stacks({party}, {})", names::effect(effect)),
+            ),
+            2 => Formula::Term(Leaf::Critical, "if(random(0, 1) < 0.3, 2, 1)".to_owned()),
+            _ => Formula::Term(Leaf::Spread, "random(0.5, 1.5)".to_owned()),
         }
     }
 
     fn vary_magnitudes(&mut self, effect: &mut Effect) {
-        let has_let = self.often(0.25);
-        if has_let {
-            effect.extra.push(format!("let = {{ Roll = \"{}\" }}", self.term()));
-        }
+        effect.roll = self.maybe(0.25, Self::term);
+        let roll = effect.roll.as_ref().map(|_| Formula::Term(Leaf::Roll, "Roll".to_owned()));
         let magnitudes = effect.modifiers.iter_mut().map(|modifier| &mut modifier.magnitude);
         for formula in magnitudes.chain(effect.damage.iter_mut().map(|damage| &mut damage.0)) {
             if self.often(0.3) {
-                let factor = Formula::Text(if has_let { "Roll".to_owned() } else { self.term() });
+                let factor = roll.clone().unwrap_or_else(|| self.term());
                 *formula = Formula::Call(Function::Multiply, vec![formula.clone(), factor]);
             }
         }
     }
 
-    fn cooldown_change(&mut self) -> String {
+    fn timer_change(&mut self) -> TimerChange {
         let index = self.dice.below(self.pack.abilities.len());
-        let (ability, change) =
-            (&self.pack.abilities[index], self.dice.pick(&["add = -2", "add = 1", "set = 0"]));
-        let entry = match (&ability.group, ability.charges) {
-            (Some((group, _)), _) if self.dice.chance(0.5) => {
-                format!("group = \"{}\", {change}", names::group(*group))
-            }
-            (_, Some(_)) if self.dice.chance(0.5) => {
-                format!("ability = \"{}\", charges = 1", names::ability(index))
-            }
-            _ => format!("ability = \"{}\", {change}", names::ability(index)),
-        };
-        format!("cooldowns = [{{ {entry} }}]")
+        let (ability, shift) =
+            (&self.pack.abilities[index], self.dice.pick(&[Some(-2.0), Some(1.0), None]));
+        match (&ability.group, ability.charges) {
+            (&Some((group, _)), _) if self.dice.chance(0.5) => shift
+                .map_or(TimerChange::ClearGroup(group), |it| TimerChange::ShiftGroup(group, it)),
+            (_, Some(_)) if self.dice.chance(0.5) => TimerChange::Recharge(index),
+            _ => shift.map_or(TimerChange::Clear(index), |it| TimerChange::Shift(index, it)),
+        }
     }
 
     fn add_to_persistent(&mut self, effect: &mut Effect) {
@@ -108,30 +107,25 @@ impl Author<'_> {
             }
         }
         for trigger in &mut effect.triggers {
-            trigger.extra.extend(self.maybe(0.4, |_| "chance = 0.5".to_owned()));
-            trigger.extra.extend(self.maybe(0.15, |it| format!("area = {{ {} }}", it.reach())));
-            if trigger.on != crate::content::Occasion::Activated && self.often(0.2) {
-                let tag = names::tag(&self.pack, self.dice.below(self.pack.tags.len()));
-                trigger.extra.push(format!("tags = [\"{tag}\"]"));
+            (trigger.has_chance, trigger.area) = (self.often(0.4), self.maybe(0.15, Self::area));
+            if trigger.on != crate::content::Occasion::Activated {
+                trigger.tag = self.maybe(0.2, |it| it.dice.below(it.pack.tags.len()));
             }
         }
         let (has_period, has_health) = (effect.pulse.is_some(), self.pack.death.is_some());
-        let payer = names::attribute(self.dice.pick(&self.writable()));
-        let types = format!(", types = [\"{}\"]", names::damage_type(0));
-        let (types, consume) = (self.dice.pick(&["", &types]), self.dice.chance(0.5));
-        let aura =
-            format!("{}, {}, apply = \"{}\"", self.reach(), self.affects(), self.effect_name());
-        let on_max = format!("apply = \"{}\", consume = {consume}", self.effect_name());
         let expires = effect.duration != Some(Formula::Number(f64::INFINITY));
-        let offers = [
-            (has_period, format!("aura = {{ {aura} }}")),
-            (has_period, format!("upkeep = {{ {payer} = {} }}", self.dice.number())),
-            (has_health, format!("absorb = {{ amount = 30{types} }}")),
-            (true, format!("grant_abilities = [\"{}\"]", self.ability_name())),
-            (effect.stacking.is_some(), format!("on_max = {{ {on_max} }}")),
-            (expires, format!("on_expire = \"{}\"", self.effect_name())),
-        ];
-        self.take_some(offers, &mut effect.extra);
+        effect.aura = self.offer(has_period, |it| Aura {
+            area: it.area(),
+            affects: it.affects(),
+            apply: it.some_effect(),
+        });
+        effect.upkeep =
+            self.offer(has_period, |it| (it.dice.pick(&it.writable()), it.dice.number()));
+        effect.absorb = self.offer(has_health, |it| it.dice.pick(&[None, Some(0)]));
+        effect.lends = self.offer(true, |it| it.dice.below(it.pack.abilities.len()));
+        effect.on_max =
+            self.offer(effect.stacking.is_some(), |it| (it.some_effect(), it.dice.chance(0.5)));
+        effect.on_expire = self.offer(expires, Self::some_effect);
     }
 
     fn add_to_ability(&mut self, ability: &mut Ability) {
@@ -139,21 +133,14 @@ impl Author<'_> {
         ability.group_starts_with_cast = ability.cast.is_some() && self.dice.chance(0.5);
         let is_stance = ability.on_self.iter().any(|it| self.pack.effects[*it].duration.is_some());
         let has_target = !ability.on_target.is_empty();
-        let offers = [
-            (has_target, self.affects()),
-            (has_target, format!("area = {{ {} }}", self.reach())),
-            (has_target, "deliver = \"host\"".to_owned()),
-            (is_stance, "toggle = true".to_owned()),
-        ];
-        self.take_some(offers, &mut ability.extra);
+        ability.affects = self.offer(has_target, Self::affects).unwrap_or_default();
+        ability.area = self.offer(has_target, Self::area);
+        ability.is_delivered_by_host = has_target && self.often(0.25);
+        ability.is_toggle = is_stance && self.often(0.25);
     }
 
-    /// Takes some of the lines that fit.
-    fn take_some(
-        &mut self,
-        offers: impl IntoIterator<Item = (bool, String)>,
-        to: &mut Vec<String>,
-    ) {
-        to.extend(offers.into_iter().filter(|offer| offer.0 && self.often(0.25)).map(|it| it.1));
+    /// Sometimes makes a mechanic, if it fits.
+    fn offer<T>(&mut self, fits: bool, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.maybe(if fits { 0.25 } else { 0.0 }, make)
     }
 }

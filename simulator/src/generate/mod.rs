@@ -126,7 +126,7 @@ pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
     author.write_effects();
     author.write_abilities();
     author.write_templates();
-    if mode == Mode::Twin {
+    if mode != Mode::Model {
         author.add_mechanics();
     }
     Case { mode, pack: author.pack, options: options(dice), operations: Vec::new() }

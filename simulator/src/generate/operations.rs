@@ -66,7 +66,7 @@ impl<'a> Host<'a> {
             58..60 => Operation::Rewind(self.dice.pick(&[0, 0, 1, 2])),
             60..62 => Operation::Reload,
             62..65 => Operation::Ask(name, self.usage(facts, name, other)),
-            65..70 if self.mode == Mode::Twin => Operation::Land(name),
+            65..70 if self.mode != Mode::Model => Operation::Land(name),
             70 => {
                 self.burst = (name, self.dice.pick(&[0, 0, 40, 72, 88]), self.dice.between(5, 24));
                 Operation::Advance(0)

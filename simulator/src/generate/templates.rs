@@ -39,7 +39,7 @@ impl Author<'_> {
             effects: self.a_few(0.5, effects, if self.is_crowded { 1 } else { 3 }),
             regen: regenerated.into_iter().map(|attribute| self.regeneration(attribute)).collect(),
             without,
-            extra: Vec::new(),
+            team: None,
         }
     }
 
@@ -67,7 +67,7 @@ impl Author<'_> {
         let can_read = formulas.flat_map(Formula::leaves).all(|leaf| match leaf {
             Leaf::Source(attribute) | Leaf::Target(attribute) => has(attribute),
             Leaf::Parameter(_) => false,
-            Leaf::Own(_) | Leaf::Amount => true,
+            _ => true,
         });
         let tags = effect.grant_tags.len() + effect.add_tags.len() + effect.remove_tags.len();
         can_read

@@ -3,9 +3,10 @@
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::effects::Cause;
+use super::delivery::{Lists, Payload};
+use super::effects::{Cause, source_inputs};
 use super::evaluate::{compare, evaluate, ticks};
-use crate::content::{Ability, Formula, Fragment, Leaf, Occasion, TagGate};
+use crate::content::{Ability, Affects, Formula, Fragment, Occasion, TagGate};
 use crate::facts::Verdict;
 use crate::operation::{Name, Use};
 
@@ -19,16 +20,18 @@ fn needs_target(ability: &Ability) -> bool {
         .chain(ability.cooldown.iter().chain(&ability.cast))
         .chain(channel.into_iter().flat_map(|channel| [&channel.duration, &channel.period]))
         .chain(ability.requires.iter().flat_map(|test| [&test.left, &test.right]));
-    ability.requires_target
-        || ability.range.is_some()
-        || !ability.on_target.is_empty()
+    let is_aimed = ability.range.is_some()
+        || ability.affects != Affects::Any
+        || !(ability.on_target.is_empty() || ability.is_delivered_by_host)
         || ability.target_tags != TagGate::default()
-        || channel.is_some_and(|channel| !channel.on_target.is_empty())
-        || formulas.any(|it| it.leaves().iter().any(|leaf| matches!(leaf, Leaf::Target(_))))
+        || channel.is_some_and(|channel| !channel.on_target.is_empty());
+    ability.requires_target
+        || (is_aimed && ability.area.is_none())
+        || formulas.any(|it| it.leaves().iter().any(|leaf| leaf.is_of_target()))
 }
 
-fn cause_of(source: Name, usage: &Use) -> Cause<'_> {
-    Cause { source, ability: Some(usage.ability), parameters: &usage.parameters }
+pub fn cause_of(source: Name, usage: &Use) -> Cause<'_> {
+    Cause { source, ability: Some(usage.ability), parameters: &usage.parameters, captured: None }
 }
 
 impl Model<'_> {
@@ -37,7 +40,9 @@ impl Model<'_> {
         let ability = &self.pack.abilities[usage.ability];
         Use {
             ability: usage.ability,
-            target: usage.target.filter(|_| needs_target(ability)),
+            target: usage.target.filter(|_| {
+                needs_target(ability) || ability.area.is_some() || ability.is_delivered_by_host
+            }),
             parameters: [&ability.parameters[..], &usage.parameters].concat(),
         }
     }
@@ -55,13 +60,16 @@ impl Model<'_> {
     pub(super) fn check_gates(&self, source: Name, usage: &Use, is_cast_ending: bool) -> Verdict {
         let (entity, ability) = (self.living(source)?, &self.pack.abilities[usage.ability]);
         entity.need(Fragment::Abilities)?;
-        ensure(entity.grants.contains_key(&usage.ability), Code::NotGranted)?;
+        ensure(entity.is_granted(usage.ability), Code::NotGranted)?;
+        if !is_cast_ending && entity.is_in_stance(source, usage.ability) {
+            return Ok(());
+        }
         ensure(entity.cast.is_none() || is_cast_ending || ability.usable_while_busy, Code::Busy)?;
         self.check_target(source, usage, &ability.on_target)?;
         self.check_tags(source, &ability.source_tags)?;
         ensure(!entity.holds_any(&ability.interrupted_by), Code::BlockedByTag)?;
         usage.target.map_or(Ok(()), |target| self.check_tags(target, &ability.target_tags))?;
-        self.check_timers(source, usage.ability)?;
+        self.check_timers(source, usage.ability, is_cast_ending)?;
         for test in &ability.requires {
             let left = self.work_out(source, usage, &test.left)?;
             let right = self.work_out(source, usage, &test.right)?;
@@ -79,31 +87,36 @@ impl Model<'_> {
     /// Gates 3 and 4, for a target that is to receive `effects`.
     pub(super) fn check_target(&self, source: Name, usage: &Use, effects: &[usize]) -> Verdict {
         let ability = &self.pack.abilities[usage.ability];
-        if !needs_target(ability) {
-            return Ok(());
-        }
-        let name = usage.target.ok_or(Code::TargetRequired)?;
+        let Some(name) = usage.target else {
+            return ensure(!needs_target(ability) && ability.range.is_none(), Code::TargetRequired);
+        };
         let target = self.find(name).or(Err(Code::InvalidTarget))?;
         ensure(name != source || ability.allow_self, Code::InvalidTarget)?;
         ensure(!target.is_backlogged(), Code::Backlogged)?;
         let revives = effects.first().is_some_and(|first| self.pack.effects[*first].revives);
         ensure(!target.is_dead || revives, Code::Dead)?;
         let distance = f64::from(target.x - self.get(source).x).abs();
-        ensure(ability.range.is_none_or(|range| distance <= range), Code::OutOfRange)
+        ensure(ability.range.is_none_or(|range| distance <= range), Code::OutOfRange)?;
+        ensure(
+            self.chooser(source, ability.affects, true).is_on_side(name, target),
+            Code::WrongTeam,
+        )
     }
 
-    fn check_tags(&self, name: Name, gate: &TagGate) -> Verdict {
+    pub(super) fn check_tags(&self, name: Name, gate: &TagGate) -> Verdict {
         let entity = self.get(name);
         ensure(*gate == TagGate::default() || entity.has(Fragment::Tags), Code::MissingFragment)?;
         ensure(gate.required.iter().all(|tag| entity.holds_any(&[*tag])), Code::MissingTag)?;
         ensure(!entity.holds_any(&gate.blocked), Code::BlockedByTag)
     }
 
-    fn check_timers(&self, source: Name, index: usize) -> Verdict {
+    fn check_timers(&self, source: Name, index: usize, is_cast_ending: bool) -> Verdict {
         let (entity, ability, now) = (self.get(source), &self.pack.abilities[index], self.moment);
         let grant = &entity.grants[&index];
         ensure(now >= grant.ready, Code::OnCooldown)?;
-        if let Some((group, _)) = &ability.group {
+        if let Some((group, _)) =
+            ability.group.as_ref().filter(|_| !(is_cast_ending && ability.group_starts_with_cast))
+        {
             let is_ready = entity.groups.get(group).is_none_or(|ready| now >= *ready);
             ensure(is_ready, Code::OnGroupCooldown)?;
             let running = entity.groups.values().filter(|ready| now < **ready).count();
@@ -113,19 +126,38 @@ impl Model<'_> {
         ensure(ability.charges.is_none_or(|(max, _)| spent < max), Code::NoCharges)
     }
 
-    pub(super) fn commit_ability(&mut self, source: Name, usage: &Use, id: u64) -> Verdict {
+    pub(super) fn commit_ability(
+        &mut self,
+        source: Name,
+        usage: &Use,
+        id: u64,
+        was_cast: bool,
+    ) -> Verdict {
         let (ability, now) = (&self.pack.abilities[usage.ability], self.moment);
         let deadline = |formula| Ok(now + ticks(self.work_out(source, usage, formula)?).max(0));
         let ready = ability.cooldown.as_ref().map_or(Ok(now), deadline)?;
-        let group = ability.group.as_ref().map(|(group, time)| Ok((*group, deadline(time)?)));
+        let group =
+            ability.group.as_ref().filter(|_| !(was_cast && ability.group_starts_with_cast));
+        let group = group.map(|(group, time)| Ok((*group, deadline(time)?)));
         let group = group.transpose()?;
         let costs = ability.costs.iter().map(|(_, cost)| self.work_out(source, usage, cost));
         let costs = costs.collect::<Result<Vec<_>, _>>()?;
         self.begin_channel(source, usage, id)?;
-        let lists = [&ability.on_self[..], &ability.on_target];
-        self.deliver(source, usage, lists, |model| {
+        let (cause, chooser) =
+            (cause_of(source, usage), self.chooser(source, ability.affects, ability.allow_self));
+        let (on_self, mut on_target, optional) =
+            (&ability.on_self, &ability.on_target[..], &ability.optional);
+        if ability.is_delivered_by_host {
+            let inputs = source_inputs(self.pack, std::mem::take(&mut on_target).to_vec());
+            let captures =
+                inputs.into_iter().map(|leaf| Ok((leaf, self.read(source, cause, leaf)?)));
+            let captures = captures.collect::<Result<_, Code>>()?;
+            self.progress.launched.push(Payload { chooser, usage: usage.clone(), captures });
+        }
+        let lists = Lists { on_self, on_target, optional, chooser, target: usage.target };
+        self.deliver(ability, lists, cause, |model| {
             model.note(source, EventKind::Activated, Some(usage.ability));
-            model.happen(source, Occasion::Activated, usage.target, [0.0; 2]);
+            model.happen(source, Occasion::Activated, usage.target, ([0.0; 2], [None; 2]));
             let entity = model.change(source);
             entity.groups.extend(group);
             let grant = entity.grants.get_mut(&usage.ability).expect("it passed gate 1");
@@ -138,31 +170,5 @@ impl Model<'_> {
                 model.write(source, *attribute, model.get(source).less(*attribute, cost))
             })
         })
-    }
-
-    /// Works out the instant magnitudes, pays, and applies the self and target effects.
-    pub(super) fn deliver(
-        &mut self,
-        source: Name,
-        usage: &Use,
-        [on_self, on_target]: [&[usize]; 2],
-        pay: impl FnOnce(&mut Self) -> Verdict,
-    ) -> Verdict {
-        let (effects, cause) = (&self.pack.effects, cause_of(source, usage));
-        let target = usage.target.unwrap_or(source);
-        let entries = on_self.iter().map(|effect| (source, *effect));
-        let entries = entries.chain(on_target.iter().map(|effect| (target, *effect)));
-        let (instant, persistent): (Vec<_>, Vec<_>) =
-            entries.partition(|(_, effect)| effects[*effect].duration.is_none());
-        let sample = |(name, effect): &(Name, usize)| {
-            self.magnitudes(&effects[*effect], &|leaf| self.read(*name, cause, leaf))
-        };
-        let samples = instant.iter().map(sample).collect::<Result<Vec<_>, _>>()?;
-        pay(self)?;
-        for ((name, effect), magnitudes) in instant.into_iter().zip(samples) {
-            self.admit(name, &effects[effect])?;
-            self.apply_instant(name, effect, &magnitudes, source)?;
-        }
-        persistent.into_iter().try_for_each(|(name, effect)| self.apply(name, effect, cause))
     }
 }

@@ -34,12 +34,15 @@ impl Model<'_> {
     /// Works out every derived base and current value afresh. `disturbed` are the attributes whose
     /// base or contributions the caller changed.
     pub(super) fn recompute(&mut self, name: Name, mut disturbed: Vec<usize>) {
+        let mut regranted = Vec::new();
         let (pack, entity) = (self.pack, self.change(name));
         for age in 0..entity.instances.len() {
             let (is_active, instance) = (entity.is_active(age), &mut entity.instances[age]);
             if instance.was_active != is_active {
                 instance.was_active = is_active;
                 disturbed.extend(pack.effects[instance.effect].modified());
+                regranted
+                    .extend(pack.effects[instance.effect].lends.map(|ability| (name, ability)));
             }
         }
         let (mut changed, mut noted) = (Vec::new(), Vec::new());
@@ -50,7 +53,14 @@ impl Model<'_> {
             if let Some(Ok(base)) = rule.formula.as_ref().map(|it| entity.own_formula(it)) {
                 entity.bases[attribute] = entity.clamped(attribute, base);
             }
-            if disturbed.contains(&attribute) || changed.iter().any(|input| reads(rule, *input)) {
+            let is_followed = |input: &usize| {
+                let modifiers =
+                    entity.instances.iter().flat_map(|it| &entity.effect_of(it).modifiers);
+                let mut live = modifiers.filter(|it| it.live && it.attribute == attribute);
+                reads(rule, *input)
+                    || live.any(|it| it.magnitude.leaves().contains(&Leaf::Target(*input)))
+            };
+            if disturbed.contains(&attribute) || changed.iter().any(is_followed) {
                 noted.push((name, attribute));
             }
             let old = entity.values[attribute];
@@ -61,6 +71,7 @@ impl Model<'_> {
             }
         }
         self.progress.disturbed.extend(noted);
+        self.progress.regranted.extend(regranted);
     }
 
     pub(super) fn pull_into_bounds(&mut self) {

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
+use super::abilities::cause_of;
+use super::delivery::Lists;
 use super::entity::{Cast, Channeling};
 use super::evaluate::{period, positive, ticks};
 use crate::facts::{End, Verdict};
@@ -21,6 +23,9 @@ impl Model<'_> {
     pub(super) fn activate(&mut self, source: Name, usage: &Use) -> Verdict {
         let (ability, usage) = (&self.pack.abilities[usage.ability], self.completed(usage));
         self.check_gates(source, &usage, false)?;
+        if self.turn_off(source, usage.ability) {
+            return Ok(());
+        }
         let seconds =
             ability.cast.as_ref().map_or(Ok(0.0), |it| self.work_out(source, &usage, it))?;
         let (id, cast_time) = (self.new_id(), ticks(seconds));
@@ -28,7 +33,13 @@ impl Model<'_> {
             self.note(source, EventKind::AbilityStarted, Some(usage.ability));
         }
         if cast_time <= 0 {
-            return self.commit_ability(source, &usage, id);
+            return self.commit_ability(source, &usage, id, false);
+        }
+        if let Some((group, time)) =
+            ability.group.as_ref().filter(|_| ability.group_starts_with_cast)
+        {
+            let ready = self.moment + ticks(self.work_out(source, &usage, time)?).max(0);
+            self.adjust(source).groups.insert(*group, ready);
         }
         let ends = self.moment + cast_time;
         self.adjust(source).cast = Some(Cast { id, usage, ends, channel: None });
@@ -103,12 +114,13 @@ impl Model<'_> {
         if self.pack.abilities[cast.usage.ability].channel.is_none() {
             self.end_cast(name, End::Completed, None);
         }
-        self.commit_ability(name, &cast.usage, cast.id)
+        self.commit_ability(name, &cast.usage, cast.id, true)
     }
 
     fn pulse_channel(&mut self, name: Name, cast: Cast, channel: Channeling) -> Verdict {
         let usage = cast.usage.clone();
-        let rule = self.pack.abilities[usage.ability].channel.as_ref().expect("it is channeling");
+        let ability = &self.pack.abilities[usage.ability];
+        let rule = ability.channel.as_ref().expect("it is channeling");
         self.check_target(name, &usage, &rule.on_target)?;
         let is_last = channel.next_pulse == cast.ends;
         let (next_pulse, pulses) = (channel.next_pulse + channel.period, channel.pulses + 1);
@@ -118,6 +130,12 @@ impl Model<'_> {
         if is_last {
             self.end_cast(name, End::Completed, None);
         }
-        self.deliver(name, &usage, [&rule.on_self, &rule.on_target], |_| Ok(()))
+        let (on_self, on_target, chooser) = (
+            &rule.on_self,
+            &rule.on_target,
+            self.chooser(name, ability.affects, ability.allow_self),
+        );
+        let lists = Lists { on_self, on_target, optional: &[], chooser, target: usage.target };
+        self.deliver(ability, lists, cause_of(name, &usage), |_| Ok(()))
     }
 }

@@ -3,9 +3,9 @@
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::entity::stacked;
+use super::entity::{captured, stacked};
 use super::evaluate::{Reader, evaluate};
-use crate::content::{Arithmetic, Effect, Formula, Fragment, Leaf, Occasion};
+use crate::content::{Arithmetic, Effect, Formula, Fragment, Leaf, Occasion, Pack};
 use crate::facts::Verdict;
 use crate::operation::{Name, Parameters};
 
@@ -15,14 +15,75 @@ pub struct Cause<'c> {
     pub source: Name,
     pub ability: Option<usize>,
     pub parameters: &'c Parameters,
+    /// What to read in place of the source.
+    pub captured: Option<&'c [(Leaf, f64)]>,
 }
 
-/// An instant effect's magnitudes, and then its damage.
+/// Who lowers health, and with which effect; for a pulse, the instance's too.
+#[derive(Clone, Copy)]
+pub struct Blow {
+    pub source: Name,
+    pub effects: [Option<usize>; 2],
+}
+
+/// An instant effect's magnitudes, its damage, and what the damage's type reads of the source.
 pub type Magnitudes = Vec<f64>;
 
-pub fn formulas_of(effect: &Effect) -> impl Iterator<Item = &Formula> {
-    let magnitudes = effect.modifiers.iter().map(|modifier| &modifier.magnitude);
-    magnitudes.chain(effect.damage.iter().map(|(damage, _)| damage))
+/// In the order in which they are worked out.
+pub fn formulas_of<'p>(pack: &'p Pack, effect: &'p Effect) -> impl Iterator<Item = &'p Formula> {
+    let fixed = effect.modifiers.iter().filter(|it| !it.live).map(|it| &it.magnitude);
+    let (damage, damage_type) = effect.damage.as_ref().map(|it| (&it.0, it.1)).unzip();
+    fixed.chain(damage).chain(piercing(pack, damage_type.flatten()))
+}
+
+/// What a damage type reads of the source.
+pub fn piercing(pack: &Pack, damage_type: Option<usize>) -> Option<&Formula> {
+    let Formula::Call(_, terms) = pack.damage_types[damage_type?].taken.as_ref()? else {
+        return None;
+    };
+    terms.iter().find(|term| matches!(term, Formula::Read(Leaf::Source(_))))
+}
+
+/// What an instance of the effect keeps for its pulse, its live modifiers and its follow-ups.
+pub fn later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
+    let mut leaves = own_later_inputs(pack, effect);
+    leaves.extend(source_inputs(pack, follow_ups(effect).collect()));
+    leaves
+}
+
+fn own_later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
+    let pulse = effect.pulse.iter().map(|it| &pack.effects[it.effect]);
+    let of_pulse =
+        pulse.flat_map(|it| it.roll.iter().chain(formulas_of(pack, it))).flat_map(Formula::leaves);
+    let live = effect.modifiers.iter().filter(|it| it.live).flat_map(|it| it.magnitude.leaves());
+    let is_input = |leaf: &Leaf| !matches!(leaf, Leaf::Roll | Leaf::Spread | Leaf::Critical);
+    of_pulse.filter(is_input).chain(live.filter(|leaf| leaf.is_of_source())).collect()
+}
+
+fn follow_ups(effect: &Effect) -> impl Iterator<Item = usize> {
+    effect.on_max.map(|it| it.0).into_iter().chain(effect.on_expire)
+}
+
+/// All that these effects, and those that follow them up, read of their source.
+pub fn source_inputs(pack: &Pack, mut effects: Vec<usize>) -> Vec<Leaf> {
+    let (mut leaves, mut position) = (Vec::new(), 0);
+    while let Some(effect) = effects.get(position).map(|index| &pack.effects[*index]) {
+        position += 1;
+        let timing = effect.duration.iter().chain(effect.pulse.iter().map(|it| &it.period));
+        leaves.extend(
+            effect
+                .roll
+                .iter()
+                .chain(timing)
+                .chain(formulas_of(pack, effect))
+                .flat_map(Formula::leaves),
+        );
+        leaves.extend(own_later_inputs(pack, effect));
+        let new: Vec<_> = follow_ups(effect).filter(|it| !effects.contains(it)).collect();
+        effects.extend(new);
+    }
+    leaves.retain(|leaf| leaf.is_of_source());
+    leaves
 }
 
 pub fn parameter(parameters: &Parameters, wanted: usize) -> Result<f64, Code> {
@@ -34,10 +95,11 @@ impl Model<'_> {
     /// Reads both parties as they are now.
     pub(super) fn read(&self, target: Name, cause: Cause<'_>, leaf: Leaf) -> Result<f64, Code> {
         match leaf {
-            Leaf::Source(attribute) => self.find(cause.source)?.read(attribute),
-            Leaf::Target(attribute) => self.find(target)?.read(attribute),
             Leaf::Parameter(wanted) => parameter(cause.parameters, wanted),
-            Leaf::Own(_) | Leaf::Amount => unreachable!("effects and abilities cannot read it"),
+            _ if leaf.is_of_target() => self.find(target)?.input(leaf),
+            _ => cause
+                .captured
+                .map_or_else(|| self.find(cause.source)?.input(leaf), |it| captured(it, leaf)),
         }
     }
 
@@ -47,7 +109,7 @@ impl Model<'_> {
         if effect.duration.is_some() {
             return self.apply_persistent(name, index, cause);
         }
-        let magnitudes = self.magnitudes(effect, &|leaf| self.read(name, cause, leaf))?;
+        let magnitudes = self.sample(name, effect, cause)?;
         self.apply_instant(name, index, &magnitudes, cause.source)
     }
 
@@ -69,12 +131,31 @@ impl Model<'_> {
         if effect.grant_tags.len() + effect.add_tags.len() + effect.remove_tags.len() > 0 {
             entity.need(Fragment::Tags)?;
         }
+        if effect.lends.is_some() || effect.timer_change.is_some() {
+            entity.need(Fragment::Abilities)?;
+        }
         let mut modifiers = effect.modifiers.iter();
         modifiers.try_for_each(|it| entity.need(self.pack.attributes[it.attribute].domain))
     }
 
     pub(super) fn magnitudes(&self, effect: &Effect, read: Reader<'_>) -> Result<Magnitudes, Code> {
-        formulas_of(effect).map(|formula| evaluate(self.pack, formula, read)).collect()
+        self.with_roll(effect, formulas_of(self.pack, effect), read)
+    }
+
+    /// An effect draws from its source, or if that is gone from its recipient.
+    pub(super) fn drawer(&self, name: Name, cause: Cause<'_>) -> Name {
+        if self.find(cause.source).is_ok() { cause.source } else { name }
+    }
+
+    pub(super) fn sample(
+        &mut self,
+        name: Name,
+        effect: &Effect,
+        cause: Cause<'_>,
+    ) -> Result<Magnitudes, Code> {
+        self.drawing(self.drawer(name, cause), |model| {
+            model.magnitudes(effect, &|leaf| model.read(name, cause, leaf))
+        })
     }
 
     pub(super) fn apply_instant(
@@ -85,11 +166,12 @@ impl Model<'_> {
         source: Name,
     ) -> Verdict {
         let effect = &self.pack.effects[index];
+        let blow = Blow { source, effects: [Some(index), None] };
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = 1.0;
         if self.get(name).is_dead {
-            self.revive(name, |model| model.run_instant(name, effect, magnitudes, 1, source))
+            self.revive(name, |model| model.run_instant(name, effect, magnitudes, 1, blow))
         } else {
-            self.run_instant(name, effect, magnitudes, 1, source)
+            self.run_instant(name, effect, magnitudes, 1, blow)
         }
     }
 
@@ -111,7 +193,7 @@ impl Model<'_> {
         effect: &Effect,
         magnitudes: &[f64],
         stacks: u32,
-        source: Name,
+        blow: Blow,
     ) -> Verdict {
         self.cleanse(name, effect);
         for (modifier, magnitude) in effect.modifiers.iter().zip(magnitudes) {
@@ -129,15 +211,19 @@ impl Model<'_> {
             }
             self.write(name, attribute, value)?;
             if Some(attribute) == self.pack.health() && value < base {
-                self.progress.killers.insert(name, source);
+                self.progress.killers.insert(name, blow);
             }
         }
         effect.remove_tags.iter().try_for_each(|tag| self.remove_tag(name, *tag))?;
         effect.add_tags.iter().try_for_each(|tag| self.add_tag(name, *tag))?;
-        match (&effect.damage, magnitudes.last()) {
-            (Some((_, damage_type)), Some(amount)) => {
-                self.damage(name, amount * f64::from(stacks), *damage_type, source)
-            }
+        effect.timer_change.into_iter().for_each(|change| self.change_timer(name, change));
+        match (&effect.damage, &magnitudes[effect.modifiers.len()..]) {
+            (Some((_, damage_type)), [amount, piercing @ ..]) => self.damage(
+                name,
+                (amount * f64::from(stacks), piercing.first().copied()),
+                *damage_type,
+                blow,
+            ),
             _ => Ok(()),
         }
     }
@@ -166,20 +252,21 @@ impl Model<'_> {
     pub(super) fn damage(
         &mut self,
         name: Name,
-        dealt: f64,
-        damage_type: Option<usize>,
-        source: Name,
+        (dealt, piercing): (f64, Option<f64>),
+        kind: Option<usize>,
+        blow: Blow,
     ) -> Verdict {
         let health = self.pack.health().ok_or(Code::NoHealth)?;
-        let damage_type = damage_type.map(|index| &self.pack.damage_types[index]);
+        let damage_type = kind.map(|index| &self.pack.damage_types[index]);
         let whole = Formula::Read(Leaf::Amount);
         let taken = damage_type.and_then(|rule| rule.taken.as_ref()).unwrap_or(&whole);
         let amount = evaluate(self.pack, taken, &|leaf| match leaf {
             Leaf::Target(attribute) => self.get(name).read(attribute),
+            Leaf::Source(_) => Ok(piercing.expect("it was read with the magnitudes")),
             _ => Ok(dealt),
         })?;
         let amount = amount.max(0.0);
-        let mut rest = amount;
+        let mut rest = self.drain_shields(name, kind, amount);
         for shield in damage_type.iter().flat_map(|rule| &rule.absorbed_by) {
             rest = self.drain(name, *shield, rest)?;
         }
@@ -188,11 +275,12 @@ impl Model<'_> {
         let lost = if left < floor { (base - floor).max(0.0) } else { rest };
         if rest > 0.0 {
             self.write(name, health, left)?;
-            self.progress.killers.insert(name, source);
+            self.progress.killers.insert(name, blow);
         }
         self.note(name, EventKind::Damaged, None).numbers = [amount, lost];
-        self.happen(name, Occasion::Damaged, Some(source), [amount, lost]);
-        self.happen(source, Occasion::DealtDamage, Some(name), [amount, lost]);
+        self.happen(name, Occasion::Damaged, Some(blow.source), ([amount, lost], blow.effects));
+        self.happen(blow.source, Occasion::DealtDamage, Some(name), ([amount, lost], blow.effects));
+        self.remove_instances(name, |it, effect| effect.absorb.is_some() && it.pool == 0.0);
         Ok(())
     }
 

@@ -25,6 +25,7 @@ pub struct Entity<'a> {
     pub groups: BTreeMap<usize, Ticks>,
     pub next_regeneration: Vec<Ticks>,
     pub cast: Option<Cast>,
+    pub stream: u64,
     pub is_dead: bool,
     pub owes_instants: bool,
     pub owes_channel_pulses: bool,
@@ -39,7 +40,19 @@ pub struct Instance {
     pub expires: Ticks,
     pub next_pulse: Ticks,
     pub triggers_ready: [Ticks; 4],
+    /// What is left of its shield.
+    pub pool: f64,
     pub terms: Rc<Terms>,
+}
+
+impl Instance {
+    /// Whether its holder's own toggle turned it on.
+    pub fn is_stance(&self, pack: &Pack, holder: Name, toggle: usize) -> bool {
+        let ability = &pack.abilities[toggle];
+        ability.is_toggle
+            && ability.on_self.contains(&self.effect)
+            && (self.terms.source, self.terms.ability) == (holder, Some(toggle))
+    }
 }
 
 /// What an instance takes from its latest application.
@@ -55,6 +68,8 @@ pub struct Terms {
 
 #[derive(Clone, Default)]
 pub struct Grant {
+    /// If not, it keeps the timers of an ability that an instance lends, or once lent.
+    pub is_direct: bool,
     pub ready: Ticks,
     /// When each spent charge returns, soonest first.
     pub returns: Vec<Ticks>,
@@ -78,6 +93,40 @@ pub struct Channeling {
 impl<'a> Entity<'a> {
     pub fn has(&self, fragment: Fragment) -> bool {
         !self.pack.templates[self.template].without.contains(&fragment)
+    }
+
+    pub fn team(&self) -> Option<&'static str> {
+        self.pack.templates[self.template].team
+    }
+
+    pub fn is_granted(&self, ability: usize) -> bool {
+        let is_lent = || self.active().any(|it| self.effect_of(it).lends == Some(ability));
+        self.grants.get(&ability).is_some_and(|grant| grant.is_direct || is_lent())
+    }
+
+    /// Whether any instance, paused or not, lends the ability.
+    pub fn reserves(&self, ability: usize) -> bool {
+        self.instances.iter().any(|it| self.effect_of(it).lends == Some(ability))
+    }
+
+    pub fn is_in_stance(&self, own_name: Name, toggle: usize) -> bool {
+        self.instances.iter().any(|it| it.is_stance(self.pack, own_name, toggle))
+    }
+
+    /// Something that a formula reads of one party.
+    pub fn input(&self, leaf: Leaf) -> Result<f64, Code> {
+        match leaf {
+            Leaf::Source(attribute) | Leaf::Target(attribute) => self.read(attribute),
+            Leaf::Has(_, tag) => Ok(self.holds_any(&[tag]).into()),
+            Leaf::Stacks(_, effect) => Ok(self
+                .instances
+                .iter()
+                .filter(|it| it.effect == effect)
+                .map(|it| it.stacks)
+                .sum::<u32>()
+                .into()),
+            _ => unreachable!("{leaf:?} is no party's"),
+        }
     }
 
     pub fn need(&self, fragment: Fragment) -> Result<(), Code> {
@@ -141,7 +190,19 @@ impl<'a> Entity<'a> {
                 if modifier.attribute != attribute || !self.is_active(age) {
                     continue;
                 }
-                let stacked = stacked(modifier.arithmetic, *magnitude, instance.stacks);
+                let follow = |leaf: Leaf| {
+                    if leaf.is_of_target() {
+                        self.input(leaf)
+                    } else {
+                        captured(&instance.terms.captures, leaf)
+                    }
+                };
+                let magnitude = if modifier.live {
+                    evaluate(self.pack, &modifier.magnitude, &follow).unwrap_or(f64::NAN)
+                } else {
+                    *magnitude
+                };
+                let stacked = stacked(modifier.arithmetic, magnitude, instance.stacks);
                 match modifier.arithmetic {
                     Arithmetic::Add => added += stacked,
                     Arithmetic::Percent => percent += stacked,
@@ -210,6 +271,10 @@ impl<'a> Entity<'a> {
             Ok(())
         }
     }
+}
+
+pub fn captured(captures: &[(Leaf, f64)], leaf: Leaf) -> Result<f64, Code> {
+    captures.iter().find(|it| it.0 == leaf).map(|it| it.1).ok_or(Code::InvalidEntity)
 }
 
 /// What a magnitude comes to with this many stacks.

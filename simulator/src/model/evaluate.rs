@@ -19,14 +19,15 @@ pub fn finite(value: f64) -> Result<f64, Code> {
 fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
     let (function, arguments) = match formula {
         Formula::Number(number) => return Ok(*number),
-        Formula::Read(leaf) => return read(*leaf),
-        Formula::Text(text) => unreachable!("`{text}` is a mechanic"),
+        Formula::Read(leaf) | Formula::Term(leaf, _) => return read(*leaf),
         Formula::Call(function, arguments) => (function, arguments),
     };
+    // Every argument is worked out, and so draws, even after one has failed.
+    let results: Vec<_> = arguments.iter().map(|argument| term(pack, argument, read)).collect();
     let mut values = [0.0; 3];
     // The order decides only which of two failing reads is reported: in `clamp`, `high` before `low`.
     for position in [0, 2, 1].into_iter().filter(|position| *position < arguments.len()) {
-        values[position] = term(pack, &arguments[position], read)?;
+        values[position] = results[position]?;
     }
     let [x, y, z] = values;
     Ok(match function {

@@ -4,20 +4,25 @@
 mod abilities;
 mod attributes;
 mod casts;
+mod delivery;
 mod effects;
 mod entity;
 mod evaluate;
 mod instances;
+mod mechanics;
 mod observe;
 mod operations;
 mod timed;
 mod triggers;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
 use abilium::{Code, EventKind};
+use delivery::Payload;
+use effects::Blow;
 use entity::Entity;
 use triggers::{Link, Pending};
 
@@ -34,6 +39,9 @@ struct World<'a> {
     entities: Entities<'a>,
     /// Each with the cast that was running when it was queued.
     queued: Vec<(Name, Change, Option<u64>)>,
+    payloads: Vec<Payload>,
+    /// How many entities there have been.
+    spawned: u64,
 }
 
 /// What the running transaction or instant has done so far.
@@ -42,8 +50,11 @@ struct Progress {
     touched: Vec<Name>,
     /// The attributes that were written, or had an input or a contribution change, in order.
     disturbed: Vec<(Name, usize)>,
-    /// For each entity, the last source that lowered its health.
-    killers: BTreeMap<Name, Name>,
+    /// For each entity, the last blow that lowered its health.
+    killers: BTreeMap<Name, Blow>,
+    /// The abilities that may have been gained or lost.
+    regranted: Vec<(Name, usize)>,
+    launched: Vec<Payload>,
     /// How far past its minimum each entity's health has been taken.
     overkill: BTreeMap<Name, f64>,
     set_off: Vec<Pending>,
@@ -65,6 +76,8 @@ pub struct Model<'a> {
     causes: Vec<usize>,
     notes: Vec<Note>,
     last_id: u64,
+    /// The stream that is being drawn from.
+    stream: Cell<u64>,
 }
 
 impl<'a> Model<'a> {
@@ -82,6 +95,7 @@ impl<'a> Model<'a> {
             causes: Vec::new(),
             notes: Vec::new(),
             last_id: 0,
+            stream: Cell::new(0),
         }
     }
 
@@ -142,6 +156,7 @@ impl<'a> Model<'a> {
     /// One transaction. Returns the reactions that it set off.
     fn commit(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Result<Vec<Pending>, Code> {
         self.attempt(|model| work(model).and_then(|()| model.settle()))?;
+        self.world.payloads.append(&mut self.progress.launched);
         Ok(mem::take(&mut self.progress).set_off)
     }
 
@@ -152,8 +167,7 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    /// Ends a transaction or an instant: bounds, then death, then interruption.
-    fn settle(&mut self) -> Verdict {
+    fn settle_bounds_and_deaths(&mut self) {
         self.pull_into_bounds();
         for (name, attribute) in self.progress.disturbed.clone() {
             let is_health = Some(attribute) == self.pack.health();
@@ -162,6 +176,14 @@ impl<'a> Model<'a> {
             }
         }
         self.pull_into_bounds();
+    }
+
+    /// Ends a transaction or an instant: bounds, then death, then lost toggles, then interruption.
+    fn settle(&mut self) -> Verdict {
+        self.settle_bounds_and_deaths();
+        while self.end_lost_stances() {
+            self.settle_bounds_and_deaths();
+        }
         if self.timed.is_none() {
             self.check_finite()?;
         }
@@ -170,6 +192,8 @@ impl<'a> Model<'a> {
             let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
             if ability.is_some_and(|ability| entity.holds_any(&ability.interrupted_by)) {
                 self.end_cast(name, End::Interrupted, None);
+            } else if entity.cast.as_ref().is_some_and(|it| !entity.is_granted(it.usage.ability)) {
+                self.end_cast(name, End::Cancelled, None);
             }
         }
         Ok(())
@@ -181,12 +205,13 @@ impl<'a> Model<'a> {
     }
 
     fn die(&mut self, name: Name) {
-        let killer = self.progress.killers.get(&name).copied();
-        let killer = killer.filter(|killer| self.find(*killer).is_ok());
+        let blow = self.progress.killers.get(&name).copied();
+        let effects = blow.map_or([None; 2], |it| it.effects);
+        let killer = blow.map(|it| it.source).filter(|killer| self.find(*killer).is_ok());
         self.note(name, EventKind::Died, killer);
-        self.happen(name, Occasion::Died, killer, [0.0; 2]);
+        self.happen(name, Occasion::Died, killer, ([0.0; 2], effects));
         if let Some(killer) = killer.filter(|killer| *killer != name) {
-            self.happen(killer, Occasion::Killed, Some(name), [0.0; 2]);
+            self.happen(killer, Occasion::Killed, Some(name), ([0.0; 2], effects));
         }
         self.end_cast(name, End::Interrupted, None);
         self.remove_instances(name, |_, effect| !effect.survives_death);

@@ -46,7 +46,7 @@ impl Model<'_> {
 
     fn describe_abilities(&self, entity: &Entity<'_>, say: Say<'_>) {
         let now = self.world.now;
-        for (ability, grant) in &entity.grants {
+        for (ability, grant) in entity.grants.iter().filter(|it| entity.is_granted(*it.0)) {
             say(Fact::Granted(*ability), 1.0);
             say(Fact::Cooldown(*ability), left(grant.ready, now) as f64);
             if let Some((max, _)) = self.pack.abilities[*ability].charges {

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::effects::Cause;
+use super::effects::{Blow, Cause, piercing};
 use super::entity::{Entity, Grant};
-use super::evaluate::{finite, ticks};
+use super::evaluate::{evaluate, finite, ticks};
+use super::mechanics::first_stream;
 use crate::content::Fragment;
 use crate::facts::{End, Note, Verdict};
 use crate::operation::{Change, Name, Operation, Ticks};
@@ -28,7 +29,8 @@ impl Model<'_> {
     pub fn perform(&mut self, operation: &Operation) -> Verdict {
         match operation {
             Operation::Spawn { name, template, x } => {
-                return self.transact(|model| model.spawn(*name, *template, *x));
+                self.transact(|model| model.spawn(*name, *template, *x))?;
+                self.world.spawned += 1;
             }
             Operation::Despawn(name) => {
                 self.world.entities.remove(name).ok_or(Code::InvalidEntity)?;
@@ -42,7 +44,7 @@ impl Model<'_> {
             Operation::Ask(name, usage) => {
                 return self.check_gates(*name, &self.completed(usage), false);
             }
-            Operation::Land(_) => unreachable!("payloads are a mechanic"),
+            Operation::Land(name) => return self.land(*name),
             Operation::Advance(elapsed) => self.step(*elapsed),
             Operation::Checkpoint(slot) => _ = self.checkpoints.insert(*slot, self.world.clone()),
             Operation::Rewind(slot) => {
@@ -77,7 +79,11 @@ impl Model<'_> {
             bases,
             loose: template.tags.clone(),
             instances: Vec::new(),
-            grants: template.abilities.iter().map(|index| (*index, Grant::default())).collect(),
+            grants: template
+                .abilities
+                .iter()
+                .map(|index| (*index, Grant { is_direct: true, ..Grant::default() }))
+                .collect(),
             groups: Default::default(),
             next_regeneration: template
                 .regen
@@ -85,13 +91,14 @@ impl Model<'_> {
                 .map(|it| self.moment + ticks(it.every))
                 .collect(),
             cast: None,
+            stream: first_stream(self.world.spawned),
             is_dead: false,
             owes_instants: false,
             owes_channel_pulses: false,
         };
         self.world.entities.insert(name, Rc::new(entity));
         self.recompute(name, (0..pack.attributes.len()).collect());
-        let cause = Cause { source: name, ability: None, parameters: &Vec::new() };
+        let cause = Cause { source: name, ability: None, parameters: &Vec::new(), captured: None };
         template.effects.iter().try_for_each(|effect| self.apply(name, *effect, cause))
     }
 
@@ -166,12 +173,26 @@ impl Model<'_> {
             Change::Untag(tag) => model.remove_tag(name, *tag),
             Change::Apply { effect, source, parameters } => {
                 let source = source.unwrap_or(name);
-                model.apply(name, *effect, Cause { source, ability: None, parameters })
+                model.apply(
+                    name,
+                    *effect,
+                    Cause { source, ability: None, parameters, captured: None },
+                )
             }
             Change::Remove(effect) => model.remove_effect(name, *effect),
             Change::Damage { amount, damage_type, source } => {
                 model.living(name)?;
-                model.damage(name, finite(*amount)?, *damage_type, source.unwrap_or(name))
+                let (amount, source) = (finite(*amount)?, source.unwrap_or(name));
+                let read = |leaf| model.get(source).input(leaf);
+                let piercing = piercing(model.pack, *damage_type)
+                    .map(|it| evaluate(model.pack, it, &read))
+                    .transpose()?;
+                model.damage(
+                    name,
+                    (amount, piercing),
+                    *damage_type,
+                    Blow { source, effects: [None; 2] },
+                )
             }
             Change::Kill(killer) => model.kill(name, *killer),
             Change::Revive(health) => model.raise(name, *health),
@@ -206,7 +227,9 @@ impl Model<'_> {
     fn kill(&mut self, name: Name, killer: Option<Name>) -> Verdict {
         let health = self.pack.health().ok_or(Code::NoHealth)?;
         let floor = self.living(name)?.floor(health);
-        self.progress.killers.extend(killer.map(|killer| (name, killer)));
+        self.progress
+            .killers
+            .extend(killer.map(|source| (name, Blow { source, effects: [None; 2] })));
         self.write(name, health, floor)
     }
 
@@ -219,20 +242,19 @@ impl Model<'_> {
     }
 
     fn grant(&mut self, name: Name, ability: usize) -> Verdict {
-        let entity = self.adjust(name);
-        entity.need(Fragment::Abilities)?;
-        if entity.grants.insert(ability, Grant::default()).is_some() {
-            return Err(Code::AlreadyGranted);
-        }
-        if entity.grants.len() > 16 { Err(Code::GrantCapacity) } else { Ok(()) }
+        self.get(name).need(Fragment::Abilities)?;
+        let was_direct = mem::replace(&mut self.keep_slot(name, ability)?.is_direct, true);
+        if was_direct { Err(Code::AlreadyGranted) } else { Ok(()) }
     }
 
     fn revoke(&mut self, name: Name, ability: usize) -> Verdict {
-        let entity = self.adjust(name);
+        self.progress.regranted.push((name, ability));
+        let entity = self.change(name);
         entity.need(Fragment::Abilities)?;
-        entity.grants.remove(&ability).ok_or(Code::NotGranted)?;
-        if entity.cast.as_ref().is_some_and(|cast| cast.usage.ability == ability) {
-            self.end_cast(name, End::Cancelled, None);
+        let grant =
+            entity.grants.remove(&ability).filter(|it| it.is_direct).ok_or(Code::NotGranted)?;
+        if entity.reserves(ability) {
+            entity.grants.insert(ability, Grant { is_direct: false, ..grant });
         }
         Ok(())
     }

@@ -115,7 +115,7 @@ impl Model<'_> {
         }
     }
 
-    fn age_of(&self, name: Name, id: u64) -> Option<usize> {
+    pub(super) fn age_of(&self, name: Name, id: u64) -> Option<usize> {
         self.get(name).instances.iter().position(|instance| instance.id == id)
     }
 
@@ -127,9 +127,22 @@ impl Model<'_> {
         }
         let entity = self.change(name);
         entity.instances[age].next_pulse += instance.terms.period;
-        if !entity.is_dead
-            && entity.is_active(age)
-            && let Err(code) = self.attempt(|model| model.pulse(name, &instance, at_start))
+        if entity.is_dead || !entity.is_active(age) {
+            return;
+        }
+        let effect = entity.effect_of(&instance);
+        if let Some((payer, cost)) = effect.upkeep {
+            let left = entity.less(payer, cost);
+            let can_pay =
+                entity.has_attribute(payer) && (cost <= 0.0 || left >= entity.floor(payer));
+            if !can_pay || self.write(name, payer, left).is_err() {
+                self.remove_instances(name, |it, _| it.id == id);
+                return;
+            }
+        }
+        effect.aura.into_iter().for_each(|aura| self.radiate(name, &instance, aura));
+        if let Err(code) =
+            self.attempt_with_draws_spent([name; 2], |model| model.pulse(name, &instance, at_start))
         {
             self.note(name, EventKind::PulseRefused, Some(instance.effect)).code = Some(code);
         }
@@ -144,6 +157,14 @@ impl Model<'_> {
                 instance.expires += instance.terms.duration;
                 thinned.extend(effect.modified());
             }
+        }
+        let ending: Vec<_> =
+            self.get(name).active().filter(|it| it.expires == instant).cloned().collect();
+        for instance in &ending {
+            pack.effects[instance.effect]
+                .on_expire
+                .into_iter()
+                .for_each(|next| self.follow_up(name, instance, next));
         }
         self.remove_instances(name, |instance, _| instance.expires == instant);
         if !thinned.is_empty() {

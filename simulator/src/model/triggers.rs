@@ -8,7 +8,9 @@ use super::Model;
 use super::effects::Cause;
 use super::entity::Instance;
 use super::evaluate::ticks;
-use crate::content::{Occasion, names};
+use super::mechanics::Chooser;
+use crate::content::{Affects, Area, Aura, CHANCE, Leaf, Occasion, names};
+use crate::facts::Verdict;
 use crate::operation::{Name, Parameters};
 
 /// How many reactions a chain may have beyond its first ones.
@@ -29,12 +31,19 @@ pub struct Happening {
     other: Option<Name>,
     /// `amount` and `health_lost`.
     damage: [f64; 2],
+    /// Those whose tags count.
+    effects: [Option<usize>; 2],
 }
 
 #[derive(Clone)]
 pub struct Reaction {
     holder: Name,
+    source: Name,
+    /// Or the centre of the area.
     recipient: Option<Name>,
+    area: Option<(Area, Chooser)>,
+    /// What stands in for a source that is gone.
+    captures: Vec<(Leaf, f64)>,
     /// The effects whose triggers led to it, its own included.
     causes: Vec<usize>,
     apply: usize,
@@ -45,7 +54,7 @@ pub struct Reaction {
 
 #[derive(Clone)]
 pub enum Pending {
-    Reaction(Reaction),
+    Reaction(Box<Reaction>),
     /// From another entity's timed work, so the holder is looked at when all of that is over.
     Unresolved(Happening),
 }
@@ -56,9 +65,9 @@ impl Model<'_> {
         holder: Name,
         occasion: Occasion,
         other: Option<Name>,
-        damage: [f64; 2],
+        (damage, effects): ([f64; 2], [Option<usize>; 2]),
     ) {
-        let happening = Happening { holder, occasion, other, damage };
+        let happening = Happening { holder, occasion, other, damage, effects };
         if self.timed.is_some_and(|running| running != holder) {
             self.progress.set_off.push(Pending::Unresolved(happening));
         } else {
@@ -72,7 +81,7 @@ impl Model<'_> {
             Pending::Unresolved(happening) => self.set_off(happening),
             Pending::Reaction(reaction) => {
                 let link = Link { depth: 1, ..self.link };
-                vec![Pending::Reaction(Reaction { link, ..reaction })]
+                vec![Pending::Reaction(Box::new(Reaction { link, ..*reaction }))]
             }
         });
         resolved.collect()
@@ -80,7 +89,7 @@ impl Model<'_> {
 
     fn set_off(
         &mut self,
-        Happening { holder, occasion, other, damage }: Happening,
+        Happening { holder, occasion, other, damage, effects }: Happening,
     ) -> Vec<Pending> {
         let Ok(entity) = self.find(holder) else { return Vec::new() };
         let (pack, now) = (self.pack, self.moment);
@@ -95,27 +104,88 @@ impl Model<'_> {
         let mut reactions = Vec::new();
         for (age, instance) in listeners {
             for (position, trigger) in pack.effects[instance.effect].triggers.iter().enumerate() {
-                if trigger.on != occasion || now < instance.triggers_ready[position] {
+                let has_tag = |tag| {
+                    effects
+                        .iter()
+                        .flatten()
+                        .any(|it| pack.any_matches(&pack.effects[*it].tags, &[tag]))
+                };
+                if trigger.on != occasion
+                    || !trigger.tag.is_none_or(has_tag)
+                    || now < instance.triggers_ready[position]
+                    || (trigger.has_chance && self.drawing(holder, Self::draw) >= CHANCE)
+                {
                     continue;
                 }
                 if trigger.cooldown > 0.0 {
                     let ready = now + ticks(trigger.cooldown);
                     self.adjust(holder).instances[age].triggers_ready[position] = ready;
                 }
-                let mut parameters = instance.terms.parameters.clone();
-                parameters.extend([(names::AMOUNT, damage[0]), (names::HEALTH_LOST, damage[1])]);
-                reactions.push(Pending::Reaction(Reaction {
-                    holder,
-                    recipient: if trigger.to_other { other } else { Some(holder) },
-                    causes: [&self.causes[..], &[instance.effect]].concat(),
-                    apply: trigger.apply,
-                    ability: instance.terms.ability,
-                    parameters,
-                    link,
-                }));
+                let mut reaction = self.reaction(holder, &instance, trigger.apply);
+                reaction
+                    .parameters
+                    .extend([(names::AMOUNT, damage[0]), (names::HEALTH_LOST, damage[1])]);
+                reaction.recipient = if trigger.to_other { other } else { Some(holder) };
+                reaction.area =
+                    trigger.area.map(|it| (it, self.chooser(holder, Affects::Any, false)));
+                reaction.causes.push(instance.effect);
+                reactions.push(Pending::Reaction(reaction));
             }
         }
         reactions
+    }
+
+    /// One from a holder to itself.
+    fn reaction(&self, holder: Name, instance: &Instance, apply: usize) -> Box<Reaction> {
+        let unmeasured = [(names::AMOUNT, 0.0), (names::HEALTH_LOST, 0.0)];
+        Box::new(Reaction {
+            holder,
+            source: holder,
+            recipient: Some(holder),
+            area: None,
+            captures: instance.terms.captures.clone(),
+            causes: self.causes.clone(),
+            apply,
+            ability: instance.terms.ability,
+            parameters: [&unmeasured[..], &instance.terms.parameters].concat(),
+            link: Link { depth: self.link.depth + 1, ..self.link },
+        })
+    }
+
+    /// `on_max` or `on_expire`.
+    pub(super) fn follow_up(&mut self, holder: Name, instance: &Instance, apply: usize) {
+        let mut reaction = self.reaction(holder, instance, apply);
+        reaction.source = instance.terms.source;
+        self.progress
+            .set_off
+            .extend((reaction.link.depth <= 8).then_some(Pending::Reaction(reaction)));
+    }
+
+    pub(super) fn radiate(&mut self, holder: Name, instance: &Instance, aura: Aura) {
+        let mut reaction = self.reaction(holder, instance, aura.apply);
+        reaction.area =
+            Some((aura.area, self.chooser(holder, aura.affects, aura.affects == Affects::Allies)));
+        self.progress.set_off.push(Pending::Reaction(reaction));
+    }
+
+    fn react(&mut self, reaction: &Reaction) -> Verdict {
+        let Reaction { holder, source, apply, ability, ref parameters, ref captures, .. } =
+            *reaction;
+        let captured = self.find(source).is_err().then_some(&captures[..]);
+        let cause = Cause { source, ability, parameters, captured };
+        let centre = reaction.recipient.ok_or(Code::InvalidEntity)?;
+        self.find(centre)?;
+        let Some((area, chooser)) = reaction.area else { return self.apply(centre, apply, cause) };
+        let revives = self.pack.effects[apply].revives;
+        for name in self.pick(chooser, (centre, true), area, |it| revives || !self.get(it).is_dead)
+        {
+            if let Err(code) =
+                self.attempt_with_draws_spent([source, name], |it| it.apply(name, apply, cause))
+            {
+                self.note(holder, EventKind::ReactionRefused, Some(apply)).code = Some(code);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn run_reactions(&mut self, first: Vec<Pending>) {
@@ -123,19 +193,18 @@ impl Model<'_> {
         let mut lengths = BTreeMap::<usize, u32>::new();
         while let Some(pending) = waiting.pop_front() {
             let Pending::Reaction(reaction) = pending else { unreachable!("it was resolved") };
-            let Reaction { holder, apply, ability, ref parameters, .. } = reaction;
+            let Reaction { holder, source, apply, .. } = *reaction;
             self.link = reaction.link;
             self.causes.clone_from(&reaction.causes);
             *lengths.entry(reaction.link.chain).or_default() += u32::from(reaction.link.depth > 1);
-            let outcome = self.commit(|model| {
+            let outcome = self.attempt_with_draws_spent([source, holder], |model| {
                 if lengths[&reaction.link.chain] > LONGEST_CHAIN {
                     return Err(Code::ChainLimit);
                 }
-                let recipient = reaction.recipient.ok_or(Code::InvalidEntity)?;
-                model.apply(recipient, apply, Cause { source: holder, ability, parameters })
+                model.react(&reaction).and_then(|()| model.settle())
             });
             match outcome {
-                Ok(further) => waiting.extend(further),
+                Ok(()) => waiting.extend(std::mem::take(&mut self.progress).set_off),
                 Err(code) => {
                     self.note(holder, EventKind::ReactionRefused, Some(apply)).code = Some(code);
                 }

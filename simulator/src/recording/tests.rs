@@ -1,6 +1,7 @@
 //! A mechanic is pinned only if some golden seed goes differently without it.
 
 use super::Recording;
+use crate::content::{Ability, Effect, Pack, Trigger};
 use crate::operation::Case;
 
 /// Some of the seeds in `tests/digests.txt`.
@@ -15,35 +16,37 @@ fn assert_matters(mechanic: &str, remove: impl Fn(&mut Case)) {
     assert!(SEEDS.into_iter().any(|seed| differs(&seed)), "no seed depends on {mechanic}");
 }
 
+/// Each of these fields matters, of whatever `$items` lists.
+macro_rules! assert_fields_matter {
+    ($items:expr, $($field:ident),*) => {$(
+        assert_matters(stringify!($field), |case| {
+            $items(&mut case.pack).into_iter().for_each(|it| it.$field = Default::default());
+        });
+    )*};
+}
+
 #[test]
 fn the_keys_of_effects_matter() {
-    let keys = "aura upkeep absorb grant_abilities on_max on_expire cooldowns";
-    for key in keys.split(' ') {
-        assert_matters(key, |case| {
-            let effects = case.pack.effects.iter_mut();
-            effects.for_each(|effect| effect.extra.retain(|line| !line.starts_with(key)));
-        });
+    fn effects(pack: &mut Pack) -> &mut [Effect] {
+        &mut pack.effects
     }
+    assert_fields_matter!(effects, aura, upkeep, absorb, lends, on_max, on_expire, timer_change);
 }
 
 #[test]
 fn the_keys_of_abilities_matter() {
-    for key in ["affects", "area", "deliver", "toggle"] {
-        assert_matters(key, |case| {
-            let abilities = case.pack.abilities.iter_mut();
-            abilities.for_each(|ability| ability.extra.retain(|line| !line.starts_with(key)));
-        });
+    fn abilities(pack: &mut Pack) -> &mut [Ability] {
+        &mut pack.abilities
     }
+    assert_fields_matter!(abilities, affects, area, is_delivered_by_host, is_toggle);
 }
 
 #[test]
 fn the_keys_of_triggers_matter() {
-    for key in ["chance", "area", "tags"] {
-        assert_matters(key, |case| {
-            let triggers = case.pack.effects.iter_mut().flat_map(|effect| &mut effect.triggers);
-            triggers.for_each(|trigger| trigger.extra.retain(|line| !line.starts_with(key)));
-        });
+    fn triggers(pack: &mut Pack) -> Vec<&mut Trigger> {
+        pack.effects.iter_mut().flat_map(|effect| &mut effect.triggers).collect()
     }
+    assert_fields_matter!(triggers, has_chance, area, tag);
 }
 
 #[test]
