@@ -8,7 +8,7 @@ use abilium_storage::{Flags, RowMut};
 
 use crate::fault::Fault;
 use crate::inputs::own_value;
-use crate::modifiers::with_contributions;
+use crate::modifiers::{dependents, with_contributions};
 use crate::programs::{AttributeProgram, Bounds};
 use crate::transaction::{Note, Transaction};
 
@@ -116,7 +116,7 @@ impl<'s> Transaction<'s> {
             base
         };
         if self.set_current(row, attribute, current) && attribute.has_dependents {
-            self.refresh(row, attribute.dependents(*row));
+            self.refresh(row, dependents(self.rules, *row, attribute));
         }
         Ok(base)
     }
@@ -185,7 +185,7 @@ impl<'s> Transaction<'s> {
             }
             let current = self.store_base(row, attribute, base, bounds);
             if self.set_current(row, attribute, current) {
-                ranks |= attribute.dependents(*row);
+                ranks |= dependents(self.rules, *row, attribute);
             }
         }
     }
@@ -220,7 +220,7 @@ impl<'s> Transaction<'s> {
             };
             let current = self.store_base(row, attribute, base, bounds);
             if self.set_current(row, attribute, current) {
-                self.refresh(row, attribute.dependents(*row));
+                self.refresh(row, dependents(self.rules, *row, attribute));
             }
         }
     }

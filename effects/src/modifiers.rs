@@ -1,8 +1,8 @@
 //! What the modifiers of instances contribute to an attribute.
 
-use abilium_core::catalog::Operation;
-use abilium_storage::Row;
+use abilium_core::catalog::{Operation, Ranks};
 use abilium_storage::field::STACKS;
+use abilium_storage::{FragmentSet, Row};
 
 use crate::context::Context;
 use crate::inputs::Inputs;
@@ -26,6 +26,23 @@ pub fn magnitude(rules: &Rules, context: Context<'_>, position: usize) -> f64 {
 #[inline]
 pub(crate) fn compounded(factor: f64, stacks: u16) -> f64 {
     (1..stacks).fold(factor, |product, _| product * factor)
+}
+
+/// The entity's attributes that may change when this one does. Effects that it does not hold add none.
+#[inline(always)]
+pub(crate) fn dependents(rules: &Rules, row: Row<'_>, attribute: &AttributeProgram) -> Ranks {
+    let live =
+        if attribute.has_live_dependents { live_dependents(rules, row, attribute) } else { 0 };
+    attribute.dependents | live
+}
+
+#[inline(never)]
+fn live_dependents(rules: &Rules, row: Row<'_>, attribute: &AttributeProgram) -> Ranks {
+    let held = if row.carries(FragmentSet::EFFECTS) { row.instance_count() } else { 0 };
+    (0..held)
+        .flat_map(|slot| &Context::of(rules, row, slot).program.follows)
+        .filter(|(read, _)| *read == attribute.id)
+        .fold(0, |ranks, (_, rank)| ranks | 1 << rank)
 }
 
 /// A base with the contributions of the active instances, oldest first, before clamping.

@@ -1,8 +1,9 @@
 //! Attributes and regeneration rules, with every other attribute that they read as a slot.
 
 use abilium_core::catalog::{Attribute, Bound, Ranks, RegenRule, Slot};
-use abilium_core::{AttributeId, Catalog, Id, Time, rounding};
-use abilium_storage::{Flags, FragmentSet, Lines, Row};
+use abilium_core::formula::{Formula, Input};
+use abilium_core::{AttributeId, Catalog, Id, Subject, Time, rounding};
+use abilium_storage::{FragmentSet, Lines, Row};
 
 use super::assembler::Expression;
 
@@ -20,6 +21,17 @@ impl Bounds {
         let capped = if value > self.max { self.max } else { value };
         if capped < self.min { self.min } else { capped }
     }
+}
+
+/// The attributes of its own entity that a derived attribute's or a live modifier's formula reads.
+pub(super) fn followed_by(formula: &Formula) -> Vec<AttributeId> {
+    let mut followed = Vec::new();
+    formula.walk(&mut |part| {
+        if let Formula::Input(Input::Attribute(Subject::Target, read)) = *part {
+            followed.push(read);
+        }
+    });
+    followed
 }
 
 /// One end of a range: the value in a slot, or else a number.
@@ -56,9 +68,9 @@ pub struct AttributeProgram {
     max: Limit,
     pub(crate) has_dependents: bool,
     /// Those that follow it on every entity.
-    dependents: Ranks,
-    /// Those too that follow it only through some effect's live modifier.
-    with_live_dependents: Ranks,
+    pub(crate) dependents: Ranks,
+    /// Whether others follow it only through some effect's live modifier.
+    pub(crate) has_live_dependents: bool,
     pub(crate) rank: u8,
     pub(crate) formula: Option<Expression>,
 }
@@ -70,10 +82,11 @@ impl AttributeProgram {
             *attribute;
         let always_follows = |other: &&Attribute| {
             dependents & 1 << other.rank != 0
-                && (other.formula.is_some()
+                && (other.formula.iter().flat_map(followed_by).any(|read| read == id)
                     || [other.min, other.max].contains(&Bound::Attribute(id)))
         };
         let followers = || catalog.attributes.iter().filter(always_follows);
+        let always = followers().fold(0, |ranks, other| ranks | 1 << other.rank);
         let (min, max) = (Limit::of(catalog, min), Limit::of(catalog, max));
         let slots = [slot, min.slot, max.slot].into_iter().chain(followers().map(|it| it.slot));
         Self {
@@ -85,8 +98,8 @@ impl AttributeProgram {
             min,
             max,
             has_dependents: dependents != 0,
-            dependents: followers().fold(0, |ranks, other| ranks | 1 << other.rank),
-            with_live_dependents: dependents,
+            dependents: always,
+            has_live_dependents: dependents != always,
             rank,
             formula: formula.as_ref().map(|formula| Expression::of(catalog, formula)),
         }
@@ -119,12 +132,6 @@ impl AttributeProgram {
     #[inline(always)]
     pub fn affords(&self, row: Row<'_>, base: f64, cost: f64) -> bool {
         cost <= 0.0 || self.less(row, base, cost) >= self.floor(row)
-    }
-
-    /// The entity's attributes that may change when this one does.
-    #[inline(always)]
-    pub(crate) fn dependents(&self, row: Row<'_>) -> Ranks {
-        if row.is(Flags::MODIFIED) { self.with_live_dependents } else { self.dependents }
     }
 }
 

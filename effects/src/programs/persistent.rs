@@ -8,6 +8,7 @@ use abilium_core::{AttributeId, EffectId, Id, ParameterId, Subject, TagId, Time}
 use abilium_storage::{Flags, FragmentSet};
 
 use super::assembler::{Amount, Assembler, Expression};
+use super::attribute::followed_by;
 use super::code::{Code, Reads};
 use super::instant::{InstantProgram, Lowered};
 
@@ -96,6 +97,8 @@ pub struct PersistentProgram {
     pub(crate) duration: Span,
     pub(crate) period: Span,
     pub(crate) modifiers: Box<[ModifierProgram]>,
+    /// Each attribute that a live modifier reads, with the rank of the one that it modifies.
+    pub(crate) follows: Box<[(AttributeId, u8)]>,
     pub(crate) pool: Amount,
     pub(crate) captures: Range<usize>,
     /// An instance's **memory** is its captures, and then its values of these.
@@ -162,15 +165,21 @@ impl PersistentProgram {
         let lets = assembler.outputs(lets.iter().map(|it| &it.formula));
         let [duration, period] = [(duration, duration_from as ToSpan), (period, period_from)]
             .map(|(it, to_span)| Span::of(&mut assembler, it.as_ref(), to_span));
+        let follows = (modifiers.iter().filter(|modifier| modifier.live))
+            .flat_map(|modifier| {
+                let rank = catalog[modifier.attribute].rank;
+                followed_by(&modifier.magnitude).into_iter().map(move |read| (read, rank))
+            })
+            .collect();
         let modifiers = modifiers.iter().map(|modifier| {
             let Modifier { attribute, operation, ref magnitude, live } = *modifier;
             let modified = &lowered.attributes[attribute.index()];
             (needs, modifies) = (needs | modified.domain, modifies | 1 << modified.rank);
             reads.target |= modified.lines;
-            let follows = |input| matches!(input, Input::Attribute(Subject::Target, _));
+            let is_followed = |input| matches!(input, Input::Attribute(Subject::Target, _));
             let fixed = if live { Amount::Constant(0.0) } else { assembler.amount(magnitude) };
             let live =
-                live.then(|| Assembler::later(catalog, effect, follows).expression(magnitude));
+                live.then(|| Assembler::later(catalog, effect, is_followed).expression(magnitude));
             ModifierProgram { attribute, operation, fixed, live }
         });
         let modifiers = modifiers.collect();
@@ -209,6 +218,7 @@ impl PersistentProgram {
             duration,
             period,
             modifiers,
+            follows,
             pool,
             captures,
             later_parameters: later_parameters.as_slice().into(),

@@ -9,14 +9,21 @@ use crate::operation::{Name, Ticks};
 /// An entity of the host's own that follows one of the runtime's.
 struct Pet(Entity);
 
+/// Marks a pet. A rewind despawns newer pets and gives their handles to others, but leaves [`Pet`].
+struct Tame;
+
 /// Hooks that spawn, despawn and move entities between archetypes in the middle of a load.
 pub(super) fn with_hooks(builder: RuntimeBuilder) -> RuntimeBuilder {
     let dismiss = |world: &mut World, owner| {
-        world.remove_one(owner).into_iter().for_each(|Pet(pet)| _ = world.despawn(pet));
+        if let Ok(Pet(pet)) = world.remove_one(owner)
+            && world.satisfies::<&Tame>(pet)
+        {
+            world.despawn(pet).expect("it has a component");
+        }
     };
     builder.before_restore(move |world, owner, _| dismiss(world, owner)).after_restore(
         |world, owner, _| {
-            let pet = Pet(world.spawn(()));
+            let pet = Pet(world.spawn((Tame,)));
             world.insert_one(owner, pet).expect("the hook is only called for those that exist");
         },
     )
