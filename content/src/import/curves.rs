@@ -4,7 +4,7 @@ use abilium_core::compile::brief;
 
 use super::numbers::{Notation, looks_numeric};
 use super::rows::{self, Row};
-use super::{Cell, Imported};
+use super::{Cell, Imported, Points};
 use crate::places::Span;
 use crate::report::Report;
 
@@ -119,7 +119,7 @@ fn curve(
     levels: &[Option<f64>],
     notation: Notation,
     report: &mut Report,
-) -> Option<(Cell, Vec<(f64, f64)>)> {
+) -> Option<(Cell, Points)> {
     let (name, values) = row.split_first()?;
     if values.is_empty() {
         report.warn(

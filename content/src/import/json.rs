@@ -4,7 +4,7 @@ use abilium_core::compile::brief;
 use serde_json::{Map, Value};
 
 use super::tag_table::tag_in;
-use super::{Cell, Imported};
+use super::{Cell, Imported, Points};
 use crate::places::Span;
 use crate::report::Report;
 
@@ -67,7 +67,7 @@ pub(super) fn read_curves(file: usize, text: &str, report: &mut Report) -> Optio
     Some(Imported { curves, ..Imported::default() })
 }
 
-fn curve(row: &Row) -> Result<(&str, Vec<(f64, f64)>), String> {
+fn curve(row: &Row) -> Result<(&str, Points), String> {
     let name = member(row, "Name").and_then(Value::as_str);
     let name = name.ok_or("each row of a curve table needs a `Name` that is text")?.trim();
     let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.is_finite());

@@ -40,13 +40,16 @@ pub(crate) struct CurveOptions {
     pub is_stepped: bool,
 }
 
+/// A curve's levels, each with its value.
+type Points = Vec<(f64, f64)>;
+
 /// What one file adds to a pack.
 #[derive(Default)]
 struct Imported {
     tags: Vec<Cell>,
     /// The old and the new name.
     redirects: Vec<(Cell, Cell)>,
-    curves: Vec<(Cell, Vec<(f64, f64)>)>,
+    curves: Vec<(Cell, Points)>,
 }
 
 impl Pack<'_> {

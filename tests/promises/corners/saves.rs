@@ -152,9 +152,10 @@ fn a_snapshot_keeps_a_source_that_is_bound() {
 
 #[test]
 fn the_hash_and_the_first_difference_see_regions_modes_and_all_that_is_away() {
+    type Story<'a> = &'a dyn Fn(&mut Game, Entity);
     let cave = Region::named("Cave");
     let pack = "profiles.P.states.Gold.type = 'integer'\ntemplates.Unit.profile = 'P'";
-    let stories: [&dyn Fn(&mut Game, Entity); 7] = [
+    let stories: [Story<'_>; 7] = [
         &|_, _| {},
         &|game, hero| game.edit().set_region(hero, Region::GLOBAL).unwrap(),
         &|game, hero| game.world.despawn(hero).unwrap(),
