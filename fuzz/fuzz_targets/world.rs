@@ -82,7 +82,6 @@ fn round_trip(scene: &mut Scene) {
     let view = scene.runtime.view(&scene.world);
     let unsaved = view.iter().filter(|it| it.mode() == SaveMode::Resettable);
     let unsaved: Vec<_> = unsaved.map(|it| it.entity()).collect();
-    drop(view);
     unsaved.into_iter().for_each(|entity| scene.world.despawn(entity).unwrap());
     let (own, hash) = (save(scene), scene.runtime.state_hash(&scene.world));
     let report = scene.runtime.load(&mut scene.world, &own).unwrap();
@@ -118,7 +117,6 @@ fn play(scene: &mut Scene, most: u8, input: &mut Unstructured<'_>) -> Result<()>
         let view = scene.runtime.view(&scene.world);
         let new: Vec<_> =
             view.iter().map(|it| it.entity()).filter(|it| !scene.entities.contains(it)).collect();
-        drop(view);
         scene.entities.extend(new);
     }
     Ok(())

@@ -131,6 +131,7 @@ static void tickets_follow_casts(void) {
   Duel duel = duel_in(runtime_with(def, allow, allow, NULL));
   AbiliumCommand command = command_of(ABILIUM_COMMAND_ACTIVATE, duel.hero, ABILITY("Fireball"));
   AbiliumRequest requests[4];
+  AbiliumOutcome outcome;
   AbiliumTicket ticket;
   AbiliumRefusal why;
   command.other = duel.foe;
@@ -138,7 +139,11 @@ static void tickets_follow_casts(void) {
   EXPECT(ABILIUM_QUEUE_FULL, abilium_push(duel.runtime, &command, 1, &requests[3], NULL));
   CHECK(requests[3] == 0 && ticket_of(duel, requests[0]) == ABILIUM_TICKET_PENDING);
   OK(abilium_cancel_ticket(duel.runtime, requests[2]));
+  EXPECT(ABILIUM_NOT_FOUND, abilium_ticket_outcome(duel.runtime, requests[0], INTO(outcome)));
   OK(abilium_step(duel.runtime, 0));
+  OK(abilium_ticket_outcome(duel.runtime, requests[0], INTO(outcome)));
+  CHECK(outcome.cast != 0 && outcome.instance_count == 0);
+  EXPECT(ABILIUM_NOT_FOUND, abilium_ticket_outcome(duel.runtime, requests[1], INTO(outcome)));
   CHECK(ticket_of(duel, requests[0]) == ABILIUM_TICKET_ACTIVE && ticket_of(duel, requests[2]) == ABILIUM_TICKET_CANCELLED);
   OK(abilium_ticket(duel.runtime, requests[1], &ticket, INTO(why)));
   CHECK(ticket == ABILIUM_TICKET_FAILED && why.status == ABILIUM_BUSY);
@@ -146,6 +151,19 @@ static void tickets_follow_casts(void) {
   CHECK(ticket_of(duel, requests[0]) == ABILIUM_TICKET_SUCCEEDED);
   OK(abilium_forget_ticket(duel.runtime, requests[0]));
   EXPECT(ABILIUM_UNKNOWN_TICKET, abilium_ticket(duel.runtime, requests[0], &ticket, NULL, 0));
+  OK(abilium_runtime_destroy(duel.runtime));
+}
+
+static void a_backlog_can_be_dropped(void) {
+  AbiliumRuntimeDef def = ABILIUM_DEF(AbiliumRuntimeDef);
+  def.instant_budget = 1;
+  Duel duel = duel_in(runtime_with(def, allow, allow, NULL));
+  OK(abilium_set_base(duel.runtime, duel.hero, ATTRIBUTE("Mana"), 0));
+  OK(abilium_step(duel.runtime, 10 * ABILIUM_SECOND));
+  EXPECT(ABILIUM_BACKLOGGED, abilium_damage(duel.runtime, duel.hero, 1, 0, 0));
+  OK(abilium_drop_backlog(duel.runtime, duel.hero));
+  OK(abilium_damage(duel.runtime, duel.hero, 1, 0, 0));
+  CHECK(value_of(duel.runtime, duel.hero, "Mana") == 5);
   OK(abilium_runtime_destroy(duel.runtime));
 }
 
@@ -254,6 +272,7 @@ int main(void) {
   every_way_agrees();
   resets_and_regions_can_be_commands();
   tickets_follow_casts();
+  a_backlog_can_be_dropped();
   refusals_can_be_put_into_words();
   any_thread_may_call();
   an_empty_list_counts_only_with_its_flag();

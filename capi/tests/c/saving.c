@@ -152,6 +152,35 @@ static void regions_stream_and_the_destroyed_stay_so(Duel duel) {
   CHECK(value_of(duel.runtime, spawn(duel.runtime, def), "Health") == 100);
 }
 
+static void a_late_record_is_reported(Duel duel) {
+  AbiliumSpawnDef def = mage_def("Red", 0);
+  AbiliumRuntime later = new_runtime();
+  AbiliumRecord records[3];
+  AbiliumImport report;
+  AbiliumSave save;
+  uint32_t format, game_version;
+  size_t count;
+  def.has_id = true;
+  spawn(duel.runtime, def);
+  OK(abilium_save_create(duel.runtime, &save, NULL, 0));
+  OK(abilium_load(later, save, NULL, NULL));
+  OK(abilium_last_import(later, &report));
+  OK(abilium_import_versions(report, &format, &game_version));
+  OK(abilium_import_list(report, INTO_EACH(records, count)));
+  CHECK(format >= 2 && count == 3 && records[0].outcome == ABILIUM_RECORD_DEFERRED);
+  OK(abilium_import_destroy(report));
+
+  spawn(later, def);
+  OK(abilium_step(later, 0));
+  OK(abilium_take_import(later, &report));
+  EXPECT(ABILIUM_NOT_FOUND, abilium_import_versions(report, &format, &game_version));
+  OK(abilium_import_list(report, INTO_EACH(records, count)));
+  CHECK(count == 1 && records[0].id == def.id && records[0].outcome == ABILIUM_RECORD_APPLIED);
+  OK(abilium_import_destroy(report));
+  OK(abilium_save_destroy(save));
+  OK(abilium_runtime_destroy(later));
+}
+
 static void no_placed_ids_count_only_with_their_flag(Duel duel) {
   AbiliumSpawnDef def = mage_def("Red", 0);
   AbiliumSave save;
@@ -286,7 +315,7 @@ static void a_world_goes_through_bytes_and_a_folder(Duel unnamed) {
 int main(void) {
   void (*const tests[])(Duel) = {a_snapshot_carries_a_cast, bases_and_characters_travel_alone, a_rewind_undoes_everything,
                                  regions_stream_and_the_destroyed_stay_so, no_placed_ids_count_only_with_their_flag,
-                                 a_world_goes_through_bytes_and_a_folder};
+                                 a_late_record_is_reported, a_world_goes_through_bytes_and_a_folder};
   load_pack();
   for (size_t i = 0; i < COUNT(tests); i++) {
     Duel duel = duel_in(new_runtime());
