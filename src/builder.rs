@@ -174,6 +174,7 @@ impl RuntimeBuilder {
             due_casts: Default::default(),
             departures: Vec::new(),
             rollback: Rollback::new(&self.rewound),
+            hash: Default::default(),
             saving: self.saving,
             streaming: Default::default(),
             imports: Default::default(),

@@ -8,6 +8,7 @@
 //! | Change them from other threads | [`Commands`], [`Command`], [`Ticket`] |
 //! | Read and search | [`View`], [`EntityView`], [`Search`] |
 //! | Hear what happened, or why not | [`Event`], [`Refusal`] |
+//! | Learn which entities have changed | [`Runtime::read_changes`], [`Change`] |
 //! | Add rules of your own | [`Condition`], [`Planner`], [`TargetProvider`] |
 //! | Save | [`WorldSave`], [`Snapshot`] |
 //! | Roll back | [`Checkpoint`] |
@@ -49,11 +50,12 @@ mod application;
 mod builder;
 mod casts;
 mod catalog;
+mod changes;
 mod checkpoint;
 mod edit;
 mod events;
 mod extension;
-mod hash;
+
 mod invariants;
 #[cfg(all(any(test, doctest), feature = "content"))]
 mod manual;
@@ -92,6 +94,7 @@ pub use abilium_core::{Region, SaveMode};
 pub use abilium_effects::states::{StateName, StateValue};
 pub use abilium_persistence::envelope::DecodeError;
 pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
+pub use abilium_persistence::state::{Change, ChangeReader};
 pub use abilium_persistence::world::slot::FlushReport;
 pub use application::{Application, Damage};
 pub use builder::{BuildError, RuntimeBuilder};

@@ -10,6 +10,7 @@ use abilium_storage::{Access, Departure, Population, Threads};
 use hecs::{Entity, World};
 
 use crate::casts::DueCasts;
+use crate::changes::KeptHash;
 use crate::checkpoint::Rollback;
 use crate::events::EventLog;
 use crate::extension::Extensions;
@@ -81,6 +82,7 @@ pub struct Runtime {
     pub(crate) due_casts: DueCasts,
     pub(crate) departures: Vec<Departure>,
     pub(crate) rollback: Rollback,
+    pub(crate) hash: KeptHash,
     pub(crate) saving: Saving,
     pub(crate) streaming: Streaming,
     pub(crate) imports: Imports,

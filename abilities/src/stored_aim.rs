@@ -42,6 +42,16 @@ impl StoredAim {
         words
     }
 
+    /// The point of a running cast or channel, and whether it has a list. This allocates nothing.
+    pub fn outline(row: Row<'_>) -> (Option<Position>, bool) {
+        let words = row.segment(SpillKey::Cast);
+        let has = |part| !words.is_empty() && words.get(0) & part != 0;
+        (
+            has(Self::HAS_POINT).then(|| position_from([words.get(1), words.get(2)])),
+            has(Self::HAS_LIST),
+        )
+    }
+
     /// That of the entity's running cast or channel.
     pub fn of(rules: &Rules, row: Row<'_>) -> Self {
         if row.cast().is_none_or(|cast| cast.context_words == 0) {

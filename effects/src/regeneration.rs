@@ -1,7 +1,7 @@
 //! A template's rules for refilling attributes.
 
 use abilium_core::Time;
-use abilium_storage::field::REGEN_DUE;
+use abilium_storage::field::{REGEN_BEAT, REGEN_DUE};
 use abilium_storage::{Flags, Hint, RowMut};
 
 use crate::inputs::own_value;
@@ -40,7 +40,7 @@ impl<'s> Transaction<'s> {
             if due <= self.now {
                 // Neither is over 100 years, so the sum fits.
                 due = Time::from_ticks(self.now.ticks() + rule.every.ticks());
-                row.set_unlogged(REGEN_DUE.at(position), due);
+                row.set_unlogged(REGEN_BEAT.at(position), due);
                 if let Some(amount) = self.payment(row, rule) {
                     // A sum too large to hold is refused before it is written, and pays nothing.
                     let _ = self.add_to_base(row, &rule.attribute, amount);

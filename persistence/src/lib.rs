@@ -3,4 +3,5 @@
 pub mod checkpoint;
 pub mod envelope;
 pub mod snapshot;
+pub mod state;
 pub mod world;

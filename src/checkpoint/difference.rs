@@ -3,11 +3,11 @@
 use std::{fmt, io};
 
 use abilium_core::StableId;
+use abilium_persistence::state::{Field, fields_of, hash_of};
 use abilium_storage::Image;
 
-use super::fields::{Field, fields_of};
 use super::{Checkpoint, RuntimeState};
-use crate::{Queue, hash};
+use crate::Queue;
 
 /// The first thing in which two checkpoints differ. Made by [`Checkpoint::first_difference`].
 ///
@@ -102,7 +102,7 @@ impl Checkpoint {
     }
 
     fn digest(&self, image: Option<&Image>) -> Option<u64> {
-        Some(image?.read(|row| hash::of_entity(&self.rules, self.now(), row)))
+        Some(image?.read(|row| hash_of(&self.rules, self.now(), row)))
     }
 
     fn fields(&self, image: Option<&Image>) -> Vec<Field> {

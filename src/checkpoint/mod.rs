@@ -1,7 +1,7 @@
 //! Checkpoints and rewinds, for rollback netcode.
 
 mod difference;
-mod fields;
+
 mod subscriptions;
 
 use std::fmt;

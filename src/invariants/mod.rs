@@ -4,7 +4,7 @@
 mod tests;
 
 use abilium_core::StableId;
-use abilium_storage::{Flaw, Row, SharedRows};
+use abilium_storage::{Flaw, Row, SharedRows, ensure};
 use hecs::{Entity, World};
 
 use crate::Runtime;
@@ -28,8 +28,8 @@ impl Violation {
 
 impl Runtime {
     /// Checks everything that is stored against what the rules would work out afresh: counts and
-    /// slots, current values and bounds, paused instances, due times, spilled context, and the id
-    /// and spatial indexes.
+    /// slots, current values and bounds, paused instances, due times, spilled context, the id
+    /// and spatial indexes, and the state hash if that has been asked for.
     ///
     /// It reads every entity on the calling thread, so it is for tests and debug builds.
     ///
@@ -42,7 +42,11 @@ impl Runtime {
             Some(Violation { culprit: Some((row.id(), row.entity())), flaw })
         });
         violations.min_by_key(|violation| violation.culprit).map_or(Ok(()), Err)?;
-        self.population.audit_size(rows).map_err(|flaw| Violation { culprit: None, flaw })
+        let is_hash_right =
+            || !self.hash.is_in_use() || self.state_hash(world) == self.full_hash(world);
+        (self.population.audit_size(rows))
+            .and_then(|()| ensure(is_hash_right(), "the state hash has missed a change"))
+            .map_err(|flaw| Violation { culprit: None, flaw })
     }
 
     fn audit(&self, rows: SharedRows<'_>, row: Row<'_>) -> Result<(), Flaw> {

@@ -2,17 +2,16 @@
 
 use std::fmt;
 
-use abilium_abilities::{charges, grants, groups};
+use abilium_abilities::{charges, groups};
 use abilium_core::{
     AbilityId, AttributeId, CastId, Code, EffectId, GroupId, Position, Refusal, StableId, TagId,
-    Team, TemplateId, Time, limits,
+    Team, TemplateId, Time,
 };
 use abilium_effects::programs::Bounds;
 use abilium_effects::{Rules, tags};
-use abilium_storage::field::{GRANT, READY, RECHARGED};
+use abilium_persistence::state::{Deadline, Derived, State, walk};
 use abilium_storage::{Cast, Flags, Glance, Row, SharedRows};
 use hecs::Entity;
-use smallvec::SmallVec;
 
 /// What an entity is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +105,18 @@ impl<'a> EntityView<'a> {
     #[inline(always)]
     pub(crate) fn read<T>(self, read: impl FnOnce(Row<'_>) -> T) -> T {
         read(self.glance.bind().row())
+    }
+
+    #[inline(always)]
+    pub(super) fn state_in<'r>(self, row: Row<'r>) -> State<'r>
+    where
+        'a: 'r,
+    {
+        State::of(self.rules, row, self.now)
+    }
+
+    pub(super) fn until(self, Deadline(deadline): Deadline) -> Time {
+        self.now.until(deadline)
     }
 
     /// Its handle.
@@ -213,28 +224,42 @@ impl<'a> EntityView<'a> {
     /// One of its abilities, with its cooldown and charges.
     #[inline]
     pub fn grant(self, ability: AbilityId) -> Option<Grant> {
-        self.rules.owns(ability).then(|| self.read(|row| self.grant_in(row, ability)))?
+        self.read(|row| {
+            let slot = self.rules.owns(ability).then(|| row.grant_slot(ability))??;
+            self.grant_from(self.state_in(row).grant(slot))
+        })
     }
 
-    fn grant_in(self, row: Row<'_>, ability: AbilityId) -> Option<Grant> {
-        let slot = grants::granted_slot(self.rules, row, ability)?;
+    /// `None` if the slot only keeps timers.
+    #[inline]
+    pub(super) fn grant_from(self, grant: walk::Grant) -> Option<Grant> {
+        let walk::Grant {
+            ability,
+            is_direct,
+            is_granted: Derived(is_granted),
+            ready,
+            charges,
+            next_charge,
+        } = grant;
         let charges = self.rules[ability].charges.map(|rule| {
-            let (held, recharge) = charges::in_hand(rule, row.get(RECHARGED.at(slot)), self.now);
+            let all_back = charges.zip(next_charge).map_or(self.now, |(held, Deadline(next))| {
+                charges::all_back_at(rule, held, Time::ZERO, next)
+            });
+            // By the clock, which a backlogged entity is behind.
+            let (held, recharge) = charges::in_hand(rule, all_back, self.now);
             Charges { held: held.into(), max: rule.max.into(), recharge }
         });
-        let cooldown = self.now.until(row.get(READY.at(slot)));
-        Some(Grant { ability, is_direct: row.is_direct_grant(slot), cooldown, charges })
+        let cooldown = ready.map_or(Time::ZERO, |ready| self.until(ready));
+        is_granted.then_some(Grant { ability, is_direct, cooldown, charges })
     }
 
     /// Its abilities, in name order.
     pub fn grants(self) -> impl Iterator<Item = Grant> + 'a {
         let bound = self.glance.bind();
-        let indexes = (0..bound.row().grant_count()).map(|slot| bound.row().get(GRANT.at(slot)));
-        let mut indexes: SmallVec<[u16; limits::GRANTS]> = indexes.collect();
-        indexes.sort_unstable();
-        indexes
-            .into_iter()
-            .filter_map(move |index| self.grant_in(bound.row(), self.rules.id(index)))
+        let slots = self.state_in(bound.row()).grant_slots();
+        (0..slots.len()).filter_map(move |at| {
+            self.grant_from(self.state_in(bound.row()).grant(slots[at].into()))
+        })
     }
 
     /// The time left on a cooldown group; zero if it is ready.
@@ -253,15 +278,34 @@ impl<'a> EntityView<'a> {
 
     /// Its running cast or channel.
     pub fn casting(self) -> Option<Casting> {
-        self.cast().map(|cast| Casting {
-            id: cast.id(),
-            ability: self.rules.id(cast.ability),
-            is_channel: cast.is_channel(),
-            target: (cast.target != StableId::NOBODY).then_some(cast.target),
-            elapsed: self.now.min(cast.ends) - cast.started,
-            remaining: self.now.until(cast.ends),
-            pulses: cast.pulses,
-        })
+        let cast =
+            self.glance.is(Flags::BUSY).then(|| self.read(|row| self.state_in(row).cast()))?;
+        cast.map(|cast| self.casting_from(cast))
+    }
+
+    pub(super) fn casting_from(self, cast: walk::Cast) -> Casting {
+        let walk::Cast {
+            id: Derived(id),
+            ability,
+            target,
+            started,
+            ends,
+            period,
+            pulses,
+            point: _,
+            has_list: _,
+            next_pulse: _,
+            owes_pulses: _,
+        } = cast;
+        Casting {
+            id,
+            ability,
+            is_channel: period.is_some(),
+            target: (target != StableId::NOBODY).then_some(target),
+            elapsed: self.now.min(ends.0) - started.0,
+            remaining: self.until(ends),
+            pulses,
+        }
     }
 
     /// Every byte of the entity's fragments, for tests of rollback. The layout is not stable.

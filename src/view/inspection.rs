@@ -1,7 +1,6 @@
 //! Everything about one entity, for debuggers and character sheets.
 
-use abilium_abilities::groups;
-use abilium_core::catalog::{self, Attribute};
+use abilium_core::catalog;
 use abilium_core::{
     AbilityId, AttributeId, EffectId, GroupId, InstanceId, ParameterId, Position, StableId, TagId,
     Team, TemplateId, Time,
@@ -10,7 +9,8 @@ use abilium_effects::context::Context;
 use abilium_effects::programs::Bounds;
 use abilium_effects::states::StateValue;
 use abilium_effects::{modifiers, tags};
-use abilium_storage::Row;
+use abilium_persistence::state::{Derived, Item, Nth, walk};
+use abilium_storage::Parts;
 
 use super::{Activity, Casting, EntityView, Grant};
 
@@ -54,6 +54,17 @@ pub enum Operation {
     Multiply,
     /// Replaces the value; the newest wins.
     Set,
+}
+
+impl Operation {
+    fn of(operation: catalog::Operation) -> Self {
+        match operation {
+            catalog::Operation::Add => Self::Add,
+            catalog::Operation::Percent => Self::Percent,
+            catalog::Operation::Multiply => Self::Multiply,
+            catalog::Operation::Set => Self::Set,
+        }
+    }
 }
 
 /// One modifier of one instance.
@@ -156,24 +167,40 @@ impl<'a> EntityView<'a> {
     /// Its instances, oldest first. This allocates nothing.
     pub fn effects(self) -> impl ExactSizeIterator<Item = ActiveEffect> + 'a {
         let bound = self.glance.bind();
-        (0..bound.row().instance_count()).map(move |slot| {
-            let (rules, row) = (self.rules, bound.row());
-            let (instance, context) = (row.instance(slot), Context::of(rules, row, slot));
-            let effect = rules.effect_at(row, slot);
-            ActiveEffect {
-                instance: row.instance_id(slot),
-                effect: effect.id,
-                source: instance.source,
-                ability: instance.ability.get(rules.stamp),
-                origin: context.origin(),
-                stacks: instance.stacks.into(),
-                remaining: self.now.until(instance.expires),
-                next_pulse: effect.period.as_ref().map(|_| self.now.until(instance.next_pulse)),
-                periods: instance.periods,
-                is_paused: row.is_paused(slot),
-                shield: context.pool(),
-            }
-        })
+        let instance = move |slot| self.effect_from(self.state_in(bound.row()).instance(slot));
+        (0..bound.row().instance_count()).map(instance)
+    }
+
+    fn effect_from(self, instance: walk::Instance) -> ActiveEffect {
+        let walk::Instance {
+            id: Derived(instance),
+            effect,
+            source,
+            ability,
+            stacks,
+            is_paused: Derived(is_paused),
+            expires,
+            next_pulse,
+            periods,
+            shield,
+            origin,
+            slot: _,
+            period: _,
+            stack_duration: _,
+        } = instance;
+        ActiveEffect {
+            instance,
+            effect,
+            source,
+            ability,
+            origin,
+            stacks: stacks.into(),
+            remaining: expires.map_or(Time::FOREVER, |expires| self.until(expires)),
+            next_pulse: next_pulse.map(|next| self.until(next)),
+            periods,
+            is_paused,
+            shield,
+        }
     }
 
     /// A parameter that one of its instances was applied with.
@@ -185,69 +212,79 @@ impl<'a> EntityView<'a> {
     pub fn inspect(self) -> Inspection {
         let bound = self.glance.bind();
         let (rules, row) = (self.rules, bound.row());
-        let running = groups::running(row, self.now).map(|(group, ready)| GroupCooldown {
-            group: rules.id(group),
-            remaining: ready - self.now,
-        });
-        let mut groups: Vec<_> = running.collect();
-        groups.sort_unstable_by_key(|running| running.group);
-        Inspection {
+        let count = |tag| HeldTag { tag, count: tags::count(rules, row, tag) };
+        let mut it = Inspection {
             id: self.id(),
             template: self.template(),
             team: self.team(),
             position: self.position(),
             activity: self.activity(),
-            attributes: rules
-                .attributes
-                .iter()
-                .filter_map(|attribute| self.report(row, attribute))
-                .collect(),
-            tags: tags::held(rules, row)
-                .into_iter()
-                .map(|tag| HeldTag { tag, count: self.tag_count(tag) })
-                .collect(),
-            grants: self.grants().collect(),
-            groups,
-            effects: self.effects().collect(),
-            casting: self.casting(),
-            states: self
-                .states()
-                .map(|state| StateReport { tag: state.tag(), value: state.value() })
-                .collect(),
-        }
-    }
-
-    fn report(self, row: Row<'_>, attribute: &Attribute) -> Option<AttributeReport> {
-        let rules = self.rules;
-        let Bounds { min, max } = rules.attribute(attribute.id).bounds(row);
-        let contributions = rules.instances(row).flat_map(|(slot, effect)| {
-            let modifiers = effect
-                .modifiers
-                .iter()
-                .enumerate()
-                .filter(|(_, modifier)| modifier.attribute == attribute.id);
-            modifiers.map(move |(position, modifier)| Contribution {
-                effect: effect.id,
-                instance: row.instance_id(slot),
-                operation: match modifier.operation {
-                    catalog::Operation::Add => Operation::Add,
-                    catalog::Operation::Percent => Operation::Percent,
-                    catalog::Operation::Multiply => Operation::Multiply,
-                    catalog::Operation::Set => Operation::Set,
-                },
-                magnitude: modifiers::magnitude(rules, Context::of(rules, row, slot), position),
-                stacks: row.instance(slot).stacks.into(),
-                is_paused: row.is_paused(slot),
-            })
+            attributes: Vec::new(),
+            tags: tags::held(rules, row).into_iter().map(count).collect(),
+            grants: Vec::new(),
+            groups: Vec::new(),
+            effects: Vec::new(),
+            casting: None,
+            states: Vec::new(),
+        };
+        self.state_in(row).walk(Parts::all(), |item| match item {
+            Item::Attribute(walk::Attribute { attribute, value, base }) => {
+                let (Bounds { min, max }, base) =
+                    (rules.attribute(attribute).bounds(row), base.unwrap_or(value));
+                let contributions = Vec::new();
+                it.attributes.push(AttributeReport {
+                    attribute,
+                    base,
+                    value,
+                    min,
+                    max,
+                    contributions,
+                });
+            }
+            Item::Instance(instance) => it.effects.push(self.effect_from(instance)),
+            Item::Magnitude(walk::Magnitude {
+                slot: Nth(slot),
+                modifier: Nth(position),
+                magnitude: _,
+            }) => {
+                let ActiveEffect { effect, instance, stacks, is_paused, .. } = it.effects[slot];
+                let modifier = &rules.effect_at(row, slot).modifiers[position];
+                let magnitude =
+                    modifiers::magnitude(rules, Context::of(rules, row, slot), position);
+                let operation = Operation::of(modifier.operation);
+                let contribution =
+                    Contribution { effect, instance, operation, magnitude, stacks, is_paused };
+                if let Ok(at) =
+                    it.attributes.binary_search_by_key(&modifier.attribute, |it| it.attribute)
+                {
+                    it.attributes[at].contributions.push(contribution);
+                }
+            }
+            Item::Grant(grant) => it.grants.extend(self.grant_from(grant)),
+            Item::Group(walk::Group { group, ready }) => {
+                let remaining = self.until(ready);
+                it.groups
+                    .extend((remaining > Time::ZERO).then_some(GroupCooldown { group, remaining }));
+            }
+            Item::Cast(cast) => it.casting = Some(self.casting_from(cast)),
+            Item::TypedState(walk::TypedState { tag, value }) => {
+                it.states.push(StateReport { tag, value })
+            }
+            // These are above already.
+            Item::Identity(walk::Identity { template: _, is_dead: _ })
+            | Item::Side(walk::Side { team: _ })
+            | Item::Spot(walk::Spot { position: _ })
+            | Item::LooseTag(walk::LooseTag { tag: _, count: _ }) => {}
+            // An inspection leaves these out.
+            Item::Regeneration(_)
+            | Item::Capture(_)
+            | Item::Parameter(_)
+            | Item::TriggerTimer(_)
+            | Item::CastParameter(_)
+            | Item::ListedTarget(_)
+            | Item::Filing(_)
+            | Item::Stream(_) => {}
         });
-        let (base, value) = (row.base(attribute.slot)?, row.value(attribute.slot)?);
-        Some(AttributeReport {
-            attribute: attribute.id,
-            base,
-            value,
-            min,
-            max,
-            contributions: contributions.collect(),
-        })
+        it
     }
 }

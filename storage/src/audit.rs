@@ -127,7 +127,7 @@ impl Population {
 
     /// Checks that the indexes hold nothing more, apart from despawns that have yet to be reaped.
     pub fn audit_size(&self, rows: SharedRows<'_>) -> Result<(), Flaw> {
-        let expected = rows.glances().count() + self.unreaped();
+        let expected = rows.glances().count() + self.unreaped_ids().len();
         for (index, len) in [("id", self.len()), ("spatial", self.index.len())] {
             if len != expected {
                 return Err(format!(

@@ -85,9 +85,10 @@ impl<'s> Writer<'s> {
     #[inline(always)]
     pub fn set<T: Pod>(&mut self, row: RowMut<'s>, field: Field<T>, value: T) {
         const { assert!(size_of::<T>() <= align_of::<T>() || align_of::<T>() == 8) };
+        row.mark_written(field);
         match field.home {
             Home::Fragment(column) => {
-                let address = row.address_for_writing(column, field.offset, size_of::<T>());
+                let address = row.address_for_writing(column, field.offset);
                 // SAFETY: the field is aligned within the row, which is whole aligned words.
                 unsafe { self.replace(address, field.offset % 8, value) }
             }
@@ -101,7 +102,7 @@ impl<'s> Writer<'s> {
     /// `address` must be `skew` bytes into a word of a row that is writable for `'s`. The value must
     /// lie within that word, or be whole words of that row.
     #[inline(always)]
-    pub(crate) unsafe fn replace<T: Pod>(&mut self, address: *mut u8, skew: usize, value: T) {
+    unsafe fn replace<T: Pod>(&mut self, address: *mut u8, skew: usize, value: T) {
         let (size, words) = (size_of::<T>(), &mut self.journal.words);
         // SAFETY: as the caller promised.
         unsafe {

@@ -7,9 +7,10 @@ use hecs::{Bundle, Component, Entity, World};
 use crate::binding::table::{Identity, Table};
 use crate::layout::anchor::{Anchor, Extras};
 use crate::layout::block::Block;
+use crate::layout::changes::Changes;
 use crate::layout::fragments::{
-    Abilities, Changes, Column, Deadline, Details, Effects, FragmentSet, Handle, Header, Regen,
-    Stored, Values,
+    Abilities, Column, Deadline, Details, Effects, FragmentSet, Handle, Header, Regen, Stored,
+    Values,
 };
 use crate::layout::shape::{Shape, VALUE_LINES, with_lines};
 use crate::machine;
@@ -20,7 +21,7 @@ use crate::spatial::Place;
 /// for bundles known at compile time, and inserts them faster.
 macro_rules! with_bundle {
     ($shape:expr, $then:ident) => {
-        with_lines!($shape.lines, LINES => with_bundle!(
+        with_lines!($shape.size, LINES => with_bundle!(
             @ $shape, $then; LINES; REGEN => Regen, EFFECTS => Effects, ABILITIES => Abilities,
         ))
     };
@@ -74,7 +75,7 @@ pub fn attach(world: &mut World, population: &mut Population, entity: Entity, ne
         }};
     }
     with_bundle!(shape, insert).expect("the caller checked that the entity exists");
-    population.identity.value_lines |= 1 << shape.lines;
+    population.identity.value_sizes |= 1 << shape.size;
     population.admit(entity, id, place);
 }
 
@@ -120,7 +121,7 @@ fn prefer_huge_pages(world: &World, types: &[std::any::TypeId], additional: usiz
         |archetype: &&hecs::Archetype| archetype.component_types().eq(types.iter().copied());
     let Some(archetype) = world.archetypes().find(is_it) else { return };
     let table =
-        Table::around(Identity::values_of_size(archetype, shape.lines.into()), archetype, 0, false);
+        Table::around(Identity::values_of_size(archetype, shape.size.into()), archetype, 0, false);
     for column in Column::ALL.into_iter().filter(|column| table.bytes(*column) > 0) {
         let [start, end] =
             [0, archetype.len() as usize + additional].map(|row| table.address(column, row));
@@ -149,9 +150,8 @@ pub fn detach(world: &mut World, entity: Entity) {
     }
 
     // The values go first, because an entity that has them is taken to have the rest.
-    VALUE_LINES
-        .iter()
-        .for_each(|lines| with_lines!(*lines, N => remove::<Values<N>>(world, entity)));
+    (0..VALUE_LINES.len())
+        .for_each(|size| with_lines!(size, N => remove::<Values<N>>(world, entity)));
     remove::<Effects>(world, entity);
     remove::<Abilities>(world, entity);
     remove::<Regen>(world, entity);

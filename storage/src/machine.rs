@@ -42,6 +42,17 @@ pub(crate) fn below(numbers: &[i64], limit: i64) -> u64 {
     below_one_by_one(numbers, limit)
 }
 
+/// One bit for each of up to 64 words, set if it has any of the `wanted` bits.
+#[inline(always)]
+pub(crate) fn with_any(words: &[u32], wanted: u32) -> u64 {
+    // As bytes first, which the compiler does many at a time. A multiplication then packs eight.
+    let mut hits = [0u8; 64];
+    hits.iter_mut().zip(words).for_each(|(hit, word)| *hit = u8::from(word & wanted != 0));
+    let packed =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    hits.as_chunks().0.iter().rfold(0, |bits, eight| bits << 8 | packed(eight))
+}
+
 fn below_one_by_one(numbers: &[i64], limit: i64) -> u64 {
     numbers
         .iter()

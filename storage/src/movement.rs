@@ -4,6 +4,7 @@ use abilium_core::Position;
 use hecs::{Component, World};
 
 use crate::binding::table::Table;
+use crate::layout::changes::{MOVED, PLACE_LINE};
 use crate::layout::fragments::Column;
 use crate::population::Population;
 
@@ -15,7 +16,7 @@ pub fn sync_positions<C: Component>(
     position_of: impl Fn(&C) -> Position,
 ) -> bool {
     let (identity, mut sweep, mut are_finite) =
-        (population.identity, population.index.sweep(), true);
+        (population.writers_identity(), population.index.sweep(), true);
     for archetype in world.archetypes() {
         let Some(components) = archetype.get::<&C>() else { continue };
         let table = Table::of(archetype, identity);
@@ -33,7 +34,7 @@ pub fn sync_positions<C: Component>(
         } else {
             // SAFETY: as above.
             let changes = unsafe { std::slice::from_raw_parts_mut(table.changes, table.len) };
-            sweep.table(ids, places, to, |row| changes[row] |= 1 << Column::Place.first_line())
+            sweep.table(ids, places, to, |row| changes[row] |= PLACE_LINE | MOVED)
         };
     }
     are_finite

@@ -13,32 +13,13 @@ use crate::binding::rows::{Rows, SharedRows};
 use crate::binding::store::Store;
 use crate::binding::table::Identity;
 use crate::directory::Directory;
+use crate::feed::Feed;
 use crate::layout::anchor::{Anchor, Departure, Mailbox};
-use crate::layout::field::PLACE;
+use crate::layout::field::{PLACE, POSITION};
 use crate::layout::fragments::Flags;
-use crate::machine::{bits, prefetch};
+use crate::machine::prefetch;
 use crate::scratch::Scratch;
 use crate::spatial::{Found, Index, Place, Query};
-
-/// A set of hecs ids.
-#[derive(Default)]
-pub(crate) struct IdSet(Vec<u64>);
-
-impl IdSet {
-    pub fn insert(&mut self, id: usize) {
-        self.0.resize(self.0.len().max(id / 64 + 1), 0);
-        self.0[id / 64] |= 1 << (id % 64);
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = usize> {
-        let words = self.0.iter().enumerate();
-        words.flat_map(|(word, set)| bits(*set).map(move |bit| word * 64 + bit as usize))
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
 
 /// Who a runtime's entities are and where they stand.
 pub struct Population {
@@ -46,8 +27,7 @@ pub struct Population {
     pub(crate) by_id: Directory,
     pub(crate) index: Index,
     pub(crate) mailbox: Arc<Mailbox>,
-    /// The hecs ids that an entity may have left since the mirror last caught up.
-    pub(crate) vacated: IdSet,
+    pub(crate) feed: Feed,
     /// Those that have [`Flags::HEARS_PULSES`]. Timed work cannot look at another entity's flags.
     pulse_hearers: RwLock<FxHashSet<StableId>>,
     /// Those that may have gained or lost it since they were last reviewed.
@@ -61,11 +41,11 @@ impl Default for Population {
         static OWNERS: AtomicU32 = AtomicU32::new(0);
         let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
         Self {
-            identity: Identity { owner, value_lines: 0, tracks_changes: false },
+            identity: Identity { owner, value_sizes: 0, tracks_changes: false },
             by_id: Directory::default(),
             index: Index::default(),
             mailbox: Arc::default(),
-            vacated: IdSet::default(),
+            feed: Feed::default(),
             pulse_hearers: RwLock::default(),
             unreviewed: Mutex::default(),
             has_source_readers: AtomicBool::new(false),
@@ -86,10 +66,20 @@ impl Population {
         SharedRows::new(world, self.identity)
     }
 
+    /// As [`rows`](Self::rows), with the words of the change feed.
+    pub(crate) fn tracked_rows<'w>(&self, world: &'w World) -> SharedRows<'w> {
+        SharedRows::new(world, self.writers_identity())
+    }
+
     /// Its entities in a world, for reading and writing.
     #[inline(always)]
     pub fn store<'w>(&self, world: &'w mut World) -> Store<'w> {
-        Store::new(world, self.identity)
+        Store::new(world, self.writers_identity())
+    }
+
+    #[inline(always)]
+    pub(crate) fn writers_identity(&self) -> Identity {
+        Identity { tracks_changes: self.feed.is_read(), ..self.identity }
     }
 
     pub fn len(&self) -> usize {
@@ -133,16 +123,20 @@ impl Population {
     #[inline]
     pub fn place(&mut self, row: RowMut<'_>, place: Place) {
         let from = row.get(PLACE);
-        if from != place {
+        if from.team != place.team {
             row.set_unlogged(PLACE, place);
-            self.index.moved(row.entity(), from, place);
+        } else if from != place {
+            row.set_unlogged(POSITION, place.position);
+        } else {
+            return;
         }
+        self.index.moved(row.entity().id(), from, place);
     }
 
     /// Brings the indexes up to date with an entity that has been overwritten, and was at `from`.
     pub fn follow(&mut self, row: Row<'_>, from: Place) {
         if from != row.get(PLACE) {
-            self.index.moved(row.entity(), from, row.get(PLACE));
+            self.index.moved(row.entity().id(), from, row.get(PLACE));
         }
         self.note_flags(row);
     }
@@ -205,24 +199,17 @@ impl Population {
                 self.by_id.remove(departure.id);
                 self.index.remove(departure.entity);
                 hearers.remove(&departure.id);
-                if self.identity.tracks_changes {
-                    self.vacated.insert(departure.entity.id() as usize);
-                }
+                self.feed.vacate(departure.entity.id());
                 departures.push(departure);
             }
         }
         departures[start..].sort_unstable_by_key(|departure| departure.id);
     }
 
-    /// How many entities have left the world, and are in the indexes until the next reaping.
-    pub(crate) fn unreaped(&self) -> usize {
+    /// The entities that have left the world, and are in the indexes until the next reaping.
+    pub fn unreaped_ids(&self) -> Vec<StableId> {
         let is_indexed = |gone: &&Departure| self.entity(gone.id) == Some(gone.entity);
-        self.mailbox.open().iter().filter(is_indexed).count()
-    }
-
-    /// Tells the mirror of the departures that have yet to be reaped.
-    pub(crate) fn note_unreaped(&mut self) {
-        self.mailbox.open().iter().for_each(|gone| self.vacated.insert(gone.entity.id() as usize));
+        self.mailbox.open().iter().filter(is_indexed).map(|gone| gone.id).collect()
     }
 
     /// Whether `world` holds all of these entities and none of another runtime's. It looks at every
@@ -235,7 +222,7 @@ impl Population {
             }
             count += archetype.len() as usize;
         }
-        count + self.unreaped() == self.len()
+        count + self.unreaped_ids().len() == self.len()
     }
 
     /// Whether `world` is this population's, as far as one of its entities can tell. Reap first.

@@ -4,8 +4,9 @@ use hecs::{Entity, World};
 
 use crate::binding::row::Row;
 use crate::layout::anchor::Anchor;
+use crate::layout::changes::Changes;
 use crate::layout::field::PLACE;
-use crate::layout::fragments::{Changes, Handle, Header, Stored};
+use crate::layout::fragments::{Handle, Header, Stored};
 use crate::population::Population;
 
 impl Population {
@@ -39,7 +40,7 @@ impl Population {
             // SAFETY: values start with a header, and the world is borrowed exclusively.
             unsafe { (*values.cast::<Header>()).entity = Handle::of(new) };
             let bound = self.rows(world).bind(new).expect("its header has just been put right");
-            self.vacated.insert(old.id() as usize);
+            self.feed.vacate(old.id());
             self.admit(new, id, bound.row().get(PLACE));
         }
         strays.into_iter().map(|(old, new, _)| (old, new)).collect()

@@ -27,6 +27,16 @@ impl Threads {
         b: &mut [B],
         work: impl Fn(&mut A, &mut B) + Sync,
     ) {
+        self.for_each_after(|| {}, (a, b), work);
+    }
+
+    /// As [`for_each`](Self::for_each). This thread does `first` while the others begin.
+    pub fn for_each_after<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce(),
+        (a, b): (&mut [A], &mut [B]),
+        work: impl Fn(&mut A, &mut B) + Sync,
+    ) {
         let (pairs, _floats) = (a.iter_mut().zip(b), DefaultFloats::set());
         #[cfg(feature = "parallel")]
         if pairs.len() > 1 && !matches!(self, Self::One) {
@@ -34,10 +44,11 @@ impl Threads {
             let pairs = std::sync::Mutex::new(pairs);
             let next = || pairs.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
             let pool = if let Self::Pool(pool) = self { Some(&**pool) } else { None };
-            return helpers::run(pool, most, &|| {
+            return helpers::run(pool, most, first, &|| {
                 std::iter::from_fn(next).for_each(|(a, b)| work(a, b));
             });
         }
+        first();
         pairs.for_each(|(a, b)| work(a, b));
     }
 }
@@ -77,9 +88,9 @@ mod helpers {
         }
     }
 
-    /// Runs `job` on this thread, and on those of the pool that come in time, up to `most` in all.
+    /// Runs `first` and `job` on this thread, and `job` on those of the pool that come in time, up to `most` in all.
     /// A rayon scope would wait for the latecomers too, however busy the pool is.
-    pub fn run(pool: Option<&rayon::ThreadPool>, most: usize, job: Job<'_>) {
+    pub fn run(pool: Option<&rayon::ThreadPool>, most: usize, first: impl FnOnce(), job: Job<'_>) {
         // SAFETY: it is called only under the lock, and is withdrawn before this returns or unwinds.
         let lent = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
         let offer = Arc::new(Offer { job: RwLock::new(Some(lent)), panic: Mutex::new(None) });
@@ -91,6 +102,7 @@ mod helpers {
                 None => rayon::spawn(move || offer.join()),
             }
         }
+        first();
         job();
         drop(withdrawal);
         if let Some(panic) = offer.panic.lock().unwrap_or_else(PoisonError::into_inner).take() {

@@ -1,7 +1,7 @@
 //! Passing over timed work: that which would change nothing, and a backlog that the host gives up.
 
 use abilium_core::{Removal, Time};
-use abilium_storage::field::{EXPIRES, NEXT_PULSE, PERIOD, REGEN_DUE};
+use abilium_storage::field::{EXPIRES, NEXT_PULSE, PERIOD, REGEN_BEAT, REGEN_DUE};
 use abilium_storage::{Flags, RowMut};
 
 use crate::transaction::Transaction;
@@ -44,7 +44,7 @@ impl<'s> Transaction<'s> {
         for (position, rule) in self.rules.regeneration(*row).iter().enumerate() {
             let due = row.get(REGEN_DUE.at(position));
             if let beats @ 1.. = beats_before(horizon, due, rule.every) {
-                self.write.set(row, REGEN_DUE.at(position), due + rule.every.times(beats));
+                self.write.set(row, REGEN_BEAT.at(position), due + rule.every.times(beats));
             }
         }
         for slot in 0..row.instance_count() {

@@ -2,45 +2,13 @@
 
 use std::any::{Any, TypeId};
 
+use abilium_storage::Undo;
 use hecs::{Component, Entity, World};
 
 type Slot<T> = Option<(Entity, T)>;
 
-/// What some slots of a [`PerEntity`] held, or will hold; each slot once.
-pub(super) struct Entries<T> {
-    changes: Vec<(usize, Slot<T>)>,
-    /// Which slots those are. Empty until it is needed for absorbing.
-    decided: Vec<bool>,
-}
-
-impl<T> Default for Entries<T> {
-    fn default() -> Self {
-        Self { changes: Vec::new(), decided: Vec::new() }
-    }
-}
-
-impl<T> Entries<T> {
-    pub fn clear(&mut self) {
-        self.changes.clear();
-        self.decided.clear();
-    }
-
-    /// Makes this do the work of `first` and then its own.
-    pub fn absorb(&mut self, first: &mut Self) {
-        let decided = &mut self.decided;
-        let is_unlisted = decided.is_empty();
-        let mut decide = |id: usize| {
-            if decided.len() <= id {
-                decided.resize(id + 1, false);
-            }
-            !std::mem::replace(&mut decided[id], true)
-        };
-        if is_unlisted {
-            self.changes.iter().for_each(|(id, _)| _ = decide(*id));
-        }
-        self.changes.extend(first.changes.drain(..).filter(|(id, _)| decide(*id)));
-    }
-}
+/// What some slots of a [`PerEntity`] held, or will hold.
+pub(super) type Entries<T> = Undo<Slot<T>>;
 
 /// One value for each of some entities, by hecs id.
 pub(super) struct PerEntity<T> {
@@ -84,7 +52,7 @@ impl<T: Clone + PartialEq> PerEntity<T> {
             count += 1;
             if self.get(entity) != Some(value) {
                 let id = entity.id() as usize;
-                undo.changes.push((id, self.replace(id, Some((entity, value.clone())))));
+                undo.entries.push((id as u32, self.replace(id, Some((entity, value.clone())))));
             }
         }
         for id in 0..self.slots.len() {
@@ -92,15 +60,15 @@ impl<T: Clone + PartialEq> PerEntity<T> {
                 break;
             }
             if self.slots[id].as_ref().is_some_and(|(entity, _)| !is_listed(*entity)) {
-                undo.changes.push((id, self.replace(id, None)));
+                undo.entries.push((id as u32, self.replace(id, None)));
             }
         }
     }
 
     /// Applies the entries, and makes them the way back.
     pub fn exchange(&mut self, entries: &mut Entries<T>) {
-        for (id, slot) in &mut entries.changes {
-            *slot = self.replace(*id, slot.take());
+        for (id, slot) in &mut entries.entries {
+            *slot = self.replace(*id as usize, slot.take());
         }
     }
 

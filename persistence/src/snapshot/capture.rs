@@ -1,197 +1,237 @@
 //! From a row to a record.
 
-use abilium_abilities::{StoredAim, charges, cooldowns, groups};
+use abilium_abilities::cooldowns;
 use abilium_core::catalog::{self, Ability, Persistent};
 use abilium_core::formula::{Formula, Input};
-use abilium_core::{GroupId, Id, StableId, Subject, TagId, Time, limits};
-use abilium_effects::context::Context;
+use abilium_core::{Id, StableId, Subject, Time};
 use abilium_effects::{Rules, states};
-use abilium_storage::field::{GRANT, RANDOM, READY, RECHARGED, REGEN_DUE};
-use abilium_storage::{Flags, FragmentSet, Row};
-use arrayvec::ArrayVec;
+use abilium_storage::{FragmentSet, Parts, Row, Window};
 
+use super::names::{Name, Namer};
 use super::record::{
     Authored, Capture, Cast, Contribution, Grant, Instance, Modified, Operation, Party, Pulse,
-    Regeneration, StateValue,
+    Record, Regeneration, StateValue,
 };
-use super::{Name, Namer, Record};
+use crate::state::{Deadline, Derived, Item, Nth, State, walk};
 
 impl Namer {
     /// Overwrites `record` with an entity's state, reusing its buffers. Other entities are given as
-    /// [`Party::Id`].
-    pub fn capture(&mut self, rules: &Rules, row: Row<'_>, now: Time, record: &mut Record) {
-        let reached = if row.is(Flags::OWES_INSTANTS) { rules.next_instant(row) } else { now };
-        self.capture_attributes(rules, row, record);
-        let mut reader = Reader { namer: self, rules, row, now, reached: reached.min(now) };
-        reader.tags(record);
-        reader.grants(record);
-        reader.regeneration(record);
-        reader.instances(record);
-        reader.states(record);
-        record.cast = row.cast().map(|cast| reader.cast(cast));
-        record.template = Some(reader.name(rules.template_of(row).id));
-        (record.team, record.dead, record.random) =
-            (row.team(), row.is(Flags::DEAD), row.get(RANDOM));
+    /// [`Party::Id`]. Returns when the same timers would be running.
+    pub fn capture(
+        &mut self,
+        rules: &Rules,
+        row: Row<'_>,
+        now: Time,
+        record: &mut Record,
+    ) -> Window {
+        blank(record);
+        record.has_tags = row.carries(FragmentSet::TAGS);
+        record.has_abilities = row.carries(FragmentSet::ABILITIES);
+        let state = State::of(rules, row, now);
+        let mut scribe = Scribe {
+            namer: self,
+            rules,
+            id: row.id(),
+            now,
+            reached: state.reached(),
+            effect: None,
+        };
+        state.walk(
+            Parts::all(),
+            #[inline(always)]
+            |item| scribe.write(item, record),
+        );
+        for position in 0..record.modified.len() {
+            let Modified { attribute, value, .. } = record.modified[position];
+            record.modified[position].plain = record.effective(attribute) == Some(value);
+        }
+        state.window()
     }
 
     /// Overwrites the bases alone.
     pub fn capture_attributes(&mut self, rules: &Rules, row: Row<'_>, record: &mut Record) {
         record.attributes.clear();
-        for attribute in &rules.attributes {
-            if let Some(base) = row.base(attribute.slot) {
-                record.attributes.push((self.name(rules, attribute.id), base));
+        State::of(rules, row, Time::ZERO).walk(Parts::VALUES, |item| {
+            if let Item::Attribute(it) = item {
+                record
+                    .attributes
+                    .push((self.name(rules, it.attribute), it.base.unwrap_or(it.value)));
             }
-        }
+        });
     }
 }
 
-struct Reader<'a> {
-    namer: &'a mut Namer,
-    rules: &'a Rules,
-    row: Row<'a>,
-    now: Time,
-    /// How far the entity has got. With a backlog it is behind the clock, and a timer that has run
-    /// out by the clock is still running for the pulses that it owes.
-    reached: Time,
+/// Empties what the items add to, and keeps its buffers.
+fn blank(record: &mut Record) {
+    record.attributes.clear();
+    record.tags.clear();
+    record.grants.clear();
+    record.groups.clear();
+    record.regeneration.clear();
+    record.instances.clear();
+    record.modified.clear();
+    record.states.clear();
+    record.cast = None;
 }
 
-impl Reader<'_> {
+struct Scribe<'a> {
+    namer: &'a mut Namer,
+    rules: &'a Rules,
+    id: StableId,
+    now: Time,
+    reached: Time,
+    /// The effect of the last instance.
+    effect: Option<&'a Persistent>,
+}
+
+impl Scribe<'_> {
     #[inline]
     fn name(&mut self, id: impl Id) -> Name {
         self.namer.name(self.rules, id)
     }
 
-    fn timer(&self, ready: Time) -> Time {
-        ready.max(self.reached) - self.now
+    fn left(&self, Deadline(deadline): Deadline) -> Time {
+        deadline - self.now
+    }
+
+    fn timer(&self, ready: Option<Deadline>) -> Time {
+        self.left(ready.unwrap_or(Deadline(self.reached)))
     }
 
     fn party(&self, id: StableId) -> Party {
         match id {
             StableId::NOBODY => Party::Nobody,
-            _ if id == self.row.id() => Party::Itself,
+            _ if id == self.id => Party::Itself,
             _ => Party::Id(id),
         }
     }
 
-    fn tags(&mut self, record: &mut Record) {
-        let row = self.row;
-        record.has_tags = row.carries(FragmentSet::TAGS);
-        record.tags.clear();
-        let mut tags: ArrayVec<u16, { limits::TAGS }> = row.loose_tags().collect();
-        tags.sort_unstable();
-        for index in tags {
-            let tag: TagId = self.rules.id(index);
-            record.tags.push((self.name(tag), row.loose_count(tag).into()));
+    fn pulse(&self, period: Option<Time>, next: Option<Deadline>, completed: u32) -> Option<Pulse> {
+        Some(Pulse { period: period?, next: self.left(next?), completed })
+    }
+
+    #[inline(always)]
+    fn write(&mut self, item: Item, record: &mut Record) {
+        let rules = self.rules;
+        let last = self.effect.zip(record.instances.last_mut());
+        let (instance, cast) = (|| last.expect("an instance comes first"), record.cast.as_mut());
+        let cast = || cast.expect("the cast comes first");
+        match item {
+            Item::Identity(walk::Identity { template, is_dead }) => {
+                (record.template, record.dead) = (Some(self.name(template)), is_dead);
+                record.profile =
+                    rules[template].profile.map(|it| (self.name(it), rules[it].version));
+            }
+            Item::Side(walk::Side { team }) => record.team = team,
+            Item::Stream(walk::Stream { random }) => record.random = random,
+            // A world save keeps these beside the record, and a snapshot leaves them out.
+            Item::Spot(walk::Spot { position: _ })
+            | Item::Filing(walk::Filing { region: _, save_flags: _ }) => {}
+            Item::Attribute(walk::Attribute { attribute, value, base }) => {
+                let attribute = self.name(attribute);
+                record.attributes.push((attribute, base.unwrap_or(value)));
+                record.modified.extend(base.map(|_| Modified { attribute, value, plain: false }));
+            }
+            Item::Regeneration(walk::Regeneration { attribute, every, next }) => {
+                let (attribute, next) = (self.name(attribute), self.left(next));
+                record.regeneration.push(Regeneration { attribute, every, next });
+            }
+            Item::LooseTag(walk::LooseTag { tag, count }) => {
+                record.tags.push((self.name(tag), count.into()));
+            }
+            Item::TypedState(walk::TypedState { tag, value }) => {
+                record.states.push((self.name(tag), self.state(value)));
+            }
+            Item::Instance(instance) => record.instances.push(self.instance(instance)),
+            Item::Magnitude(walk::Magnitude { slot: _, modifier: Nth(position), magnitude }) => {
+                let (effect, instance) = instance();
+                let modifier = &effect.modifiers[position];
+                instance.contributions.push(Contribution {
+                    attribute: self.name(modifier.attribute),
+                    operation: modifier.operation.into(),
+                    magnitude: (!modifier.live).then_some(magnitude),
+                });
+            }
+            Item::Capture(walk::Capture { slot: _, capture: Nth(position), value }) => {
+                let (effect, instance) = instance();
+                instance.captures.push((self.input(effect, effect.captures[position]), value));
+            }
+            Item::Parameter(walk::Parameter { slot: _, parameter, value }) => {
+                instance().1.parameters.push((self.name(parameter), value));
+            }
+            Item::TriggerTimer(walk::TriggerTimer { slot: _, trigger: Nth(position), ready }) => {
+                let (effect, instance) = instance();
+                instance
+                    .triggers
+                    .push((self.name(effect.triggers[position].apply), self.timer(ready)));
+            }
+            Item::Grant(walk::Grant {
+                ability,
+                is_direct,
+                is_granted: _,
+                ready,
+                charges,
+                next_charge,
+            }) => {
+                record.grants.push(Grant {
+                    ability: self.name(ability),
+                    direct: is_direct,
+                    cooldown: self.timer(ready),
+                    charges: charges.map(|held| (held.into(), self.timer(next_charge))),
+                });
+            }
+            Item::Group(walk::Group { group, ready }) => {
+                record.groups.push((self.name(group), self.left(ready)));
+            }
+            Item::Cast(cast) => record.cast = Some(self.cast(cast)),
+            Item::CastParameter(walk::CastParameter { parameter, value }) => {
+                cast().parameters.push((self.name(parameter), value));
+            }
+            Item::ListedTarget(walk::ListedTarget { place: _, target }) => {
+                cast().listed.get_or_insert_default().push(self.party(target));
+            }
         }
     }
 
-    fn grants(&mut self, record: &mut Record) {
-        let (rules, row) = (self.rules, self.row);
-        record.has_abilities = row.carries(FragmentSet::ABILITIES);
-        record.grants.clear();
-        record.groups.clear();
-        if !record.has_abilities {
-            return;
-        }
-        let mut slots: ArrayVec<(u16, usize), { limits::GRANTS }> =
-            (0..row.grant_count()).map(|slot| (row.get(GRANT.at(slot)), slot)).collect();
-        slots.sort_unstable();
-        for (index, slot) in slots {
-            let (ability, recharged) = (&rules.abilities[usize::from(index)], RECHARGED.at(slot));
-            let recovering = ability.charges.filter(|_| row.get(recharged) > self.reached);
-            record.grants.push(Grant {
-                ability: self.name(ability.id),
-                direct: row.is_direct_grant(slot),
-                cooldown: self.timer(row.get(READY.at(slot))),
-                charges: recovering.map(|rule| {
-                    let (held, next) = charges::in_hand(rule, row.get(recharged), self.reached);
-                    (held.into(), self.timer(self.reached + next))
-                }),
-            });
-        }
-        let mut groups: ArrayVec<_, { limits::GROUPS }> =
-            groups::running(row, self.reached).collect();
-        groups.sort_unstable();
-        for (group, ready) in groups {
-            record.groups.push((self.name(rules.id::<GroupId>(group)), self.timer(ready)));
-        }
-    }
-
-    fn regeneration(&mut self, record: &mut Record) {
-        record.regeneration.clear();
-        for (position, rule) in self.rules.template_of(self.row).regen.iter().enumerate() {
-            let next = self.row.get(REGEN_DUE.at(position)) - self.now;
-            let attribute = self.name(rule.attribute);
-            record.regeneration.push(Regeneration { attribute, every: rule.every, next });
-        }
-    }
-
-    fn instances(&mut self, record: &mut Record) {
-        let (rules, row) = (self.rules, self.row);
-        record.instances.clear();
-        record.instances.extend((0..row.instance_count()).map(|slot| self.instance(slot)));
-        record.modified.clear();
-        if !row.is(Flags::MODIFIED) {
-            return;
-        }
-        for it in rules.attributes.iter().filter(|it| row.modified_base(it.slot).is_some()) {
-            let (attribute, value) = (self.name(it.id), row.value(it.slot).unwrap_or_default());
-            let plain = record.effective(attribute) == Some(value);
-            record.modified.push(Modified { attribute, value, plain });
-        }
-    }
-
-    fn instance(&mut self, slot: usize) -> Instance {
-        let (rules, now) = (self.rules, self.now);
-        let (held, context) = (self.row.instance(slot), Context::of(rules, self.row, slot));
-        let effect = rules.effect_at(self.row, slot);
-        let mut saved = Instance {
-            effect: self.name(effect.id),
-            source: self.party(held.source),
-            ability: held.ability.get(rules.stamp).map(|ability| self.name(ability)),
-            stacks: held.stacks.into(),
-            paused: self.row.is_paused(slot),
-            expires: (held.expires != Time::FOREVER).then(|| held.expires - now),
-            pulse: (held.period != Time::FOREVER).then(|| Pulse {
-                period: held.period,
-                next: held.next_pulse - now,
-                completed: held.periods,
-            }),
-            tags: Default::default(),
+    fn instance(&mut self, instance: walk::Instance) -> Instance {
+        let walk::Instance {
+            slot: _,
+            id: _,
+            effect,
+            source,
+            ability,
+            stacks,
+            is_paused: Derived(paused),
+            expires,
+            period,
+            next_pulse,
+            periods,
+            shield,
+            stack_duration,
+            origin,
+        } = instance;
+        self.effect = self.rules[effect].persistent();
+        Instance {
+            effect: self.name(effect),
+            source: self.party(source),
+            ability: ability.map(|ability| self.name(ability)),
+            stacks: stacks.into(),
+            paused,
+            expires: expires.map(|expires| self.left(expires)),
+            pulse: self.pulse(period, next_pulse, periods),
+            tags: self
+                .effect
+                .into_iter()
+                .flat_map(|it| &it.grant_tags)
+                .map(|it| self.name(*it))
+                .collect(),
             contributions: Default::default(),
             captures: Default::default(),
             parameters: Default::default(),
-            origin: context.origin(),
-            shield: context.pool(),
-            stack_duration: context.duration(),
+            origin,
+            shield,
+            stack_duration,
             triggers: Default::default(),
-        };
-        self.context(effect, context, &mut saved);
-        saved
-    }
-
-    fn context(&mut self, effect: &Persistent, context: Context<'_>, saved: &mut Instance) {
-        for tag in &effect.grant_tags {
-            saved.tags.push(self.name(*tag));
-        }
-        for (position, modifier) in effect.modifiers.iter().enumerate() {
-            saved.contributions.push(Contribution {
-                attribute: self.name(modifier.attribute),
-                operation: modifier.operation.into(),
-                magnitude: (!modifier.live).then(|| context.magnitude(position)),
-            });
-        }
-        for (position, input) in effect.captures.iter().enumerate() {
-            saved.captures.push((self.input(effect, *input), context.capture(position)));
-        }
-        for (parameter, value) in context.parameters() {
-            saved.parameters.push((self.name(parameter), value));
-        }
-        for (position, trigger) in effect.triggers.iter().enumerate() {
-            if trigger.cooldown > Time::ZERO {
-                let left = self.timer(context.triggers_ready()[position]);
-                saved.triggers.push((self.name(trigger.apply), left));
-            }
         }
     }
 
@@ -208,43 +248,43 @@ impl Reader<'_> {
         if subject == Subject::Source { Capture::Source(name) } else { Capture::Target(name) }
     }
 
-    fn cast(&mut self, cast: abilium_storage::Cast) -> Cast {
-        let (ability, now) = (&self.rules.abilities[usize::from(cast.ability)], self.now);
-        let aim = StoredAim::of(self.rules, self.row);
+    fn cast(&mut self, cast: walk::Cast) -> Cast {
+        let walk::Cast {
+            id: _,
+            ability,
+            target,
+            point,
+            has_list,
+            started,
+            ends,
+            period,
+            next_pulse,
+            pulses,
+            owes_pulses: Derived(owes_pulses),
+        } = cast;
         Cast {
-            ability: self.name(ability.id),
-            save_version: ability.save_version,
-            authored: authored_times(ability),
-            started: cast.started - now,
-            ends: cast.ends - now,
-            channel: cast.is_channel().then(|| Pulse {
-                period: cast.period,
-                next: cast.next_pulse - now,
-                completed: cast.pulses,
-            }),
-            owes_pulses: self.row.is(Flags::OWES_CHANNEL),
-            target: self.party(cast.target),
-            listed: aim.listed.map(|ids| ids.iter().map(|id| self.party(*id)).collect()),
-            point: aim.point,
-            parameters: aim.parameters.iter().map(|(id, value)| (self.name(*id), *value)).collect(),
+            ability: self.name(ability),
+            save_version: self.rules[ability].save_version,
+            authored: authored_times(&self.rules[ability]),
+            started: self.left(started),
+            ends: self.left(ends),
+            channel: self.pulse(period, next_pulse, pulses),
+            owes_pulses,
+            target: self.party(target),
+            listed: has_list.then(Vec::new),
+            point,
+            parameters: Default::default(),
         }
     }
 
-    fn states(&mut self, record: &mut Record) {
-        let (rules, row) = (self.rules, self.row);
-        let profile = rules.template_of(row).profile;
-        record.profile = profile.map(|profile| (self.name(profile), rules[profile].version));
-        record.states.clear();
-        for (position, state) in states::declared(rules, row).iter().enumerate() {
-            let value = match states::value(rules, row, position) {
-                states::StateValue::Bool(flag) => StateValue::Bool(flag),
-                states::StateValue::Integer(number) => StateValue::Integer(number),
-                states::StateValue::Float(number) => StateValue::Float(number),
-                states::StateValue::Name(name) => StateValue::Name(name.to_string()),
-                states::StateValue::Tag(tag) => StateValue::Tag(tag.map(|tag| self.name(tag))),
-                _ => unreachable!("there are five types"),
-            };
-            record.states.push((self.name(state.tag), value));
+    fn state(&mut self, value: states::StateValue) -> StateValue {
+        match value {
+            states::StateValue::Bool(flag) => StateValue::Bool(flag),
+            states::StateValue::Integer(number) => StateValue::Integer(number),
+            states::StateValue::Float(number) => StateValue::Float(number),
+            states::StateValue::Name(name) => StateValue::Name(name.to_string()),
+            states::StateValue::Tag(tag) => StateValue::Tag(tag.map(|tag| self.name(tag))),
+            _ => unreachable!("there are five types"),
         }
     }
 }

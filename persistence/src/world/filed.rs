@@ -60,6 +60,25 @@ impl<V: Clone> Filed<V> {
         values.map(|(id, value)| (*id, value))
     }
 
+    /// Makes the region of an id's value count as changed.
+    pub fn touch(&mut self, id: StableId) {
+        if let Some((region, value)) = self.get(id).map(|(region, value)| (region, value.clone())) {
+            self.insert(region, id, value);
+        }
+    }
+
+    /// The regions in which this may differ from a clone of it, taken earlier or later.
+    pub fn regions_unlike(&self, other: &Self) -> Vec<Region> {
+        if self.by_region.ptr_eq(&other.by_region) {
+            return Vec::new();
+        }
+        let ours = self.by_region.iter().filter(|(region, values)| {
+            other.by_region.get(*region).is_none_or(|theirs| !theirs.ptr_eq(values))
+        });
+        let theirs = other.by_region.keys().filter(|it| !self.by_region.contains_key(*it));
+        ours.map(|(region, _)| region).chain(theirs).copied().collect()
+    }
+
     /// The regions that hold anything, in order.
     pub fn regions(&self) -> Vec<Region> {
         let mut regions: Vec<Region> = self.by_region.keys().copied().collect();

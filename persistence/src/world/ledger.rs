@@ -92,8 +92,18 @@ impl Ledger {
         !self.stuck.is_empty() && self.stuck.contains_key(&id) && self.held.get(id).is_some()
     }
 
+    /// Files an entity that has arrived or moved. What is held for it counts as changed, since it is
+    /// saved only while the entity is away.
     #[inline]
     pub fn join(&mut self, id: StableId, region: Region) {
+        if !self.held.is_empty() {
+            self.held.touch(id);
+        }
+        if id.is_placed()
+            && let Some(character) = self.characters.get(&id).cloned()
+        {
+            self.characters.insert_mut(id, character);
+        }
         if region != Region::GLOBAL {
             self.members.insert(region, id, ());
         } else if !self.members.is_empty() {

@@ -10,6 +10,7 @@ mod ledger;
 mod records;
 pub mod slot;
 
+pub use away::AwayHash;
 pub use batch::{Body, Entry, RecordBatch, SectionBody};
 pub use characters::{Character, CharacterList, is_persistent_character};
 pub use filed::{Filed, SharedMap};

@@ -61,7 +61,16 @@ impl<'w> SharedRows<'w> {
     }
 }
 
-impl<const WRITABLE: bool> Chunk<'_, WRITABLE> {
+impl<'s, const WRITABLE: bool> Chunk<'s, WRITABLE> {
+    pub(crate) fn len(&self) -> usize {
+        self.range.len()
+    }
+
+    /// The hecs id of each row.
+    pub(crate) fn keys(&self) -> &'s [u32] {
+        &self.archetype.ids()[self.range.clone()]
+    }
+
     /// Writes the offsets of the rows whose deadline has come to the front of `due`, which must be as
     /// long as the chunk, and returns how many there are.
     pub fn collect_due(&mut self, now: Time, due: &mut [u16]) -> usize {
@@ -87,6 +96,10 @@ impl<const WRITABLE: bool> Chunk<'_, WRITABLE> {
 }
 
 impl<const WRITABLE: bool> BoundChunk<'_, WRITABLE> {
+    pub(crate) fn table(&self) -> (&Table, Range<usize>) {
+        (&self.table, self.range.clone())
+    }
+
     #[inline(always)]
     pub fn row(&self, offset: u16) -> Row<'_> {
         let index = self.range.start + usize::from(offset);

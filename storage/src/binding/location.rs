@@ -10,7 +10,7 @@ use hecs::{Access, Archetype, Entity, EntityMeta, Fetch, Query, World};
 /// The position of the entity's archetype among the world's, and its row there. The row of an
 /// entity that is only reserved is beyond any end.
 #[inline(always)]
-pub(super) fn locate(world: &World, entity: Entity) -> Option<(usize, usize)> {
+pub(crate) fn locate(world: &World, entity: Entity) -> Option<(usize, usize)> {
     let (address, row) = world.query_one::<Location>(entity).get().ok()?;
     let first = std::ptr::from_ref(world.archetypes().next()?).addr();
     Some(((address - first) / size_of::<Archetype>(), row))

@@ -7,4 +7,4 @@ pub mod rows;
 pub mod store;
 pub mod table;
 
-mod location;
+pub mod location;

@@ -5,6 +5,7 @@ use std::ops::{BitOr, BitOrAssign};
 use abilium_core::catalog::Slot;
 
 use super::row::Row;
+use crate::layout::changes::Parts;
 use crate::layout::field::{BODIES, Field, HEADS, Home, LAST_INSTANCE};
 use crate::layout::fragments::{Column, Header, LINE};
 use crate::machine;
@@ -54,6 +55,28 @@ impl Row<'_> {
         while lines != 0 {
             machine::prefetch(values.wrapping_add(LINE * lines.trailing_zeros() as usize));
             lines &= lines - 1;
+        }
+    }
+
+    /// Starts loading what most entities have of these parts, and the header.
+    #[inline(always)]
+    pub(crate) fn prefetch_parts(self, parts: Parts) {
+        let ask_for = |column: Column, lines: usize| {
+            for offset in (0..self.table.bytes(column).min(lines * LINE)).step_by(LINE) {
+                machine::prefetch(self.address(column).wrapping_add(offset));
+            }
+        };
+        ask_for(Column::Values, if parts.contains(Parts::VALUES) { 4 } else { 1 });
+        if parts.contains(Parts::DETAILS) {
+            [Column::Details, Column::Regen].into_iter().for_each(|column| ask_for(column, 1));
+        }
+        if parts.contains(Parts::EFFECTS) {
+            ask_for(Column::Effects, 4);
+        } else if parts.contains(Parts::VALUES) {
+            self.prefetch(LAST_INSTANCE);
+        }
+        if parts.contains(Parts::ABILITIES) {
+            ask_for(Column::Abilities, 2);
         }
     }
 

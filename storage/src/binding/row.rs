@@ -11,8 +11,11 @@ use hecs::Entity;
 use super::table::Table;
 use crate::layout::anchor::Extras;
 use crate::layout::block::{Block, Overflow};
-use crate::layout::field::{ENTITY, FLAGS, FRAGMENTS, Field, Home, ID, OWNER, PLACE};
-use crate::layout::fragments::{BLOCK_LINE, Column, Flags, FragmentSet, Header, LINE};
+use crate::layout::changes::{REST, REST_LINE};
+use crate::layout::field::{
+    DETAILS, ENTITY, FLAGS, FRAGMENTS, Field, HEADER, Home, ID, OWNER, PLACE,
+};
+use crate::layout::fragments::{Column, Details, Flags, FragmentSet, Header, LINE};
 
 /// One entity, for reading. It stays on its thread.
 #[derive(Clone, Copy)]
@@ -146,6 +149,16 @@ impl<'s> Row<'s> {
         unsafe { Numbers::new(self.values, self.table.slots) }
     }
 
+    #[inline(always)]
+    pub fn header(self) -> Header {
+        self.get(HEADER)
+    }
+
+    #[inline(always)]
+    pub fn details(self) -> Details {
+        self.get(DETAILS)
+    }
+
     /// Whether the entity has all of these fragments.
     #[inline(always)]
     pub fn carries(self, fragments: FragmentSet) -> bool {
@@ -200,9 +213,10 @@ impl RowMut<'_> {
     /// Writes a field past the journal. Only for a change that nothing can refuse any more.
     #[inline(always)]
     pub fn set_unlogged<T: Pod>(self, field: Field<T>, value: T) {
+        self.mark_written(field);
         match field.home {
             Home::Fragment(column) => {
-                let address = self.address_for_writing(column, field.offset, size_of::<T>());
+                let address = self.address_for_writing(column, field.offset);
                 // SAFETY: this thread has the row to itself, and no reference to it exists.
                 unsafe { address.cast::<T>().write(value) }
             }
@@ -212,26 +226,40 @@ impl RowMut<'_> {
 
     #[cold]
     pub(crate) fn set_in_block(self, list: Overflow, offset: usize, bytes: &[u8]) {
-        self.mark_changed(1 << BLOCK_LINE);
         // SAFETY: this thread has the row to itself, and no other reference to its block exists.
         unsafe { (*self.block()).write(list, offset, bytes) }
     }
 
-    /// Marks these bytes of a fragment as changed. The entity must have it.
+    /// The entity must have the fragment.
     #[inline(always)]
-    pub(crate) fn address_for_writing(self, column: Column, offset: usize, len: usize) -> *mut u8 {
+    pub(crate) fn address_for_writing(self, column: Column, offset: usize) -> *mut u8 {
         assert!(self.has(column), "the entity lacks the fragment");
-        let first = offset / LINE;
-        let last = if len <= 8 { first } else { (offset + len - 1) / LINE };
-        self.mark_changed(((2 << last) - (1 << first)) << column.first_line());
         self.address(column).wrapping_add(offset)
     }
 
+    /// Tells the change feed of a write.
     #[inline(always)]
-    pub(crate) fn mark_changed(self, lines: u32) {
+    pub(crate) fn mark_written<T>(self, field: Field<T>) {
+        if self.table.changes.is_null() {
+            return;
+        }
+        let lines = match field.home {
+            Home::Block(_) => REST,
+            Home::Fragment(column) => {
+                let line = |offset| (column.first_line() + (offset / LINE) as u32).min(REST_LINE);
+                let (first, len) = (line(field.offset), size_of::<T>());
+                let last = if len <= 8 { first } else { line(field.offset + len - 1) };
+                (2 << last) - (1 << first)
+            }
+        };
+        self.mark_changed(lines | field.readers);
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark_changed(self, bits: u32) {
         if !self.table.changes.is_null() {
             // SAFETY: the row is within the column, and this thread has it to itself.
-            unsafe { *self.changes() |= lines }
+            unsafe { *self.changes() |= bits }
         }
     }
 }

@@ -5,8 +5,9 @@ use std::ptr::{from_ref, null_mut};
 use hecs::{Archetype, Component, Entity, World};
 
 use crate::layout::anchor::Anchor;
+use crate::layout::changes::Changes;
 use crate::layout::fragments::{
-    Abilities, Changes, Column, Deadline, Effects, Header, LINE, Regen, Stored, Values, slots_in,
+    Abilities, Column, Deadline, Effects, Header, LINE, Regen, Stored, Values, slots_in,
 };
 use crate::layout::shape::with_lines;
 use crate::spatial::Place;
@@ -16,8 +17,8 @@ use crate::spatial::Place;
 pub(crate) struct Identity {
     /// What their headers hold.
     pub owner: u32,
-    /// Bit `n` is set if any of them has had `n` lines of values.
-    pub value_lines: u32,
+    /// One bit for each [size](crate::Shape) of values that any of them has had.
+    pub value_sizes: u32,
     pub tracks_changes: bool,
 }
 
@@ -48,7 +49,7 @@ impl Identity {
     /// source must have a row.
     #[inline(always)]
     pub fn values(self, source: impl Columns) -> Option<(*mut u8, usize)> {
-        let mut sizes = self.value_lines;
+        let mut sizes = self.value_sizes;
         while sizes != 0 {
             let (values, bytes) = Self::values_of_size(source, sizes.trailing_zeros());
             if !values.is_null() {
@@ -62,8 +63,8 @@ impl Identity {
     }
 
     #[inline(always)]
-    pub fn values_of_size(source: impl Columns, lines: u32) -> (*mut u8, usize) {
-        with_lines!(lines, N => (source.column::<Stored<Values<N>>>(), N * LINE))
+    pub fn values_of_size(source: impl Columns, size: u32) -> (*mut u8, usize) {
+        with_lines!(size, N => (source.column::<Stored<Values<N>>>(), N * LINE))
     }
 }
 

@@ -5,9 +5,10 @@ use std::mem::offset_of;
 
 use abilium_core::catalog::Slot;
 use abilium_core::limits::REGEN_RULES;
-use abilium_core::{Region, SaveFlags, StableId, Time};
+use abilium_core::{Position, Region, SaveFlags, StableId, Time};
 
 use super::block::Overflow;
+use super::changes::{MOVED, Parts, readers_of};
 use super::fragments::{
     Abilities, Cast, Column, Deadline, Details, Effects, Flags, FragmentSet, Grant, Group, Handle,
     Header, INLINE_CONTEXT, InstanceBody, InstanceHead, LooseTag, Marks, Modified, Regen,
@@ -26,13 +27,37 @@ pub struct Field<T> {
     pub(crate) home: Home,
     /// In bytes.
     pub(crate) offset: usize,
+    /// Who hears of a write to it; see [`changes`](super::changes).
+    pub(crate) readers: u32,
     of: PhantomData<T>,
 }
 
 impl<T> Field<T> {
     #[inline(always)]
-    const fn new(home: Home, offset: usize) -> Self {
-        Self { home, offset, of: PhantomData }
+    const fn new(home: Home, offset: usize, readers: u32) -> Self {
+        Self { home, offset, readers, of: PhantomData }
+    }
+
+    /// A field of a fragment, in the part of the state that the fragment is for.
+    const fn within(column: Column, offset: usize) -> Self {
+        let parts = match column {
+            Column::Deadline => return Self::new(Home::Fragment(column), offset, 0),
+            Column::Place => Parts::PLACE,
+            Column::Details | Column::Regen => Parts::DETAILS,
+            Column::Effects => Parts::EFFECTS,
+            Column::Abilities => Parts::ABILITIES,
+            Column::Values => Parts::VALUES,
+        };
+        Self::new(Home::Fragment(column), offset, readers_of(parts))
+    }
+
+    /// For a field that decides other parts of the state than its fragment's.
+    const fn deciding(self, parts: Parts) -> Self {
+        self.read_by(readers_of(parts))
+    }
+
+    const fn read_by(self, readers: u32) -> Self {
+        Self::new(self.home, self.offset, readers)
     }
 }
 
@@ -41,7 +66,7 @@ impl<T, const N: usize> Field<[T; N]> {
     #[inline(always)]
     pub const fn at(self, index: usize) -> Field<T> {
         assert!(index < N);
-        Field::new(self.home, self.offset + index * size_of::<T>())
+        Field::new(self.home, self.offset + index * size_of::<T>(), self.readers)
     }
 }
 
@@ -55,24 +80,26 @@ pub struct List<T> {
     stride: usize,
     /// Where the `T` is in its item.
     part: usize,
+    readers: u32,
     of: PhantomData<T>,
 }
 
 impl<T> List<T> {
     const fn new<const N: usize>(inline: Field<[T; N]>, overflow: Overflow) -> Self {
         let Home::Fragment(column) = inline.home else { panic!("a list starts in a fragment") };
-        let (inline, stride) = ((inline.offset, N), size_of::<T>());
-        Self { column, inline, overflow, stride, part: 0, of: PhantomData }
+        let (readers, inline, stride) = (inline.readers, (inline.offset, N), size_of::<T>());
+        Self { column, inline, overflow, stride, part: 0, readers, of: PhantomData }
     }
 
     #[inline(always)]
     pub const fn at(self, slot: usize) -> Field<T> {
         let (start, count) = self.inline;
-        if slot < count {
-            Field::new(Home::Fragment(self.column), start + slot * self.stride + self.part)
+        let (home, offset) = if slot < count {
+            (Home::Fragment(self.column), start + slot * self.stride)
         } else {
-            Field::new(Home::Block(self.overflow), (slot - count) * self.stride + self.part)
-        }
+            (Home::Block(self.overflow), (slot - count) * self.stride)
+        };
+        Field::new(home, offset + self.part, self.readers)
     }
 }
 
@@ -80,7 +107,7 @@ impl<T> List<T> {
 macro_rules! field {
     ($column:ident, $owner:ident.$field:ident) => {{
         const fn typed<T>(_: fn(&$owner) -> &T) -> Field<T> {
-            Field::new(Home::Fragment(Column::$column), offset_of!($owner, $field))
+            Field::within(Column::$column, offset_of!($owner, $field))
         }
         typed(|owner| &owner.$field)
     }};
@@ -90,27 +117,35 @@ macro_rules! field {
 macro_rules! each {
     ($list:ident, $item:ident.$field:ident) => {{
         const fn typed<T>(list: List<$item>, _: fn(&$item) -> &T) -> List<T> {
-            let List { column, inline, overflow, stride, .. } = list;
+            let List { column, inline, overflow, stride, readers, .. } = list;
             let part = offset_of!($item, $field);
-            List { column, inline, overflow, stride, part, of: PhantomData }
+            List { column, inline, overflow, stride, part, readers, of: PhantomData }
         }
         typed($list, |item| &item.$field)
     }};
 }
 
+const ALL_BUT_PLACE: Parts = Parts::all().difference(Parts::PLACE);
+
+pub(crate) const HEADER: Field<Header> = Field::within(Column::Values, 0);
+pub(crate) const DETAILS: Field<Details> = Field::within(Column::Details, 0);
 pub(crate) const ENTITY: Field<Handle> = field!(Values, Header.entity);
 pub(crate) const OWNER: Field<u32> = field!(Values, Header.owner);
 pub(crate) const FRAGMENTS: Field<FragmentSet> = field!(Values, Header.fragments);
 pub const TEMPLATE: Field<u16> = field!(Values, Header.template);
-pub const FLAGS: Field<Flags> = field!(Values, Header.flags);
-pub const INSTANCE_COUNT: Field<u16> = field!(Values, Header.instance_count);
-pub const TAG_COUNT: Field<u16> = field!(Values, Header.tag_count);
+pub const FLAGS: Field<Flags> = field!(Values, Header.flags).deciding(ALL_BUT_PLACE);
+pub const INSTANCE_COUNT: Field<u16> =
+    field!(Values, Header.instance_count).deciding(Parts::EFFECTS);
+pub const TAG_COUNT: Field<u16> = field!(Values, Header.tag_count).deciding(Parts::DETAILS);
 pub const ID: Field<StableId> = field!(Values, Header.id);
 pub const RANDOM: Field<u64> = field!(Values, Header.random);
 
-pub const PLACE: Field<Place> = Field::new(Home::Fragment(Column::Place), 0);
+pub const PLACE: Field<Place> = Field::within(Column::Place, 0);
+pub(crate) const POSITION: Field<Position> = field!(Place, Place.position).read_by(MOVED);
 pub const DEADLINE: Field<Time> = field!(Deadline, Deadline.due);
 pub const REGEN_DUE: Field<[Time; REGEN_RULES]> = field!(Regen, Regen.due);
+/// For moving one on by whole intervals. That is nothing to a save, which holds its phase.
+pub const REGEN_BEAT: Field<[Time; REGEN_RULES]> = REGEN_DUE.read_by(Parts::DETAILS.bits());
 
 pub const REGION: Field<Region> = field!(Details, Details.region);
 pub const SAVE_FLAGS: Field<SaveFlags> = field!(Details, Details.save_flags);
@@ -140,9 +175,10 @@ pub const SERIAL: List<u32> = each!(BODIES, InstanceBody.serial);
 pub(crate) const PERIODS: List<u32> = each!(BODIES, InstanceBody.periods);
 pub(crate) const CONTEXT: List<[u64; INLINE_CONTEXT]> = each!(BODIES, InstanceBody.context);
 
-pub const MODIFIED_COUNT: Field<u16> = field!(Effects, Effects.modified_count);
+pub const MODIFIED_COUNT: Field<u16> =
+    field!(Effects, Effects.modified_count).deciding(Parts::VALUES);
 pub(crate) const BASES: List<Modified> =
-    List::new(field!(Effects, Effects.modified), Overflow::Modified);
+    List::new(field!(Effects, Effects.modified).deciding(Parts::VALUES), Overflow::Modified);
 pub const MODIFIED: List<Slot> = each!(BASES, Modified.slot);
 pub(crate) const BASE: List<f64> = each!(BASES, Modified.base);
 
@@ -159,7 +195,14 @@ pub(crate) const GROUPS: List<Group> =
 pub const LAST_CAST: Field<u32> = field!(Abilities, Abilities.last_serial);
 pub const CAST: Field<Cast> = field!(Abilities, Abilities.cast);
 
+/// # Safety
+/// It may be used only on a row whose values have the slot.
+#[inline(always)]
+pub(crate) unsafe fn value_in(slot: Slot) -> Field<f64> {
+    Field::within(Column::Values, size_of::<Header>() + 8 * slot.index())
+}
+
 /// One word of the spill.
 pub(crate) const fn spilled(index: usize) -> Field<u64> {
-    Field::new(Home::Block(Overflow::Spill), 8 * index)
+    Field::new(Home::Block(Overflow::Spill), 8 * index, readers_of(ALL_BUT_PLACE))
 }

@@ -97,11 +97,11 @@ impl FragmentSet {
 /// The bytes of an [`Entity`]. Every header holds a real one.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Handle(u64);
+pub struct Handle(u64);
 
 impl Handle {
     #[inline(always)]
-    pub fn of(entity: Entity) -> Self {
+    pub(crate) fn of(entity: Entity) -> Self {
         // SAFETY: it is two 32-bit numbers.
         Self(unsafe { std::mem::transmute::<Entity, u64>(entity) })
     }
@@ -109,7 +109,7 @@ impl Handle {
     /// # Safety
     /// It must have been made by [`of`](Self::of).
     #[inline(always)]
-    pub unsafe fn entity(self) -> Entity {
+    pub(crate) unsafe fn entity(self) -> Entity {
         // SAFETY: as the caller promised.
         unsafe { std::mem::transmute::<u64, Entity>(self.0) }
     }
@@ -118,7 +118,7 @@ impl Handle {
 /// What every change reads first. It starts [`Values`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Header {
+pub struct Header {
     pub entity: Handle,
     /// Which population it is of.
     pub owner: u32,
@@ -149,20 +149,16 @@ pub(crate) struct Deadline {
     pub due: Time,
 }
 
-/// One bit for each line written since the bits were last cleared; see [`Column::first_line`].
-#[repr(transparent)]
-pub(crate) struct Changes(pub u32);
-
 /// What every entity has, but few changes read.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Details {
+pub struct Details {
     pub region: Region,
     /// The running cast's serial, or 0, and its ability. They are here so that a despawn can report them.
     pub cast_serial: u32,
     pub cast_ability: u16,
     pub save_flags: SaveFlags,
-    padding: u8,
+    pub padding: u8,
     /// Granted ones follow from the instances, so they are not stored.
     pub tags: [LooseTag; 4],
 }
@@ -177,18 +173,18 @@ pub struct LooseTag {
 /// When each of the template's regeneration rules next falls due.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Regen {
+pub struct Regen {
     pub due: [Time; REGEN_RULES],
 }
 
 /// The instances, oldest first, and the bases that they cover up.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Effects {
+pub struct Effects {
     pub heads: [InstanceHead; INLINE_INSTANCES],
     pub last_serial: u32,
     pub modified_count: u16,
-    padding: [u16; 5],
+    pub padding: [u16; 5],
     /// Any other attribute's base is its current value.
     pub modified: [Modified; 3],
     pub bodies: [InstanceBody; INLINE_INSTANCES],
@@ -244,7 +240,7 @@ pub struct Modified {
 /// Grants, cooldown groups and the cast.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Abilities {
+pub struct Abilities {
     pub grant_count: u16,
     pub group_count: u16,
     pub last_serial: u32,
@@ -342,7 +338,7 @@ impl Column {
         }
     }
 
-    /// The bit of its first line in the entity's [`Changes`].
+    /// The bit of its first line in the entity's [changes](super::changes).
     #[inline(always)]
     pub const fn first_line(self) -> u32 {
         const FIRST: [u32; Column::ALL.len()] = {
@@ -363,9 +359,6 @@ impl Column {
     }
 }
 
-pub(crate) const MOST_VALUE_LINES: usize = 11;
-/// The bit that stands for the whole block in the entity's [`Changes`].
-pub(crate) const BLOCK_LINE: u32 = Column::Values.first_line() + MOST_VALUE_LINES as u32;
+pub(crate) const MOST_VALUE_LINES: usize = 97;
 
 const _: () = assert!(size_of::<Effects>() == 6 * LINE && size_of::<Abilities>() == 3 * LINE);
-const _: () = assert!(BLOCK_LINE < u32::BITS - 1);

@@ -2,6 +2,7 @@
 
 pub mod anchor;
 pub mod block;
+pub mod changes;
 pub mod field;
 pub mod fragments;
 pub mod shape;

@@ -6,7 +6,7 @@ use abilium_core::{Catalog, limits};
 use super::fragments::{FragmentSet, Header, LINE, MOST_VALUE_LINES};
 
 /// The sizes that `Values` comes in, in lines. Each is a component type of its own.
-pub(crate) const VALUE_LINES: [u8; 8] = [1, 2, 3, 4, 5, 6, 8, MOST_VALUE_LINES as u8];
+pub(crate) const VALUE_LINES: [usize; 11] = [1, 2, 3, 4, 5, 6, 8, 11, 20, 40, MOST_VALUE_LINES];
 
 const _: () = assert!(lines_for(limits::ATTRIBUTES) <= MOST_VALUE_LINES);
 
@@ -14,15 +14,20 @@ const fn lines_for(attributes: usize) -> usize {
     (size_of::<Header>() + 8 * attributes).div_ceil(LINE)
 }
 
-/// Evaluates `$body` with the constant `$lines` as one of [`VALUE_LINES`].
+/// The position among [`VALUE_LINES`] of the first size with so many lines.
+pub(crate) fn size_for(lines: usize) -> u8 {
+    VALUE_LINES.partition_point(|size| *size < lines) as u8
+}
+
+/// Evaluates `$body` with the constant `$lines` as the size at a position among [`VALUE_LINES`].
 macro_rules! with_lines {
-    ($value:expr, $lines:ident => $body:expr) => {
-        $crate::layout::shape::with_lines!(@ $value, $lines => $body; 1 2 3 4 5 6 8)
+    ($position:expr, $lines:ident => $body:expr) => {
+        $crate::layout::shape::with_lines!(@ $position, $lines => $body; 0 1 2 3 4 5 6 7 8 9)
     };
-    (@ $value:expr, $lines:ident => $body:expr; $($size:literal)*) => {
-        match $value {
-            $($size => {
-                const $lines: usize = $size;
+    (@ $position:expr, $lines:ident => $body:expr; $($known:literal)*) => {
+        match $position {
+            $($known => {
+                const $lines: usize = $crate::layout::shape::VALUE_LINES[$known];
                 $body
             })*
             _ => {
@@ -37,8 +42,8 @@ pub(crate) use with_lines;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub(crate) fragments: FragmentSet,
-    /// One of [`VALUE_LINES`].
-    pub(crate) lines: u8,
+    /// The position of its values' size among [`VALUE_LINES`].
+    pub(crate) size: u8,
 }
 
 impl Shape {
@@ -57,7 +62,6 @@ impl Shape {
         fragments.set(FragmentSet::TAGS, template.fragments.tags);
         fragments.set(FragmentSet::EFFECTS, template.fragments.effects);
         fragments.set(FragmentSet::ABILITIES, template.fragments.abilities);
-        let lines = VALUE_LINES.into_iter().find(|lines| usize::from(*lines) >= lines_for(slots));
-        Self { fragments, lines: lines.expect("the largest size holds every attribute") }
+        Self { fragments, size: size_for(lines_for(slots)) }
     }
 }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::image::{BLOCK, Image, spans};
+use super::image::{Image, spans};
+use super::undo::Undo;
 use crate::binding::row::Row;
+use crate::layout::changes::{MIRROR, REST};
+use crate::spatial::Place;
 
 /// Slots in a shard.
 pub(super) const SLOTS: usize = 4096;
@@ -13,17 +16,20 @@ pub(super) const SLOTS: usize = 4096;
 pub struct Delta {
     /// By shard. Shards beyond the end are unchanged.
     pub(super) parts: Vec<Part>,
+    pub(super) places: Undo<Place>,
 }
 
 impl Delta {
     /// Empties it, and keeps its buffers.
     pub fn clear(&mut self) {
         self.parts.iter_mut().for_each(Part::clear);
+        self.places.clear();
     }
 
     /// Makes this do the work of `first` and then its own. However many it takes in, it holds each
     /// line of an entity once. Costs what `first` holds, and leaves that to be cleared.
     pub fn absorb(&mut self, first: &mut Self) {
+        self.places.absorb(&mut first.places);
         self.cover(first.parts.len());
         self.parts.iter_mut().zip(&mut first.parts).for_each(|(part, first)| part.absorb(first));
     }
@@ -38,7 +44,7 @@ impl Delta {
 /// One change to one slot of a shard.
 pub(super) struct Change {
     pub slot: u16,
-    /// All ones for a replacement.
+    /// All of them for a replacement.
     pub lines: u32,
     pub content: Content,
 }
@@ -70,7 +76,7 @@ impl Part {
     /// Keeps what a slot held before it was replaced.
     pub fn keep_image(&mut self, slot: usize, image: Option<Image>) {
         let content = Content::Replacement(image.map(Box::new));
-        self.changes.push(Change { slot: slot as u16, lines: u32::MAX, content });
+        self.changes.push(Change { slot: slot as u16, lines: MIRROR, content });
     }
 
     /// Brings these lines of an image up to date with its row, and keeps what they held.
@@ -126,7 +132,7 @@ impl Part {
             }
             patch = &patch[words.len()..];
         }
-        if needed & BLOCK != 0 {
+        if needed & REST != 0 {
             self.words.extend_from_slice(patch);
         }
         start..self.words.len()

@@ -10,23 +10,21 @@ use crate::binding::row::{Row, RowMut};
 use crate::binding::table::Table;
 use crate::layout::anchor::Extras;
 use crate::layout::block::Block;
+use crate::layout::changes::{MIRROR, REST, REST_LINE, TRACKED_VALUE_LINES};
 use crate::layout::field::{ENTITY, FRAGMENTS, ID, PLACE, TEMPLATE};
-use crate::layout::fragments::{BLOCK_LINE, Column, Handle, LINE};
-use crate::layout::shape::Shape;
+use crate::layout::fragments::{Column, Handle, LINE};
+use crate::layout::shape::{Shape, size_for};
 use crate::lifecycle::{self, Newcomer};
 use crate::machine::{bits, prefetch};
 use crate::population::Population;
-
-pub(super) const BLOCK: u32 = 1 << BLOCK_LINE;
-/// No write sets this bit, so it says that the mirror has no image of the row.
-pub(super) const NEW: u32 = 1 << 31;
+use crate::spatial::Place;
 
 /// Each line's column, and its words there. A fragment that is smaller than a line counts as one.
-const LINES: [(Column, Range<u8>); BLOCK_LINE as usize] = {
+const LINES: [(Column, Range<u8>); REST_LINE as usize] = {
     let (mut lines, mut column) = ([const { (Column::Place, 0..0) }; _], 0);
     while column < Column::ALL.len() {
         let (of, mut start) = (Column::ALL[column], 0);
-        while start < of.bytes() {
+        while start < of.bytes() && of.first_line() + ((start / LINE) as u32) < REST_LINE {
             let end = if start + LINE < of.bytes() { start + LINE } else { of.bytes() };
             lines[of.first_line() as usize + start / LINE] =
                 (of, (start / 8) as u8..(end / 8) as u8);
@@ -37,10 +35,10 @@ const LINES: [(Column, Range<u8>); BLOCK_LINE as usize] = {
     lines
 };
 
-/// The column and the words of each of these lines, apart from the block.
+/// The column and the words of each of these lines, apart from [`REST`].
 #[inline(always)]
 pub(super) fn spans(lines: u32) -> impl Iterator<Item = (u32, Column, Range<usize>)> {
-    bits(lines & (BLOCK - 1)).map(|line| {
+    bits(lines & (REST - 1)).map(|line| {
         let (column, words) = &LINES[line as usize];
         (line, *column, words.start.into()..words.end.into())
     })
@@ -48,9 +46,9 @@ pub(super) fn spans(lines: u32) -> impl Iterator<Item = (u32, Column, Range<usiz
 
 /// The lines that a table's entities have.
 pub(super) fn lines_of(table: &Table) -> u32 {
-    let of =
-        |column: Column| ((1 << table.bytes(column).div_ceil(LINE)) - 1) << column.first_line();
-    Column::ALL.map(of).iter().fold(BLOCK, |lines, more| lines | more)
+    let is_there =
+        |(_, column, words): &(_, _, Range<usize>)| 8 * words.end <= table.bytes(*column);
+    spans(u32::MAX).filter(is_there).fold(REST, |lines, (line, ..)| lines | 1 << line)
 }
 
 /// Where some words of a row's fragment are.
@@ -68,7 +66,7 @@ pub struct Image {
     /// Each fragment in turn.
     words: Box<[u64]>,
     /// Where each column starts among the words, and where the last one ends.
-    starts: [u8; Column::ALL.len() + 1],
+    starts: [u16; Column::ALL.len() + 1],
     /// What `Block::save` gave.
     block: Vec<u64>,
 }
@@ -78,7 +76,7 @@ impl Image {
         let mut starts = [0; _];
         for column in Column::ALL {
             starts[column as usize + 1] =
-                starts[column as usize] + (row.table.bytes(column) / 8) as u8;
+                starts[column as usize] + (row.table.bytes(column) / 8) as u16;
         }
         let words = vec![0; starts[Column::ALL.len()].into()].into();
         let mut image = Self { entity: row.entity(), words, starts, block: Vec::new() };
@@ -88,6 +86,18 @@ impl Image {
 
     pub fn id(&self) -> StableId {
         StableId::from_bits(self.words[self.start(Column::Values) + ID.offset / 8])
+    }
+
+    pub(super) fn set_place(&mut self, place: Place) {
+        let start = self.start(Column::Place);
+        self.words[start..][..size_of::<Place>() / 8]
+            .copy_from_slice(bytemuck::cast_slice(&[place]));
+    }
+
+    /// The words of its values that are part of [`REST`].
+    fn rest(&self) -> Range<usize> {
+        let words = self.words.len() - self.start(Column::Values);
+        words.min(TRACKED_VALUE_LINES * LINE / 8)..words
     }
 
     /// Reads it as if it were in a world.
@@ -126,13 +136,21 @@ impl Image {
         }
     }
 
-    /// Appends these lines, with the block last.
+    /// The column and the words of each of these lines, apart from the block.
+    #[inline(always)]
+    fn spans(&self, lines: u32) -> impl Iterator<Item = (Column, Range<usize>)> + use<> {
+        let rest = (lines & REST != 0).then(|| (Column::Values, self.rest()));
+        spans(lines).map(|(_, column, words)| (column, words)).chain(rest)
+    }
+
+    /// Appends these lines, with [`REST`] last.
     #[inline]
     pub(super) fn save(&self, lines: u32, saved: &mut Vec<u64>) {
         for (_, column, words) in spans(lines) {
             saved.extend_from_slice(&self.words[self.range(column, &words)]);
         }
-        if lines & BLOCK != 0 {
+        if lines & REST != 0 {
+            saved.extend_from_slice(&self.words[self.range(Column::Values, &self.rest())]);
             saved.extend_from_slice(&self.block);
         }
     }
@@ -145,20 +163,23 @@ impl Image {
             (range, (line, saved)) = (self.range(column, &words), saved.split_at(words.len()));
             self.words[range].copy_from_slice(line);
         }
-        if lines & BLOCK != 0 {
-            saved.clone_into(&mut self.block);
+        if lines & REST != 0 {
+            let range = self.range(Column::Values, &self.rest());
+            let (values, block) = saved.split_at(range.len());
+            self.words[range].copy_from_slice(values);
+            block.clone_into(&mut self.block);
         }
     }
 
     /// Brings these lines up to date with the entity's row.
     #[inline]
     pub(super) fn copy_from(&mut self, row: Row<'_>, lines: u32) {
-        for (_, column, words) in spans(lines) {
+        for (column, words) in self.spans(lines) {
             let range = self.range(column, &words);
             // SAFETY: the words are the row's, and only this thread can be writing to them.
             self.words[range].copy_from_slice(unsafe { &*words_in(row, column, &words) });
         }
-        if lines & BLOCK != 0 {
+        if lines & REST != 0 {
             self.block.clear();
             row.with_block(|block| block.save(&mut self.block));
         }
@@ -167,12 +188,12 @@ impl Image {
     /// Copies these lines back into the entity's row.
     #[inline]
     pub(super) fn write_back(&self, row: RowMut<'_>, lines: u32) {
-        for (_, column, words) in spans(lines) {
+        for (column, words) in self.spans(lines) {
             // SAFETY: the words are the row's, which this thread has to itself.
             let line = unsafe { &mut *words_in(*row, column, &words) };
             line.copy_from_slice(&self.words[self.range(column, &words)]);
         }
-        if lines & BLOCK != 0 {
+        if lines & REST != 0 {
             // SAFETY: as above, and no reference to the block exists.
             unsafe { (*row.block()).load(&self.block) }
         }
@@ -185,7 +206,7 @@ impl Image {
             template: row.get(TEMPLATE),
             shape: Shape {
                 fragments: row.get(FRAGMENTS),
-                lines: (row.table.value_bytes / LINE) as u8,
+                size: size_for(row.table.value_bytes / LINE),
             },
             place: row.get(PLACE),
         });
@@ -196,7 +217,7 @@ impl Image {
         row.set_unlogged(ENTITY, Handle::of(entity));
         if entity == self.entity {
             // SAFETY: the row is within the column, which a mirror's population has.
-            unsafe { *row.changes() = 0 }
+            unsafe { *row.changes() &= !MIRROR }
         }
         population.note_flags(*row);
     }

@@ -1,28 +1,34 @@
 //! A second copy of every entity, which checkpoints are differences from.
 //!
-//! The world differs from the mirror only in the lines that each row's record of changes names, and
-//! in the hecs ids that the population has noted as vacated. Every method here keeps that true.
+//! The world differs from the mirror only in the lines that the change feed names, in the hecs ids
+//! that it has as vacated, and in the places that are displaced. Every method here keeps that true.
 
 mod delta;
 mod image;
 mod shard;
+mod undo;
 
 use std::marker::PhantomData;
 
 use abilium_core::StableId;
+use bytemuck::Zeroable;
 pub use delta::Delta;
 use delta::SLOTS;
 use hecs::{Entity, World};
 pub use image::Image;
-use image::NEW;
 use shard::{ChangedRow, Shard};
+pub use undo::Undo;
 
 use crate::binding::row::Row;
 use crate::binding::store::Store;
 use crate::binding::table::Table;
-use crate::machine::bits;
+use crate::feed::{Subscription, Turn, scan};
+use crate::id_set::IdSet;
+use crate::layout::changes::{MIRROR, MOVED, NEW, PLACE_LINE, Parts, readers_of};
+use crate::layout::fragments::Column;
 use crate::population::Population;
 use crate::scratch::Scratch;
+use crate::spatial::Place;
 use crate::threads::Threads;
 
 /// Who must go and who must come back for the world to hold the mirror's entities.
@@ -38,76 +44,130 @@ pub struct Turnover {
 #[derive(Default)]
 pub struct Mirror {
     shards: Vec<Shard>,
+    /// By hecs id. A whole crowd may move on every frame, so these are apart from the images.
+    places: Vec<Place>,
+    /// The hecs ids whose place an exchange has changed, until their rows are marked.
+    displaced: IdSet,
+    subscription: Option<Subscription>,
 }
 
-/// Every table of a store, for threads that keep to rows of their own.
-struct Tables<'s>(Scratch<Table, 8>, PhantomData<&'s mut ()>);
+/// Every table of a store with its hecs ids, for threads that keep to rows of their own.
+struct Tables<'s>(Scratch<(&'s [u32], Table), 8>, PhantomData<&'s mut ()>);
 
 // SAFETY: each row is in one shard at most, and one thread works on a shard.
 unsafe impl Sync for Tables<'_> {}
 
 impl Tables<'_> {
-    fn get(&self) -> &[Table] {
+    fn get(&self) -> &[(&[u32], Table)] {
         &self.0
+    }
+
+    /// Visits the hecs id, the place and the word of each row that is marked as moved, and clears
+    /// that mark. The shards may be at work meanwhile: they touch no word, and read a place only to
+    /// record a new row. `visit` gives the place to put there instead, if any.
+    #[inline(always)]
+    fn take_moved(&self, mut visit: impl FnMut(u32, Place, &mut u32) -> Option<Place>) {
+        for (keys, table) in self.get() {
+            // SAFETY: the table is a store's, and one thread does this.
+            unsafe {
+                let places = table.address(Column::Place, 0).cast::<Place>();
+                scan(table, 0..table.len, PLACE_LINE, |index, word| {
+                    *word &= !PLACE_LINE;
+                    if let Some(place) = visit(keys[index], places.add(index).read(), word) {
+                        places.add(index).write(place);
+                    }
+                });
+            }
+        }
     }
 }
 
 impl Mirror {
+    fn turn<'p>(&mut self, population: &'p Population) -> Turn<'p> {
+        let subscribe = || population.feed.subscribe([MIRROR]).expect("there is one mirror");
+        let subscription = self.subscription.get_or_insert_with(subscribe);
+        population.feed.turn(subscription, &population.mailbox).expect("it is the population's")
+    }
+
     /// Makes the mirror equal to the world, and the empty `undo` the way back. Reap first.
     pub fn record(
         &mut self,
         world: &mut World,
-        population: &mut Population,
+        population: &Population,
         undo: &mut Delta,
         threads: &Threads,
     ) {
-        population.identity.tracks_changes = true;
+        let (mut turn, keys) =
+            (self.turn(population), world.len() as usize + world.freelist().len());
+        self.places.resize(self.places.len().max(keys), Place::zeroed());
         let mut store = population.store(world);
-        let (tables, count) = self.take_changed(&mut store);
+        let (tables, count) = self.take_changed(&mut store, 0);
         undo.cover(self.shards.len());
-        self.share(threads, count, &mut undo.parts, |shard, undo| shard.record(tables.get(), undo));
-        for id in population.vacated.iter() {
-            if self.image(id).is_some_and(|image| store.get(image.entity).is_none()) {
-                let (shard, slot) = (id / SLOTS, id % SLOTS);
+        let (places, moves) = (&mut self.places[..], &mut undo.places.entries);
+        threads.for_rows(count).for_each_after(
+            || {
+                tables.take_moved(|key, place, _| {
+                    moves.push((key, std::mem::replace(&mut places[key as usize], place)));
+                    None
+                })
+            },
+            (&mut self.shards, &mut undo.parts),
+            |shard, undo| shard.record(tables.get(), undo),
+        );
+        drop(tables);
+        for key in turn.vacated().iter().map(|key| key as usize) {
+            if self.image(key).is_some_and(|image| store.get(image.entity).is_none()) {
+                let (shard, slot) = (key / SLOTS, key % SLOTS);
                 undo.parts[shard].keep_image(slot, self.shards[shard].slots[slot].take());
             }
         }
-        population.vacated.clear();
+        turn.vacated().clear();
     }
 
     /// Applies a delta to the mirror, and makes it the way back. The entities stay as they are.
     pub fn exchange(
         &mut self,
         world: &mut World,
-        population: &mut Population,
+        population: &Population,
         delta: &mut Delta,
         threads: &Threads,
     ) {
         let count = delta.parts.iter().map(|part| part.changes.len()).sum();
         delta.cover(self.shards.len());
-        self.share(threads, count, &mut delta.parts, Shard::exchange);
-        let mut store = population.store(world);
+        let exchange_places = || {
+            for (key, place) in &mut delta.places.entries {
+                std::mem::swap(place, &mut self.places[*key as usize]);
+                self.displaced.insert(*key);
+            }
+        };
+        let pairs = (&mut self.shards[..], &mut delta.parts[..]);
+        threads.for_rows(count).for_each_after(exchange_places, pairs, Shard::exchange);
+        let (mut turn, mut store) = (self.turn(population), population.store(world));
         for (shard, first) in self.shards.iter_mut().zip((0..).step_by(SLOTS)) {
             for (entity, lines) in shard.touched.drain(..) {
                 store.get_mut(entity).into_iter().for_each(|row| row.mark_changed(lines));
             }
-            shard.replaced.drain(..).for_each(|slot| population.vacated.insert(first + slot));
+            shard
+                .replaced
+                .drain(..)
+                .for_each(|slot| turn.vacated().insert(first + u32::from(slot)));
         }
     }
 
     /// Compares who is in the world with who is in the mirror. There is no need to reap first.
-    pub fn survey(&self, world: &mut World, population: &mut Population, turnover: &mut Turnover) {
-        population.note_unreaped();
-        let store = population.store(world);
+    pub fn survey(&mut self, world: &mut World, population: &Population, turnover: &mut Turnover) {
+        let (mut turn, store) = (self.turn(population), population.store(world));
         turnover.leavers.clear();
         for (_, table) in store.shared().each_table() {
-            scan(&table, NEW, |index, _| {
+            let leave = |index, _: &mut u32| {
                 let leaver = Row::new(&table, index).expect("it was scanned").entity();
                 turnover.leavers.push(leaver);
-                population.vacated.insert(leaver.id() as usize);
-            });
+                turn.vacated().insert(leaver.id());
+            };
+            // SAFETY: the table is a store's.
+            unsafe { scan(&table, 0..table.len, NEW, leave) }
         }
-        let images = population.vacated.iter().filter_map(|id| self.image(id));
+        let images = turn.vacated().iter().filter_map(|key| self.image(key as usize));
         turnover.returners.clear();
         turnover.returners.extend(
             images
@@ -118,23 +178,31 @@ impl Mirror {
 
     /// Makes the entities that stayed equal to their images. The leavers must be gone, and reaped.
     pub fn restore(&mut self, world: &mut World, population: &mut Population, threads: &Threads) {
+        self.turn(population).vacated().clear();
         let mut store = population.store(world);
-        let (tables, count) = self.take_changed(&mut store);
-        let mut nothing = vec![(); self.shards.len()];
+        let (tables, count) = self.take_changed(&mut store, readers_of(!Parts::PLACE));
+        let restore_places = || {
+            tables.take_moved(|key, from, word| {
+                let to = self.places[key as usize];
+                (bytemuck::bytes_of(&from) != bytemuck::bytes_of(&to)).then(|| {
+                    *word |= if from.team == to.team { MOVED } else { readers_of(Parts::PLACE) };
+                    population.index.moved(key, from, to);
+                    to
+                })
+            });
+        };
+        let nothing = &mut vec![(); self.shards.len()];
         // SAFETY: the tables are a store's, and each row is in one shard at most.
-        self.share(threads, count, &mut nothing, |shard, ()| unsafe {
-            shard.restore(tables.get())
-        });
-        for (entity, from, heard) in
-            self.shards.iter_mut().flat_map(|shard| shard.unfiled.drain(..))
-        {
-            let row = store.get(entity).expect("it has just been restored");
-            population.follow(row, from);
-            if heard {
-                population.review_later(row.id());
-            }
+        let restore = |shard: &mut Shard, (): &mut ()| unsafe { shard.restore(tables.get()) };
+        threads.for_rows(count).for_each_after(
+            restore_places,
+            (&mut self.shards, nothing),
+            restore,
+        );
+        drop(tables);
+        for entity in self.shards.iter_mut().flat_map(|shard| shard.hearers.drain(..)) {
+            population.review_later(store.get(entity).expect("it has just been restored").id());
         }
-        population.vacated.clear();
     }
 
     /// After [`restore`](Self::restore), gives a returner's fragments to an entity that has none.
@@ -145,11 +213,12 @@ impl Mirror {
         returner: Entity,
         entity: Entity,
     ) {
-        let id = returner.id() as usize;
-        let image = self.shards[id / SLOTS].slots[id % SLOTS].as_ref().expect("it was surveyed");
+        let key = returner.id() as usize;
+        let image = self.shards[key / SLOTS].slots[key % SLOTS].as_mut().expect("it was surveyed");
+        image.set_place(self.places[key]);
         image.attach(world, population, entity);
         if entity != returner {
-            population.vacated.insert(id);
+            self.turn(population).vacated().insert(returner.id());
         }
     }
 
@@ -160,71 +229,59 @@ impl Mirror {
 
     /// A copy of every image as it would be after these deltas, in the order of their stable ids.
     pub fn images_after(&self, deltas: &[&Delta]) -> Vec<Image> {
-        let mut images = Vec::new();
+        let (mut images, mut places) = (Vec::new(), self.places.clone());
+        let moves = deltas.iter().flat_map(|delta| &delta.places.entries);
+        moves.for_each(|(key, place)| places[*key as usize] = *place);
         for (number, shard) in self.shards.iter().enumerate() {
             let mut slots = shard.slots.clone();
             let parts = deltas.iter().filter_map(|delta| delta.parts.get(number));
             parts.for_each(|part| part.apply(&mut slots));
             images.extend(slots.into_iter().flatten());
         }
+        images.iter_mut().for_each(|image| image.set_place(places[image.entity.id() as usize]));
         images.sort_by_cached_key(Image::id);
         images
     }
 
-    fn image(&self, id: usize) -> Option<&Image> {
-        self.shards.get(id / SLOTS)?.slots.get(id % SLOTS)?.as_ref()
+    fn image(&self, key: usize) -> Option<&Image> {
+        self.shards.get(key / SLOTS)?.slots.get(key % SLOTS)?.as_ref()
     }
 
-    /// Hands each changed row to its shard, and clears its record. Also returns how many there are.
-    fn take_changed<'s>(&mut self, store: &'s mut Store<'_>) -> (Tables<'s>, usize) {
-        let mut tables = Scratch::new();
-        for (ids, table) in store.shared().each_table() {
+    /// Hands each row that has done more than move to its shard, and trades its marks for those of
+    /// `readers`. Also returns how many there are.
+    fn take_changed<'s>(&mut self, store: &'s mut Store<'_>, readers: u32) -> (Tables<'s>, usize) {
+        let (mut tables, wanted) = (Scratch::new(), MIRROR & !PLACE_LINE);
+        for (keys, table) in store.shared().each_table() {
             let (number, present) = (tables.len() as u32, image::lines_of(&table) | NEW);
-            scan(&table, u32::MAX, |index, changes| {
-                let id = ids[index] as usize;
-                if self.shards.len() <= id / SLOTS {
-                    self.shards.resize_with(id / SLOTS + 1, Shard::default);
+            let take = |index: usize, word: &mut u32| {
+                let key = keys[index] as usize;
+                if self.shards.len() <= key / SLOTS {
+                    self.shards.resize_with(key / SLOTS + 1, Shard::default);
                 }
-                let (slot, lines) = ((id % SLOTS) as u16, std::mem::take(changes) & present);
+                let (slot, lines) = ((key % SLOTS) as u16, *word & wanted & present);
+                *word = *word & !wanted | readers;
                 let row = ChangedRow { table: number, slot, index: index as u32, lines };
-                self.shards[id / SLOTS].changed.push(row);
-            });
-            tables.push(table);
+                self.shards[key / SLOTS].changed.push(row);
+            };
+            // SAFETY: the table is a store's.
+            unsafe { scan(&table, 0..table.len, wanted, take) };
+            if !self.displaced.is_empty() {
+                for (index, key) in keys.iter().enumerate() {
+                    let mark = if self.displaced.contains(*key) { PLACE_LINE } else { 0 };
+                    // SAFETY: as above, and the row is within it.
+                    unsafe { *table.changes.add(index) |= mark }
+                }
+            }
+            tables.push((keys, table));
         }
+        self.displaced.clear();
         let count = self.shards.iter().map(|shard| shard.changed.len()).sum();
         (Tables(tables, PhantomData), count)
-    }
-
-    fn share<B: Send>(
-        &mut self,
-        threads: &Threads,
-        rows: usize,
-        beside: &mut [B],
-        work: impl Fn(&mut Shard, &mut B) + Sync,
-    ) {
-        threads.for_rows(rows).for_each(&mut self.shards, beside, work);
-    }
-}
-
-/// Visits the record of each row of a store's table that has any of these bits.
-#[inline(always)]
-fn scan(table: &Table, wanted: u32, mut visit: impl FnMut(usize, &mut u32)) {
-    assert!(!table.changes.is_null(), "changes are not being tracked");
-    // SAFETY: the column has `len` words, and nothing else touches it during this call.
-    let records = unsafe { std::slice::from_raw_parts_mut(table.changes, table.len) };
-    for (block, first) in records.chunks_mut(64).zip((0..).step_by(64)) {
-        if block.iter().fold(0, |any, record| any | record) & wanted == 0 {
-            continue;
-        }
-        // Gathered without a branch for each row, which would be mispredicted.
-        let hits =
-            block.iter().rev().fold(0, |hits, record| hits << 1 | u64::from(record & wanted != 0));
-        bits(hits).for_each(|offset| visit(first + offset as usize, &mut block[offset as usize]));
     }
 }
 
 fn is_in_place(store: &Store<'_>, image: &Image) -> bool {
-    // SAFETY: the row is within the column, which `scan` has checked for.
+    // SAFETY: the row is within the column, which a mirror's population has.
     let changes = |row: Row<'_>| unsafe { *row.changes() };
     store.get(image.entity).is_some_and(|row| changes(row) & NEW == 0)
 }

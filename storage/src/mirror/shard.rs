@@ -6,13 +6,12 @@
 use hecs::Entity;
 
 use super::delta::{Content, Part, patched};
-use super::image::{Image, NEW};
+use super::image::Image;
 use crate::binding::row::{Row, RowMut};
 use crate::binding::table::Table;
-use crate::layout::field::PLACE;
+use crate::layout::changes::NEW;
 use crate::layout::fragments::{Column, Flags};
 use crate::machine::prefetch;
-use crate::spatial::Place;
 
 const STRIDE: usize = 6;
 
@@ -28,8 +27,8 @@ pub(super) struct ChangedRow {
 
 impl ChangedRow {
     #[inline(always)]
-    fn row(self, tables: &[Table]) -> Row<'_> {
-        Row::new(&tables[self.table as usize], self.index as usize).expect("it was scanned")
+    fn row<'t>(self, tables: &'t [(&[u32], Table)]) -> Row<'t> {
+        Row::new(&tables[self.table as usize].1, self.index as usize).expect("it was scanned")
     }
 }
 
@@ -39,19 +38,18 @@ pub(super) struct Shard {
     pub slots: Vec<Option<Image>>,
     /// The rows that the current pass has to visit.
     pub changed: Vec<ChangedRow>,
-    /// The entities that the indexes must look at again after the last restore, with where they were
-    /// and whether they heard pulses.
-    pub unfiled: Vec<(Entity, Place, bool)>,
+    /// The entities that heard pulses before the last restore, or do after it.
+    pub hearers: Vec<Entity>,
     /// The lines in which the last exchange made the mirror differ from these entities.
     pub touched: Vec<(Entity, u32)>,
     /// The slots in which the last exchange replaced an entity.
-    pub replaced: Vec<usize>,
+    pub replaced: Vec<u16>,
     words: Vec<u64>,
 }
 
 impl Shard {
     #[inline(always)]
-    fn look_ahead(&self, tables: &[Table], position: usize) {
+    fn look_ahead(&self, tables: &[(&[u32], Table)], position: usize) {
         if let Some(later) = self.changed.get(position + 2 * STRIDE) {
             prefetch(self.slots.as_ptr().wrapping_add(later.slot.into()));
         }
@@ -63,7 +61,7 @@ impl Shard {
     }
 
     /// Copies the changed rows into the mirror, and what that overwrites into `undo`.
-    pub fn record(&mut self, tables: &[Table], undo: &mut Part) {
+    pub fn record(&mut self, tables: &[(&[u32], Table)], undo: &mut Part) {
         for position in 0..self.changed.len() {
             self.look_ahead(tables, position);
             let changed = self.changed[position];
@@ -82,18 +80,18 @@ impl Shard {
     ///
     /// # Safety
     /// The tables must be writable, and no other thread may touch the rows of this shard's ids.
-    pub unsafe fn restore(&mut self, tables: &[Table]) {
+    pub unsafe fn restore(&mut self, tables: &[(&[u32], Table)]) {
         for position in 0..self.changed.len() {
             self.look_ahead(tables, position);
             let changed @ ChangedRow { slot, lines, .. } = self.changed[position];
             let (row, image) =
                 (RowMut(changed.row(tables)), patched(&mut self.slots[usize::from(slot)]));
-            let has = |column: Column| lines & 1 << column.first_line() != 0;
-            let hears = || has(Column::Values) && row.is(Flags::HEARS_PULSES);
-            let (place, heard) = (row.get(PLACE), hears());
+            let hears =
+                || lines & 1 << Column::Values.first_line() != 0 && row.is(Flags::HEARS_PULSES);
+            let heard = hears();
             image.write_back(row, lines);
-            if has(Column::Place) || heard || hears() {
-                self.unfiled.push((image.entity, place, heard));
+            if heard || hears() {
+                self.hearers.push(image.entity);
             }
         }
         self.changed.clear();
@@ -123,7 +121,7 @@ impl Shard {
                 }
                 Content::Replacement(other) => {
                     *other = std::mem::replace(slot, other.take().map(|it| *it)).map(Box::new);
-                    self.replaced.push(change.slot.into());
+                    self.replaced.push(change.slot);
                 }
             }
         }

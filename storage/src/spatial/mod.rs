@@ -34,10 +34,10 @@ impl Index {
         self.forest_mut().remove(entity);
     }
 
-    /// Notes a change of position, team or both.
+    /// Notes a change of position, team or both, by hecs id.
     #[inline]
-    pub fn moved(&mut self, entity: Entity, from: Place, to: Place) {
-        self.forest_mut().moved(entity.id(), from, to);
+    pub fn moved(&mut self, key: u32, from: Place, to: Place) {
+        self.forest_mut().moved(key, from, to);
     }
 
     /// Begins a pass that moves each entity at most once.

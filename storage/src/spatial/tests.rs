@@ -76,7 +76,7 @@ impl Scene {
         let Ok(mut place) = self.world.get::<&mut Place>(self.units[unit]) else { return };
         let (from, to) = (*place, change(self, *place));
         *place = if to.position.is_finite() { to } else { from };
-        self.index.moved(self.units[unit], from, *place);
+        self.index.moved(self.units[unit].id(), from, *place);
     }
 
     fn step(&self, from: Place, length: f32) -> Place {

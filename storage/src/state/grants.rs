@@ -30,6 +30,11 @@ impl Row<'_> {
         (slot < count).then_some(slot)
     }
 
+    #[inline(always)]
+    pub fn grant(self, slot: usize) -> Grant {
+        self.get(GRANTS.at(slot))
+    }
+
     /// Whether the slot's ability was granted directly, rather than by an instance.
     #[inline(always)]
     pub fn is_direct_grant(self, slot: usize) -> bool {
@@ -40,7 +45,7 @@ impl Row<'_> {
     #[inline(always)]
     pub fn groups(self) -> impl ExactSizeIterator<Item = (u16, Time)> + Clone {
         let groups = (0..self.get(GROUP_COUNT).into()).map(move |slot| self.get(GROUPS.at(slot)));
-        groups.map(|it| (it.group, it.ready))
+        groups.map(|Group { group, ready, padding: _ }| (group, ready))
     }
 
     /// The running cast or channel.

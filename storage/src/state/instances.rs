@@ -44,9 +44,9 @@ impl Row<'_> {
 
     #[inline]
     pub fn instance(self, slot: usize) -> Instance {
-        let InstanceHead { effect, stacks, ability, parameters, marks, .. } =
+        let InstanceHead { effect, stacks, ability, parameters, marks, due: _ } =
             self.get(HEADS.at(slot));
-        let InstanceBody { expires, next_pulse, period, source, periods, .. } =
+        let InstanceBody { expires, next_pulse, period, source, periods, serial: _, context: _ } =
             self.get(BODIES.at(slot));
         let (effect, ability) = (Short::from_bits(effect), Short::from_bits(ability));
         let has_origin = marks.contains(Marks::HAS_ORIGIN);

@@ -4,8 +4,8 @@ use abilium_core::catalog::Slot;
 
 use crate::binding::row::{Row, RowMut};
 use crate::journal::Writer;
-use crate::layout::field::{BASE, BASES, MODIFIED, MODIFIED_COUNT};
-use crate::layout::fragments::{Column, Flags, Header, Modified};
+use crate::layout::field::{BASE, BASES, MODIFIED, MODIFIED_COUNT, value_in};
+use crate::layout::fragments::{Flags, Modified};
 
 impl Row<'_> {
     /// An attribute's current value, or `None` if the entity lacks its domain.
@@ -47,10 +47,9 @@ impl<'s> Writer<'s> {
     /// Stores a current value. The entity must have the domain.
     #[inline(always)]
     pub fn set_value(&mut self, row: RowMut<'s>, slot: Slot, value: f64) {
-        let offset = size_of::<Header>() + 8 * slot.index();
         assert!(slot.index() < row.table.slots, "the entity lacks the attribute");
-        // SAFETY: it is one word of the row's values.
-        unsafe { self.replace(row.address_for_writing(Column::Values, offset, 8), 0, value) }
+        // SAFETY: it has just been checked.
+        self.set(row, unsafe { value_in(slot) }, value);
     }
 
     /// Starts storing an attribute's base apart from its current value. The caller has checked for room.

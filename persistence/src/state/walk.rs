@@ -1,0 +1,435 @@
+//! The items that an entity's state is made of, and the walk that reads them from its fragments.
+//!
+//! The walk takes each stored struct apart with no `..`, so a new field there does not compile until
+//! it is in an item, or is named as one that follows from the rest.
+
+use std::cell::Cell;
+
+use abilium_abilities::{StoredAim, charges, grants};
+use abilium_core::{
+    AbilityId, AttributeId, CastId, Catalog, EffectId, GroupId, InstanceId, ParameterId, Position,
+    Region, SaveFlags, StableId, TagId, Team, TemplateId, Time,
+};
+use abilium_effects::Rules;
+use abilium_effects::context::Context;
+use abilium_effects::states::{self, StateValue};
+use abilium_storage::field::{PLACE, REGEN_DUE};
+use abilium_storage::{self as stored, Flags, Parts, Place, Row, Scratch, Window, fragments};
+
+use super::digest::{Digest, Term};
+use super::value::{Aspect, Deadline, Derived, Nth, Shown, Value, items};
+
+items! {
+    Identity in Values {
+        template: TemplateId = "template",
+        is_dead: bool = "dead",
+    }
+    Side in Team {
+        team: Team = "team",
+    }
+    Spot in Unreported {
+        position: Position = "position",
+    }
+    Attribute in Values {
+        attribute: AttributeId,
+        value: f64 = "{attribute}",
+        /// Only while effects modify it.
+        base: Option<f64> = "base {attribute}",
+    }
+    Regeneration in Unreported {
+        attribute: AttributeId,
+        every: Time,
+        next: Deadline = "next regen {attribute}",
+    }
+    LooseTag in Tags {
+        tag: TagId,
+        count: u16 = "tag {tag}",
+    }
+    TypedState in Values {
+        tag: TagId,
+        value: StateValue = "state {tag}",
+    }
+    /// What it remembers follows it.
+    Instance in Effects {
+        slot: Nth,
+        id: Derived<InstanceId>,
+        effect: EffectId = "effect {slot}",
+        source: StableId = "effect {slot} ({effect}) source",
+        ability: Option<AbilityId> = "effect {slot} ({effect}) ability",
+        stacks: u16 = "effect {slot} ({effect}) stacks",
+        is_paused: Derived<bool>,
+        expires: Option<Deadline> = "effect {slot} ({effect}) remaining",
+        period: Option<Time> = "effect {slot} ({effect}) period",
+        next_pulse: Option<Deadline> = "effect {slot} ({effect}) next pulse",
+        periods: u32 = "effect {slot} ({effect}) periods",
+        shield: Option<f64> = "effect {slot} ({effect}) shield",
+        stack_duration: Option<Time> = "effect {slot} ({effect}) stack duration",
+        origin: Option<Position> = "effect {slot} ({effect}) origin",
+    }
+    Magnitude in Effects {
+        slot: Nth,
+        modifier: Nth,
+        /// Of one stack; 0 for a live modifier.
+        magnitude: f64 = "effect {slot} modifier {modifier}",
+    }
+    Capture in Effects {
+        slot: Nth,
+        capture: Nth,
+        value: f64 = "effect {slot} capture {capture}",
+    }
+    Parameter in Effects {
+        slot: Nth,
+        parameter: ParameterId,
+        value: f64 = "effect {slot} parameter {parameter}",
+    }
+    /// One for each trigger that has a cooldown.
+    TriggerTimer in Effects {
+        slot: Nth,
+        trigger: Nth,
+        ready: Option<Deadline> = "effect {slot} trigger {trigger} cooldown",
+    }
+    /// A slot, which may only keep the timers of an ability that an instance grants or once granted.
+    Grant in Abilities {
+        ability: AbilityId,
+        is_direct: bool = "granted {ability}",
+        is_granted: Derived<bool>,
+        ready: Option<Deadline> = "cooldown {ability}",
+        /// Both are there unless it has all its charges.
+        charges: Option<u8> = "charges {ability}",
+        next_charge: Option<Deadline> = "recharge {ability}",
+    }
+    /// A group that is running.
+    Group in Abilities {
+        group: GroupId,
+        ready: Deadline = "group {group}",
+    }
+    /// Its parameters and its listed targets follow it.
+    Cast in Abilities {
+        id: Derived<CastId>,
+        ability: AbilityId = "cast",
+        target: StableId = "cast target",
+        point: Option<Position> = "cast point",
+        has_list: bool = "cast has a list",
+        started: Deadline = "cast start",
+        ends: Deadline = "cast remaining",
+        /// Both are there once it is a channel.
+        period: Option<Time> = "channel period",
+        next_pulse: Option<Deadline> = "channel next pulse",
+        pulses: u32 = "channel pulses",
+        owes_pulses: Derived<bool>,
+    }
+    CastParameter in Abilities {
+        parameter: ParameterId,
+        value: f64 = "cast parameter {parameter}",
+    }
+    ListedTarget in Abilities {
+        place: Nth,
+        target: StableId = "cast target {place}",
+    }
+    Filing in Unreported {
+        region: Region = "region",
+        save_flags: SaveFlags = "save mode",
+    }
+    Stream in Unreported {
+        random: u64 = "random stream",
+    }
+}
+
+/// These hold only lists, which are walked item by item, and the counters behind ids.
+const _: fn(fragments::Regen, fragments::Effects, fragments::Abilities) =
+    |fragments::Regen { due: _ },
+     fragments::Effects {
+         heads: _,
+         bodies: _,
+         modified: _,
+         modified_count: _,
+         last_serial: _,
+         padding: _,
+     },
+     fragments::Abilities {
+         grants: _,
+         grant_count: _,
+         groups: _,
+         group_count: _,
+         cast: _,
+         last_serial: _,
+     }| {};
+
+impl Item {
+    /// Whether the entity would be the same without it.
+    #[inline(always)]
+    pub(super) fn is_blank(&self) -> bool {
+        matches!(self, Self::Grant(Grant { is_direct: false, ready: None, charges: None, .. }))
+    }
+
+    /// Its term of a hash, from a digest of its entity.
+    #[inline(always)]
+    pub(super) fn term(&self, mut digest: Digest) -> Term {
+        self.digest(&mut digest);
+        digest.finish()
+    }
+
+    #[inline(always)]
+    pub(super) fn of_place(Place { team, position }: Place) -> [Self; 2] {
+        [Self::Side(Side { team }), Self::Spot(Spot { position })]
+    }
+}
+
+/// One entity at one moment.
+pub struct State<'a> {
+    rules: &'a Rules,
+    row: Row<'a>,
+    reached: Time,
+    window: Cell<Window>,
+}
+
+#[inline(always)]
+fn finite(time: Time) -> Option<Time> {
+    (time != Time::FOREVER).then_some(time)
+}
+
+impl<'a> State<'a> {
+    #[inline(always)]
+    pub fn of(rules: &'a Rules, row: Row<'a>, now: Time) -> Self {
+        let (reached, window) = match row.is(Flags::OWES_INSTANTS) {
+            true => (rules.next_instant(row).min(now), Window::NEVER),
+            false => (now, Window::ALWAYS),
+        };
+        Self { rules, row, reached, window: Cell::new(window) }
+    }
+
+    /// How far the entity has got. With a backlog it is behind the clock, and a timer that has run
+    /// out by the clock is still running for the pulses that it owes.
+    pub fn reached(&self) -> Time {
+        self.reached
+    }
+
+    /// When all that has been read so far would read the same.
+    #[inline(always)]
+    pub fn window(&self) -> Window {
+        self.window.get()
+    }
+
+    /// A timer, if it is running. When one ran out is no part of the state.
+    #[inline(always)]
+    fn timer(&self, ready: Time) -> Option<Deadline> {
+        let is_running = ready > self.reached;
+        let window = match is_running {
+            true => Window { until: ready, ..Window::ALWAYS },
+            false => Window { since: ready, ..Window::ALWAYS },
+        };
+        self.window.set(self.window().within(window));
+        is_running.then_some(Deadline(ready))
+    }
+
+    /// Gives each item of these parts, in an order that follows from the state alone.
+    #[inline(always)]
+    pub fn walk(&self, parts: Parts, mut visit: impl FnMut(Item)) {
+        let (rules, row, visit) = (self.rules, self.row, &mut visit);
+        let fragments::Header {
+            template,
+            flags,
+            random,
+            id: _,
+            entity: _,
+            owner: _,
+            fragments: _,
+            instance_count: _,
+            tag_count: _,
+        } = row.header();
+        if parts.contains(Parts::VALUES) {
+            for attribute in &rules.attributes {
+                let Some(value) = row.value(attribute.slot) else { continue };
+                let (attribute, base) = (attribute.id, row.modified_base(attribute.slot));
+                visit(Item::Attribute(Attribute { attribute, value, base }));
+            }
+        }
+        if parts.contains(Parts::PLACE) {
+            Item::of_place(row.get(PLACE)).into_iter().for_each(&mut *visit);
+        }
+        if parts.contains(Parts::DETAILS) {
+            self.details(visit);
+        }
+        if parts.contains(Parts::EFFECTS) {
+            for slot in 0..row.instance_count() {
+                visit(Item::Instance(self.instance(slot)));
+                self.memory(slot, visit);
+            }
+        }
+        if parts.contains(Parts::ABILITIES) {
+            self.abilities(visit);
+        }
+        if parts.contains(Parts::VALUES) {
+            let (template, is_dead) = (rules.id(template), flags.contains(Flags::DEAD));
+            visit(Item::Identity(Identity { template, is_dead }));
+            visit(Item::Stream(Stream { random }));
+        }
+    }
+
+    #[inline(always)]
+    fn details(&self, visit: &mut impl FnMut(Item)) {
+        let (rules, row) = (self.rules, self.row);
+        let fragments::Details {
+            region,
+            save_flags,
+            tags: _,
+            cast_serial: _,
+            cast_ability: _,
+            padding: _,
+        } = row.details();
+        for (position, rule) in rules.template_of(row).regen.iter().enumerate() {
+            let next = Deadline(row.get(REGEN_DUE.at(position)));
+            visit(Item::Regeneration(Regeneration {
+                attribute: rule.attribute,
+                every: rule.every,
+                next,
+            }));
+        }
+        let mut tags: Scratch<u16, 32> = row.loose_tags().collect();
+        tags.sort_unstable();
+        for tag in tags.iter().map(|index| rules.id(*index)) {
+            visit(Item::LooseTag(LooseTag { tag, count: row.loose_count(tag) }));
+        }
+        for (position, state) in states::declared(rules, row).iter().enumerate() {
+            let value = states::value(rules, row, position);
+            visit(Item::TypedState(TypedState { tag: state.tag, value }));
+        }
+        visit(Item::Filing(Filing { region, save_flags }));
+    }
+
+    #[inline(always)]
+    pub fn instance(&self, slot: usize) -> Instance {
+        let (rules, row) = (self.rules, self.row);
+        let stored::Instance {
+            effect,
+            ability,
+            source,
+            stacks,
+            expires,
+            next_pulse,
+            period,
+            periods,
+            parameters: _,
+            has_origin: _,
+        } = row.instance(slot);
+        let context = Context::of(rules, row, slot);
+        Instance {
+            slot: Nth(slot),
+            id: Derived(row.instance_id(slot)),
+            effect: rules.id(effect.to_bits()),
+            source,
+            ability: ability.get(rules.stamp),
+            stacks,
+            is_paused: Derived(row.is_paused(slot)),
+            expires: finite(expires).map(Deadline),
+            period: finite(period),
+            next_pulse: finite(period).map(|_| Deadline(next_pulse)),
+            periods,
+            shield: context.pool(),
+            stack_duration: context.duration(),
+            origin: context.origin(),
+        }
+    }
+
+    #[inline(always)]
+    fn memory(&self, slot: usize, visit: &mut impl FnMut(Item)) {
+        let (effect, context) =
+            (self.rules.effect_at(self.row, slot), Context::of(self.rules, self.row, slot));
+        let slot = Nth(slot);
+        for position in 0..effect.modifiers.len() {
+            let (modifier, magnitude) = (Nth(position), context.magnitude(position));
+            visit(Item::Magnitude(Magnitude { slot, modifier, magnitude }));
+        }
+        for position in 0..effect.captures.len() {
+            let (capture, value) = (Nth(position), context.capture(position));
+            visit(Item::Capture(Capture { slot, capture, value }));
+        }
+        for (parameter, value) in context.parameters() {
+            visit(Item::Parameter(Parameter { slot, parameter, value }));
+        }
+        for (position, trigger) in effect.triggers.iter().enumerate() {
+            if trigger.cooldown > Time::ZERO {
+                let ready = self.timer(context.triggers_ready()[position]);
+                visit(Item::TriggerTimer(TriggerTimer { slot, trigger: Nth(position), ready }));
+            }
+        }
+    }
+
+    /// The slots of the grants, in the order of their abilities.
+    #[inline(always)]
+    pub fn grant_slots(&self) -> Scratch<u16, 16> {
+        let mut slots: Scratch<u16, 16> = (0..self.row.grant_count() as u16).collect();
+        slots.sort_unstable_by_key(|slot| self.row.grant(usize::from(*slot)).ability);
+        slots
+    }
+
+    #[inline(always)]
+    pub fn grant(&self, slot: usize) -> Grant {
+        let fragments::Grant { ability, is_direct, ready, recharged, padding: _ } =
+            self.row.grant(slot);
+        let (ability, is_direct): (AbilityId, _) = (self.rules.id(ability), is_direct != 0);
+        let recharging = self.rules[ability].charges.filter(|_| self.timer(recharged).is_some());
+        let (charges, next_charge) = recharging.map_or((None, None), |rule| {
+            let (held, next) = charges::in_hand(rule, recharged, self.reached);
+            // The last charge came back then.
+            self.timer(self.reached + next - rule.recovery);
+            (Some(held), self.timer(self.reached + next))
+        });
+        let is_granted = is_direct || grants::granted_slot(self.rules, self.row, ability).is_some();
+        let (is_granted, ready) = (Derived(is_granted), self.timer(ready));
+        Grant { ability, is_direct, is_granted, ready, charges, next_charge }
+    }
+
+    #[inline(always)]
+    fn abilities(&self, visit: &mut impl FnMut(Item)) {
+        for slot in self.grant_slots().iter() {
+            visit(Item::Grant(self.grant(usize::from(*slot))));
+        }
+        let mut groups: Scratch<_, 8> = self.row.groups().collect();
+        groups.sort_unstable();
+        for &(group, ready) in groups.iter() {
+            let Some(ready) = self.timer(ready) else { continue };
+            visit(Item::Group(Group { group: self.rules.id(group), ready }));
+        }
+        let Some(cast) = self.cast() else { return };
+        visit(Item::Cast(cast));
+        let StoredAim { parameters, listed, point: _ } = StoredAim::of(self.rules, self.row);
+        for &(parameter, value) in &parameters {
+            visit(Item::CastParameter(CastParameter { parameter, value }));
+        }
+        for (place, &target) in listed.iter().flatten().enumerate() {
+            visit(Item::ListedTarget(ListedTarget { place: Nth(place), target }));
+        }
+    }
+
+    #[inline(always)]
+    pub fn cast(&self) -> Option<Cast> {
+        let cast = self.row.cast()?;
+        let (point, has_list) = StoredAim::outline(self.row);
+        let fragments::Cast {
+            started,
+            ends,
+            next_pulse,
+            period,
+            target,
+            pulses,
+            ability,
+            serial: _,
+            context_words: _,
+            padding: _,
+        } = cast;
+        Some(Cast {
+            id: Derived(cast.id()),
+            ability: self.rules.id(ability),
+            target,
+            point,
+            has_list,
+            started: Deadline(started),
+            ends: Deadline(ends),
+            period: cast.is_channel().then_some(period),
+            next_pulse: cast.is_channel().then_some(Deadline(next_pulse)),
+            pulses,
+            owes_pulses: Derived(self.row.is(Flags::OWES_CHANNEL)),
+        })
+    }
+}
