@@ -8,13 +8,14 @@ use abilium::{
     GroupId, Id, Meta, ParameterId, ProfileId, TagId, TemplateId, UnknownName,
 };
 
+use crate::content::Content;
 use crate::diagnostics::{AbiliumDiagnostics, Report};
 use crate::failure::{Failure, Fallible, call};
 use crate::flag::Flag;
 use crate::handles::Handles;
 use crate::pointers::{Out, OutList, bytes, definition, null, text, utf8};
 use crate::status::*;
-use crate::strings::{Strings, c_string};
+use crate::strings::c_string;
 use crate::types::{AbiliumCatalog, AbiliumId, choose};
 
 /// A kind of definition: one of `ABILIUM_KIND_*`.
@@ -72,18 +73,6 @@ pub struct AbiliumCatalogDef {
 }
 
 pub(crate) static CATALOGS: Handles<Content> = Handles::new("catalog");
-
-/// A catalog, and the strings that have been handed out from it.
-pub(crate) struct Content {
-    pub catalog: Catalog,
-    pub strings: Strings,
-}
-
-impl Content {
-    pub fn new(catalog: Catalog) -> Self {
-        Self { catalog, strings: Strings::default() }
-    }
-}
 
 /// The catalog's generic lookups, for one kind.
 #[derive(Clone, Copy)]

@@ -2,8 +2,8 @@
 
 use abilium::Position;
 
+use crate::batch::each;
 use crate::engine::{change, read};
-use crate::failure::each;
 use crate::pointers::{OutColumn, items, strided};
 use crate::read::no_attribute;
 use crate::status::AbiliumStatus;

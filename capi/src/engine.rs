@@ -1,15 +1,15 @@
 //! What a runtime's handle stands for, and the ways into it.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, RwLock};
 
 use abilium::hecs::World;
-use abilium::{Commands, Edit, EntityView, Runtime, View};
+use abilium::{Commands, Edit, EntityView, Event, Payload, Runtime, View};
 
-use crate::catalog::Content;
-use crate::events::EventBuffers;
+use crate::content::Content;
+use crate::event::EventDetails;
 use crate::failure::{Failure, Fallible, call};
 use crate::handles::{Handles, Recent};
-use crate::payloads::PayloadBuffers;
 use crate::scope::{self, Lent, Loan};
 use crate::status::*;
 use crate::threads::Workers;
@@ -35,6 +35,21 @@ pub(crate) struct State {
     pub world: World,
     pub events: EventBuffers,
     pub payloads: PayloadBuffers,
+}
+
+#[derive(Default)]
+pub(crate) struct EventBuffers {
+    /// Taken from the runtime; those from `given` on did not fit the last drain.
+    pub taken: Vec<Event>,
+    pub given: usize,
+    pub drained: EventDetails,
+}
+
+#[derive(Default)]
+pub(crate) struct PayloadBuffers {
+    /// Those that did not fit the last drain.
+    pub waiting: VecDeque<Payload>,
+    pub encoded: Vec<Vec<u8>>,
 }
 
 impl State {

@@ -5,8 +5,9 @@ use std::ptr;
 use abilium::{CastId, Ending, Event, Happening, Id, InstanceId, Refusal, RequestId};
 
 use crate::event_kinds::*;
-use crate::failure::{AbiliumRefusal, Fallible};
+use crate::failure::Fallible;
 use crate::pointers::OutList;
+use crate::refusal::AbiliumRefusal;
 use crate::types::*;
 
 /// Something that happened to one entity. The fields that its kind does not set are zero.

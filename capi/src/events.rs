@@ -2,23 +2,15 @@
 
 use std::slice;
 
-use abilium::{Event, EventKind};
+use abilium::EventKind;
 
 use crate::engine::{State, change};
-use crate::event::{AbiliumEvent, EventDetails};
+use crate::event::AbiliumEvent;
 use crate::event_kinds::{ABILIUM_EVENT_ALL, AbiliumEventKind, EVENT_KINDS};
 use crate::failure::{Failure, Fallible};
 use crate::pointers::OutList;
 use crate::status::AbiliumStatus;
 use crate::types::{AbiliumEntity, AbiliumRuntime, optional_entity};
-
-#[derive(Default)]
-pub(crate) struct EventBuffers {
-    /// Taken from the runtime; those from `given` on did not fit the last drain.
-    taken: Vec<Event>,
-    given: usize,
-    drained: EventDetails,
-}
 
 fn kinds_of(kind: AbiliumEventKind) -> Fallible<&'static [EventKind]> {
     match EVENT_KINDS.get(kind as usize) {

@@ -10,7 +10,7 @@ use abilium::{
     View,
 };
 
-use crate::catalog::Content;
+use crate::content::Content;
 use crate::engine::borrow;
 use crate::failure::{Failure, Fallible};
 use crate::flag::Flag;

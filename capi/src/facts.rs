@@ -5,10 +5,12 @@ use std::ptr;
 
 use abilium::{Code, Id, Intent, Meta, Team};
 
-use crate::catalog::{Content, consult, describe};
-use crate::failure::{AbiliumRefusal, Failure};
+use crate::catalog::{consult, describe};
+use crate::content::Content;
+use crate::failure::Failure;
 use crate::flag::Flag;
 use crate::pointers::{Out, OutList, sized, text};
+use crate::refusal::AbiliumRefusal;
 use crate::status::AbiliumStatus;
 use crate::types::*;
 

@@ -17,8 +17,11 @@
 #![allow(clippy::result_large_err, reason = "boxing would make every refusal allocate")]
 #![warn(missing_docs)]
 
+mod batch;
 mod buffers;
+mod content;
 mod engine;
+mod first_sizes;
 mod flag;
 mod handles;
 mod pointers;
@@ -32,6 +35,7 @@ pub mod status;
 pub mod types;
 
 pub mod failure;
+pub mod refusal;
 
 pub mod catalog;
 pub mod diagnostics;

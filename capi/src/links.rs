@@ -7,19 +7,13 @@ use abilium::{Code, Links, StableId};
 
 use crate::failure::{Failure, Fallible, call};
 use crate::pointers::Out;
-use crate::scope::{self, Loan};
+use crate::scope::{self, Directory, Loan};
 use crate::status::*;
 use crate::types::*;
 
 /// What a callback of a save or a load is handed, to turn entities into stable ids and back. It is
 /// valid on that thread until the callback returns.
 pub type AbiliumLinks = u64;
-
-/// The runtime's links as a callback may use them.
-pub(crate) trait Directory {
-    fn id(&self, entity: Entity) -> Option<StableId>;
-    fn resolve(&self, id: StableId) -> Option<Entity>;
-}
 
 impl Directory for (&World, RefCell<&mut Links<'_>>) {
     fn id(&self, entity: Entity) -> Option<StableId> {

@@ -1,12 +1,11 @@
 //! Target effects that the host carries and lands later. C holds them as bytes, which it can save.
 
-use std::collections::VecDeque;
 use std::ffi::c_void;
 
 use abilium::{Impact, Payload};
 
 use crate::abilities::{AbiliumOutcome, give_outcome};
-use crate::engine::{State, change};
+use crate::engine::{PayloadBuffers, State, change};
 use crate::failure::{Failure, Fallible};
 use crate::pointers::{Out, OutList, bytes, optional};
 use crate::status::*;
@@ -35,13 +34,6 @@ pub struct AbiliumPayload {
     pub data: *const c_void,
     /// How many bytes there are.
     pub data_size: usize,
-}
-
-#[derive(Default)]
-pub(crate) struct PayloadBuffers {
-    /// Those that did not fit the last drain.
-    pub waiting: VecDeque<Payload>,
-    encoded: Vec<Vec<u8>>,
 }
 
 pub(crate) unsafe fn payload_of(data: *const c_void, size: usize) -> Fallible<Payload> {

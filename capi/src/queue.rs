@@ -3,11 +3,12 @@
 use abilium::{Queue, RequestId, Ticket};
 
 use crate::abilities::{AbiliumOutcome, give_outcome};
+use crate::batch::each;
 use crate::command::AbiliumCommand;
 use crate::engine::{change, enter};
 use crate::failure::Failure;
-use crate::failure::{AbiliumRefusal, each};
 use crate::pointers::{Out, OutColumn, definition, definitions};
+use crate::refusal::AbiliumRefusal;
 use crate::status::AbiliumStatus;
 use crate::types::{AbiliumRequest, AbiliumRuntime};
 

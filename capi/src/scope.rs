@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::{iter, ptr};
 
 use abilium::hecs::Entity;
-use abilium::{Attempt, Plan, View};
+use abilium::{Attempt, Plan, StableId, View};
 
-use crate::catalog::Content;
+use crate::content::Content;
 use crate::failure::{Failure, Fallible};
 use crate::handles;
-use crate::links::Directory;
 use crate::status::ABILIUM_IN_CALLBACK;
 use crate::types::{AbiliumRuntime, AbiliumView};
 
@@ -34,6 +33,12 @@ impl<'a> Lent<'a> {
     pub fn lend<T>(self, callback: impl FnOnce(AbiliumView) -> T) -> T {
         run(self.runtime, Loan::View(self), callback)
     }
+}
+
+/// The runtime's links as a callback may use them.
+pub(crate) trait Directory {
+    fn id(&self, entity: Entity) -> Option<StableId>;
+    fn resolve(&self, id: StableId) -> Option<Entity>;
 }
 
 /// What the handle that a callback is handed stands for.
