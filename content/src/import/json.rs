@@ -3,7 +3,7 @@
 use abilium_core::compile::brief;
 use serde_json::{Map, Value};
 
-use super::tag_table::tag_in;
+use super::values::tag_in;
 use super::{Cell, Imported, Points};
 use crate::places::Span;
 use crate::report::Report;

@@ -1,18 +1,13 @@
 //! Tag lists in CSV files.
 
 use super::rows::{self, Row};
-use super::{Cell, Imported, ini};
+use super::values::tag_in;
+use super::{Cell, Imported};
 use crate::places::Span;
 use crate::report::Report;
 
 fn tag_column(row: &Row) -> Option<usize> {
     row.iter().rposition(|cell| cell.text.eq_ignore_ascii_case("tag"))
-}
-
-/// The tag in a cell. Unreal writes a tag as `(TagName="A")` or plainly, and an empty one as `None`.
-pub(super) fn tag_in(text: &str) -> Option<&str> {
-    let name = ini::member(text, "TagName").unwrap_or(text).trim();
-    (!["", "None", "()"].iter().any(|blank| name.eq_ignore_ascii_case(blank))).then_some(name)
 }
 
 pub(super) fn read(file: usize, text: &str, report: &mut Report) -> Option<Imported> {

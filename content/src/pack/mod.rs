@@ -1,5 +1,7 @@
 //! Gathers the files of a pack, and compiles what they define.
 
+mod imports;
+
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,10 +12,10 @@ use abilium_core::definitions::Definitions;
 use abilium_core::diagnostic::{Diagnostic, Excuses, Loaded};
 use abilium_core::{Kind, limits};
 
+use self::imports::CurveOptions;
 use crate::document::{self, Node};
 use crate::encoding::{self, NOT_UNICODE, UNREADABLE};
 use crate::files::{FILE_BYTES, Files, Hosted, too_large};
-use crate::import::CurveOptions;
 use crate::places::{Place, Span};
 use crate::reader::{self, Read};
 use crate::report::Report;
@@ -84,12 +86,12 @@ pub(crate) struct Pack<'f> {
     files: &'f mut dyn Files,
     /// Each file that has been read, with the key that it was read for.
     seen: HashSet<(String, PathBuf)>,
-    pub definitions: Definitions,
-    pub redirects: Vec<Redirect>,
-    pub places: Place,
+    definitions: Definitions,
+    redirects: Vec<Redirect>,
+    places: Place,
     pub report: Report,
     /// Whether a file is missing or unreadable, so that undeclared names would be no news.
-    pub is_incomplete: bool,
+    is_incomplete: bool,
     /// The files whose definitions need not all be used.
     libraries: HashSet<usize>,
     /// The names of the definitions that are as their author means them.
@@ -123,7 +125,7 @@ impl<'f> Pack<'f> {
     }
 
     /// Whether this is the first time that `key` names the file.
-    pub fn is_new(&mut self, key: &str, path: &Path) -> bool {
+    fn is_new(&mut self, key: &str, path: &Path) -> bool {
         self.seen.insert((key.to_owned(), self.files.identity(path)))
     }
 
@@ -208,7 +210,7 @@ impl<'f> Pack<'f> {
     }
 
     /// Reads a file as text, and says whether some of its bytes were not text.
-    pub fn open(&mut self, path: &Path, named_at: Option<Span>) -> Option<(usize, Arc<str>, bool)> {
+    fn open(&mut self, path: &Path, named_at: Option<Span>) -> Option<(usize, Arc<str>, bool)> {
         let decoded = self.files.read(path).and_then(|bytes| match bytes.len() {
             0..=FILE_BYTES => encoding::decode(&bytes).map_err(io::Error::other),
             _ => Err(too_large()),
@@ -233,7 +235,7 @@ impl<'f> Pack<'f> {
         self.report.speller.nearest(name, others).map(str::to_owned)
     }
 
-    pub fn cannot_read(
+    fn cannot_read(
         &mut self,
         path: &Path,
         named_at: Option<Span>,
