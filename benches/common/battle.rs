@@ -1,6 +1,6 @@
 //! The built-in battle, kept to the stretch that the targets apply to.
 
-use abilium_cli::battle::{Battle, Options, built_in_catalog};
+use abilium_tools::battle::{Battle, Options, built_in_catalog};
 
 /// By then effects have built up, and units have opened with their long cooldowns.
 const WARM_UP_FRAMES: u32 = 180;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use abilium::Checkpoint;
-use abilium_cli::battle::{Battle, Bookmark};
+use abilium_tools::battle::{Battle, Bookmark};
 
 use crate::common::battle::{is_at_strength, under_way};
 use crate::common::timing::{median, time_ns};

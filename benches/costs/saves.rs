@@ -1,7 +1,7 @@
 //! Saving and loading a battle, beside a plain copy of its fragments.
 
 use abilium::WorldSave;
-use abilium_cli::battle::{Battle, built_in_catalog};
+use abilium_tools::battle::{Battle, built_in_catalog};
 
 use crate::common::battle::under_way;
 use crate::common::timing::{median, time_ns};

@@ -1,8 +1,8 @@
 //! The built-in battle. Its digest also depends on its pack and on its bots.
 
 use abilium::{Event, EventKind};
-use abilium_cli::battle::{Battle, HERTZ, Observer, Options, built_in_catalog};
 use abilium_simulator::Transcript;
+use abilium_tools::battle::{Battle, HERTZ, Observer, Options, built_in_catalog};
 
 const GOLDEN: &str = "fe23bdb23ca47acd";
 

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 use abilium::WorldSave;
-use abilium_cli::battle::{Battle, built_in_catalog};
+use abilium_tools::battle::{Battle, built_in_catalog};
 use criterion::{BatchSize, Bencher, Criterion, SamplingMode};
 
 use crate::CROWD;

@@ -1,10 +1,14 @@
 //! The `abilium` program.
 
+mod commands;
+mod streams;
+
 use std::process::ExitCode;
 
-use abilium_cli::commands::{check, console, inspect, schema, test};
-use abilium_cli::{Streams, battle};
 use clap::Parser;
+
+use crate::commands::{battle, check, console, inspect, schema, test};
+use crate::streams::Streams;
 
 /// Checks, tests and balances Abilium content.
 #[derive(Parser)]

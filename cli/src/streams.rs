@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use abilium_tools::output::Output;
+
 /// How a command went. A wrong call never gets this far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -20,20 +22,20 @@ pub struct Streams {
     lost: Option<io::Error>,
 }
 
-impl Streams {
-    /// Writes a line of results to standard output.
-    pub fn result(&mut self, text: impl Display) {
+impl Output for Streams {
+    fn result(&mut self, text: impl Display) {
         if self.lost.is_none() {
             self.lost = writeln!(io::stdout(), "{}", printable(text)).err();
         }
     }
 
-    /// Writes a line to standard error.
-    pub fn note(&mut self, text: impl Display) {
+    fn note(&mut self, text: impl Display) {
         // There is nowhere left to report a failure of standard error.
         let _ = writeln!(io::stderr(), "{}", printable(text));
     }
+}
 
+impl Streams {
     /// Writes an error to standard error, and gives the status that goes with it.
     pub fn error(&mut self, text: impl Display) -> Status {
         self.note(format_args!("error: {text}"));

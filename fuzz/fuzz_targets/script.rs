@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use abilium_cli::script::{self, Options, Session};
 use abilium_fuzz::packs::VERSIONS;
+use abilium_tools::script::{self, Options, Session};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let catalog = &VERSIONS[0];
@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let verdict = script::run(catalog, (1..).zip(text.lines()), &options);
     assert!(verdict.failure.is_none_or(|failure| !failure.message.is_empty()));
 
-    let mut session = Session::new(catalog, &options);
+    let mut session = Session::new(catalog, &options).unwrap();
     for line in text.lines() {
         if let Err(fault) = session.run(line) {
             assert!(!fault.describe(catalog).is_empty());

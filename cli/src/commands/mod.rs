@@ -1,5 +1,6 @@
 //! The subcommands. Each has its `Args` and a `run`.
 
+pub mod battle;
 pub mod check;
 pub mod console;
 pub mod inspect;

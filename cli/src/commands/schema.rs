@@ -1,8 +1,9 @@
 //! `abilium schema`: the JSON Schema of a content file.
 
 use abilium::Catalog;
+use abilium_tools::output::Output;
 
-use crate::{Status, Streams};
+use crate::streams::{Status, Streams};
 
 /// Writes the schema to standard output.
 pub fn run(streams: &mut Streams) -> Status {

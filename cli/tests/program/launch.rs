@@ -6,23 +6,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-pub const PACK: &str = r#"tags = ["State.Stunned", "State.Warded"]
-death = { health = "Health" }
-attributes = { Health = { default = 100, min = 0 }, Mana = { default = 50, min = 0, max = 100 }, Attack = { default = 10 } }
-templates.Mage = { abilities = ["Fireball"] }
-[effects]
-Scorch = { damage = "source.Attack", blocked_by = ["State.Warded"] }
-Rage = { duration = 5, modifiers = [{ attribute = "Attack", add = 6 }, { attribute = "Attack", percent = 50 }] }
-Curse = { duration = 5, modifiers = [{ attribute = "Attack", multiply = 0.5 }], stacking = { max = 2 }, paused_by = ["State.Warded"] }
-Disarm = { duration = 5, modifiers = [{ attribute = "Attack", set = 0 }] }
-[abilities.Fireball]
-costs = { Mana = 20 }
-cooldown = 6
-range = 30
-requires = ["source.Health > 10"]
-source_tags = { blocked = ["State.Stunned"] }
-target = ["Scorch"]
-"#;
+pub const PACK: &str = include_str!("../../../tools/tests/library/pack.toml");
 
 pub struct Folder(TempDir);
 

@@ -1,13 +1,10 @@
-//! Tests of the script runner, the manual's examples and the program itself.
+//! Tests of the program and of the manual's examples.
 
 mod battle;
-mod battle_command;
 mod check;
 mod console;
 mod launch;
 mod manual;
 mod saving;
-mod scenarios;
 mod schema;
-mod scripts;
 mod test;

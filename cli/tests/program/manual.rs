@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use abilium::{Catalog, ContentError, Scenario};
-use abilium_cli::script::{self, Options, READINGS, VERBS};
+use abilium_tools::script::{self, Options, READINGS, VERBS};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

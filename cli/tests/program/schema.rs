@@ -1,6 +1,6 @@
 //! `abilium schema`, as an independent validator sees it.
 
-use abilium_cli::battle::BUILT_IN_PACK;
+use abilium_tools::battle::BUILT_IN_PACK;
 use serde_json::{Value, json};
 use toml::de::{DeTable, DeValue};
 

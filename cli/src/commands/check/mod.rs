@@ -6,9 +6,10 @@ mod survey;
 use std::path::PathBuf;
 
 use abilium::{Catalog, Kind};
+use abilium_tools::output::Output;
 
 use self::survey::Survey;
-use crate::{Status, Streams};
+use crate::streams::{Status, Streams};
 
 /// The arguments of `abilium check`.
 #[derive(Debug, clap::Args)]

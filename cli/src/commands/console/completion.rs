@@ -4,11 +4,11 @@ use abilium::{
     AbilityId, AttributeId, Catalog, Code, DamageTypeId, EffectId, EventKind, GroupId, ParameterId,
     TagId, TemplateId,
 };
+use abilium_tools::script::{self, READINGS, VERBS};
 use rustyline::completion::Completer;
 
 use super::help::names;
 use super::{OWN_VERBS, command_names};
-use crate::script::{self, READINGS, VERBS};
 
 pub(super) struct Completion {
     catalog: Catalog,

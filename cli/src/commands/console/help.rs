@@ -1,9 +1,9 @@
 //! `help` and `list`.
 
 use abilium::{AbilityId, AttributeId, Catalog, EffectId, Id, TagId, TemplateId};
+use abilium_tools::script::{Fault, READINGS, VERBS, Words};
 
 use super::{OWN_VERBS, command_names, first_word};
-use crate::script::{Fault, READINGS, VERBS, Words};
 
 const OTHER_EXPECTATIONS: [(&str, &str); 3] = [
     ("expect E.ATTRIBUTE = V", "An attribute's current value."),

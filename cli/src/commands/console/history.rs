@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::Streams;
+use abilium_tools::output::Output;
+
+use crate::streams::Streams;
 
 /// The file in the home folder, unless that holds something else.
 pub(super) fn in_home(streams: &mut Streams) -> Option<PathBuf> {

@@ -3,13 +3,14 @@
 use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
 
+use abilium_tools::output::Output;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::Console;
 use super::completion::Completion;
-use crate::{Status, Streams};
+use crate::streams::{Status, Streams};
 
 const LONGEST_LINE: usize = 1 << 20;
 

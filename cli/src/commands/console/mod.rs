@@ -12,10 +12,12 @@ mod wording;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use abilium::{Catalog, EventKind};
+use abilium::{BuildError, Catalog, EventKind};
+use abilium_tools::output::Output;
+use abilium_tools::pack;
+use abilium_tools::script::{self, Fault, Options, Session, VERBS, Verb, Words};
 
-use crate::script::{self, Fault, Options, Session, VERBS, Verb, Words};
-use crate::{Status, Streams, pack};
+use crate::streams::{Status, Streams};
 
 /// The arguments of `abilium console`.
 #[derive(Debug, clap::Args)]
@@ -35,10 +37,10 @@ pub fn run(args: &Args, streams: &mut Streams) -> Status {
     let Some(catalog) = pack::load_or_built_in(args.pack.as_deref(), streams) else {
         return Status::Failure;
     };
-    if let Some(path) = &args.pack {
-        pack::warn_of_stand_ins(path, &catalog, streams);
-    }
-    let mut console = Console::new(&catalog);
+    let mut console = match Console::new(&catalog) {
+        Ok(console) => console,
+        Err(error) => return streams.error(error),
+    };
     let outcome = if io::stdin().is_terminal() {
         let history = args.history.clone().or_else(|| history::in_home(streams));
         input::from_terminal(&mut console, history, streams)
@@ -74,11 +76,11 @@ struct Console {
 }
 
 impl Console {
-    fn new(catalog: &Catalog) -> Self {
-        let mut session = Session::new(catalog, &Options::default());
+    fn new(catalog: &Catalog) -> Result<Self, BuildError> {
+        let mut session = Session::new(catalog, &Options::default())?;
         session.subscribe(EventKind::ALL);
         session.take_events();
-        Self { session, has_quit: false }
+        Ok(Self { session, has_quit: false })
     }
 
     fn catalog(&self) -> &Catalog {

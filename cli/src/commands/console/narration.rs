@@ -2,9 +2,9 @@
 
 use abilium::hecs::Entity;
 use abilium::{Ending, Event, Happening, Lets, Refusal};
+use abilium_tools::script::Session;
 
 use super::wording::{Names, figure, figures, span};
-use crate::script::Session;
 
 const MOST_LINES: usize = 40;
 

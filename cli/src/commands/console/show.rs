@@ -3,9 +3,9 @@
 use abilium::{
     ActiveEffect, AttributeReport, Casting, Contribution, EntityView, Grant, Operation, Team, Time,
 };
+use abilium_tools::script::{Fault, Session, Words, phase_name};
 
 use super::wording::{Names, figure, place, span};
-use crate::script::{Fault, Session, Words, phase_name};
 
 pub(super) fn show(session: &Session, words: &mut Words<'_>) -> Result<Vec<String>, Fault> {
     let (names, view) = (Names(session), session.runtime().view(session.world()));

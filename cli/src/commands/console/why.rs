@@ -2,10 +2,10 @@
 
 use abilium::hecs::Entity;
 use abilium::{About, Code, Refusal, Subject};
+use abilium_tools::script::{Fault, Session, Words};
 
 use super::narration;
 use super::wording::{Names, figures, span};
-use crate::script::{Fault, Session, Words};
 
 pub(super) fn why(session: &mut Session, words: &mut Words<'_>) -> Result<Vec<String>, Fault> {
     let (source, activation) = session.read_activation(words)?;

@@ -2,8 +2,7 @@
 
 use abilium::hecs::Entity;
 use abilium::{Id, Position, StableId, Time};
-
-use crate::script::Session;
+use abilium_tools::script::Session;
 
 /// A number to at most four decimals, unless that would hide it.
 pub(super) fn figure(value: f64) -> String {

@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use abilium::{
     AttributeSnapshot, Characters, DecodeError, SaveError, Snapshot, StableId, WorldSave,
 };
+use abilium_tools::output::Output;
 use outline::{Outline, Selection};
 
-use crate::{Status, Streams};
+use crate::streams::{Status, Streams};
 
 /// The arguments of `abilium inspect`.
 #[derive(Debug, clap::Args)]

@@ -1,0 +1,33 @@
+//! Why a battle could not be fought.
+
+use abilium::rayon::ThreadPoolBuildError;
+use abilium::{BuildError, ImportReport, Refusal, SaveError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("nobody can fight: the pack needs a template with `abilities`")]
+    NoFighters,
+    #[error("template `{template}` cannot be spawned: {reason}")]
+    CannotSpawn { template: String, reason: String },
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] ThreadPoolBuildError),
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    #[error("the runtime refused to go on: {0}")]
+    Refused(Box<Refusal>),
+    #[error(transparent)]
+    Save(#[from] SaveError),
+    #[error("the saved battle does not fit this pack: {0}")]
+    OtherPack(ImportReport),
+    #[error(
+        "the saved battle does not fit this pack: some units are on neither of its sides, \
+         `{0}` and `{1}`; has a team been renamed?"
+    )]
+    OtherSides(String, String),
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
+}

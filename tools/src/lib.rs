@@ -1,0 +1,26 @@
+//! Runs the scenarios of [Abilium](abilium) content from a game's own tests: see [`Scenarios`].
+//!
+//! Only what is documented here is stable. The hidden modules are internal: they serve the `abilium`
+//! program, the benchmarks and the fuzzers, and change without notice.
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod battle;
+#[doc(hidden)]
+pub mod output;
+#[doc(hidden)]
+pub mod pack;
+#[doc(hidden)]
+pub mod report;
+mod scenarios;
+#[doc(hidden)]
+pub mod script;
+#[doc(hidden)]
+pub mod suite;
+
+pub use scenarios::{Failure, Scenarios};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/scenarios.md")]
+mod manual {}
