@@ -2,13 +2,10 @@
 
 mod diagnostic;
 mod facts;
-mod gates;
-mod intent;
+
 mod outline;
 #[cfg(feature = "content")]
 mod scenario;
-mod summary;
-mod traps;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -22,9 +19,9 @@ use abilium_core::{
     TagId, Team, TemplateId,
 };
 
+pub use abilium_core::outline::Intent;
 pub use diagnostic::{ContentError, Diagnostic};
 pub use facts::{AbilityInfo, TemplateInfo};
-pub use intent::Intent;
 pub use outline::Outline;
 #[cfg(feature = "content")]
 pub use scenario::Scenario;

@@ -10,6 +10,7 @@ pub mod formula;
 #[doc(hidden)]
 pub mod keys;
 pub mod limits;
+pub mod outline;
 pub mod rounding;
 
 mod event;

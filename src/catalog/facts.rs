@@ -2,9 +2,10 @@
 
 use abilium_abilities::Payload;
 use abilium_core::catalog::{Ability, Effect, Let, Template};
+use abilium_core::outline::{self, Intent};
 use abilium_core::{AbilityId, Affects, EffectId, GroupId, Id, ProfileId, Team, TemplateId};
 
-use super::{Catalog, Intent, intent};
+use super::Catalog;
 
 impl Catalog {
     /// How an ability is used, or `None` for an id of another catalog.
@@ -122,7 +123,7 @@ impl AbilityInfo<'_> {
     /// Whether it seems to help or to harm its target. The first call looks over the whole catalog.
     pub fn intent(&self) -> Intent {
         let intents =
-            self.catalog.notes.intents.get_or_init(|| intent::of_all(&self.catalog.inner));
+            self.catalog.notes.intents.get_or_init(|| outline::intents(&self.catalog.inner));
         intents[self.ability.id.index()]
     }
 }

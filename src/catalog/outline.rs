@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use abilium_core::compile::{Defined, Use};
 use abilium_core::diagnostic as inner;
+use abilium_core::outline::{Summaries, hopeless, traps};
 use abilium_core::{AbilityId, Id, Kind};
 
-use super::summary::Summaries;
-use super::traps::traps;
-use super::{Catalog, Diagnostic, gates};
+use super::{Catalog, Diagnostic};
 
 /// A designer's view of a catalog: what each ability does, what uses what, and what looks wrong.
 ///
@@ -39,7 +38,7 @@ impl Catalog {
             Diagnostic(inner::Diagnostic { message, origin, ..inner::Diagnostic::default() })
         };
         let found =
-            self.unused().into_iter().chain(gates::hopeless(&self.inner)).chain(traps(&self.inner));
+            self.unused().into_iter().chain(hopeless(&self.inner)).chain(traps(&self.inner));
         let found = found.filter(|(defined, _)| !self.notes.excuses.intended.contains(defined));
         let mut warnings: Vec<Diagnostic> = found.map(warning).collect();
         warnings.sort_by(|a, b| {

@@ -1,12 +1,12 @@
 //! Finds abilities that can never pass their gates.
 
-use abilium_core::catalog::{Ability, Bound, Cost, Domain, Requirement, TagQuery, Template};
-use abilium_core::compile::Defined;
-use abilium_core::formula::{Comparison, Formula, Input};
-use abilium_core::{AttributeId, Catalog, Id, Kind};
+use crate::catalog::{Ability, Bound, Cost, Domain, Requirement, TagQuery, Template};
+use crate::compile::Defined;
+use crate::formula::{Comparison, Formula, Input};
+use crate::{AttributeId, Catalog, Id, Kind};
 
 /// A message for each such ability, and for each template that grants one that it cannot use.
-pub(super) fn hopeless(catalog: &Catalog) -> Vec<(Defined, String)> {
+pub fn hopeless(catalog: &Catalog) -> Vec<(Defined, String)> {
     let mut found = Vec::new();
     for ability in &catalog.abilities {
         if let Some(why) = obstacle(catalog, ability) {

@@ -2,11 +2,9 @@
 
 use std::cmp::Ordering;
 
-use abilium_core::catalog::{
-    Ability, Effect, Instant, Modifier, Operation, Persistent, TimerChange,
-};
-use abilium_core::formula::{Formula, Input, Scope};
-use abilium_core::{Affects, Catalog, Id, TagId};
+use crate::catalog::{Ability, Effect, Instant, Modifier, Operation, Persistent, TimerChange};
+use crate::formula::{Formula, Input, Scope};
+use crate::{Affects, Catalog, Id, TagId};
 
 /// What an ability seems to do to its target: a guess for bots, not a rule.
 ///
@@ -26,7 +24,7 @@ pub enum Intent {
 /// Damage outweighs the side effects that come with it.
 const DAMAGE: i64 = 4;
 
-pub(super) fn of_all(catalog: &Catalog) -> Vec<Intent> {
+pub fn intents(catalog: &Catalog) -> Vec<Intent> {
     let judge = Judge { catalog, hindering: hindering_tags(catalog) };
     let own: Vec<i64> = catalog.effects.iter().map(|effect| judge.effect(effect)).collect();
     // A bomb or a chill is judged by what it turns into as well.

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use abilium_core::catalog::{Ability, EffectLists, Listed};
-use abilium_core::formula::{Binary, Comparison, Curve, Formula, Input, Unary};
-use abilium_core::{Affects, Catalog, CurveId};
+use crate::catalog::{Ability, EffectLists, Listed};
+use crate::formula::{Binary, Comparison, Curve, Formula, Input, Unary};
+use crate::{Affects, Catalog, CurveId};
 
-pub(super) struct Summaries<'c> {
+pub struct Summaries<'c> {
     catalog: &'c Catalog,
     /// A compiled formula holds its curve, not the curve's id.
     curves: HashMap<*const Curve, CurveId>,

@@ -1,12 +1,12 @@
 //! Finds content that loads and runs, but probably not as its author expects.
 
-use abilium_core::catalog::{Ability, Listed, Persistent};
-use abilium_core::compile::Defined;
-use abilium_core::formula::{Formula, Input};
-use abilium_core::{AttributeId, Catalog, Id, Kind, Subject};
+use crate::catalog::{Ability, Listed, Persistent};
+use crate::compile::Defined;
+use crate::formula::{Formula, Input};
+use crate::{AttributeId, Catalog, Id, Kind, Subject};
 
 /// A message with a remedy for each trap.
-pub(super) fn traps(catalog: &Catalog) -> Vec<(Defined, String)> {
+pub fn traps(catalog: &Catalog) -> Vec<(Defined, String)> {
     let effects = || catalog.effects.iter().filter_map(|effect| effect.persistent());
     let costs = catalog
         .abilities

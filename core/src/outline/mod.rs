@@ -1,0 +1,11 @@
+//! What tools say about a catalog: summaries, guesses and lints. The runtime reads none of it.
+
+mod gates;
+mod intent;
+mod summary;
+mod traps;
+
+pub use gates::hopeless;
+pub use intent::{Intent, intents};
+pub use summary::Summaries;
+pub use traps::traps;
