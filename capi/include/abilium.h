@@ -41,6 +41,27 @@ extern "C++" template <class T> inline T abilium_def() {
 // Gives saved entities what a patch has changed in their templates, and their levels' new positions.
 #define ABILIUM_LOAD_ADOPTS_PATCHES 1
 
+// The entity is new to the reader. All flags but `ABILIUM_CHANGE_WENT` come with this.
+#define ABILIUM_CHANGE_APPEARED 1
+
+// The entity has left the runtime. No other flag comes with this.
+#define ABILIUM_CHANGE_WENT 2
+
+// An attribute's value or base or a typed state differs, or it has died or revived.
+#define ABILIUM_CHANGE_VALUES 4
+
+// The count of a tag differs, be it loose or granted.
+#define ABILIUM_CHANGE_TAGS 8
+
+// An instance has come or gone, or differs in more than the time that has passed. A pulse counts.
+#define ABILIUM_CHANGE_EFFECTS 16
+
+// It has other abilities, or a cooldown, a recharge or a cast has started, moved or ended.
+#define ABILIUM_CHANGE_ABILITIES 32
+
+// It is on another team.
+#define ABILIUM_CHANGE_TEAM 64
+
 // A moment or a span in ticks. Milliseconds and frames at 24, 30, 60, 64, 120, 128 and 144 Hz are exact.
 typedef int64_t AbiliumTime;
 
@@ -1009,6 +1030,19 @@ typedef struct AbiliumRecord {
 
 // What happens to a region's timers while it is unloaded: one of `ABILIUM_ABSENCE_*`.
 typedef uint32_t AbiliumAbsence;
+
+// One reader's place in a runtime's change feed.
+typedef uint64_t AbiliumChangeReader;
+
+// How one entity differs from when a reader last asked.
+typedef struct AbiliumChange {
+  // If it has gone, this is the handle that it had.
+  AbiliumEntity entity;
+  // Its stable id.
+  AbiliumStableId id;
+  // `ABILIUM_CHANGE_` flags.
+  uint32_t flags;
+} AbiliumChange;
 
 // A moment that its runtime can return to, any number of times, backwards or forwards.
 typedef uint64_t AbiliumCheckpoint;
@@ -2471,6 +2505,22 @@ AbiliumStatus abilium_drop_backlog(AbiliumRuntime runtime, AbiliumEntity entity)
 AbiliumStatus abilium_reset_region(AbiliumRuntime runtime,
                                    AbiliumRegion region,
                                    AbiliumSaveMode mode,
+                                   size_t *count);
+
+// Starts a reader for `abilium_read_changes`. A runtime can have eight at once.
+AbiliumStatus abilium_change_reader_create(AbiliumRuntime runtime, AbiliumChangeReader *out);
+
+// Ends a reader, which makes room for another.
+AbiliumStatus abilium_change_reader_destroy(AbiliumChangeReader reader);
+
+// Takes up to `capacity` of the entities that differ from when this reader last asked, whatever the
+// cause. The rest wait, so call it until `count` is 0. The first time, every entity has appeared.
+// Those that have gone come first and then the rest, each in the order of their stable ids.
+AbiliumStatus abilium_read_changes(AbiliumRuntime runtime,
+                                   AbiliumChangeReader reader,
+                                   struct AbiliumChange *out,
+                                   size_t size,
+                                   size_t capacity,
                                    size_t *count);
 
 // Remembers everything that decides the future. The first checkpoint copies every entity, and each

@@ -34,6 +34,7 @@ first_ended_with! {
     abilities::AbiliumActivation: parameter_count,
     abilities::AbiliumOutcome: instance_count,
     catalog::AbiliumCatalogDef: user,
+    changes::AbiliumChange: flags,
     checkpoints::AbiliumCheckpointInfo: steps,
     command::AbiliumCommand: data_size,
     diagnostics::AbiliumDiagnostic: rendered,

@@ -75,4 +75,5 @@ pub mod loading;
 pub mod regions;
 pub mod sections;
 
+pub mod changes;
 pub mod checkpoints;

@@ -5,6 +5,7 @@ mod atomic_activation;
 mod backlog;
 mod capacities;
 mod casts;
+mod change_feed;
 mod commit_order;
 mod cooldowns;
 mod corners;

@@ -98,9 +98,27 @@ static void a_preview_changes_nothing(Duel duel) {
   CHECK(count == 0);
 }
 
+static void a_reader_hears_what_changed_through_a_small_buffer(Duel duel) {
+  AbiliumChangeReader reader;
+  AbiliumChange one[1];
+  OK(abilium_change_reader_create(duel.runtime, &reader));
+  OK(abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
+  CHECK(count == 1 && one[0].entity == duel.hero && (one[0].flags & ABILIUM_CHANGE_APPEARED));
+  OK(abilium_set_base(duel.runtime, duel.hero, ATTRIBUTE("Mana"), 1));
+  OK(abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
+  CHECK(count == 1 && one[0].entity == duel.foe && (one[0].flags & ABILIUM_CHANGE_APPEARED));
+  OK(abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
+  CHECK(count == 1 && one[0].entity == duel.hero && one[0].flags == ABILIUM_CHANGE_VALUES);
+  OK(abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
+  CHECK(count == 0);
+  OK(abilium_change_reader_destroy(reader));
+  EXPECT(ABILIUM_INVALID_HANDLE, abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
+}
+
 int main(void) {
   void (*const tests[])(Duel) = {a_fireball_tells_its_story, endings_and_refusals_say_why, healing_pauses_and_states_are_heard,
-                                 a_small_buffer_loses_nothing, a_preview_changes_nothing};
+                                 a_small_buffer_loses_nothing, a_preview_changes_nothing,
+                                 a_reader_hears_what_changed_through_a_small_buffer};
   load_pack();
   for (size_t i = 0; i < COUNT(tests); i++) {
     Duel duel = duel_in(new_runtime());
