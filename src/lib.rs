@@ -92,6 +92,7 @@ pub use abilium_core::{
 };
 pub use abilium_core::{Region, SaveMode};
 pub use abilium_effects::states::{StateName, StateValue};
+pub use abilium_persistence::checkpoint::Difference;
 pub use abilium_persistence::envelope::DecodeError;
 pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 pub use abilium_persistence::state::{Change, ChangeReader};
@@ -102,7 +103,7 @@ pub use builder::{BuildError, RuntimeBuilder};
 #[doc(hidden)]
 pub use catalog::Scenario;
 pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outline, TemplateInfo};
-pub use checkpoint::{Checkpoint, Difference};
+pub use checkpoint::Checkpoint;
 pub use edit::{Edit, Preview};
 pub use extension::{Condition, Planner, StaticPlan, TargetProvider, TargetQuery};
 pub use hecs;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use abilium::hecs::{Entity, World};
-use abilium::{Catalog, Checkpoint, Command, Runtime};
+use abilium::{Catalog, Checkpoint, Command, Queue, Runtime, Ticket, Time};
 use allocation_counter::measure;
 
 struct Crowd {
@@ -58,4 +58,37 @@ fn dropped_checkpoints_leave_nothing_behind_even_while_an_older_is_held() {
     assert_eq!(steady.count_total, 0);
     crowd.runtime.rewind(&mut crowd.world, &start).unwrap();
     assert_eq!(crowd.runtime.state_hash(&crowd.world), hash);
+}
+
+#[test]
+fn tickets_waiting_commands_and_free_handles_are_not_copied_again() {
+    let catalog = Catalog::from_toml("").unwrap();
+    let builder = Runtime::builder(catalog).queue_budget(Queue::Life, 2).single_threaded();
+    let (mut runtime, mut world) = (builder.build().unwrap(), World::new());
+    let (commands, kill) = (runtime.commands(), Command::kill(Entity::DANGLING, None));
+    let requests: Vec<_> = (0..30_000).map(|_| commands.request(kill.clone()).unwrap()).collect();
+    let props: Vec<_> = (0..200_000).map(|_| world.spawn(())).collect();
+    // The last stays, so that the first checkpoint makes room for every id.
+    props[..props.len() - 1].iter().copied().for_each(|prop| world.despawn(prop).unwrap());
+    runtime.step(&mut world, Time::ZERO).unwrap();
+
+    let mut held = Vec::new();
+    let copy = measure(|| held.push(runtime.checkpoint(&mut world).unwrap())).bytes_total;
+    let mut frame = |held: &mut Vec<Checkpoint>| {
+        let (request, prop) = (commands.request(kill.clone()).unwrap(), world.spawn(()));
+        runtime.step(&mut world, Time::ZERO).unwrap();
+        let bytes = measure(|| held.push(runtime.checkpoint(&mut world).unwrap())).bytes_total;
+        (bytes, request, prop)
+    };
+    let frames: Vec<_> = (0..8).map(|_| frame(&mut held)).collect();
+    assert!(frames.iter().all(|it| it.0 < copy / 100), "{frames:?}, against {copy} for the first");
+
+    runtime.rewind(&mut world, &held[3]).unwrap();
+    assert!(commands.ticket(requests[7]).unwrap().is_finished());
+    assert_eq!(commands.ticket(requests[8]), Some(Ticket::Pending));
+    assert_eq!([2, 3].map(|at| commands.ticket(frames[at].1)), [Some(Ticket::Pending), None]);
+    assert_eq!(world.spawn(()), frames[3].2);
+    runtime.step(&mut world, Time::ZERO).unwrap();
+    assert!(commands.ticket(requests[9]).unwrap().is_finished());
+    assert_eq!(commands.ticket(requests[10]), Some(Ticket::Pending));
 }

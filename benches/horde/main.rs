@@ -55,7 +55,8 @@ fn compare(catalog: &Catalog, crowd: Crowd) -> Result<(), String> {
         Some(bytes) => println!("bytes   {bytes}  resident for each unit, the host's own included"),
         None => println!("bytes   not measured on this system"),
     }
-    println!("hash    {:.2}x  of the horde's frame", ours.hash_ms / ours.frame_ms());
+    println!("hash    {:.2}x  of the horde's frame", ours.hash);
+    println!("checkpoint {:.2}x  of the horde's frame", ours.checkpoint);
     Ok(())
 }
 

@@ -11,7 +11,9 @@ pub struct Horde {
     pub frames_ms: Vec<f64>,
     pub blows: usize,
     pub bytes_each: Option<usize>,
-    pub hash_ms: f64,
+    /// What each costs on every frame, in frames.
+    pub hash: f64,
+    pub checkpoint: f64,
 }
 
 impl Horde {

@@ -1,26 +1,26 @@
 //! Checkpoints and rewinds, for rollback netcode.
 
-mod difference;
-
 mod subscriptions;
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use abilium_abilities::Payload;
 use abilium_core::{Code, Refusal, StableId, Time};
 use abilium_effects::Rules;
-use abilium_persistence::checkpoint::{Bookmark, History, HostComponents, LiveWorld};
+use abilium_persistence::checkpoint::{
+    Bookmark, Difference, History, HostComponents, LiveWorld, Sheet,
+};
 use abilium_storage::{WorldMark, is_attached};
-pub use difference::Difference;
+
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use subscriptions::Lapsed;
 
-use crate::Runtime;
 use crate::queue::SavedQueues;
 use crate::runtime::Clock;
 use crate::save::Streaming;
+use crate::{Queue, Runtime};
 
 /// What decides the future, apart from the entities.
 #[derive(Default)]
@@ -84,6 +84,48 @@ impl Checkpoint {
     /// How many steps had run.
     pub fn steps(&self) -> u64 {
         self.bookmark.moment().clock.steps
+    }
+
+    /// The first entity, by stable id, and the first of its fields that differ from another
+    /// checkpoint's. The two may come from different runtimes.
+    ///
+    /// It sees all that [`state_hash`](Runtime::state_hash) does, then the clock, the counters and the
+    /// lengths of the queues, and last the host's components that both runtimes
+    /// [rewind](crate::RuntimeBuilder::rewind_component). It copies both worlds, so it is for when a
+    /// checksum has already failed.
+    pub fn first_difference(&self, other: &Self) -> Option<Difference> {
+        self.sheet().first_difference(&other.sheet())
+    }
+
+    /// Writes what [`first_difference`](Self::first_difference) compares, apart from the host's
+    /// components, as text. It has one field to a line and the same order, so that peers on different
+    /// machines can compare theirs with `diff`.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn write_fields(&self, out: impl io::Write) -> io::Result<()> {
+        self.sheet().write(out)
+    }
+
+    fn sheet(&self) -> Sheet<'_> {
+        let RuntimeState { clock, queues, payloads, streaming, world: _ } = self.bookmark.moment();
+        let counters = [
+            ("clock", clock.now.to_string()),
+            ("steps", clock.steps.to_string()),
+            ("seed", clock.seed.to_string()),
+            ("ids drawn", clock.drawn_ids.to_string()),
+            ("commands accepted", queues.last_request.to_string()),
+            ("payloads", payloads.len().to_string()),
+        ];
+        let queued = Queue::ALL.iter().zip(queues.held);
+        let queued = queued.map(|(queue, held)| (format!("queue {queue:?}"), held.to_string()));
+        let counters = counters
+            .map(|(name, value)| (name.to_owned(), value))
+            .into_iter()
+            .chain(queued)
+            .collect();
+        let (rules, world) = (&*self.rules, self.bookmark.copy());
+        Sheet { rules, now: clock.now, world, ledger: &streaming.ledger, counters }
     }
 }
 

@@ -11,13 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::command::Change;
 use super::tickets::Tickets;
-use super::{Command, Limits, PerQueue, Queued, Ticket};
+use super::{Command, Limits, Line, PerQueue, Queued, Ticket};
 use crate::Outcome;
 
 /// What has been accepted and not yet admitted to a step, and the tickets.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Inbox {
-    pub arrivals: PerQueue<Vec<Queued>>,
+    pub arrivals: PerQueue<Line>,
     /// How many commands each queue holds, admitted or not.
     pub held: PerQueue<usize>,
     pub last_request: u64,

@@ -2,21 +2,22 @@
 
 mod command;
 mod handle;
+mod line;
 mod rewind;
 mod run;
 mod tickets;
 mod withdraw;
 
-use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use abilium_core::{CastId, Ending, RequestId};
+use abilium_core::{CastId, Ending};
 use abilium_effects::Rules;
 pub use command::Command;
 pub use handle::Commands;
 use handle::{Inbox, Shared};
 use hecs::Entity;
+use line::{Line, Queued};
 pub(crate) use rewind::SavedQueues;
 pub use tickets::Ticket;
 
@@ -71,19 +72,11 @@ impl Default for Limits {
     }
 }
 
-/// A command that has been accepted.
-#[derive(Clone, Debug)]
-struct Queued {
-    request: RequestId,
-    has_ticket: bool,
-    command: Command,
-}
-
 /// The runtime's side of the queues.
 pub(crate) struct Queues {
     shared: Arc<Shared>,
     /// The commands that a step has admitted, in the order in which they will run.
-    waiting: PerQueue<VecDeque<Queued>>,
+    waiting: PerQueue<Line>,
 }
 
 impl Drop for Queues {
@@ -116,16 +109,11 @@ impl Queues {
     pub fn admit(&mut self) {
         let mut inbox = self.shared.open();
         for (arrivals, waiting) in inbox.arrivals.iter_mut().zip(&mut self.waiting) {
+            let arrivals = arrivals.all();
             if !arrivals.is_sorted_by_key(|queued| queued.command.order) {
                 arrivals.sort_unstable_by_key(|queued| (queued.command.order, queued.request));
             }
-            if waiting.is_empty() {
-                // Both conversions are free, and the two buffers take turns.
-                let emptied = std::mem::replace(waiting, std::mem::take(arrivals).into());
-                *arrivals = emptied.into();
-            } else {
-                waiting.extend(arrivals.drain(..));
-            }
+            waiting.append(arrivals);
         }
     }
 

@@ -1,58 +1,50 @@
 //! The queues and tickets as a checkpoint holds them.
 
-use std::collections::VecDeque;
-
 use abilium_abilities::Impact;
 use hecs::Entity;
+use rustc_hash::FxHashMap;
 
 use super::command::Change;
 use super::handle::Inbox;
-use super::{Command, PerQueue, Queued, Queues};
+use super::tickets::SavedTickets;
+use super::{Command, Line, PerQueue, Queues};
 
 #[derive(Default)]
 pub(crate) struct SavedQueues {
-    inbox: Inbox,
-    waiting: PerQueue<VecDeque<Queued>>,
-}
-
-impl SavedQueues {
     /// How many commands each queue holds.
-    pub fn held(&self) -> &[usize] {
-        &self.inbox.held
-    }
-
+    pub held: PerQueue<usize>,
     /// How many commands have ever been accepted.
-    pub fn accepted(&self) -> u64 {
-        self.inbox.last_request
-    }
-}
-
-impl Inbox {
-    /// A clone that keeps this one's buffers.
-    fn copy(&mut self, other: &Self) {
-        let Self { arrivals, held, last_request, tickets, retired } = other;
-        self.retired.clone_from(retired);
-        self.arrivals.clone_from(arrivals);
-        self.tickets.copy(tickets);
-        (self.held, self.last_request) = (*held, *last_request);
-    }
+    pub last_request: u64,
+    arrivals: PerQueue<Line>,
+    waiting: PerQueue<Line>,
+    tickets: SavedTickets,
+    retired: FxHashMap<Entity, u64>,
 }
 
 impl Queues {
-    pub fn save(&self, saved: &mut SavedQueues) {
-        saved.inbox.copy(&self.shared.open());
-        saved.waiting.clone_from(&self.waiting);
+    pub fn save(&mut self, saved: &mut SavedQueues) {
+        let Inbox { arrivals, held, last_request, tickets, retired } = &mut *self.shared.open();
+        let copies = saved.arrivals.iter_mut().chain(&mut saved.waiting);
+        let lines = arrivals.iter_mut().chain(&mut self.waiting);
+        lines.zip(copies).for_each(|(line, copy)| line.share_with(copy));
+        (saved.held, saved.last_request, saved.tickets) = (*held, *last_request, tickets.save());
+        saved.retired.clone_from(retired);
     }
 
     pub fn restore(&mut self, saved: &SavedQueues) {
-        self.shared.open().copy(&saved.inbox);
-        self.waiting.clone_from(&saved.waiting);
+        let Inbox { arrivals, held, last_request, tickets, retired } = &mut *self.shared.open();
+        let copies = saved.arrivals.iter().chain(&saved.waiting);
+        let lines = arrivals.iter_mut().chain(&mut self.waiting);
+        lines.zip(copies).for_each(|(line, copy)| line.return_to(copy));
+        (*held, *last_request) = (saved.held, saved.last_request);
+        tickets.restore(&saved.tickets);
+        retired.clone_from(&saved.retired);
     }
 
     /// Follows entities that have come back under other handles.
     pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
         let mut inbox = self.shared.open();
-        let commands = inbox.arrivals.iter_mut().flatten().chain(self.waiting.iter_mut().flatten());
+        let commands = inbox.arrivals.iter_mut().chain(&mut self.waiting).flat_map(Line::all);
         commands.for_each(|queued| queued.command.rename(rename));
         inbox.tickets.rename(rename);
     }

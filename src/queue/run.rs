@@ -25,22 +25,21 @@ impl Edit<'_> {
     /// Runs a queue's admitted commands, up to its budget.
     pub(crate) fn run_queue(&mut self, queue: Queue) {
         let (queues, index) = (&mut self.runtime.queues, queue as usize);
-        let count = queues.waiting[index].len().min(queues.shared.limits.budget[index]);
-        if count == 0 {
+        if queues.waiting[index].first_run().is_empty() {
             return;
         }
+        let (budget, mut count) = (queues.shared.limits.budget[index], 0);
         let mut waiting = std::mem::take(&mut queues.waiting[index]);
-        let mut batches = waiting.make_contiguous()[..count].chunks(BATCH).peekable();
-        while let Some(batch) = batches.next() {
-            batches
-                .peek()
-                .copied()
-                .into_iter()
-                .flatten()
-                .for_each(|next| self.prefetch(&next.command));
-            batch.iter().for_each(|queued| self.complete(queued));
+        while let served @ 1.. = waiting.first_run().len().min(budget - count) {
+            let mut batches = waiting.first_run()[..served].chunks(BATCH).peekable();
+            while let Some(batch) = batches.next() {
+                let next = batches.peek().copied().unwrap_or_default();
+                next.iter().for_each(|next| self.prefetch(&next.command));
+                batch.iter().for_each(|queued| self.complete(queued));
+            }
+            waiting.serve(served);
+            count += served;
         }
-        waiting.drain(..count);
         self.runtime.queues.waiting[index] = waiting;
         self.runtime.queues.shared.open().held[index] -= count;
     }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use abilium_core::{CastId, Code, Ending, Refusal, RequestId};
 use hecs::Entity;
@@ -34,35 +35,54 @@ impl Ticket {
     }
 }
 
+type Entry = (Entity, Ticket);
+type Bucket = FxHashMap<RequestId, (Entry, Option<Outcome>)>;
+
+/// The tickets as a checkpoint holds them. Checkpoints share the buckets in which they agree.
 #[derive(Clone, Default)]
+pub(super) struct SavedTickets {
+    buckets: Arc<Vec<Arc<Bucket>>>,
+    running: Option<RequestId>,
+}
+
+const BUCKETS: usize = 256;
+
+/// Tickets that change together were mostly opened together.
+fn bucket_of(request: RequestId) -> usize {
+    (request.to_bits() / 64) as usize % BUCKETS
+}
+
+#[derive(Default)]
 pub(super) struct Tickets {
-    all: FxHashMap<RequestId, (Entity, Ticket)>,
-    /// Oldest first. Unlike a tree, a heap allocates nothing once it has grown.
+    all: FxHashMap<RequestId, Entry>,
+    /// How many of them are not finished.
+    live: usize,
+    /// Oldest first, among some that are no longer there or no longer finished. Unlike a tree, a heap
+    /// allocates nothing once it has grown.
     finished: BinaryHeap<Reverse<RequestId>>,
-    /// How many of `finished` have been forgotten, and are only waiting to be swept out.
-    forgotten: usize,
     active: FxHashMap<(Entity, CastId), RequestId>,
     pub outcomes: FxHashMap<RequestId, Outcome>,
     /// The request that a step is running at this moment, which is too late to withdraw.
     pub running: Option<RequestId>,
+    /// Once there has been a checkpoint: the tickets as they then were, and those that have changed.
+    saved: Option<(SavedTickets, Vec<RequestId>)>,
 }
 
 impl Tickets {
     pub fn has_room(&self, capacity: usize) -> bool {
-        self.all.len() < capacity || self.finished.len() > self.forgotten
+        self.live < capacity
     }
 
     pub fn open(&mut self, request: RequestId, entity: Entity, capacity: usize) {
         while self.all.len() >= capacity
             && let Some(Reverse(oldest)) = self.finished.pop()
         {
-            self.forgotten -= usize::from(self.all.remove(&oldest).is_none());
-            self.outcomes.remove(&oldest);
+            let _stale = self.forget(oldest);
         }
-        self.all.insert(request, (entity, Ticket::Pending));
+        self.put(request, Some((entity, Ticket::Pending)));
     }
 
-    pub fn get(&self, request: RequestId) -> Option<(Entity, Ticket)> {
+    pub fn get(&self, request: RequestId) -> Option<Entry> {
         self.all.get(&request).copied()
     }
 
@@ -73,54 +93,104 @@ impl Tickets {
     }
 
     pub fn set(&mut self, request: RequestId, ticket: Ticket) {
-        let Some((entity, held)) = self.all.get_mut(&request) else { return };
-        *held = ticket;
-        if let Ticket::Active(cast) = ticket {
-            self.active.insert((*entity, cast), request);
-        } else if ticket.is_finished() {
-            self.finished.push(Reverse(request));
+        if let Some((entity, _)) = self.get(request) {
+            self.put(request, Some((entity, ticket)));
         }
     }
 
     /// Finishes the ticket that follows a cast, if one does.
     pub fn end(&mut self, entity: Entity, cast: CastId, ending: Ending) {
-        if let Some(request) = self.active.remove(&(entity, cast)) {
+        if let Some(&request) = self.active.get(&(entity, cast)) {
             self.set(request, ticket_after(ending));
         }
-    }
-
-    /// A clone that keeps this one's buffers.
-    pub fn copy(&mut self, other: &Self) {
-        let Self { all, finished, forgotten, active, outcomes, running } = other;
-        self.outcomes.clone_from(outcomes);
-        self.all.clone_from(all);
-        self.finished.clone_from(finished);
-        self.active.clone_from(active);
-        (self.forgotten, self.running) = (*forgotten, *running);
-    }
-
-    pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
-        self.all.values_mut().for_each(|(entity, _)| rename(entity));
-        self.outcomes.values_mut().flat_map(Outcome::holders_mut).for_each(rename);
-        let renamed = |((mut entity, cast), request)| {
-            rename(&mut entity);
-            ((entity, cast), request)
-        };
-        self.active = self.active.drain().map(renamed).collect();
     }
 
     pub fn forget(&mut self, request: RequestId) -> Result<(), Refusal> {
         if !self.get(request).ok_or(Code::UnknownTicket)?.1.is_finished() {
             return Err(Code::Busy.into());
         }
-        self.all.remove(&request);
-        self.outcomes.remove(&request);
-        self.forgotten += 1;
-        if self.forgotten > self.finished.len() / 2 {
-            self.finished.retain(|Reverse(request)| self.all.contains_key(request));
-            self.forgotten = 0;
-        }
+        self.put(request, None);
         Ok(())
+    }
+
+    pub fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
+        self.outcomes.values_mut().flat_map(Outcome::holders_mut).for_each(rename);
+        for (request, (mut entity, ticket)) in self.all.clone() {
+            rename(&mut entity);
+            self.put(request, Some((entity, ticket)));
+        }
+    }
+
+    /// The one way to change a ticket. Its outcome may be changed straight before or after.
+    fn put(&mut self, request: RequestId, entry: Option<Entry>) {
+        // First, so that this one is still noted when its outcome follows.
+        if self.saved.as_ref().is_some_and(|(_, changed)| changed.len() > self.all.len() + 1024) {
+            self.save();
+        }
+        self.saved.iter_mut().for_each(|(_, changed)| changed.push(request));
+        let old = match entry {
+            Some(entry) => self.all.insert(request, entry),
+            None => self.all.remove(&request).inspect(|_| drop(self.outcomes.remove(&request))),
+        };
+        let is_live =
+            |entry: Option<Entry>| usize::from(entry.is_some_and(|it| !it.1.is_finished()));
+        self.live = self.live + is_live(entry) - is_live(old);
+        if let Some((entity, Ticket::Active(cast))) = old
+            && self.active.get(&(entity, cast)) == Some(&request)
+        {
+            self.active.remove(&(entity, cast));
+        }
+        match entry {
+            Some((entity, Ticket::Active(cast))) => _ = self.active.insert((entity, cast), request),
+            Some((_, Ticket::Pending)) | None => {}
+            Some(_) => self.finished.push(Reverse(request)),
+        }
+        if self.finished.len() > 2 * self.all.len() {
+            let mut finished = std::mem::take(&mut self.finished).into_sorted_vec();
+            finished.dedup();
+            finished.retain(|Reverse(request)| self.all.contains_key(request));
+            self.finished = finished.into();
+        }
+    }
+
+    /// It costs the tickets that have changed since the last call.
+    pub fn save(&mut self) -> SavedTickets {
+        let first = || (SavedTickets::default(), self.all.keys().copied().collect());
+        let (saved, changed) = self.saved.get_or_insert_with(first);
+        for request in changed.drain(..) {
+            let buckets = Arc::make_mut(&mut saved.buckets);
+            if buckets.is_empty() {
+                buckets.resize(BUCKETS, Arc::default());
+            }
+            let bucket = Arc::make_mut(&mut buckets[bucket_of(request)]);
+            match self.all.get(&request) {
+                Some(entry) => {
+                    bucket.insert(request, (*entry, self.outcomes.get(&request).cloned()))
+                }
+                None => bucket.remove(&request),
+            };
+        }
+        SavedTickets { running: self.running, ..saved.clone() }
+    }
+
+    /// It costs the buckets that differ.
+    pub fn restore(&mut self, target: &SavedTickets) {
+        let (present, none) = (self.save(), Bucket::default());
+        let (_, changed) = self.saved.take().expect("it has just been saved");
+        for number in 0..BUCKETS {
+            let [ours, theirs] =
+                [&present, target].map(|it| it.buckets.get(number).map_or(&none, |it| it));
+            if std::ptr::eq(ours, theirs) {
+                continue;
+            }
+            ours.keys().filter(|it| !theirs.contains_key(it)).for_each(|it| self.put(*it, None));
+            for (&request, (entry, outcome)) in theirs {
+                self.put(request, Some(*entry));
+                self.outcomes.remove(&request);
+                self.outcomes.extend(outcome.clone().map(|outcome| (request, outcome)));
+            }
+        }
+        (self.running, self.saved) = (target.running, Some((target.clone(), changed)));
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use abilium_core::Code;
 use hecs::{Entity, World};
 
-use super::{Queued, Queues, Ticket};
+use super::{Line, Queued, Queues, Ticket};
 use crate::Runtime;
 
 impl Queues {
@@ -21,11 +21,10 @@ impl Queues {
     fn take_out(&mut self, is_chosen: impl Fn(&mut Queued) -> bool) -> Vec<Queued> {
         let (inbox, mut taken) = (&mut *self.shared.open(), Vec::new());
         for (queue, waiting) in self.waiting.iter_mut().enumerate() {
-            let (before, mut admitted) = (taken.len(), Vec::from(std::mem::take(waiting)));
-            taken.extend(admitted.extract_if(.., &is_chosen));
-            taken.extend(inbox.arrivals[queue].extract_if(.., &is_chosen));
+            let before = taken.len();
+            taken.extend(waiting.all().extract_if(.., &is_chosen));
+            taken.extend(inbox.arrivals[queue].all().extract_if(.., &is_chosen));
             inbox.held[queue] -= taken.len() - before;
-            *waiting = admitted.into();
         }
         taken.sort_unstable_by_key(|queued| queued.request);
         for queued in &taken {
@@ -50,7 +49,8 @@ impl Runtime {
         if inbox.retired.is_empty() {
             return;
         }
-        let oldest = self.queues.waiting.iter().flatten().map(|it| it.request.to_bits()).min();
+        let oldest =
+            self.queues.waiting.iter().flat_map(Line::iter).map(|it| it.request.to_bits()).min();
         inbox.retired.retain(|_, last| oldest.is_some_and(|oldest| oldest <= *last));
         let rows = self.population.rows(world);
         let reused: rustc_hash::FxHashMap<_, _> =

@@ -111,3 +111,32 @@ fn old_checkpoints_of_two_peers_show_where_they_parted() {
     assert_eq!(text_of(&ours[11]), text_of(&theirs[11]));
     assert!(text_of(&theirs[12]).contains("\nplaced:9 Mana = 0.125\n"));
 }
+
+#[test]
+fn the_hosts_rewound_components_are_compared_last() {
+    #[derive(Clone, PartialEq)]
+    struct Score(f32);
+    let mut arena = Arena::of(skirmish::builder().rewind_component::<Score>().build().unwrap());
+    let (knight, flag) = (arena.spawn("Knight"), arena.world.spawn((Score(f32::NAN),)));
+    let mut with = |entity, score| {
+        arena.world.insert_one(entity, Score(score)).unwrap();
+        checkpoint(&mut arena)
+    };
+    let moments = [with(flag, f32::NAN), with(knight, 1.0), with(knight, 2.0), with(flag, 3.0)];
+    let between =
+        |a: usize, b: usize| moments[a].first_difference(&moments[b]).map(|it| it.to_string());
+    let name = std::any::type_name::<Score>();
+    assert_eq!(between(0, 0), None);
+    assert_eq!(
+        between(0, 1).unwrap(),
+        format!("entity spawned:0, component {name}: none against a value")
+    );
+    assert_eq!(
+        between(1, 2).unwrap(),
+        format!("entity spawned:0, component {name}: one value against another")
+    );
+    assert_eq!(
+        between(2, 3).unwrap(),
+        format!("component {name} of {flag:?}: one value against another")
+    );
+}

@@ -2,6 +2,7 @@
 
 mod game;
 
+use std::collections::VecDeque;
 use std::hint::black_box;
 
 use abilium::hecs::Entity;
@@ -10,6 +11,8 @@ pub use game::Setup;
 use game::{Armies, Game, TEMPLATES};
 
 use crate::measure::{FIRST_MOVE, Horde, TIMED_FRAMES, WARM_FRAMES, median, ms, resident_bytes};
+
+const HELD_CHECKPOINTS: usize = 8;
 
 /// Looks up all that the measurements will, so that the wrong pack is refused before they begin.
 pub fn check_names(catalog: &Catalog) -> Result<(), UnknownName> {
@@ -39,13 +42,22 @@ pub fn horde(setup: Setup<'_>) -> Horde {
         (WARM_FRAMES..end).map(|frame| ms(|| blows += play(&mut game, frame))).collect();
     let growth = resident_bytes().zip(resident).map(|(now, before)| now.saturating_sub(before));
     let bytes_each = growth.map(|bytes| bytes / setup.crowd.units);
-    let hashes = (end..end + 15).map(|frame| {
-        play(&mut game, frame);
-        ms(|| _ = black_box(game.runtime.state_hash(&game.world)))
+    // Each is set beside its own frames, since tracking changes makes those a little longer.
+    let mut frames = end..;
+    let mut in_frames = |game: &mut Game, work: &mut dyn FnMut(&mut Game)| {
+        let mut round = |frame| [ms(|| _ = play(game, frame)), ms(|| work(game))];
+        let rounds: Vec<_> = frames.by_ref().take(TIMED_FRAMES / 2).map(&mut round).collect();
+        let [frame, work] = [0, 1].map(|at| median(rounds.iter().map(|it| it[at]).collect()));
+        work / frame
+    };
+    let hash = in_frames(&mut game, &mut |it| _ = black_box(it.runtime.state_hash(&it.world)));
+    let mut held = VecDeque::new();
+    let checkpoint = in_frames(&mut game, &mut |it| {
+        held.truncate(HELD_CHECKPOINTS - 1);
+        held.push_front(it.runtime.checkpoint(&mut it.world).unwrap());
     });
-    let hash_ms = median(hashes.collect());
     game.runtime.check_invariants(&game.world).unwrap();
-    Horde { frames_ms, blows, bytes_each, hash_ms }
+    Horde { frames_ms, blows, bytes_each, hash, checkpoint }
 }
 
 /// One attack by each unit, in the roster's order, on a random foe.

@@ -1,15 +1,18 @@
 //! Checkpoints of a world, each with a moment `S`: whatever else the runtime wants back.
 
+mod allocator;
+mod difference;
 mod per_entity;
 mod replica;
 mod tree;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use abilium_storage::{Departure, Image, Turnover, detach};
+use abilium_storage::{Departure, Turnover, detach};
+pub use difference::{Difference, Sheet};
 use hecs::Entity;
 pub use per_entity::HostComponents;
-pub use replica::LiveWorld;
+pub use replica::{LiveWorld, WorldCopy};
 use tree::Tree;
 
 type Shared<S> = Arc<Mutex<Tree<S>>>;
@@ -36,9 +39,8 @@ impl<S: Default> Bookmark<S> {
         &self.moment
     }
 
-    /// A copy of its entities, in the order of their stable ids.
-    pub fn images(&self) -> Vec<Image> {
-        open(&self.tree).images(self.node)
+    pub fn copy(&self) -> WorldCopy {
+        open(&self.tree).copy(self.node)
     }
 }
 
@@ -97,9 +99,8 @@ impl<S: Default> History<S> {
     /// Straight after [`aim`](Self::aim), rewinds the whole world. Appends the entities that have left
     /// the runtime since the last reaping, some of which may be back.
     pub fn rewind_world(&mut self, live: &mut LiveWorld<'_>, departures: &mut Vec<Departure>) {
-        let mut tree = open(&self.tree);
-        let (replica, allocator) = tree.present();
-        replica.restore_handles(live.world, &self.turnover, allocator);
+        let replica = &mut open(&self.tree).replica;
+        replica.restore_handles(live.world, &self.turnover);
         live.population.reap(departures);
         let homes = self.turnover.returners.iter().map(|(_, entity)| (*entity, *entity));
         replica.restore_fragments(live, homes);

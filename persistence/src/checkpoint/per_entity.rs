@@ -102,12 +102,22 @@ impl<T: Component> AnyEntries for Entries<T> {
 }
 
 /// The [`PerEntity`] of some type of component.
-pub(super) trait AnyPerEntity: Send + Sync {
+pub(super) trait AnyPerEntity: Any + Send + Sync {
     fn new_entries(&self) -> Box<dyn AnyEntries>;
     fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries);
     fn exchange(&mut self, entries: &mut dyn AnyEntries);
     /// Makes the world's components those of the copy. All of its entities must exist.
     fn restore(&self, world: &mut World);
+    fn copy_after(
+        &self,
+        entries: &mut dyn Iterator<Item = &dyn AnyEntries>,
+    ) -> Box<dyn AnyPerEntity>;
+    /// The name of the type.
+    fn name(&self) -> &'static str;
+    fn holders(&self) -> Vec<Entity>;
+    fn has(&self, entity: Entity) -> bool;
+    /// Whether two entities have equal components, or neither has one. `other` is of the same type.
+    fn agrees(&self, entity: Entity, other: &dyn AnyPerEntity, theirs: Entity) -> bool;
 }
 
 impl<T: Component + Clone + PartialEq> AnyPerEntity for PerEntity<T> {
@@ -122,6 +132,37 @@ impl<T: Component + Clone + PartialEq> AnyPerEntity for PerEntity<T> {
 
     fn exchange(&mut self, entries: &mut dyn AnyEntries) {
         PerEntity::exchange(self, typed(entries));
+    }
+
+    fn copy_after(
+        &self,
+        entries: &mut dyn Iterator<Item = &dyn AnyEntries>,
+    ) -> Box<dyn AnyPerEntity> {
+        let mut copy = Self { slots: self.slots.clone(), len: self.len };
+        let entries = entries.filter_map(|it| (it as &dyn Any).downcast_ref::<Entries<T>>());
+        for (id, slot) in entries.flat_map(|it| &it.entries) {
+            copy.replace(*id as usize, slot.clone());
+        }
+        Box::new(copy)
+    }
+
+    fn name(&self) -> &'static str {
+        std::any::type_name::<T>()
+    }
+
+    fn holders(&self) -> Vec<Entity> {
+        self.iter().map(|(entity, _)| *entity).collect()
+    }
+
+    fn has(&self, entity: Entity) -> bool {
+        self.get(entity).is_some()
+    }
+
+    #[allow(clippy::eq_op, reason = "a component with a NaN in it equals nothing")]
+    fn agrees(&self, entity: Entity, other: &dyn AnyPerEntity, theirs: Entity) -> bool {
+        let other = (other as &dyn Any).downcast_ref::<Self>().expect("it is of the same type");
+        let (ours, theirs) = (self.get(entity), other.get(theirs));
+        ours == theirs || (ours != ours && theirs != theirs)
     }
 
     fn restore(&self, world: &mut World) {

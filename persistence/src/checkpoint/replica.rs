@@ -1,10 +1,11 @@
 //! The whole world as it was at one checkpoint: our fragments, and what the host has beside them.
 
 use abilium_storage::{
-    Delta, Mirror, Population, Threads, Turnover, detach, is_attached, unattached,
+    Delta, Image, Mirror, Population, Threads, Turnover, detach, is_attached, unattached,
 };
 use hecs::{Entity, World};
 
+use super::allocator::{Allocator, Turn, ids_used};
 use super::per_entity::{AnyEntries, AnyPerEntity, Entries, HostComponents, PerEntity};
 
 /// The world that a runtime's entities are in, with what it takes to work on them.
@@ -16,7 +17,8 @@ pub struct LiveWorld<'a> {
 
 /// What turns one state of a [`Replica`] into another.
 pub(super) struct Changes {
-    pub fragments: Delta,
+    fragments: Delta,
+    allocator: Turn,
     roster: Entries<()>,
     components: Vec<Box<dyn AnyEntries>>,
 }
@@ -31,6 +33,7 @@ impl Changes {
     /// Makes this do the work of `first` and then its own.
     pub fn absorb(&mut self, first: &mut Self) {
         self.fragments.absorb(&mut first.fragments);
+        self.allocator.absorb(&first.allocator);
         self.roster.absorb(&mut first.roster);
         for (entries, first) in self.components.iter_mut().zip(&mut first.components) {
             entries.absorb(&mut **first);
@@ -38,38 +41,16 @@ impl Changes {
     }
 }
 
-/// The state of hecs' id allocator.
-#[derive(Default)]
-pub(super) struct Allocator {
-    free: Vec<Entity>,
-    /// How many ids have ever been used.
-    used: u32,
-}
-
-impl Allocator {
-    pub fn record(&mut self, world: &World) {
-        self.free.clear();
-        self.free.extend(world.freelist());
-        self.used = ids_used(world);
-    }
-
-    /// hecs cannot forget an id, so those first used since go behind the free ones, as good as new.
-    fn restore(&self, world: &mut World, used_now: u32, list: &mut Vec<Entity>) {
-        let unused =
-            |id| Entity::from_bits(1 << 32 | u64::from(id)).expect("generation 1 is valid");
-        list.clear();
-        list.extend((self.used..used_now).rev().map(unused));
-        list.extend_from_slice(&self.free);
-        world.set_freelist(list);
-    }
-}
-
-fn ids_used(world: &World) -> u32 {
-    world.len() + world.freelist().len() as u32
+/// The entities of one checkpoint.
+pub struct WorldCopy {
+    /// In the order of their stable ids.
+    pub(super) images: Vec<Image>,
+    pub(super) components: Vec<Box<dyn AnyPerEntity>>,
 }
 
 pub(super) struct Replica {
     pub mirror: Mirror,
+    allocator: Allocator,
     /// The entities that have none of our fragments.
     roster: PerEntity<()>,
     components: Vec<Box<dyn AnyPerEntity>>,
@@ -78,19 +59,21 @@ pub(super) struct Replica {
 
 impl Replica {
     pub fn new(components: &HostComponents) -> Self {
-        let (mirror, roster, handles) = Default::default();
-        Self { mirror, roster, components: components.copies(), handles }
+        let (mirror, allocator, roster, handles) = Default::default();
+        Self { mirror, allocator, roster, components: components.copies(), handles }
     }
 
     pub fn new_changes(&self) -> Changes {
         let components = self.components.iter().map(|copy| copy.new_entries()).collect();
-        Changes { fragments: Delta::default(), roster: Entries::default(), components }
+        let (fragments, allocator, roster) = Default::default();
+        Changes { fragments, allocator, roster, components }
     }
 
     /// Makes this equal to the world, and the empty `undo` the way back.
     pub fn record(&mut self, live: &mut LiveWorld<'_>, undo: &mut Changes) {
         let LiveWorld { world, population, threads } = live;
         self.mirror.record(world, population, &mut undo.fragments, threads);
+        self.allocator.record(world, &mut undo.allocator);
         self.handles.clear();
         self.handles.extend(unattached(world));
         let is_listed = |entity| world.contains(entity) && !is_attached(world, entity);
@@ -105,6 +88,7 @@ impl Replica {
     pub fn exchange(&mut self, live: &mut LiveWorld<'_>, changes: &mut Changes) {
         let LiveWorld { world, population, threads } = live;
         self.mirror.exchange(world, population, &mut changes.fragments, threads);
+        self.allocator.exchange(&mut changes.allocator);
         self.roster.exchange(&mut changes.roster);
         for (copy, entries) in self.components.iter_mut().zip(&mut changes.components) {
             copy.exchange(&mut **entries);
@@ -112,12 +96,7 @@ impl Replica {
     }
 
     /// Makes the live handles and the allocator what they were. Leavers that stay lose their fragments.
-    pub fn restore_handles(
-        &mut self,
-        world: &mut World,
-        turnover: &Turnover,
-        allocator: &Allocator,
-    ) {
+    pub fn restore_handles(&mut self, world: &mut World, turnover: &Turnover) {
         let used_now = ids_used(world);
         let existed = |entity| self.roster.get(entity).is_some() || self.mirror.holds(entity);
         self.handles.clear();
@@ -142,7 +121,7 @@ impl Replica {
         // `spawn_at` would search the free list for each.
         world.set_freelist(&self.handles);
         self.handles.iter().for_each(|_| _ = world.spawn(()));
-        allocator.restore(world, used_now, &mut self.handles);
+        self.allocator.restore(world, used_now, &mut self.handles);
     }
 
     /// Restores our fragments, with each returner's on the entity beside it. The leavers must be gone,
@@ -156,6 +135,15 @@ impl Replica {
         for (returner, entity) in homes {
             self.mirror.bring_back(live.world, live.population, returner, entity);
         }
+    }
+
+    /// A copy of what it would hold after these changes.
+    pub fn copy_after(&self, changes: &[&Changes]) -> WorldCopy {
+        let deltas: Vec<_> = changes.iter().map(|it| &it.fragments).collect();
+        let components = self.components.iter().enumerate().map(|(position, present)| {
+            present.copy_after(&mut changes.iter().map(|it| &*it.components[position]))
+        });
+        WorldCopy { images: self.mirror.images_after(&deltas), components: components.collect() }
     }
 
     pub fn restore_components(&self, world: &mut World) {

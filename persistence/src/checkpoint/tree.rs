@@ -5,10 +5,8 @@
 
 use std::sync::Arc;
 
-use abilium_storage::Image;
-
 use super::per_entity::HostComponents;
-use super::replica::{Allocator, Changes, LiveWorld, Replica};
+use super::replica::{Changes, LiveWorld, Replica, WorldCopy};
 
 /// How many dropped checkpoints may stay on the way to held ones, and how many are kept for their
 /// buffers. Rollback drops the far side of those within a few frames, and merging them would be waste.
@@ -20,7 +18,7 @@ const SWEPT: u64 = 64;
 struct Node<S> {
     /// Shared with the checkpoint's handles. It is held while there are any.
     moment: Arc<S>,
-    allocator: Allocator,
+
     /// How many checkpoints came before it.
     serial: u64,
     /// `None` for the root, and for a node that is out of use.
@@ -82,15 +80,14 @@ impl<S: Default> Tree<S> {
             self.shorten();
         }
         let index = self.unused.pop().unwrap_or_else(|| {
-            let (moment, allocator) = Default::default();
-            self.nodes.push(Node { moment, allocator, serial: 0, edge: None, children: 0 });
+            self.nodes.push(Node { moment: Arc::default(), serial: 0, edge: None, children: 0 });
             self.nodes.len() - 1
         });
         let mut undo = self.spare.pop().unwrap_or_else(|| self.replica.new_changes());
         self.replica.record(live, &mut undo);
         let node = &mut self.nodes[index];
         fill(Arc::get_mut(&mut node.moment).expect("an unused node has no handles"));
-        node.allocator.record(live.world);
+
         (node.serial, node.children) = (self.taken, usize::from(self.root.is_some()));
         self.taken += 1;
         if let Some(old_root) = self.root.replace(index) {
@@ -113,17 +110,11 @@ impl<S: Default> Tree<S> {
         (self.root, self.path) = (Some(target), path);
     }
 
-    /// The replica, with the allocator of the checkpoint whose state it has.
-    pub fn present(&mut self) -> (&mut Replica, &Allocator) {
-        (&mut self.replica, &self.nodes[self.root.expect("there is a checkpoint")].allocator)
-    }
-
-    /// A copy of a node's entities, in the order of their stable ids.
-    pub fn images(&self, target: usize) -> Vec<Image> {
+    pub fn copy(&self, target: usize) -> WorldCopy {
         let edges = self.ancestry(target).filter_map(|index| self.nodes[index].edge.as_ref());
-        let mut deltas: Vec<_> = edges.map(|(_, changes)| &changes.fragments).collect();
-        deltas.reverse();
-        self.replica.mirror.images_after(&deltas)
+        let mut changes: Vec<_> = edges.map(|(_, changes)| changes).collect();
+        changes.reverse();
+        self.replica.copy_after(&changes)
     }
 
     pub fn oldest_held(&self) -> Option<u64> {
@@ -173,7 +164,7 @@ impl<S: Default> Tree<S> {
         let node = &mut self.nodes[index];
         node.children = 0;
         if self.unused.len() >= SLACK {
-            (node.moment, node.allocator) = Default::default();
+            node.moment = Arc::default();
         }
         self.unused.push(index);
     }

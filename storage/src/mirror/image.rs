@@ -84,6 +84,10 @@ impl Image {
         image
     }
 
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
     pub fn id(&self) -> StableId {
         StableId::from_bits(self.words[self.start(Column::Values) + ID.offset / 8])
     }
