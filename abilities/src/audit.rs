@@ -3,7 +3,7 @@
 use abilium_core::{AbilityId, Ending};
 use abilium_effects::Rules;
 use abilium_storage::field::GRANT;
-use abilium_storage::{Flags, Flaw, Row, ensure};
+use abilium_storage::{Flags, Flaw, Key, Row, ensure};
 
 use crate::casts::hindrance;
 
@@ -12,7 +12,8 @@ pub fn audit(rules: &Rules, row: Row<'_>) -> Result<(), Flaw> {
     let is_ability = |index: u16| rules.owns(rules.id::<AbilityId>(index));
     let mut grants = (0..row.grant_count()).map(|slot| row.get(GRANT.at(slot)));
     ensure(grants.all(is_ability), "a granted ability is unknown")?;
-    let mut lent = rules.instances(row).flat_map(|(_, effect)| &effect.grant_abilities);
+    let mut lent =
+        rules.instances(row, Key::GRANTS_ABILITIES).flat_map(|(_, effect)| &effect.grant_abilities);
     ensure(lent.all(|it| row.grant_slot(*it).is_some()), "an instance's grant has no slot")?;
     let Some(cast) = row.cast() else { return Ok(()) };
     ensure(is_ability(cast.ability), "its cast's ability is unknown")?;

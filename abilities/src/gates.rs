@@ -199,7 +199,7 @@ impl Gates<'_> {
     fn group_is_ready(&self, source: Row<'_>, group: GroupId) -> Result<(), Fault> {
         let now = self.scene.now;
         let soonest = || groups::running(source, now).map(|(_, ready)| ready).min().unwrap_or(now);
-        match groups::slot_for(source, group, now) {
+        match groups::slot_for(self.scene.rules, source, group, now) {
             Some((_, ready)) if ready <= now => Ok(()),
             Some((_, ready)) => {
                 Err(self.waiting(Code::OnGroupCooldown, About::Group(group), ready))

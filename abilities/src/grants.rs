@@ -2,10 +2,10 @@
 //!
 //! A slot outlives a grant by an instance, so that taking equipment off and on keeps the cooldown.
 
-use abilium_core::{AbilityId, Code, limits};
+use abilium_core::{AbilityId, Code};
 use abilium_effects::{Fault, Rules, Transaction};
 use abilium_storage::field::{GRANT, READY, RECHARGED};
-use abilium_storage::{FragmentSet, Row, RowMut};
+use abilium_storage::{FragmentSet, Key, Row, RowMut};
 
 /// The slot of an ability that the entity has now: directly, or through an active instance.
 #[inline(always)]
@@ -15,12 +15,16 @@ pub fn granted_slot(rules: &Rules, row: Row<'_>, ability: AbilityId) -> Option<u
 }
 
 fn is_lent(rules: &Rules, row: Row<'_>, ability: AbilityId) -> bool {
-    rules.active(row).any(|(_, effect)| effect.grant_abilities.contains(&ability))
+    rules
+        .active(row, Key::GRANTS_ABILITIES)
+        .any(|(_, effect)| effect.grant_abilities.contains(&ability))
 }
 
 /// Whether any instance, paused or not, grants the ability.
 fn is_reserved(rules: &Rules, row: Row<'_>, ability: AbilityId) -> bool {
-    rules.instances(row).any(|(_, effect)| effect.grant_abilities.contains(&ability))
+    rules
+        .instances(row, Key::GRANTS_ABILITIES)
+        .any(|(_, effect)| effect.grant_abilities.contains(&ability))
 }
 
 /// Why an ability cannot be used or taken away, if the entity does not have it.
@@ -71,10 +75,10 @@ pub(crate) fn keep_slot<'s>(
     if let Some(slot) = row.grant_slot(ability) {
         return Ok(slot);
     }
-    if row.grant_count() == limits::GRANTS {
+    if row.grant_count() >= tx.rules.template_of(*row).room.abilities {
         let held = |slot| tx.rules.id::<AbilityId>(row.get(GRANT.at(slot)));
         let ready = |slot| row.get(READY.at(slot)).max(row.get(RECHARGED.at(slot))).max(tx.now);
-        let spare = (0..limits::GRANTS)
+        let spare = (0..row.grant_count())
             .filter(|&slot| !row.is_direct_grant(slot) && !is_reserved(tx.rules, *row, held(slot)))
             .min_by_key(|&slot| (ready(slot), held(slot)));
         tx.write

@@ -1,7 +1,7 @@
 //! Cooldowns that several abilities share. A group that has run out frees its slot.
 
-use abilium_core::{Code, GroupId, Id, Time, limits};
-use abilium_effects::{Fault, Transaction};
+use abilium_core::{Code, GroupId, Id, Time};
+use abilium_effects::{Fault, Rules, Transaction};
 use abilium_storage::{Row, RowMut};
 
 /// The index of each group that is running at `now`, with the time at which it is ready.
@@ -11,7 +11,12 @@ pub fn running(row: Row<'_>, now: Time) -> impl Iterator<Item = (u16, Time)> {
 
 /// The slot that holds a group, or else one that is free for it, with the time at which it is ready.
 #[inline]
-pub(crate) fn slot_for(row: Row<'_>, group: GroupId, now: Time) -> Option<(usize, Time)> {
+pub(crate) fn slot_for(
+    rules: &Rules,
+    row: Row<'_>,
+    group: GroupId,
+    now: Time,
+) -> Option<(usize, Time)> {
     let (mut free, count) = (None, row.groups().len());
     for (slot, (held, ready)) in row.groups().enumerate() {
         if usize::from(held) == group.index() {
@@ -19,12 +24,14 @@ pub(crate) fn slot_for(row: Row<'_>, group: GroupId, now: Time) -> Option<(usize
         }
         free = free.or((ready <= now).then_some(slot));
     }
-    free.or((count < limits::GROUPS).then_some(count)).map(|slot| (slot, now))
+    free.or_else(|| (count < rules.template_of(row).room.groups).then_some(count))
+        .map(|slot| (slot, now))
 }
 
 /// The time left on a group.
 pub fn left(row: Row<'_>, group: GroupId, now: Time) -> Time {
-    slot_for(row, group, now).map_or(Time::ZERO, |(_, ready)| now.until(ready))
+    let held = row.groups().find(|(held, _)| usize::from(*held) == group.index());
+    held.map_or(Time::ZERO, |(_, ready)| now.until(ready))
 }
 
 /// Gives a group this much time from now.
@@ -35,7 +42,7 @@ pub(crate) fn start<'s>(
     group: GroupId,
     time: Time,
 ) -> Result<(), Fault> {
-    match slot_for(*row, group, tx.now) {
+    match slot_for(tx.rules, *row, group, tx.now) {
         Some((slot, _)) => tx.write.set_group(row, slot, group, tx.now + time),
         None if time == Time::ZERO => {}
         None => return Err(Fault::about(Code::GroupCapacity, group)),

@@ -2,7 +2,7 @@
 
 use abilium_core::{AbilityId, Removal, Short};
 use abilium_effects::{Rules, Transaction};
-use abilium_storage::{Row, RowMut};
+use abilium_storage::{Key, Row, RowMut};
 
 /// Whether the instance in `slot` is one that the entity's own toggle turned on.
 fn is_stance(rules: &Rules, row: Row<'_>, toggle: AbilityId, slot: usize) -> bool {
@@ -13,11 +13,13 @@ fn is_stance(rules: &Rules, row: Row<'_>, toggle: AbilityId, slot: usize) -> boo
 }
 
 pub(crate) fn is_on(rules: &Rules, row: Row<'_>, toggle: AbilityId) -> bool {
-    (0..row.instance_count()).any(|slot| is_stance(rules, row, toggle, slot))
+    row.slots_with(Key::source(row.id())).any(|slot| is_stance(rules, row, toggle, slot))
 }
 
 /// Returns whether it was on.
 pub(crate) fn turn_off<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, toggle: AbilityId) -> bool {
     let rules = tx.rules;
-    tx.remove_where(row, Removal::Toggled, |slot, _| is_stance(rules, *row, toggle, slot)) > 0
+    tx.remove_where(row, Key::source(row.id()), Removal::Toggled, |slot, _| {
+        is_stance(rules, *row, toggle, slot)
+    }) > 0
 }

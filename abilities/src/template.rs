@@ -25,7 +25,7 @@ pub fn fill_from_template<'s>(
 
     // Starting values are not changes, so they are not reported.
     let started = tx.unreported(|tx| {
-        tx.refresh(row, rules.all_ranks());
+        tx.refresh_all(row);
         template.tags.iter().try_for_each(|tag| tx.add_tag(row, *tag))?;
         // A toggle's grant is noted whoever listens, and would be reported on settling.
         tx.quietly(|tx| template.abilities.iter().try_for_each(|it| grant(tx, row, *it)))

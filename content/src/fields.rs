@@ -16,9 +16,9 @@ use crate::report::Report;
 macro_rules! plain_tables {
     ($each:ident) => {
         $each! {
-            Ability, Absorb, Area, Attribute, Aura, Channel, Charges, CooldownChange, DamageType,
-            Death, Effect, Exclusive, Group, Migration, Modifier, OnMax, Profile, Regen, Stacking,
-            State, TagGate, Template, Trigger
+            Ability, Absorb, Area, Attribute, AttributeRoom, Aura, Channel, Charges, CooldownChange,
+            DamageType, Death, Effect, Exclusive, Group, Migration, Modifier, OnMax, Profile, Regen,
+            Room, Stacking, State, TagGate, Template, Trigger
         }
     };
 }

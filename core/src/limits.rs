@@ -1,4 +1,4 @@
-//! Every fixed capacity, in one place.
+//! Every capacity, in one place. Where `room` can raise one, this is its default.
 
 /// Attributes in the vital domain.
 pub const VITALS: usize = 16;
@@ -6,8 +6,10 @@ pub const VITALS: usize = 16;
 pub const COMBAT: usize = 32;
 /// Attributes in the support domain.
 pub const SUPPORT: usize = 32;
-/// Attributes in all domains.
-pub const ATTRIBUTES: usize = VITALS + COMBAT + SUPPORT;
+/// Attributes that `room` can give one domain.
+pub const MOST_IN_A_DOMAIN: usize = 256;
+/// Attributes in all domains, with the most room.
+pub const ATTRIBUTES: usize = 3 * MOST_IN_A_DOMAIN;
 /// Distinct tags on one entity.
 pub const TAGS: usize = 32;
 /// Abilities granted to one entity.

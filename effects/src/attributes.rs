@@ -2,15 +2,21 @@
 //!
 //! Fragments hold current values, which are always up to date, even within a transaction.
 
-use abilium_core::catalog::Ranks;
 use abilium_core::{AttributeId, Code, EventKind};
 use abilium_storage::{Flags, RowMut};
 
 use crate::fault::Fault;
 use crate::inputs::own_value;
-use crate::modifiers::{dependents, with_contributions};
+use crate::modifiers::{add_dependents, with_contributions};
 use crate::programs::{AttributeProgram, Bounds};
+use crate::ranks::Ranks;
 use crate::transaction::{Note, Transaction};
+
+/// No instance can modify health, so a hit does not search a hero's many bases.
+#[inline(always)]
+fn modified_base(row: RowMut<'_>, attribute: &AttributeProgram) -> Option<f64> {
+    if attribute.is_health { None } else { row.modified_base(attribute.slot) }
+}
 
 impl<'s> Transaction<'s> {
     /// An attribute's base.
@@ -29,7 +35,7 @@ impl<'s> Transaction<'s> {
 
     #[inline(never)]
     fn base_apart(&self, row: RowMut<'s>, attribute: &AttributeProgram) -> Option<f64> {
-        row.modified_base(attribute.slot).or_else(|| self.hidden_base(row, attribute.id))
+        modified_base(row, attribute).or_else(|| self.hidden_base(row, attribute.id))
     }
 
     fn hidden_base(&self, row: RowMut<'s>, attribute: AttributeId) -> Option<f64> {
@@ -98,7 +104,7 @@ impl<'s> Transaction<'s> {
     ) -> Result<f64, Fault> {
         let bounds = attribute.bounds(*row);
         let overkill =
-            if attribute.is_health && self.is_unsettled { self.overkill(row) } else { 0.0 };
+            if attribute.is_health && self.has_overkill { self.overkill(row) } else { 0.0 };
         let value = if overkill > 0.0 { attribute.less(*row, value, overkill) } else { value };
         let base = bounds.clamp(value);
         if !base.is_finite() {
@@ -107,6 +113,7 @@ impl<'s> Transaction<'s> {
         if attribute.is_health {
             self.notes.push((row, note));
             if base <= bounds.min || overkill > 0.0 {
+                self.has_overkill = true;
                 self.note(row, Note::Overkill(bounds.min - value));
             }
         }
@@ -116,7 +123,7 @@ impl<'s> Transaction<'s> {
             base
         };
         if self.set_current(row, attribute, current) && attribute.has_dependents {
-            self.refresh(row, dependents(self.rules, *row, attribute));
+            self.refresh_dependents(row, attribute);
         }
         Ok(base)
     }
@@ -136,7 +143,7 @@ impl<'s> Transaction<'s> {
             self.hide_base(row, attribute.id, base);
         }
         let mut value = base;
-        if let Some(old) = row.modified_base(attribute.slot) {
+        if let Some(old) = modified_base(row, attribute) {
             if old != base {
                 self.write.set_modified_base(row, attribute.slot, base);
             }
@@ -160,18 +167,30 @@ impl<'s> Transaction<'s> {
         true
     }
 
+    /// Recomputes every attribute.
+    pub fn refresh_all(&mut self, row: RowMut<'s>) {
+        self.refresh(row, &mut (0..self.rules.attributes.len() as u16).collect());
+    }
+
+    #[inline(never)]
+    fn refresh_dependents(&mut self, row: RowMut<'s>, attribute: &AttributeProgram) {
+        let ranks = &mut Ranks::default();
+        add_dependents(self.rules, *row, attribute, ranks);
+        self.refresh(row, ranks);
+    }
+
     /// Recomputes the attributes with these ranks, and all that follow from those that change.
     #[inline(always)]
-    pub fn refresh(&mut self, row: RowMut<'s>, ranks: Ranks) {
-        if ranks != 0 {
+    pub(crate) fn refresh(&mut self, row: RowMut<'s>, ranks: &mut Ranks) {
+        if !ranks.is_empty() {
             self.refresh_each(row, ranks);
         }
     }
 
     #[inline(never)]
-    fn refresh_each(&mut self, row: RowMut<'s>, mut ranks: Ranks) {
+    fn refresh_each(&mut self, row: RowMut<'s>, ranks: &mut Ranks) {
         let rules = self.rules;
-        while let Some(attribute) = rules.take_lowest(&mut ranks) {
+        while let Some(attribute) = ranks.take_lowest().map(|rank| rules.ranked(rank)) {
             let Ok(mut base) = self.base(row, attribute) else { continue };
             let bounds = attribute.bounds(*row);
             if let Some(formula) = &attribute.formula {
@@ -185,7 +204,7 @@ impl<'s> Transaction<'s> {
             }
             let current = self.store_base(row, attribute, base, bounds);
             if self.set_current(row, attribute, current) {
-                ranks |= dependents(self.rules, *row, attribute);
+                add_dependents(rules, *row, attribute, ranks);
             }
         }
     }
@@ -220,7 +239,7 @@ impl<'s> Transaction<'s> {
             };
             let current = self.store_base(row, attribute, base, bounds);
             if self.set_current(row, attribute, current) {
-                self.refresh(row, dependents(self.rules, *row, attribute));
+                self.refresh_dependents(row, attribute);
             }
         }
     }

@@ -8,17 +8,20 @@ use abilium_storage::{Flags, Flaw, Row, ensure};
 use crate::context::ORIGIN_WORDS;
 use crate::inputs::own_value;
 use crate::modifiers::with_contributions;
-use crate::pausing::paused_slots;
+use crate::pausing::{EVERY_SLOT, pauses};
 use crate::programs::AttributeProgram;
+use crate::ranks::Ranks;
 use crate::rules::Rules;
 use crate::tags;
 
 /// The first thing that is wrong with an entity, between transactions, apart from its abilities.
 pub fn audit(rules: &Rules, row: Row<'_>, now: Time) -> Result<(), Flaw> {
     ensure(usize::from(row.get(TEMPLATE)) < rules.templates.len(), "its template is unknown")?;
-    row.audit(rules.template_of(row).profile.map_or(0, |profile| rules[profile].states.len()))?;
+    let template = rules.template_of(row);
+    row.audit(template.room, template.profile.map_or(0, |profile| rules[profile].states.len()))?;
     ensure(row.loose_tags().all(|tag| rules.owns(rules.id::<TagId>(tag))), "a tag is unknown")?;
-    (0..row.instance_count()).try_for_each(|slot| audit_instance(rules, row, slot))?;
+    row.slots().try_for_each(|slot| audit_instance(rules, row, slot))?;
+    row.audit_index(rules.keys())?;
     audit_summaries(rules, row)?;
     rules.ids().try_for_each(|id| {
         audit_attribute(rules, row, rules.attribute(id))
@@ -48,19 +51,23 @@ fn audit_instance(rules: &Rules, row: Row<'_>, slot: usize) -> Result<(), Flaw> 
 
 /// What is stored only to save going through the instances.
 fn audit_summaries(rules: &Rules, row: Row<'_>) -> Result<(), Flaw> {
-    let programs = || (0..row.instance_count()).map(|slot| rules.program_at(row, slot));
+    let programs = || row.slots().map(|slot| rules.program_at(row, slot));
     let flags: Flags = programs().map(|program| program.flags).collect();
     ensure(
         row.get(FLAGS) & Flags::OF_INSTANCES == flags,
         "the summary flags disagree with the instances",
     )?;
-    let paused = (0..row.instance_count()).map(|slot| row.is_paused(slot));
-    ensure(paused.eq(paused_slots(rules, row).iter().copied()), "the wrong instances are paused")?;
+    let (paused, pauses) =
+        (row.slots().filter(|slot| row.is_paused(*slot)), pauses(rules, row, EVERY_SLOT));
+    ensure(
+        paused.eq(pauses.iter().filter(|it| it.1).map(|it| it.0)),
+        "the wrong instances are paused",
+    )?;
 
     let attribute = |at| rules.attributes.iter().find(|it| it.slot == row.get(MODIFIED.at(at)));
-    let listed =
-        (0..row.modified_count()).try_fold(0, |ranks, at| Some(ranks | 1 << attribute(at)?.rank));
-    let modified = programs().fold(0, |ranks, program| ranks | program.modifies);
+    let listed: Option<Ranks> =
+        (0..row.modified_count()).map(|at| Some(attribute(at)?.rank)).collect();
+    let modified: Ranks = programs().flat_map(|program| program.modifies()).collect();
     let listed = listed.ok_or("a modified attribute is unknown")?;
     ensure(modified == listed, "the modified table disagrees with the instances")?;
     ensure(tags::check_capacity(rules, row).is_ok(), "loose and granted tags are too many")

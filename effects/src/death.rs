@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::Occasion;
 use abilium_core::{Code, EffectId, EventKind, Happening, Removal, Short, StableId};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::{Flags, Key, RowMut};
 
 use crate::chains::Incident;
 use crate::fault::Fault;
@@ -30,7 +30,7 @@ impl<'s> Transaction<'s> {
 
     /// Before an attribute is set outright.
     pub(crate) fn clear_overkill(&mut self, row: RowMut<'s>, attribute: &AttributeProgram) {
-        if attribute.is_health && self.is_unsettled {
+        if attribute.is_health && self.has_overkill {
             self.note(row, Note::Overkill(0.0));
         }
     }
@@ -64,7 +64,7 @@ impl<'s> Transaction<'s> {
             });
         }
         self.abilities.interrupt(self, row);
-        self.remove_where(row, Removal::Died, |_, effect| !effect.survives_death);
+        self.remove_where(row, Key::ANY, Removal::Died, |_, effect| !effect.survives_death);
         self.set_dead(row, true);
     }
 
@@ -83,7 +83,7 @@ impl<'s> Transaction<'s> {
             self.note_tag_count(row, tag);
         }
         self.write.flag(row, Flags::DEAD, dead);
-        self.follow_tags(row, 0);
+        self.follow_tags(row);
     }
 
     /// Takes health to its minimum, past any shield. It is not damage.

@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::Operation;
 use abilium_core::{Code, EffectId, EventKind, InstanceId, Short};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::{Flags, Key, RowMut};
 
 use crate::cause::Cause;
 use crate::damage::Blow;
@@ -100,7 +100,8 @@ impl<'s> Transaction<'s> {
         let effect = &self.rules[effect];
         let blocking = tags::first_held(self.rules, *row, &effect.blocked_by).map(|(_, tag)| tag);
         let immunity = || {
-            let mut immunities = self.rules.active(*row).flat_map(|(_, held)| &held.immunity);
+            let holders = self.rules.active(*row, Key::flags(Flags::IMMUNITY));
+            let mut immunities = holders.flat_map(|(_, held)| &held.immunity);
             immunities.find(|query| query.matches_any(effect.tags())).map(|query| query.tag)
         };
         let tag = blocking.or_else(|| row.is(Flags::IMMUNITY).then(immunity).flatten());

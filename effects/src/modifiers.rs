@@ -1,12 +1,13 @@
 //! What the modifiers of instances contribute to an attribute.
 
-use abilium_core::catalog::{Operation, Ranks};
+use abilium_core::catalog::Operation;
 use abilium_storage::field::STACKS;
-use abilium_storage::{FragmentSet, Row};
+use abilium_storage::{Key, Row};
 
 use crate::context::Context;
 use crate::inputs::Inputs;
 use crate::programs::{AttributeProgram, Expression};
+use crate::ranks::Ranks;
 use crate::rules::Rules;
 
 /// The magnitude of one stack of an instance's modifier at `position`. It may be NaN.
@@ -28,21 +29,31 @@ pub(crate) fn compounded(factor: f64, stacks: u16) -> f64 {
     (1..stacks).fold(factor, |product, _| product * factor)
 }
 
-/// The entity's attributes that may change when this one does. Effects that it does not hold add none.
+/// Adds the entity's attributes that may change when this one does. Effects that it does not hold add none.
 #[inline(always)]
-pub(crate) fn dependents(rules: &Rules, row: Row<'_>, attribute: &AttributeProgram) -> Ranks {
-    let live =
-        if attribute.has_live_dependents { live_dependents(rules, row, attribute) } else { 0 };
-    attribute.dependents | live
+pub(crate) fn add_dependents(
+    rules: &Rules,
+    row: Row<'_>,
+    attribute: &AttributeProgram,
+    ranks: &mut Ranks,
+) {
+    ranks.extend(attribute.dependents.iter().copied());
+    if attribute.has_live_dependents {
+        add_live_dependents(rules, row, attribute, ranks);
+    }
 }
 
 #[inline(never)]
-fn live_dependents(rules: &Rules, row: Row<'_>, attribute: &AttributeProgram) -> Ranks {
-    let held = if row.carries(FragmentSet::EFFECTS) { row.instance_count() } else { 0 };
-    (0..held)
-        .flat_map(|slot| &Context::of(rules, row, slot).program.follows)
-        .filter(|(read, _)| *read == attribute.id)
-        .fold(0, |ranks, (_, rank)| ranks | 1 << rank)
+fn add_live_dependents(
+    rules: &Rules,
+    row: Row<'_>,
+    attribute: &AttributeProgram,
+    ranks: &mut Ranks,
+) {
+    let follows = row
+        .slots_with(Key::HAS_LIVE_MODIFIERS)
+        .flat_map(|slot| &rules.program_at(row, slot).follows);
+    ranks.extend(follows.filter(|(read, _)| *read == attribute.id).map(|(_, rank)| *rank));
 }
 
 /// A base with the contributions of the active instances, oldest first, before clamping.
@@ -53,15 +64,10 @@ pub(crate) fn with_contributions(
     base: f64,
 ) -> f64 {
     let (mut added, mut percent, mut factor, mut set) = (0.0, 0.0, 1.0, None);
-    for slot in 0..row.instance_count() {
+    for slot in row.slots_with(Key::modifying(attribute.rank)).filter(|it| !row.is_paused(*it)) {
         let context = Context::of(rules, row, slot);
-        if context.program.modifies & 1 << attribute.rank == 0 || row.is_paused(slot) {
-            continue;
-        }
         let (modifiers, stacks) = (context.program.modifiers.iter(), row.get(STACKS.at(slot)));
-        for (position, modifier) in
-            modifiers.enumerate().filter(|it| it.1.attribute == attribute.id)
-        {
+        for (position, modifier) in modifiers.enumerate().filter(|it| it.1.rank == attribute.rank) {
             let magnitude = magnitude(rules, context, position);
             match modifier.operation {
                 Operation::Add => added += magnitude * f64::from(stacks),

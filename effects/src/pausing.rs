@@ -1,65 +1,93 @@
 //! Which instances are active.
 
-use abilium_core::catalog::{Persistent, Ranks};
-use abilium_core::{AbilityId, EventKind, Happening};
-use abilium_storage::{Flags, Row, RowMut, Scratch};
+use std::ops::Range;
 
+use abilium_core::catalog::{Persistent, TagQuery};
+use abilium_core::{AbilityId, EventKind, Happening, Id};
+use abilium_storage::{Flags, Key, Row, RowMut, Scratch};
+
+use crate::ranks::Ranks;
 use crate::rules::Rules;
 use crate::tags;
 use crate::transaction::{Note, Transaction};
 
-/// For each slot, whether it should be paused.
-pub(crate) fn paused_slots(rules: &Rules, row: Row<'_>) -> Scratch<bool, 16> {
-    let mut instances: Scratch<(usize, &Persistent), 16> = rules.instances(row).collect();
-    instances.sort_unstable_by_key(|(slot, effect)| (effect.pause_depth, *slot));
-    let mut paused: Scratch<bool, 16> = instances.iter().map(|_| false).collect();
-    let mut active: Scratch<&Persistent, 16> = Scratch::new();
-    for level in instances.chunk_by(|a, b| a.1.pause_depth == b.1.pause_depth) {
-        let is_held = |query| {
-            tags::holds_of_its_own(rules, row, query)
-                || active.iter().any(|effect| query.matches_any(&effect.grant_tags))
-        };
-        level.iter().for_each(|(slot, effect)| {
-            paused[*slot] = effect.paused_by.iter().copied().any(is_held)
-        });
-        let contenders: Scratch<_, 16> = level.iter().copied().filter(|it| !paused[it.0]).collect();
-        for &contender in contenders.iter() {
-            if contenders.iter().any(|&rival| outranks(rival, contender)) {
-                paused[contender.0] = true;
-            } else {
-                active.push(contender.1);
-            }
+pub(crate) const EVERY_SLOT: Range<usize> = 0..usize::MAX;
+
+/// Each instance in these slots that can be paused, oldest first, and whether it should be. The
+/// instances in other slots must be as they should.
+pub(crate) fn pauses(
+    rules: &Rules,
+    row: Row<'_>,
+    slots: Range<usize>,
+) -> Scratch<(usize, bool), 16> {
+    let (mut pauses, mut order) = (Scratch::new(), Scratch::<_, 16>::new());
+    let next = |from| row.next_slot(from, Key::flags(Flags::PAUSABLE)).filter(|it| *it < slots.end);
+    for slot in std::iter::successors(next(slots.start), |slot| next(slot + 1)) {
+        if rules.program_at(row, slot).flags.contains(Flags::PAUSABLE) {
+            order.push((pauses.len(), rules.effect_at(row, slot)));
+            pauses.push((slot, false));
         }
     }
-    paused
+    // Each comes after all that could pause it. Rivals are together: the strongest, then the newest.
+    order.sort_unstable_by(|(a, of_a), (b, of_b)| {
+        let place = |it: &Persistent| (it.pause_depth, it.exclusive.map(|it| it.group));
+        let strength = |it: &Persistent| it.exclusive.map_or(0.0, |it| it.strength + 0.0);
+        (place(of_a).cmp(&place(of_b)))
+            .then(strength(of_b).total_cmp(&strength(of_a)))
+            .then(b.cmp(a))
+    });
+    let mut won = None;
+    for &(position, effect) in order.iter() {
+        let is_paused = |slot| match pauses.binary_search_by_key(&slot, |it| it.0) {
+            Ok(position) => pauses[position].1,
+            Err(_) => row.is_paused(slot),
+        };
+        let is_held = |query: &TagQuery| {
+            tags::holds_of_its_own(rules, row, *query)
+                || (rules.instances(row, Key::granting(query.indexes())))
+                    .any(|(slot, it)| query.matches_any(&it.grant_tags) && !is_paused(slot))
+        };
+        let group = effect.exclusive.map(|it| it.group);
+        if (group.is_some() && group == won) || effect.paused_by.iter().any(is_held) {
+            pauses[position].1 = true;
+        } else {
+            won = group;
+        }
+    }
+    pauses
 }
 
-/// Whether `rival` is of the same exclusive group, and stronger or else newer.
-fn outranks(
-    (rival_slot, rival): (usize, &Persistent),
-    (slot, effect): (usize, &Persistent),
-) -> bool {
-    rival.exclusive.zip(effect.exclusive).is_some_and(|(theirs, ours)| {
-        theirs.group == ours.group && (theirs.strength, rival_slot) > (ours.strength, slot)
-    })
+/// Whether an instance of the effect can pause others by coming, or resume them by going.
+pub(crate) fn pauses_others(rules: &Rules, effect: &Persistent) -> bool {
+    effect.exclusive.is_some() || effect.grant_tags.iter().any(|tag| rules.is_pausing[tag.index()])
 }
 
 impl<'s> Transaction<'s> {
-    /// Follows a change to the entity's tags or instances: pauses and resumes instances, then
-    /// recomputes the attributes that those modify, and those with `ranks`.
-    #[inline]
-    pub fn follow_tags(&mut self, row: RowMut<'s>, mut ranks: Ranks) {
+    /// Follows a change to the entity's tags.
+    pub(crate) fn follow_tags(&mut self, row: RowMut<'s>) {
+        self.follow_instances(row, || EVERY_SLOT, &mut Ranks::default());
+    }
+
+    /// Follows a change to the entity's tags or instances: pauses and resumes those in the slots that
+    /// it may have `disturbed`, then recomputes the attributes that they modify, and those with `ranks`.
+    #[inline(always)]
+    pub(crate) fn follow_instances(
+        &mut self,
+        row: RowMut<'s>,
+        disturbed: impl FnOnce() -> Range<usize>,
+        ranks: &mut Ranks,
+    ) {
         if row.is(Flags::PAUSABLE) {
-            ranks |= self.settle_pauses(row);
+            self.settle_pauses(row, disturbed(), ranks);
         }
         self.check_cast_later(row);
         self.refresh(row, ranks);
     }
 
     #[inline(never)]
-    fn settle_pauses(&mut self, row: RowMut<'s>) -> Ranks {
-        let (rules, mut ranks) = (self.rules, 0);
-        for (slot, &paused) in paused_slots(rules, *row).iter().enumerate() {
+    fn settle_pauses(&mut self, row: RowMut<'s>, slots: Range<usize>, ranks: &mut Ranks) {
+        let rules = self.rules;
+        for &(slot, paused) in pauses(rules, *row, slots).iter() {
             if paused != row.is_paused(slot) {
                 let effect = rules.effect_at(*row, slot);
                 self.note_what_is_granted(row, effect);
@@ -67,10 +95,9 @@ impl<'s> Transaction<'s> {
                 self.emit(EventKind::PauseChanged, *row, |_| {
                     Happening::pause_changed(effect.id, row.instance_id(slot), paused)
                 });
-                ranks |= rules.program_at(*row, slot).modifies;
+                ranks.extend(rules.program_at(*row, slot).modifies());
             }
         }
-        ranks
     }
 
     /// Notes the tags and abilities that an effect grants, before an instance of it comes or goes.

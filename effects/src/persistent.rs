@@ -1,14 +1,15 @@
 //! Applying a persistent effect.
 
 use abilium_core::catalog::Persistent;
-use abilium_core::{Code, EventKind, InstanceId, Refusal, Short, Time, limits};
+use abilium_core::{Code, EventKind, Id, InstanceId, Refusal, Short, Time, limits};
 use abilium_storage::field::FLAGS;
-use abilium_storage::{Flags, Instance, RowMut};
+use abilium_storage::{Flags, Instance, Key, RowMut};
 
 use crate::cause::Cause;
 use crate::context::{Context, Tail, Words};
 use crate::events::News;
 use crate::fault::Fault;
+use crate::pausing::{EVERY_SLOT, pauses_others};
 use crate::programs::{Amount, PersistentProgram, Span, ToSpan, duration_from, period_from};
 use crate::stacking::stack_for;
 use crate::tags;
@@ -36,7 +37,7 @@ impl<'s> Transaction<'s> {
                 tail.triggers_ready = Context::of(self.rules, *row, slot).triggers_ready();
                 tail.pool = (tail.pool * f64::from(instance.stacks)).min(f64::MAX);
                 tail.append_to(&mut words, self.rules, effect.id);
-                self.write.replace_instance(row, slot, &instance, &words);
+                self.write.replace_instance(row, slot, &instance, &words, self.rules.keys());
                 (slot, old.stacks)
             }
             None => {
@@ -56,7 +57,9 @@ impl<'s> Transaction<'s> {
             };
             self.report(row, news);
         }
-        self.follow_tags(row, program.modifies);
+        let rules = self.rules;
+        let disturbed = || if pauses_others(rules, effect) { EVERY_SLOT } else { slot..slot + 1 };
+        self.follow_instances(row, disturbed, &mut program.modifies().collect());
         if effect.pulse_on_apply && joined.is_none() && !row.is_paused(slot) {
             self.pulse_on_apply(row, slot, cause.source)?;
         }
@@ -134,7 +137,7 @@ impl<'s> Transaction<'s> {
     }
 
     /// Adds an instance as the newest, if everything that it brings fits, and returns its slot.
-    /// The caller then calls [`follow_tags`](Self::follow_tags).
+    /// The caller then has pauses and attributes worked out.
     #[inline(always)]
     pub fn add_instance(
         &mut self,
@@ -143,27 +146,29 @@ impl<'s> Transaction<'s> {
         instance: &Instance,
         words: &[u64],
     ) -> Result<usize, Fault> {
-        let rules = self.rules;
-        if row.instance_count() == limits::INSTANCES {
+        let (rules, room) = (self.rules, &self.rules.template_of(*row).room);
+        if row.slots().len() >= room.instances {
             return Err(Code::EffectCapacity.into());
         }
         for attribute in effect.modifiers.iter().map(|it| rules.attribute(it.attribute)) {
             if row.modified_base(attribute.slot).is_none() {
                 let base = self.base(row, attribute)?;
-                if row.modified_count() == limits::MODIFIED_ATTRIBUTES {
+                if row.modified_count() >= room.modified {
                     return Err(Fault::about(Code::ModifierCapacity, attribute.id));
                 }
                 self.write.push_modified_base(row, attribute.slot, base);
             }
         }
         self.note_what_is_granted(row, effect);
-        let slot = self.write.push_instance(row, instance, words);
+        let slot = self.write.push_instance(row, instance, words, rules.keys());
         let flags = rules.program_at(*row, slot).flags;
         if !row.get(FLAGS).contains(flags) {
             self.write.replace_flags(row, Flags::empty(), flags);
             self.population.note_flags(*row);
         }
-        if !effect.grant_tags.is_empty() {
+        let mut alike = rules.instances(*row, Key::effect(effect.id.index()));
+        // An older instance has already found room for the same tags.
+        if !effect.grant_tags.is_empty() && !alike.any(|(at, it)| at < slot && it.id == effect.id) {
             tags::check_capacity(rules, *row)?;
         }
         effect

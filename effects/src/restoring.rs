@@ -2,8 +2,9 @@
 
 use abilium_core::Removal;
 use abilium_storage::field::DEADLINE;
-use abilium_storage::{Flags, RowMut, Scratch};
+use abilium_storage::{Flags, Key, RowMut, Scratch};
 
+use crate::pausing::EVERY_SLOT;
 use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
@@ -29,7 +30,8 @@ impl<'s> Transaction<'s> {
         self.population.note_flags(*row);
         let (rules, write) = (self.rules, &mut self.write);
         write.end_cast(row);
-        write.remove_instances(row, &(0..row.instance_count() as u16).collect::<Scratch<_, 16>>());
+        let slots: Scratch<_, 16> = row.slots().map(|slot| slot as u16).collect();
+        write.remove_instances(row, &slots, rules.keys());
         if row.is(Flags::MODIFIED) {
             rules.attributes.iter().for_each(|it| write.clear_modified_base(row, it.slot));
         }
@@ -42,13 +44,14 @@ impl<'s> Transaction<'s> {
 
     /// Works out which instances are paused and every attribute, and pulls bases inside their bounds.
     pub fn recompute(&mut self, row: RowMut<'s>) {
-        self.follow_tags(row, self.rules.all_ranks());
+        let ranks = &mut (0..self.rules.attributes.len() as u16).collect();
+        self.follow_instances(row, || EVERY_SLOT, ranks);
         self.pull_bases_inside_bounds();
     }
 
     /// Makes the entity dead without its dying: no killer, and no trigger reacts.
     pub fn lay_to_rest(&mut self, row: RowMut<'s>) {
-        self.remove_where(row, Removal::Died, |_, effect| !effect.survives_death);
+        self.remove_where(row, Key::ANY, Removal::Died, |_, effect| !effect.survives_death);
         self.write.flag(row, Flags::DEAD, true);
         self.recompute(row);
     }

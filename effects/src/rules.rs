@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use abilium_core::catalog::{Persistent, Ranks, Template};
+use abilium_core::catalog::{Effect, Persistent, Template};
 use abilium_core::{AttributeId, Catalog, EffectId, Id, TemplateId, Time};
 use abilium_storage::field::{EFFECT, REGEN_DUE, STACKS, TEMPLATE};
-use abilium_storage::{FragmentSet, Lines, Row, Shape};
+use abilium_storage::{FragmentSet, Key, Keys, Lines, Row, Shape};
 
 use crate::programs::{
     AttributeProgram, DamageTypeProgram, EffectProgram, Hearing, PersistentProgram, RegenProgram,
@@ -21,6 +21,10 @@ pub struct Rules {
     /// By template.
     regeneration: Vec<Box<[RegenProgram]>>,
     shapes: Vec<Shape>,
+    /// By effect.
+    keys: Vec<Keys>,
+    /// For each tag, whether it pauses some effect.
+    pub(crate) is_pausing: Vec<bool>,
     pub(crate) health: Option<AttributeProgram>,
     /// The lines of values that regeneration and pulses touch.
     pub(crate) timed_lines: Lines,
@@ -51,7 +55,16 @@ impl Rules {
         let timed_lines = (regeneration.iter().flatten().map(|it| it.attribute.lines))
             .chain(pulses.map(|it| it.reads.target))
             .fold(Lines::default(), |lines, more| lines | more);
+        let keys = effects.iter().zip(&catalog.effects).map(|(program, effect)| {
+            program.persistent().zip(effect.persistent()).map(|(it, effect)| it.keys(effect))
+        });
+        let mut is_pausing = vec![false; catalog.tags.len()];
+        for effect in catalog.effects.iter().filter_map(Effect::persistent) {
+            effect.paused_by.iter().for_each(|query| is_pausing[query.indexes()].fill(true));
+        }
         Self {
+            keys: keys.map(Option::unwrap_or_default).collect(),
+            is_pausing,
             health: catalog.death.map(|death| attributes[death.health.index()].clone()),
             shapes: catalog.templates.iter().map(|it| Shape::of(catalog, it)).collect(),
             attribute_programs: attributes,
@@ -72,16 +85,15 @@ impl Rules {
         &self.attribute_programs[id.index()]
     }
 
-    /// The attribute with the lowest of these ranks, which it takes out of them.
     #[inline(always)]
-    pub(crate) fn take_lowest(&self, ranks: &mut Ranks) -> Option<&AttributeProgram> {
-        let rank = (*ranks != 0).then(|| ranks.trailing_zeros())?;
-        *ranks &= *ranks - 1;
-        Some(self.attribute(self.attributes_by_rank[rank as usize]))
+    pub(crate) fn ranked(&self, rank: u16) -> &AttributeProgram {
+        self.attribute(self.attributes_by_rank[usize::from(rank)])
     }
 
-    pub fn all_ranks(&self) -> Ranks {
-        (1 << self.attributes.len()) - 1
+    /// Gives the keys of an effect, by its index.
+    #[inline(always)]
+    pub fn keys(&self) -> impl Fn(usize) -> Keys {
+        |effect| self.keys[effect]
     }
 
     #[inline(always)]
@@ -103,21 +115,30 @@ impl Rules {
         effect.persistent().expect("only persistent effects have instances")
     }
 
-    /// Each instance's slot and effect, oldest first.
+    /// The slot and effect of each instance that may have the key, oldest first.
     #[inline]
-    pub fn instances<'a>(&'a self, row: Row<'a>) -> impl Iterator<Item = (usize, &'a Persistent)> {
-        (0..row.instance_count()).map(move |slot| (slot, self.effect_at(row, slot)))
+    pub fn instances<'a>(
+        &'a self,
+        row: Row<'a>,
+        key: Key,
+    ) -> impl Iterator<Item = (usize, &'a Persistent)> {
+        row.slots_with(key).map(move |slot| (slot, self.effect_at(row, slot)))
     }
 
-    /// The instances that are not paused.
+    /// Those of them that are not paused.
     #[inline]
-    pub fn active<'a>(&'a self, row: Row<'a>) -> impl Iterator<Item = (usize, &'a Persistent)> {
-        self.instances(row).filter(move |(slot, _)| !row.is_paused(*slot))
+    pub fn active<'a>(
+        &'a self,
+        row: Row<'a>,
+        key: Key,
+    ) -> impl Iterator<Item = (usize, &'a Persistent)> {
+        self.instances(row, key).filter(move |(slot, _)| !row.is_paused(*slot))
     }
 
     /// The sum of an effect's stacks over its instances, paused ones included.
     pub fn stacks(&self, row: Row<'_>, effect: EffectId) -> u32 {
-        let instances = self.instances(row).filter(|(_, held)| held.id == effect);
+        let instances =
+            self.instances(row, Key::effect(effect.index())).filter(|(_, held)| held.id == effect);
         instances.map(|(slot, _)| u32::from(row.get(STACKS.at(slot)))).sum()
     }
 

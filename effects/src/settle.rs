@@ -76,7 +76,7 @@ impl<'s> Transaction<'s> {
             (Note::WasGranted(a, _), Note::WasGranted(b, _)) => a == b && other == row,
             _ => false,
         };
-        if self.notes[..position].iter().any(is_same) {
+        if self.notes[..position].iter().rev().any(is_same) {
             return;
         }
         match note {

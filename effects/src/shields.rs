@@ -2,7 +2,7 @@
 
 use abilium_core::{DamageTypeId, Removal, Short, rounding};
 use abilium_storage::field::EXPIRES;
-use abilium_storage::{RowMut, Scratch};
+use abilium_storage::{Flags, Key, RowMut, Scratch};
 
 use crate::context::Context;
 use crate::fault::Fault;
@@ -20,7 +20,7 @@ impl<'s> Transaction<'s> {
         mut rest: f64,
     ) -> (f64, bool) {
         let (rules, damage_type) = (self.rules, damage_type.get(self.rules.stamp));
-        let covering = rules.active(*row).filter(|(_, effect)| {
+        let covering = rules.active(*row, Key::flags(Flags::ABSORBS)).filter(|(_, effect)| {
             effect.absorb.as_ref().is_some_and(|absorb| {
                 absorb.types.is_empty() || damage_type.is_some_and(|id| absorb.types.contains(&id))
             })
@@ -51,7 +51,7 @@ impl<'s> Transaction<'s> {
 
     pub(crate) fn remove_spent_shields(&mut self, row: RowMut<'s>) {
         let rules = self.rules;
-        self.remove_where(row, Removal::Depleted, |slot, _| {
+        self.remove_where(row, Key::flags(Flags::ABSORBS), Removal::Depleted, |slot, _| {
             Context::of(rules, *row, slot).pool() == Some(0.0)
         });
     }

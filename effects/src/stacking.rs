@@ -3,20 +3,17 @@
 use abilium_core::catalog::{Persistent, Renewal, Stacking};
 use abilium_core::{Code, Id, InstanceId, Refusal, Removal, StableId, Time};
 use abilium_storage::field::{EFFECT, SOURCE, STACKS};
-use abilium_storage::{Instance, Row, RowMut};
+use abilium_storage::{Instance, Key, Row, RowMut};
 
 use crate::fault::Fault;
 use crate::transaction::Transaction;
 
 /// The slot of the instance that an application by `source` would join.
 #[inline(always)]
-pub(crate) fn stack_for(
-    row: Row<'_>,
-    effect: &Persistent,
-    source: StableId,
-) -> Option<(usize, Stacking)> {
+pub fn stack_for(row: Row<'_>, effect: &Persistent, source: StableId) -> Option<(usize, Stacking)> {
     let rule = effect.stacking?;
-    let slot = (0..row.instance_count()).find(|&slot| {
+    let key = if rule.by_source { Key::source(source) } else { Key::effect(effect.id.index()) };
+    let slot = row.slots_with(key).find(|&slot| {
         usize::from(row.get(EFFECT.at(slot))) == effect.id.index()
             && (!rule.by_source || row.get(SOURCE.at(slot)) == source)
     });

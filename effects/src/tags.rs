@@ -1,9 +1,8 @@
 //! Counted tags: the loose ones, those that active instances grant, and the death tag.
 
 use abilium_core::catalog::TagQuery;
-use abilium_core::{Code, EventKind, Id, TagId, limits};
-use abilium_storage::{Flags, FragmentSet, Row, RowMut};
-use arrayvec::ArrayVec;
+use abilium_core::{Code, EventKind, Id, TagId};
+use abilium_storage::{Flags, FragmentSet, Key, Row, RowMut, Scratch};
 
 use crate::fault::Fault;
 use crate::rules::Rules;
@@ -31,7 +30,9 @@ pub fn holds(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
 fn search(rules: &Rules, row: Row<'_>, query: TagQuery) -> bool {
     holds_of_its_own(rules, row, query)
         || row.is(Flags::GRANTS_TAGS)
-            && rules.active(row).any(|(_, effect)| query.matches_any(&effect.grant_tags))
+            && rules
+                .active(row, Key::granting(query.indexes()))
+                .any(|(_, effect)| query.matches_any(&effect.grant_tags))
 }
 
 /// The first of `queries` that the entity holds, with its position.
@@ -43,13 +44,15 @@ pub fn first_held(rules: &Rules, row: Row<'_>, queries: &[TagQuery]) -> Option<(
 
 /// A tag's exact count, without the tags below it.
 pub fn count(rules: &Rules, row: Row<'_>, tag: TagId) -> u32 {
-    let granted = rules.active(row).filter(|(_, effect)| effect.grant_tags.contains(&tag)).count();
+    let granters = rules.active(row, Key::granting(tag.index()..=tag.index()));
+    let granted = granters.filter(|(_, effect)| effect.grant_tags.contains(&tag)).count();
     u32::from(row.loose_count(tag)) + granted as u32 + u32::from(death_tag(rules, row) == Some(tag))
 }
 
 /// Every tag that the entity holds, in id order.
 pub fn held(rules: &Rules, row: Row<'_>) -> Vec<TagId> {
-    let granted = rules.active(row).flat_map(|(_, effect)| effect.grant_tags.iter().copied());
+    let granters = rules.active(row, Key::flags(Flags::GRANTS_TAGS));
+    let granted = granters.flat_map(|(_, effect)| effect.grant_tags.iter().copied());
     let mut tags: Vec<TagId> = row
         .loose_tags()
         .map(|tag| rules.id(tag))
@@ -63,15 +66,20 @@ pub fn held(rules: &Rules, row: Row<'_>) -> Vec<TagId> {
 
 /// Refuses if the loose tags and those of all instances, paused ones included, are too many.
 pub fn check_capacity(rules: &Rules, row: Row<'_>) -> Result<(), Fault> {
-    let granted = || rules.instances(row).flat_map(|(_, effect)| &effect.grant_tags);
-    if row.loose_tags().len() + granted().count() <= limits::TAGS {
+    let granters = || rules.instances(row, Key::flags(Flags::GRANTS_TAGS));
+    let granted = || granters().flat_map(|(_, effect)| &effect.grant_tags);
+    let room = rules.template_of(row).room.tags;
+    if row.loose_tags().len() + granted().count() <= room {
         return Ok(());
     }
-    let mut distinct: ArrayVec<u16, { limits::TAGS }> = row.loose_tags().collect();
+    let mut distinct: Scratch<u16, 32> = row.loose_tags().collect();
+    distinct.sort_unstable();
     for tag in granted() {
         let index = tag.index() as u16;
-        if !distinct.contains(&index) && distinct.try_push(index).is_err() {
-            return Err(Fault::about(Code::TagCapacity, *tag));
+        match distinct.binary_search(&index) {
+            Ok(_) => {}
+            Err(_) if distinct.len() >= room => return Err(Fault::about(Code::TagCapacity, *tag)),
+            Err(position) => distinct.insert(position, index),
         }
     }
     Ok(())
@@ -81,14 +89,15 @@ impl<'s> Transaction<'s> {
     /// Adds one loose count.
     pub fn add_tag(&mut self, row: RowMut<'s>, tag: TagId) -> Result<(), Fault> {
         let count = loose_count(row, tag)?;
-        if count == u16::MAX || (count == 0 && row.loose_tags().len() == limits::TAGS) {
+        let is_full = || row.loose_tags().len() >= self.rules.template_of(*row).room.tags;
+        if count == u16::MAX || (count == 0 && is_full()) {
             return Err(Fault::about(Code::TagCapacity, tag));
         }
         self.note_tag_count(row, tag);
         self.write.set_loose_count(row, tag, count + 1);
         if count == 0 {
             check_capacity(self.rules, *row).map_err(|fault| Fault::about(fault.code, tag))?;
-            self.follow_tags(row, 0);
+            self.follow_tags(row);
         }
         Ok(())
     }
@@ -101,7 +110,7 @@ impl<'s> Transaction<'s> {
         self.note_tag_count(row, tag);
         self.write.set_loose_count(row, tag, count);
         if count == 0 {
-            self.follow_tags(row, 0);
+            self.follow_tags(row);
         }
         Ok(())
     }
@@ -109,7 +118,9 @@ impl<'s> Transaction<'s> {
     /// Notes a tag's count before it changes, if the host wants to hear of it.
     #[inline]
     pub(crate) fn note_tag_count(&mut self, row: RowMut<'s>, tag: TagId) {
-        if self.wants(EventKind::TagChanged, *row) {
+        // Only the first note is reported, and counting is dear when many instances go at once.
+        let is_it = |it: &(_, Note)| matches!(it.1, Note::WasCount(noted, _) if noted == tag && it.0 == row);
+        if self.wants(EventKind::TagChanged, *row) && !self.notes.iter().rev().any(is_it) {
             self.note(row, Note::WasCount(tag, count(self.rules, *row, tag)));
         }
     }

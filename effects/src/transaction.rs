@@ -195,6 +195,7 @@ pub struct Transaction<'s> {
     /// False while the notes say only that some were hurt and live.
     pub(crate) is_unsettled: bool,
     pub(crate) has_hidden_bases: bool,
+    pub(crate) has_overkill: bool,
     /// If not, an attribute that is left with no finite value keeps its last.
     pub(crate) is_refusable: bool,
     /// Where in a chain of reactions this is.
@@ -232,6 +233,7 @@ impl<'s> Transaction<'s> {
             notes: notes.open(),
             is_unsettled: false,
             has_hidden_bases: false,
+            has_overkill: false,
             is_refusable: matches!(reach, Reach::Everyone(_)),
             link: Link::START,
             kept_refusal: Cell::from_mut(kept_refusal),
@@ -337,7 +339,7 @@ impl<'s> Transaction<'s> {
         self.write.commit();
         self.registers.top = 0;
         self.notes.clear();
-        (self.is_unsettled, self.has_hidden_bases) = (false, false);
+        (self.is_unsettled, self.has_hidden_bases, self.has_overkill) = (false, false, false);
     }
 
     #[inline(always)]

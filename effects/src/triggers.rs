@@ -3,7 +3,7 @@
 use abilium_core::catalog::{Aura, Occasion, Recipients, Trigger};
 use abilium_core::{EffectId, Short, StableId, Time};
 use abilium_storage::field::{INSTANCE_ABILITY, RANDOM, SOURCE};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::{Flags, Key, RowMut};
 
 use crate::chains::{Incident, Pending, Reaction, Reason};
 use crate::context::Context;
@@ -63,7 +63,7 @@ impl<'s> Transaction<'s> {
     #[inline(never)]
     fn set_off_each(&mut self, row: RowMut<'s>, incident: &Incident) {
         let rules = self.rules;
-        for (slot, effect) in rules.active(*row) {
+        for (slot, effect) in rules.active(*row, Key::flags(Flags::triggered_by(incident.on))) {
             for (position, trigger) in effect.triggers.iter().enumerate() {
                 if trigger.on == incident.on
                     && self.is_interested(effect.id, trigger, incident)

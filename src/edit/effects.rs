@@ -1,8 +1,8 @@
 //! Direct changes to attributes, tags, effects and life.
 
-use abilium_core::{AttributeId, Code, EffectId, InstanceId, Refusal, Removal, Subject, TagId};
+use abilium_core::{AttributeId, Code, EffectId, Id, InstanceId, Refusal, Removal, Subject, TagId};
 use abilium_effects::{Cause, Fault};
-use abilium_storage::{Access, FragmentSet, RowMut};
+use abilium_storage::{Access, FragmentSet, Key, RowMut};
 use hecs::Entity;
 
 use super::{Edit, expect_owned};
@@ -121,7 +121,9 @@ impl Edit<'_> {
     /// If there is none.
     pub fn remove_effect(&mut self, entity: Entity, effect: EffectId) -> Result<usize, Refusal> {
         self.run_rule_about((entity, effect), |tx, row| {
-            match tx.remove_where(row, Removal::Removed, |_, held| held.id == effect) {
+            match tx.remove_where(row, Key::effect(effect.index()), Removal::Removed, |_, held| {
+                held.id == effect
+            }) {
                 0 => Err(nothing_to_remove(row).in_effect(effect)),
                 count => Ok(count),
             }
@@ -135,9 +137,9 @@ impl Edit<'_> {
     pub fn remove_instance(&mut self, entity: Entity, instance: InstanceId) -> Result<(), Refusal> {
         self.run_rule(entity, |tx, row| {
             tx.expect_up_to_date(row)?;
-            let removed =
-                tx.remove_where(row, Removal::Removed, |slot, _| row.instance_id(slot) == instance);
-            if removed == 0 { Err(nothing_to_remove(row)) } else { Ok(()) }
+            let slot = row.slot_of(instance).ok_or_else(|| nothing_to_remove(row))?;
+            tx.remove_slots(row, &[slot as u16], Removal::Removed);
+            Ok(())
         })
     }
 

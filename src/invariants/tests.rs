@@ -5,10 +5,10 @@ use abilium_core::{Id, Position, StableId, Team, Time};
 use abilium_effects::Rules;
 use abilium_storage::field::{
     CAST, DEADLINE, EFFECT, FLAGS, GRANT, GRANT_COUNT, ID, INSTANCE_COUNT, INSTANCE_DUE,
-    LOOSE_COUNT, LOOSE_TAG, MODIFIED, MODIFIED_COUNT, PARAMETER_COUNT, PERIOD, PLACE, REGEN_DUE,
-    SERIAL, STACKS, TAG_COUNT, TEMPLATE,
+    LOOSE_COUNT, LOOSE_TAG, MARKS, MODIFIED, MODIFIED_COUNT, PARAMETER_COUNT, PERIOD, PLACE,
+    REGEN_DUE, SERIAL, SOURCE, STACKS, TAG_COUNT, TEMPLATE,
 };
-use abilium_storage::{Cast, Flags, Journal, Place, RowMut, SpillKey, Writer};
+use abilium_storage::{Cast, Flags, Journal, Marks, Place, RowMut, SpillKey, Writer};
 use hecs::{Entity, World};
 
 use crate::{Activation, Catalog, Runtime, Search, TemplateId};
@@ -52,8 +52,8 @@ effects = ["Haste", "Burn"]
 regen = [{ attribute = "Health", amount = 1, every = 1 }]
 "#;
 
-fn scene() -> (Runtime, World, Entity) {
-    let catalog = Catalog::from_toml(PACK).unwrap_or_else(|error| panic!("{error}"));
+fn scene(pack: &str) -> (Runtime, World, Entity) {
+    let catalog = Catalog::from_toml(pack).unwrap_or_else(|error| panic!("{error}"));
     let (mut runtime, mut world) = (Runtime::new(catalog.clone()).unwrap(), World::new());
     let template: TemplateId = catalog.id("Mage").unwrap();
     let [_, mage] = [(); 2].map(|()| runtime.spawn(&mut world, template).unwrap());
@@ -68,8 +68,12 @@ fn scene() -> (Runtime, World, Entity) {
 type Corruption = for<'s> fn(&mut Writer<'s>, RowMut<'s>, &Rules);
 
 fn expect_caught(cases: &[(&str, Corruption)]) {
+    expect_caught_in(PACK, cases);
+}
+
+fn expect_caught_in(pack: &str, cases: &[(&str, Corruption)]) {
     for (expected, corrupt) in cases {
-        let (runtime, mut world, mage) = scene();
+        let (runtime, mut world, mage) = scene(pack);
         let (mut store, mut journal) = (runtime.population.store(&mut world), Journal::default());
         let mut writer = Writer::new(&mut journal);
         corrupt(&mut writer, store.get_mut(mage).unwrap(), &runtime.rules);
@@ -137,6 +141,16 @@ fn stale_summaries_are_caught() {
 }
 
 #[test]
+fn a_stale_index_is_caught() {
+    let pack = PACK.replace("[templates.Mage]", "[templates.Mage]\nroom.instances = 99");
+    let pack = pack.replace(r#""Burn"]"#, &format!("{}]", "'Burn',".repeat(80)));
+    expect_caught_in(
+        &pack,
+        &[("index disagrees", |w, row, _| w.set(row, SOURCE.at(70), StableId::NOBODY))],
+    );
+}
+
+#[test]
 fn wrong_values_are_caught() {
     expect_caught(&[
         ("Health: it is not finite", |w, row, rules| {
@@ -184,9 +198,14 @@ fn impossible_casts_are_caught() {
 #[test]
 fn stray_context_is_caught() {
     expect_caught(&[
-        ("no owner", |w, row, _| w.set_segment(row, SpillKey::Instance(77), &[1])),
+        ("no owner", |w, row, rules| {
+            w.replace_instance(row, 0, &row.instance(0), &[1; 9], rules.keys());
+            w.set(row, MARKS.at(0), Marks::empty());
+        }),
         ("no owner", |w, row, _| w.set_segment(row, SpillKey::State(0), &[1])),
-        ("does not fit", |w, row, _| w.set_segment(row, SpillKey::Instance(1), &[1])),
+        ("does not fit", |w, row, rules| {
+            w.replace_instance(row, 0, &row.instance(0), &[1; 9], rules.keys());
+        }),
         ("wrong size", |w, row, _| w.set_segment(row, SpillKey::Cast, &[1; 99])),
         ("does not fit", |w, row, _| w.set(row, PARAMETER_COUNT.at(0), 1)),
     ]);
@@ -205,7 +224,7 @@ fn indexes_out_of_step_are_caught() {
         }),
     ]);
     for (id, expected) in [(1, "id index does not lead"), (9, "id index has 3 entities")] {
-        let (mut runtime, mut world, _) = scene();
+        let (mut runtime, mut world, _) = scene(PACK);
         let (entity, id) = (world.spawn(()), StableId::drawn(id));
         runtime.population.admit(
             entity,
@@ -219,7 +238,7 @@ fn indexes_out_of_step_are_caught() {
 
 #[test]
 fn a_despawn_is_no_violation_but_another_world_is() {
-    let (runtime, mut world, mage) = scene();
+    let (runtime, mut world, mage) = scene(PACK);
     world.despawn(mage).unwrap();
     world.spawn(());
     assert_eq!(runtime.check_invariants(&world), Ok(()));

@@ -10,7 +10,7 @@ use abilium_effects::programs::Bounds;
 use abilium_effects::states::StateValue;
 use abilium_effects::{modifiers, tags};
 use abilium_persistence::state::{Derived, Item, Nth, walk};
-use abilium_storage::Parts;
+use abilium_storage::{Key, Parts};
 
 use super::{Activity, Casting, EntityView, Grant};
 
@@ -167,8 +167,12 @@ impl<'a> EntityView<'a> {
     /// Its instances, oldest first. This allocates nothing.
     pub fn effects(self) -> impl ExactSizeIterator<Item = ActiveEffect> + 'a {
         let bound = self.glance.bind();
-        let instance = move |slot| self.effect_from(self.state_in(bound.row()).instance(slot));
-        (0..bound.row().instance_count()).map(instance)
+        let mut from = 0;
+        (0..bound.row().slots().len()).map(move |place| {
+            let slot = bound.row().next_slot(from, Key::ANY).unwrap_or_default();
+            from = slot + 1;
+            self.effect_from(self.state_in(bound.row()).instance(place, slot))
+        })
     }
 
     fn effect_from(self, instance: walk::Instance) -> ActiveEffect {
@@ -243,11 +247,12 @@ impl<'a> EntityView<'a> {
             }
             Item::Instance(instance) => it.effects.push(self.effect_from(instance)),
             Item::Magnitude(walk::Magnitude {
-                slot: Nth(slot),
+                slot: Nth(place),
                 modifier: Nth(position),
                 magnitude: _,
             }) => {
-                let ActiveEffect { effect, instance, stacks, is_paused, .. } = it.effects[slot];
+                let ActiveEffect { effect, instance, stacks, is_paused, .. } = it.effects[place];
+                let Some(slot) = row.slot_of(instance) else { return };
                 let modifier = &rules.effect_at(row, slot).modifiers[position];
                 let magnitude =
                     modifiers::magnitude(rules, Context::of(rules, row, slot), position);

@@ -1,6 +1,7 @@
 //! Checks on the fragments and the indexes that need no catalog.
 
-use abilium_core::{Time, limits};
+use abilium_core::Time;
+use abilium_core::catalog::Room;
 
 use crate::binding::row::Row;
 use crate::binding::rows::SharedRows;
@@ -21,28 +22,31 @@ pub fn ensure(holds: bool, flaw: &str) -> Result<(), Flaw> {
     if holds { Ok(()) } else { Err(flaw.to_owned()) }
 }
 
-fn are_distinct<T: PartialEq>(count: usize, at: impl Fn(usize) -> T) -> bool {
-    (0..count).all(|slot| (0..slot).all(|earlier| at(earlier) != at(slot)))
+fn are_distinct<T: Ord>(count: usize, at: impl Fn(usize) -> T) -> bool {
+    let mut items: Vec<T> = (0..count).map(at).collect();
+    items.sort_unstable();
+    items.windows(2).all(|pair| pair[0] != pair[1])
 }
 
 impl Row<'_> {
     /// Checks that the fragments agree with each other. `states` is how many typed states it has.
-    pub fn audit(self, states: usize) -> Result<(), Flaw> {
-        self.audit_counts()?;
+    pub fn audit(self, room: Room, states: usize) -> Result<(), Flaw> {
+        self.audit_counts(room)?;
         self.audit_slots()?;
         self.audit_instances()?;
         self.audit_cast()?;
+        self.audit_contexts()?;
         self.audit_spill(states)
     }
 
-    fn audit_counts(self) -> Result<(), Flaw> {
+    fn audit_counts(self, room: Room) -> Result<(), Flaw> {
         let (effects, abilities) = (FragmentSet::EFFECTS, FragmentSet::ABILITIES);
         let counts = [
-            ("instances", self.instance_count(), limits::INSTANCES, effects),
-            ("loose tags", self.loose_tags().len(), limits::TAGS, FragmentSet::TAGS),
-            ("grants", self.grant_count(), limits::GRANTS, abilities),
-            ("groups", self.groups().len(), limits::GROUPS, abilities),
-            ("modified attributes", self.modified_count(), limits::MODIFIED_ATTRIBUTES, effects),
+            ("instances", self.slots().len(), room.instances, effects),
+            ("loose tags", self.loose_tags().len(), room.tags, FragmentSet::TAGS),
+            ("grants", self.grant_count(), room.abilities, abilities),
+            ("groups", self.groups().len(), room.groups, abilities),
+            ("modified attributes", self.modified_count(), room.modified, effects),
         ];
         for (what, count, capacity, fragment) in counts {
             let room = if self.carries(fragment) { capacity } else { 0 };
@@ -64,7 +68,7 @@ impl Row<'_> {
 
         let (grants, modified) = (self.grant_count(), self.modified_count());
         ensure(are_distinct(grants, |slot| self.get(GRANT.at(slot))), "an ability has two slots")?;
-        let attribute = |slot| self.get(MODIFIED.at(slot));
+        let attribute = |slot| self.get(MODIFIED.at(slot)).0;
         ensure(are_distinct(modified, attribute), "a modified attribute has two slots")?;
         let is_flagged = self.is(Flags::MODIFIED);
         ensure(is_flagged == (modified > 0), "the modified flag disagrees with the table")?;
@@ -74,11 +78,11 @@ impl Row<'_> {
     }
 
     fn audit_instances(self) -> Result<(), Flaw> {
-        let count = self.instance_count();
+        let count = self.slot_count();
         let age = |slot| self.get(LAST_INSTANCE).wrapping_sub(self.get(SERIAL.at(slot)));
         let by_age = (1..count).all(|slot| age(slot - 1) > age(slot));
         ensure(by_age, "the instances' ids are not in age order")?;
-        (0..count).try_for_each(|slot| {
+        self.slots().try_for_each(|slot| {
             let instance = self.instance(slot);
             ensure(
                 self.get(INSTANCE_DUE.at(slot)) == instance.next_pulse.min(instance.expires),
@@ -102,9 +106,8 @@ impl Row<'_> {
     }
 
     fn audit_spill(self, states: usize) -> Result<(), Flaw> {
-        let instances = (0..self.instance_count()).map(|slot| self.get(SERIAL.at(slot)));
-        let owners = (instances.map(SpillKey::Instance).chain(self.cast().map(|_| SpillKey::Cast)))
-            .chain((0..states as u16).map(SpillKey::State));
+        let owners =
+            (0..states as u16).map(SpillKey::State).chain(self.cast().map(|_| SpillKey::Cast));
         let lengths = owners.map(|key| self.segment(key).len());
         let owned: usize = lengths.map(|len| len + usize::from(len > 0)).sum();
         ensure(self.spilled_words() == owned, "spilled context has no owner")

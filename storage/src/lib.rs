@@ -49,6 +49,7 @@ pub use population::Population;
 pub use scratch::{Scratch, clear_and_trim, trim};
 pub use spatial::{Capsule, Found, Place, Query, Teams};
 pub use state::deadline::Hint;
+pub use state::index::{Key, Keys};
 pub use state::instances::Instance;
 pub use state::spill::{Segment, SpillKey};
 pub use strays::{WorldMark, is_orphaned};

@@ -25,6 +25,7 @@ mod queues;
 mod rewind;
 mod rewind_edges;
 mod rig;
+mod room;
 mod row_order;
 mod rust_definitions;
 mod searches;

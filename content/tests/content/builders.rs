@@ -108,6 +108,7 @@ fn pack() -> Definitions {
         .team("Red")
         .profile("Hero")
         .without([Fragment::Combat])
+        .room(Room::new().instances(1024).abilities(17).tags(33).modified(25).groups(9))
         .meta(text("model"));
     let level = State::new(StateType::Integer)
         .default(3)
@@ -149,6 +150,7 @@ fn pack() -> Definitions {
         .parameters(["Combo"])
         .profile("Hero", Profile::new().version(2).state("Hero.Level", level).meta(text("sheet")))
         .schema_version(2)
+        .room(AttributeRoom::new().vital(17).combat(33).support(256))
         .migrations([migration])
 }
 

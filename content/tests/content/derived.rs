@@ -115,7 +115,7 @@ fn attributes_rank_after_what_they_read_and_hot_ones_come_first() {
     let get = |name| &catalog[catalog.find::<AttributeId>(name).unwrap()];
     for pair in ["Vitality", "MaxHealth", "Health", "Armor"].windows(2) {
         assert!(get(pair[0]).rank < get(pair[1]).rank);
-        assert_eq!(get(pair[0]).dependents, 1 << get(pair[1]).rank);
+        assert_eq!(get(pair[0]).dependents, [get(pair[1]).rank]);
     }
     assert_eq!(catalog.attributes_by_rank[usize::from(get("Armor").rank)], get("Armor").id);
     let hottest = ["Health", "MaxHealth", "Barrier", "Zeal", "Cap", "Aaa"];

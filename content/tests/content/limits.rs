@@ -4,7 +4,7 @@ use abilium_content::{Disk, load_text};
 use abilium_core::definitions::*;
 use abilium_core::diagnostic::Loaded;
 
-use crate::{Outcome, assert_refused, load, load_files, repeated};
+use crate::{Outcome, assert_refused, load, load_files, only_error, position, repeated};
 
 #[track_caller]
 fn check(limit: usize, words: &str, attempt: impl Fn(usize) -> Outcome) {
@@ -121,6 +121,67 @@ fn attributes_in_a_domain() {
     for (domain, limit) in [("vital", 16), ("combat", 32), ("support", 32)] {
         check(limit, &format!("limit is {limit}"), |count| {
             load_text(&repeated(&format!("attributes.A#.domain = '{domain}'\n"), count))
+        });
+    }
+}
+
+#[test]
+fn room_for_attributes() {
+    for domain in ["vital", "combat", "support"] {
+        let attempt = |room: usize, count| {
+            let attributes = repeated(&format!("attributes.A#.domain = '{domain}'\n"), count);
+            load_text(&format!("room.{domain} = {room}\n{attributes}"))
+        };
+        check(40, &format!("raise the top-level `room.{domain}`"), |count| attempt(40, count));
+        check(256, "limit is 256", |count| attempt(256, count));
+        check(256, "to 256, not 257", |room| attempt(room, 100));
+    }
+    let twice = [
+        ("a.toml", &b"include = ['b.toml']\nroom.vital = 20"[..]),
+        ("b.toml", b"room.combat = 40"),
+    ];
+    assert_refused(load_files(&twice), "`room` is defined twice");
+}
+
+#[test]
+fn room_is_a_whole_number_from_the_default_to_the_most() {
+    let keys = [
+        ("instances", 16, 1024),
+        ("abilities", 16, 256),
+        ("tags", 32, 256),
+        ("modified", 24, 256),
+        ("groups", 8, 256),
+    ];
+    for (key, least, most) in keys {
+        let attempt = |room: f64| load(&format!("[templates.T.room]\n{key} = {room}"));
+        let rule = format!("`{key}` must be a whole number from {least} to {most}");
+        check(most, &rule, |room| attempt(room as f64));
+        attempt(least.into()).unwrap();
+        assert_refused(attempt(f64::from(least) + 0.5), &rule);
+        let error = only_error(attempt(f64::from(least) - 1.0));
+        assert_eq!(position(&error), ("test.toml", 2, key.len() + 4));
+    }
+}
+
+#[test]
+fn what_is_given_must_fit_the_room() {
+    let shared = format!(
+        "tags = [{}]\n{}effects.E.duration = 1\neffects.P.duration = 1\ntemplates.Small = {{}}\n\
+         templates.T.room = {{ instances = 40, abilities = 40, tags = 40 }}\n",
+        repeated("'T#',", 41),
+        repeated("abilities.A# = {}\n", 41),
+    );
+    let cases = [
+        ("tags", "templates.T.tags", "'T#',"),
+        ("abilities", "templates.T.abilities", "'A#',"),
+        ("instances", "templates.T.effects", "'P',"),
+        ("tags", "effects.I.add_tags", "'T#',"),
+        ("tags", "effects.E.grant_tags", "'T#',"),
+        ("abilities", "effects.E.grant_abilities", "'A#',"),
+    ];
+    for (key, list, item) in cases {
+        check(40, &format!("limit is 40; raise the template's `room.{key}`"), |count| {
+            load(&format!("{shared}{list} = [{}]", repeated(item, count)))
         });
     }
 }

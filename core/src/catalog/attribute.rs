@@ -43,9 +43,6 @@ impl Slot {
     }
 }
 
-/// A set of attributes: one bit for each [rank](Attribute::rank).
-pub type Ranks = u128;
-
 #[derive(Debug)]
 pub struct Attribute {
     pub id: AttributeId,
@@ -59,9 +56,9 @@ pub struct Attribute {
     pub formula: Option<Formula>,
     /// The position in an order where each attribute follows all that its formula, its bounds and
     /// any effect's live modifier on it read.
-    pub rank: u8,
-    /// Those that read this one directly, in one of those ways.
-    pub dependents: Ranks,
+    pub rank: u16,
+    /// The ranks of those that read this one directly, in one of those ways. They rise.
+    pub dependents: Vec<u16>,
 }
 
 #[derive(Debug)]

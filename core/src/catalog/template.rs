@@ -1,5 +1,5 @@
 use crate::formula::Formula;
-use crate::{AbilityId, AttributeId, EffectId, ProfileId, TagId, Team, TemplateId, Time};
+use crate::{AbilityId, AttributeId, EffectId, ProfileId, TagId, Team, TemplateId, Time, limits};
 
 #[derive(Debug)]
 pub struct Template {
@@ -15,6 +15,30 @@ pub struct Template {
     pub team: Team,
     pub profile: Option<ProfileId>,
     pub fragments: Fragments,
+    pub room: Room,
+}
+
+/// How much of each kind one entity can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Room {
+    pub instances: usize,
+    pub abilities: usize,
+    pub tags: usize,
+    pub modified: usize,
+    pub groups: usize,
+}
+
+impl Room {
+    /// That of a template which asks for none.
+    pub const LEAST: Self = Self {
+        instances: limits::INSTANCES,
+        abilities: limits::GRANTS,
+        tags: limits::TAGS,
+        modified: limits::MODIFIED_ATTRIBUTES,
+        groups: limits::GROUPS,
+    };
+    pub const MOST: Self =
+        Self { instances: 1024, abilities: 256, tags: 256, modified: 256, groups: 256 };
 }
 
 /// The optional fragments that a template has: all but those in its `without`.

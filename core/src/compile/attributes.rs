@@ -7,14 +7,13 @@ use super::Compiler;
 use super::formulas::{Context, Reach};
 use super::graph::{self, Edge};
 use super::inputs::Inputs;
-use super::lookup::{entries, items};
+use super::lookup::items;
 use super::parser::INVALID;
 use super::problem::At;
 use crate::catalog::{Attribute, Bound, DamageType, Death, Domain, Fragments, Slot};
 use crate::definitions::value::Literal;
 use crate::definitions::{self, Value};
 use crate::formula::{Curve, Formula, Input};
-use crate::keys::Keyword;
 use crate::{AttributeId, CurveId, DamageTypeId, Id, Subject, limits};
 
 impl<'d> Compiler<'d> {
@@ -48,16 +47,6 @@ impl<'d> Compiler<'d> {
         let authored = &self.definitions.attribute.0;
         self.attribute_reads = vec![Vec::new(); self.catalog.ids::<AttributeId>().len()];
         self.catalog.attributes = self.each(authored, Self::attribute);
-        let capacities = [limits::VITALS, limits::COMBAT, limits::SUPPORT];
-        for (&(word, domain), limit) in Domain::WORDS.iter().zip(capacities) {
-            let extra = entries(authored, At::ROOT.key("attributes"))
-                .filter(|(_, attribute, _)| attribute.domain.unwrap_or_default() == domain)
-                .nth(limit);
-            if let Some((_, _, at)) = extra {
-                let rule = format!("the limit is {limit} in that `domain`");
-                self.error(at.name(), format!("one {word} attribute too many: {rule}"));
-            }
-        }
     }
 
     fn attribute(
@@ -87,7 +76,7 @@ impl<'d> Compiler<'d> {
             max,
             formula,
             rank: 0,
-            dependents: 0,
+            dependents: Vec::new(),
         }
     }
 
@@ -138,12 +127,14 @@ impl<'d> Compiler<'d> {
                 format!("attributes depend on each other in a cycle: {}", graph::spell(&names));
             self.error(cycle[0].why, message);
         }
-        // More attributes than bits is an error that has been reported.
-        for (&index, rank) in sorted.order.iter().zip(0..u128::BITS as u8) {
+        for (&index, rank) in sorted.order.iter().zip(0..u16::MAX) {
             self.catalog.attributes[index].rank = rank;
             self.catalog.attributes_by_rank.push(self.catalog.attributes[index].id);
             for read in &reads[index] {
-                self.catalog.attributes[read.on].dependents |= 1 << rank;
+                let dependents = &mut self.catalog.attributes[read.on].dependents;
+                if dependents.last() != Some(&rank) {
+                    dependents.push(rank);
+                }
             }
         }
     }

@@ -112,7 +112,8 @@ impl<'d> Compiler<'d> {
         let lacks_damage = it.damage_type.is_some() && it.damage.is_none();
         self.forbid([("damage_type", lacks_damage)], "needs `damage`", at);
         let add_tags = self.counted_tags(&it.add_tags, at.key("add_tags"));
-        self.at_most(distinct(add_tags.clone()).len(), limits::TAGS, "tags", at.key("add_tags"));
+        let count = distinct(add_tags.clone()).len();
+        self.fits_some_room(count, "tags", |it| it.tags, at.key("add_tags"));
         Instant {
             id,
             tags: distinct(self.find_all(&it.tags, at.key("tags"))),

@@ -22,6 +22,7 @@ mod persistent;
 mod problem;
 mod profiles;
 mod reactions;
+mod room;
 mod scanner;
 mod speller;
 mod tags;
@@ -33,6 +34,7 @@ use std::collections::HashMap;
 pub use problem::{At, Problem, Step, brief};
 pub use speller::Speller;
 
+use crate::catalog::Room;
 use crate::definitions::Definitions;
 use crate::{Catalog, Id, Kind};
 
@@ -104,6 +106,8 @@ struct Compiler<'d> {
     new_parameters: HashMap<String, (u16, String)>,
     /// For each attribute, those that its formula, its bounds and live modifiers on it read.
     attribute_reads: Vec<Vec<graph::Edge<At<'d>>>>,
+    /// By template. Effects are checked against them before the templates are compiled.
+    rooms: Vec<Room>,
     /// The definition being compiled.
     user: Option<Defined>,
     uses: Vec<Use>,
@@ -120,6 +124,7 @@ impl<'d> Compiler<'d> {
             positions: Default::default(),
             new_parameters: HashMap::new(),
             attribute_reads: Vec::new(),
+            rooms: Vec::new(),
             user: None,
             uses: Vec::new(),
             declared: Vec::new(),
@@ -132,6 +137,8 @@ impl<'d> Compiler<'d> {
         }
         self.compile_curves();
         self.compile_attributes();
+        self.check_domains();
+        self.compile_rooms();
         self.compile_death();
         self.compile_damage_types();
         self.compile_effects();

@@ -13,7 +13,7 @@ use crate::definitions::value::PulseForm;
 use crate::definitions::{
     self, AtMax, PulseInputs, StackBy, StackDuration, StackExpiry, StackPeriod, Value,
 };
-use crate::{EffectId, Id, limits};
+use crate::{EffectId, Id};
 
 /// How many terms and entries named pulses may copy in all, so that a small pack stays small.
 const COPIED_PARTS: usize = 1 << 22;
@@ -74,13 +74,9 @@ impl<'d> Compiler<'d> {
             later_parameters: Vec::new(),
             lets,
         };
-        self.at_most(effect.grant_tags.len(), limits::TAGS, "tags", at.key("grant_tags"));
-        self.at_most(
-            effect.grant_abilities.len(),
-            limits::GRANTS,
-            "abilities",
-            at.key("grant_abilities"),
-        );
+        let (tags, abilities) = (effect.grant_tags.len(), effect.grant_abilities.len());
+        self.fits_some_room(tags, "tags", |it| it.tags, at.key("grant_tags"));
+        self.fits_some_room(abilities, "abilities", |it| it.abilities, at.key("grant_abilities"));
         (effect, named_pulse)
     }
 

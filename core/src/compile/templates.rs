@@ -1,4 +1,4 @@
-//! Templates, and whether an entity spawned from one has room for all that it is given.
+//! Templates, and whether an entity spawned from one has the fragments for all that it is given.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use crate::catalog::{Domain, Effect, EffectKind, Fragments, RegenRule, Template}
 use crate::definitions::{self, Fragment};
 use crate::formula::Input;
 use crate::keys::Keyword;
-use crate::{AttributeId, EffectId, Team, TemplateId, limits};
+use crate::{AttributeId, EffectId, Id, Team, TemplateId, limits};
 
 /// What applying an effect asks of an entity that is its own source.
 struct Needs {
@@ -72,6 +72,7 @@ impl<'d> Compiler<'d> {
             regen: self.regen(it, at.key("regen")),
             team,
             profile: self.find_optional(&it.profile, at.key("profile")),
+            room: self.rooms[id.index()],
             fragments: Fragments {
                 tags: has(Fragment::Tags),
                 abilities: has(Fragment::Abilities),
@@ -200,34 +201,5 @@ impl<'d> Compiler<'d> {
             .chain(attributes.filter_map(|id| fragment_of(self.catalog[id].domain)));
         let reads_parameter = inputs.list.iter().any(|input| matches!(input, Input::Parameter(_)));
         Needs { fragments: distinct(fragments.collect()), reads_parameter }
-    }
-
-    fn check_capacities(&mut self, template: &Template, at: At<'d>) {
-        let mut tags: HashSet<_> = template.tags.iter().copied().collect();
-        let mut abilities: HashSet<_> = template.abilities.iter().copied().collect();
-        let (mut modified, mut applied, mut instances) = (HashSet::new(), HashSet::new(), 0);
-        for &id in &template.effects {
-            let is_first = applied.insert(id);
-            // An effect that is itself over a limit has been reported, and may be huge.
-            if let Some(effect) = self.catalog[id].instant() {
-                tags.extend(effect.add_tags.iter().take(limits::TAGS));
-            } else if let Some(effect) = self.catalog[id].persistent() {
-                instances += usize::from(is_first || effect.stacking.is_none());
-                tags.extend(effect.grant_tags.iter().take(limits::TAGS));
-                abilities.extend(effect.grant_abilities.iter().take(limits::GRANTS));
-                modified
-                    .extend(effect.modifiers.iter().take(limits::MODIFIERS).map(|it| it.attribute));
-            }
-        }
-        self.at_most(tags.len(), limits::TAGS, "tags at spawn", at.key("tags"));
-        self.at_most(abilities.len(), limits::GRANTS, "abilities at spawn", at.key("abilities"));
-        let at = at.key("effects");
-        self.at_most(instances, limits::INSTANCES, "persistent effects at spawn", at);
-        self.at_most(
-            modified.len(),
-            limits::MODIFIED_ATTRIBUTES,
-            "attributes modified at spawn",
-            at,
-        );
     }
 }

@@ -6,7 +6,7 @@ use crate::keys::tables;
 tables! {
     /// A number that entities have.
     Attribute() {
-        /// The fragment that holds it: `vital` (the default, up to 16), `combat` or `support` (32 each).
+        /// The fragment that holds it: `vital` (the default), `combat` or `support`. The pack's `room` limits each.
         domain: one Domain,
         /// The base that an entity starts with. The default is 0.
         default: one Value,
@@ -18,6 +18,16 @@ tables! {
         formula: one Value,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,
+    }
+
+    /// How many attributes each domain can have. Each is a constant, and no less than its default.
+    AttributeRoom() {
+        /// From 16, the default, to 256.
+        vital: one Value,
+        /// From 32, the default, to 256.
+        combat: one Value,
+        /// From 32, the default, to 256.
+        support: one Value,
     }
 
     /// A function that is linear between its points and flat beyond its ends. An array of points

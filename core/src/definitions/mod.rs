@@ -32,6 +32,8 @@ tables! {
         parameters: list String,
         /// The version of the attributes, for save migrations. The default is 1.
         schema_version: one Value,
+        /// Room for more attributes.
+        room: one AttributeRoom,
         /// The numbers that entities have.
         attribute "attributes": map Attribute,
         /// Functions for `curve(Name, x)`.

@@ -9,7 +9,7 @@ tables! {
         attribute "attributes": map Value,
         /// One loose count of each of these tags.
         tags: list String,
-        /// Up to 16 granted abilities.
+        /// Granted abilities: up to 16, unless `room` says more.
         abilities: list String,
         /// Effects applied at spawn, before bases are pulled into their bounds.
         effects: list String,
@@ -21,10 +21,26 @@ tables! {
         profile: one String,
         /// Fragments that are left out, to save memory.
         without: list Fragment,
+        /// Larger capacities, for a boss or a hero.
+        room: one Room,
         /// Former names, which old saves may hold.
         renamed_from: list String,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,
+    }
+
+    /// How much an entity can hold. Each is a constant, and no less than its default.
+    Room() {
+        /// Instances of persistent effects: from 16, the default, to 1,024.
+        instances: one Value,
+        /// Granted abilities: from 16, the default, to 256.
+        abilities: one Value,
+        /// Distinct tags: from 32, the default, to 256.
+        tags: one Value,
+        /// Attributes that instances modify: from 24, the default, to 256.
+        modified: one Value,
+        /// Running cooldown groups: from 8, the default, to 256.
+        groups: one Value,
     }
 
     /// A steady change to an attribute's base.

@@ -1,6 +1,6 @@
 //! Attributes and regeneration rules, with every other attribute that they read as a slot.
 
-use abilium_core::catalog::{Attribute, Bound, Ranks, RegenRule, Slot};
+use abilium_core::catalog::{Attribute, Bound, RegenRule, Slot};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{AttributeId, Catalog, Id, Subject, Time, rounding};
 use abilium_storage::{FragmentSet, Lines, Row};
@@ -67,26 +67,26 @@ pub struct AttributeProgram {
     min: Limit,
     max: Limit,
     pub(crate) has_dependents: bool,
-    /// Those that follow it on every entity.
-    pub(crate) dependents: Ranks,
+    /// The ranks of those that follow it on every entity.
+    pub(crate) dependents: Box<[u16]>,
     /// Whether others follow it only through some effect's live modifier.
     pub(crate) has_live_dependents: bool,
-    pub(crate) rank: u8,
+    pub(crate) rank: u16,
     pub(crate) formula: Option<Expression>,
 }
 
 impl AttributeProgram {
     pub(crate) fn of(catalog: &Catalog, attribute: &Attribute) -> Self {
         // A template's starting values have the default.
-        let Attribute { id, domain, slot, default: _, min, max, ref formula, rank, dependents } =
+        let Attribute { id, domain, slot, default: _, min, max, ref formula, rank, ref dependents } =
             *attribute;
         let always_follows = |other: &&Attribute| {
-            dependents & 1 << other.rank != 0
-                && (other.formula.iter().flat_map(followed_by).any(|read| read == id)
-                    || [other.min, other.max].contains(&Bound::Attribute(id)))
+            other.formula.iter().flat_map(followed_by).any(|read| read == id)
+                || [other.min, other.max].contains(&Bound::Attribute(id))
         };
-        let followers = || catalog.attributes.iter().filter(always_follows);
-        let always = followers().fold(0, |ranks, other| ranks | 1 << other.rank);
+        let ranked = |rank: &u16| &catalog[catalog.attributes_by_rank[usize::from(*rank)]];
+        let followers = || dependents.iter().map(ranked).filter(always_follows);
+        let always: Box<[u16]> = followers().map(|other| other.rank).collect();
         let (min, max) = (Limit::of(catalog, min), Limit::of(catalog, max));
         let slots = [slot, min.slot, max.slot].into_iter().chain(followers().map(|it| it.slot));
         Self {
@@ -97,9 +97,9 @@ impl AttributeProgram {
             lines: slots.fold(Lines::default(), |lines, slot| lines | Lines::of(slot)),
             min,
             max,
-            has_dependents: dependents != 0,
+            has_dependents: !dependents.is_empty(),
+            has_live_dependents: dependents.len() != always.len(),
             dependents: always,
-            has_live_dependents: dependents != always,
             rank,
             formula: formula.as_ref().map(|formula| Expression::of(catalog, formula)),
         }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{Aura, Cost, Modifier, Operation, Persistent, Ranks};
+use abilium_core::catalog::{Aura, Cost, Modifier, Operation, Persistent};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{AttributeId, EffectId, Id, ParameterId, Subject, TagId, Time};
-use abilium_storage::{Flags, FragmentSet};
+use abilium_storage::{Flags, FragmentSet, Key, Keys};
 
 use super::assembler::{Amount, Assembler, Expression};
 use super::attribute::followed_by;
@@ -70,7 +70,8 @@ impl ContextLayout {
 }
 
 pub(crate) struct ModifierProgram {
-    pub attribute: AttributeId,
+    /// That of its attribute.
+    pub rank: u16,
     pub operation: Operation,
     /// What an instance stores; 0 for a live one.
     pub fixed: Amount,
@@ -90,7 +91,6 @@ pub struct PersistentProgram {
     pub(crate) flags: Flags,
     pub(crate) layout: ContextLayout,
     pub(crate) is_live: bool,
-    pub(crate) modifies: Ranks,
     /// Works out everything that an application fixes.
     pub(crate) code: Code,
     pub(crate) lets: Range<usize>,
@@ -98,7 +98,7 @@ pub struct PersistentProgram {
     pub(crate) period: Span,
     pub(crate) modifiers: Box<[ModifierProgram]>,
     /// Each attribute that a live modifier reads, with the rank of the one that it modifies.
-    pub(crate) follows: Box<[(AttributeId, u8)]>,
+    pub(crate) follows: Box<[(AttributeId, u16)]>,
     pub(crate) pool: Amount,
     pub(crate) captures: Range<usize>,
     /// An instance's **memory** is its captures, and then its values of these.
@@ -160,8 +160,7 @@ impl PersistentProgram {
         flags.set(Flags::PAUSABLE, !paused_by.is_empty() || exclusive.is_some());
         flags.set(Flags::READS_SOURCE, *live_pulse && reads_source);
 
-        let (mut assembler, mut modifies, mut reads) =
-            (Assembler::new(catalog), 0, Reads::default());
+        let (mut assembler, mut reads) = (Assembler::new(catalog), Reads::default());
         let lets = assembler.outputs(lets.iter().map(|it| &it.formula));
         let [duration, period] = [(duration, duration_from as ToSpan), (period, period_from)]
             .map(|(it, to_span)| Span::of(&mut assembler, it.as_ref(), to_span));
@@ -174,13 +173,13 @@ impl PersistentProgram {
         let modifiers = modifiers.iter().map(|modifier| {
             let Modifier { attribute, operation, ref magnitude, live } = *modifier;
             let modified = &lowered.attributes[attribute.index()];
-            (needs, modifies) = (needs | modified.domain, modifies | 1 << modified.rank);
+            needs |= modified.domain;
             reads.target |= modified.lines;
             let is_followed = |input| matches!(input, Input::Attribute(Subject::Target, _));
             let fixed = if live { Amount::Constant(0.0) } else { assembler.amount(magnitude) };
             let live =
                 live.then(|| Assembler::later(catalog, effect, is_followed).expression(magnitude));
-            ModifierProgram { attribute, operation, fixed, live }
+            ModifierProgram { rank: modified.rank, operation, fixed, live }
         });
         let modifiers = modifiers.collect();
         let pool = absorb.as_ref().map_or(Amount::Constant(0.0), |it| assembler.amount(&it.amount));
@@ -212,7 +211,6 @@ impl PersistentProgram {
             flags,
             layout: ContextLayout::of(effect),
             is_live: *live_pulse,
-            modifies,
             code,
             lets,
             duration,
@@ -227,5 +225,22 @@ impl PersistentProgram {
             pulse,
         };
         (program, needs, reads)
+    }
+
+    /// The ranks of the attributes that it modifies. One may come more than once.
+    #[inline(always)]
+    pub(crate) fn modifies(&self) -> impl Iterator<Item = u16> {
+        self.modifiers.iter().map(|modifier| modifier.rank)
+    }
+
+    /// What finds its instances among many.
+    pub(crate) fn keys(&self, effect: &Persistent) -> Keys {
+        let (mut keys, alone) = (Keys::default(), |tag: &TagId| tag.index()..=tag.index());
+        keys.extend([Key::flags(self.flags), Key::tagged(effect.tags.iter().map(alone))]);
+        keys.extend(effect.grant_tags.iter().map(alone).map(Key::granting));
+        keys.extend(self.modifies().map(Key::modifying));
+        keys.extend(effect.grant_abilities.first().map(|_| Key::GRANTS_ABILITIES));
+        keys.extend(self.follows.first().map(|_| Key::HAS_LIVE_MODIFIERS));
+        keys
     }
 }

@@ -51,7 +51,7 @@ impl<'s> Catchup<'s, '_> {
             (regen, instance) = self.instant(row, offset, (regen, instance));
             budget -= 1;
             if regen.min(instance.0) <= self.until {
-                self.tx.skip_idle_work(row, self.until);
+                self.tx.skip_idle_work(row, instance, self.until);
                 (regen, instance) = (self.tx.rules.next_regeneration(*row), row.soonest_instance());
                 if self.tx.reactions.pending.len() - reactions >= self.most_reactions {
                     break;
@@ -85,10 +85,10 @@ impl<'s> Catchup<'s, '_> {
         if regen == time {
             regen = tx.regenerate(row);
         }
-        // The oldest period that ends now is looked for afresh each time: a pulse can remove instances.
+        let mut from = 0;
         while instance.0 <= time {
-            match (instance.1..row.instance_count()).find(|&it| row.get(NEXT_PULSE.at(it)) <= time)
-            {
+            let (mut due, slots) = (row.slots_due(instance.1.max(from), time), row.slot_count());
+            match due.find(|&it| row.get(NEXT_PULSE.at(it)) <= time) {
                 Some(slot) => {
                     row.complete_period(slot);
                     if !row.is_paused(slot) && !row.is(Flags::DEAD) {
@@ -97,15 +97,17 @@ impl<'s> Catchup<'s, '_> {
                             .then(|| self.gathered.of(offset, row.get(SERIAL.at(slot))));
                         tx.run_period(row, slot, gathered.unwrap_or_default());
                     }
+                    // A pulse can remove instances, and so move the others.
+                    from = if row.slot_count() == slots { slot + 1 } else { 0 };
                 }
                 None => tx.expire(row),
             }
             instance = row.soonest_instance();
         }
-        let count = row.instance_count();
+        let count = row.slots().len();
         tx.settle().expect("timed work is never refused as a whole");
         tx.close();
-        if row.instance_count() != count {
+        if row.slots().len() != count {
             instance = row.soonest_instance();
         }
         let Leftovers { events: event_yields, reactions: reaction_yields, .. } = self.leftovers;

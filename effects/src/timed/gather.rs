@@ -1,6 +1,6 @@
 //! Reads the sources of live pulses before any timed work has changed them.
 
-use abilium_storage::field::{INSTANCE_DUE, SERIAL, SOURCE};
+use abilium_storage::field::{SERIAL, SOURCE};
 use abilium_storage::{Flags, Row, SharedRows};
 
 use crate::context::Context;
@@ -10,7 +10,7 @@ use crate::transaction::Stage;
 /// For each live pulse that is due, its captures with the source's side brought up to date.
 #[derive(Default)]
 pub(super) struct Gathered {
-    /// The row's offset, the instance's serial, and where its values start and end. By offset.
+    /// The row's offset, the instance's serial, and where its values start and end. By offset and serial.
     entries: Vec<(u16, u32, usize, usize)>,
     values: Vec<f64>,
 }
@@ -23,9 +23,8 @@ impl Gathered {
 
     /// Empty if the source is gone, or the instance does not read it.
     pub fn of(&self, offset: u16, serial: u32) -> &[f64] {
-        let first = self.entries.partition_point(|entry| entry.0 < offset);
-        let mut entries = self.entries[first..].iter().take_while(|entry| entry.0 == offset);
-        entries.find(|entry| entry.1 == serial).map_or(&[], |entry| &self.values[entry.2..entry.3])
+        let found = self.entries.binary_search_by_key(&(offset, serial), |it| (it.0, it.1));
+        found.map_or(&[], |at| &self.values[self.entries[at].2..self.entries[at].3])
     }
 
     pub fn read_sources(
@@ -35,9 +34,8 @@ impl Gathered {
         row: Row<'_>,
         offset: u16,
     ) {
-        for slot in
-            (0..row.instance_count()).filter(|it| row.get(INSTANCE_DUE.at(*it)) <= stage.now)
-        {
+        let first = self.entries.len();
+        for slot in row.slots_due(0, stage.now) {
             let context = Context::of(stage.rules, row, slot);
             if !context.program.flags.contains(Flags::READS_SOURCE) {
                 continue;
@@ -51,5 +49,7 @@ impl Gathered {
             read_source(stage.rules, (row, slot), source.row(), &mut self.values[start..]);
             self.entries.push((offset, row.get(SERIAL.at(slot)), start, self.values.len()));
         }
+        // Serials can wrap.
+        self.entries[first..].sort_unstable();
     }
 }

@@ -1,10 +1,12 @@
 //! Passing over timed work: that which would change nothing, and a backlog that the host gives up.
 
 use abilium_core::{Removal, Time};
-use abilium_storage::field::{EXPIRES, NEXT_PULSE, PERIOD, REGEN_BEAT, REGEN_DUE};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::field::{EXPIRES, INSTANCE_DUE, NEXT_PULSE, PERIOD, REGEN_BEAT, REGEN_DUE};
+use abilium_storage::{Flags, Key, RowMut};
 
 use crate::transaction::Transaction;
+
+const TICK: Time = Time::from_ticks(1);
 
 /// How many beats from `next` on fall before `horizon`.
 fn beats_before(horizon: Time, next: Time, every: Time) -> i64 {
@@ -13,13 +15,20 @@ fn beats_before(horizon: Time, next: Time, every: Time) -> i64 {
 
 impl<'s> Transaction<'s> {
     /// Passes over what is due by `until` and before the first thing that could change the entity.
+    /// `soonest` is what [`Row::soonest_instance`](abilium_storage::Row::soonest_instance) gives.
     #[inline(never)]
-    pub(super) fn skip_idle_work(&mut self, row: RowMut<'s>, until: Time) {
-        let mut horizon = until + Time::from_ticks(1);
-        for slot in 0..row.instance_count() {
+    pub(super) fn skip_idle_work(&mut self, row: RowMut<'s>, soonest: (Time, usize), until: Time) {
+        let next_change = |slot| {
             let is_idle = row.is_paused(slot) || row.is(Flags::DEAD);
-            let pulse = if is_idle { Time::FOREVER } else { row.get(NEXT_PULSE.at(slot)) };
-            horizon = horizon.min(pulse).min(row.get(EXPIRES.at(slot)));
+            row.get(if is_idle { EXPIRES } else { INSTANCE_DUE }.at(slot))
+        };
+        // The soonest is seldom idle, and then no other has to be looked at.
+        let (mut horizon, mut from) = (until + TICK, 0);
+        if soonest.0 <= until {
+            horizon = horizon.min(next_change(soonest.1));
+        }
+        while let Some(slot) = row.next_due(from, horizon - TICK) {
+            (horizon, from) = (horizon.min(next_change(slot)), slot + 1);
         }
         for (position, rule) in self.rules.regeneration(*row).iter().enumerate() {
             let due = row.get(REGEN_DUE.at(position));
@@ -35,8 +44,10 @@ impl<'s> Transaction<'s> {
     pub fn drop_backlog(&mut self, row: RowMut<'s>) {
         let now = self.now;
         self.is_refusable = false;
-        self.remove_where(row, Removal::Expired, |slot, _| row.get(EXPIRES.at(slot)) <= now);
-        self.skip_to(row, now + Time::from_ticks(1));
+        self.remove_where(row, Key::ANY, Removal::Expired, |slot, _| {
+            row.get(EXPIRES.at(slot)) <= now
+        });
+        self.skip_to(row, now + TICK);
         self.reschedule(row);
     }
 
@@ -47,7 +58,7 @@ impl<'s> Transaction<'s> {
                 self.write.set(row, REGEN_BEAT.at(position), due + rule.every.times(beats));
             }
         }
-        for slot in 0..row.instance_count() {
+        for slot in row.slots_due(0, horizon - TICK) {
             let (next, period) = (row.get(NEXT_PULSE.at(slot)), row.get(PERIOD.at(slot)));
             if let beats @ 1.. = beats_before(horizon, next, period) {
                 self.write.skip_periods(row, slot, beats);

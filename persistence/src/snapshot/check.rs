@@ -1,6 +1,9 @@
 //! What must hold of a record whatever the content. Reconciling forgives none of it.
 
+use abilium_core::catalog::Room;
 use abilium_core::{Position, Time, limits};
+use abilium_storage::Scratch;
+use rustc_hash::FxHashSet;
 
 use super::Fault::{Duplicate, Inconsistent, Invalid, Missing, NotFinite, OverCapacity};
 use super::record::{Authored, Capture, Cast, Instance, Party, Pulse, StateValue};
@@ -8,14 +11,17 @@ use super::{Fault, Name, NameKind, NameTable, Record, RestoreError, SnapshotPart
 
 type Checked = Result<(), RestoreError>;
 
+/// So many entries are searched sooner than a set of them is allocated.
+const FEW: usize = 32;
 const ATTRIBUTE: &[NameKind] = &[NameKind::Vital, NameKind::Combat, NameKind::Support];
 const READABLE: &[NameKind] =
     &[NameKind::Vital, NameKind::Combat, NameKind::Support, NameKind::Tag, NameKind::Effect];
 
 /// Afterwards every name in the record is in the table and of the right kind, every list is within
-/// its capacity, and no arithmetic on its times can overflow.
+/// the most room, and no arithmetic on its times can overflow.
 pub(super) fn check(names: &NameTable, record: &Record) -> Checked {
-    let checker = |section| Checker { names, section };
+    let earliest = first_owed(record).unwrap_or_default();
+    let checker = |section| Checker { names, section, earliest };
     check_attributes(names, record)?;
     checker(SnapshotPart::Tags).tags(record)?;
     checker(SnapshotPart::Grants).grants(record)?;
@@ -34,12 +40,8 @@ pub(super) fn check(names: &NameTable, record: &Record) -> Checked {
 }
 
 pub(super) fn check_attributes(names: &NameTable, record: &Record) -> Checked {
-    let most = limits::VITALS + limits::COMBAT + limits::SUPPORT;
-    Checker { names, section: SnapshotPart::Attributes }.numbers(
-        &record.attributes,
-        ATTRIBUTE,
-        most,
-    )
+    let checker = Checker { names, section: SnapshotPart::Attributes, earliest: Time::ZERO };
+    checker.numbers(&record.attributes, ATTRIBUTE, limits::ATTRIBUTES)
 }
 
 fn is_span(time: Time) -> bool {
@@ -58,6 +60,8 @@ fn is_rhythm(pulse: Pulse) -> bool {
 struct Checker<'a> {
     names: &'a NameTable,
     section: SnapshotPart,
+    /// A cooldown lies in the past only as far as the work that the entity owes.
+    earliest: Time,
 }
 
 impl Checker<'_> {
@@ -93,12 +97,18 @@ impl Checker<'_> {
         most: usize,
     ) -> Checked {
         self.room(list.len(), most)?;
-        let mut highest = None;
+        let (mut highest, mut seen) = (None, FxHashSet::default());
         for (position, name) in list.iter().map(&name_of).enumerate() {
             self.name(name, kinds)?;
             // Names mostly come in rising order, and then there is nothing to search.
-            let is_new = Some(name.0) > highest
-                || list[..position].iter().all(|earlier| name_of(earlier) != name);
+            let is_new = if Some(name.0) > highest {
+                true
+            } else if position <= FEW {
+                list[..position].iter().all(|earlier| name_of(earlier) != name)
+            } else {
+                seen.extend(list[seen.len()..position].iter().map(|it| name_of(it).0));
+                !seen.contains(&name.0)
+            };
             self.expect(is_new, Duplicate, name, "it is saved twice")?;
             highest = highest.max(Some(name.0));
         }
@@ -120,12 +130,16 @@ impl Checker<'_> {
         self.expect(point.is_none_or(Position::is_finite), NotFinite, name, "a point is not finite")
     }
 
+    fn is_cooldown(self, left: Time) -> bool {
+        is_timer(left) && left >= self.earliest
+    }
+
     fn included(self, is_included: bool, name: Name) -> Checked {
         self.expect(is_included, Inconsistent, name, "its section is marked as absent")
     }
 
     fn tags(self, record: &Record) -> Checked {
-        self.names(&record.tags, |it| it.0, &[NameKind::Tag], limits::TAGS)?;
+        self.names(&record.tags, |it| it.0, &[NameKind::Tag], Room::MOST.tags)?;
         record.tags.iter().try_for_each(|&(tag, count)| {
             self.included(record.has_tags, tag)?;
             self.expect(count > 0, Invalid, tag, "the count is zero")?;
@@ -134,20 +148,20 @@ impl Checker<'_> {
     }
 
     fn grants(self, record: &Record) -> Checked {
-        self.names(&record.grants, |it| it.ability, &[NameKind::Ability], limits::GRANTS)?;
+        self.names(&record.grants, |it| it.ability, &[NameKind::Ability], Room::MOST.abilities)?;
         record.grants.iter().try_for_each(|grant| {
             self.included(record.has_abilities, grant.ability)?;
             let timers = [Some(grant.cooldown), grant.charges.map(|(_, next)| next)];
-            let are_sound = timers.into_iter().flatten().all(|it| is_cooldown(record, it));
+            let are_sound = timers.into_iter().flatten().all(|it| self.is_cooldown(it));
             self.expect(are_sound, Invalid, grant.ability, "a timer is out of range")
         })
     }
 
     fn groups(self, record: &Record) -> Checked {
-        self.names(&record.groups, |it| it.0, &[NameKind::Group], limits::GROUPS)?;
+        self.names(&record.groups, |it| it.0, &[NameKind::Group], Room::MOST.groups)?;
         record.groups.iter().try_for_each(|&(group, left)| {
             self.included(record.has_abilities, group)?;
-            self.expect(is_cooldown(record, left), Invalid, group, "its timer is out of range")
+            self.expect(self.is_cooldown(left), Invalid, group, "its timer is out of range")
         })
     }
 
@@ -160,12 +174,15 @@ impl Checker<'_> {
     }
 
     fn instances(self, record: &Record) -> Checked {
-        self.room(record.instances.len(), limits::INSTANCES)?;
+        self.room(record.instances.len(), Room::MOST.instances)?;
+        let mut modified: Scratch<u32, 32> =
+            record.modified.iter().map(|it| it.attribute.0).collect();
+        modified.sort_unstable();
         record.instances.iter().try_for_each(|instance| {
             self.name(instance.effect, &[NameKind::Effect])?;
             self.timing(instance)?;
-            self.gifts(record, instance)?;
-            self.context(record, instance)
+            self.gifts(&modified, instance)?;
+            self.context(instance)
         })
     }
 
@@ -179,18 +196,18 @@ impl Checker<'_> {
         expect(it.stack_duration.is_none_or(stack_ends), "a stack's duration is out of range")
     }
 
-    fn gifts(self, record: &Record, it: &Instance) -> Checked {
-        self.names(&it.tags, |tag| *tag, &[NameKind::Tag], limits::TAGS)?;
+    fn gifts(self, modified: &[u32], it: &Instance) -> Checked {
+        self.names(&it.tags, |tag| *tag, &[NameKind::Tag], Room::MOST.tags)?;
         self.room(it.contributions.len(), limits::MODIFIERS)?;
         it.contributions.iter().try_for_each(|part| {
             self.name(part.attribute, ATTRIBUTE)?;
             self.finite(part.magnitude.unwrap_or_default(), it.effect)?;
-            let has_base = record.modified.iter().any(|it| it.attribute == part.attribute);
+            let has_base = modified.binary_search(&part.attribute.0).is_ok();
             self.expect(has_base, Missing, it.effect, "an attribute that it modifies has no base")
         })
     }
 
-    fn context(self, record: &Record, it: &Instance) -> Checked {
+    fn context(self, it: &Instance) -> Checked {
         let expect = |holds, reason| self.expect(holds, Invalid, it.effect, reason);
         expect(it.source != Party::Gone, "its source is a target")?;
         if let Party::Key(key) = it.source {
@@ -214,12 +231,12 @@ impl Checker<'_> {
         self.room(it.triggers.len(), limits::TRIGGERS)?;
         it.triggers.iter().try_for_each(|&(effect, left)| {
             self.name(effect, &[NameKind::Effect])?;
-            expect(is_cooldown(record, left), "a trigger's cooldown is out of range")
+            expect(self.is_cooldown(left), "a trigger's cooldown is out of range")
         })
     }
 
     fn modified(self, record: &Record) -> Checked {
-        self.names(&record.modified, |it| it.attribute, ATTRIBUTE, limits::MODIFIED_ATTRIBUTES)?;
+        self.names(&record.modified, |it| it.attribute, ATTRIBUTE, Room::MOST.modified)?;
         record.modified.iter().try_for_each(|it| {
             let name = it.attribute;
             self.finite(it.value, name)?;
@@ -279,12 +296,6 @@ impl Checker<'_> {
             }
         })
     }
-}
-
-/// A cooldown lies in the past only as far as the work that the entity owes.
-#[inline]
-fn is_cooldown(record: &Record, left: Time) -> bool {
-    is_timer(left) && (left >= Time::ZERO || first_owed(record).is_some_and(|first| left >= first))
 }
 
 /// The time of the first thing that the entity owes.

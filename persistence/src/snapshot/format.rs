@@ -7,9 +7,9 @@ use crate::envelope::{DecodeError, Envelope, expect_end, put, take};
 pub const FORMAT: u32 = 4;
 
 /// Holds a whole entity. An entity at every capacity, with names of the greatest length, takes
-/// less than half of the limit.
+/// about half of the limit.
 pub const ENTITY: Envelope =
-    Envelope { magic: *b"ABLE", oldest: 1, newest: FORMAT, most_bytes: 2 << 20 };
+    Envelope { magic: *b"ABLE", oldest: 1, newest: FORMAT, most_bytes: 64 << 20 };
 
 /// Holds the bases alone.
 pub const ATTRIBUTES: Envelope = Envelope { magic: *b"ABLA", oldest: 1, newest: 1, ..ENTITY };

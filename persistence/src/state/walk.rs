@@ -251,9 +251,9 @@ impl<'a> State<'a> {
             self.details(visit);
         }
         if parts.contains(Parts::EFFECTS) {
-            for slot in 0..row.instance_count() {
-                visit(Item::Instance(self.instance(slot)));
-                self.memory(slot, visit);
+            for (place, slot) in row.slots().enumerate() {
+                visit(Item::Instance(self.instance(place, slot)));
+                self.memory(place, slot, visit);
             }
         }
         if parts.contains(Parts::ABILITIES) {
@@ -297,8 +297,9 @@ impl<'a> State<'a> {
         visit(Item::Filing(Filing { region, save_flags }));
     }
 
+    /// `place` is how many instances are older. Its slot depends on history, and is no part of the state.
     #[inline(always)]
-    pub fn instance(&self, slot: usize) -> Instance {
+    pub fn instance(&self, place: usize, slot: usize) -> Instance {
         let (rules, row) = (self.rules, self.row);
         let stored::Instance {
             effect,
@@ -314,7 +315,7 @@ impl<'a> State<'a> {
         } = row.instance(slot);
         let context = Context::of(rules, row, slot);
         Instance {
-            slot: Nth(slot),
+            slot: Nth(place),
             id: Derived(row.instance_id(slot)),
             effect: rules.id(effect.to_bits()),
             source,
@@ -332,10 +333,10 @@ impl<'a> State<'a> {
     }
 
     #[inline(always)]
-    fn memory(&self, slot: usize, visit: &mut impl FnMut(Item)) {
+    fn memory(&self, place: usize, slot: usize, visit: &mut impl FnMut(Item)) {
         let (effect, context) =
             (self.rules.effect_at(self.row, slot), Context::of(self.rules, self.row, slot));
-        let slot = Nth(slot);
+        let slot = Nth(place);
         for position in 0..effect.modifiers.len() {
             let (modifier, magnitude) = (Nth(position), context.magnitude(position));
             visit(Item::Magnitude(Magnitude { slot, modifier, magnitude }));

@@ -114,11 +114,14 @@ impl<'s> Row<'s> {
             Home::Fragment(column) => unsafe {
                 self.address(column).add(field.offset).cast::<T>().read()
             },
-            Home::Block(list) => self.get_from_block(list, field.offset),
+            Home::Block(list) => {
+                std::hint::cold_path();
+                self.get_from_block(list, field.offset)
+            }
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn get_from_block<T: Pod>(self, list: Overflow, offset: usize) -> T {
         self.with_block(|block| {
             let bytes = bytemuck::cast_slice(block.words(list)).get(offset..).unwrap_or_default();

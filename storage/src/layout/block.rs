@@ -9,6 +9,10 @@ pub(crate) enum Overflow {
     Modified,
     Grants,
     Groups,
+    /// The rest of each long context.
+    Contexts,
+    /// The tree over many instances.
+    Index,
     /// Keyed segments of words, none of which are in a fragment.
     Spill,
 }

@@ -202,6 +202,12 @@ pub(crate) unsafe fn value_in(slot: Slot) -> Field<f64> {
     Field::within(Column::Values, size_of::<Header>() + 8 * slot.index())
 }
 
+/// One word of a list that only the block has, and that serves the instances.
+#[inline(always)]
+pub(crate) const fn in_block(list: Overflow, index: usize) -> Field<u64> {
+    Field::new(Home::Block(list), 8 * index, readers_of(Parts::EFFECTS))
+}
+
 /// One word of the spill.
 pub(crate) const fn spilled(index: usize) -> Field<u64> {
     Field::new(Home::Block(Overflow::Spill), 8 * index, readers_of(ALL_BUT_PLACE))

@@ -1,16 +1,20 @@
 //! Instances of persistent effects, kept in slots from oldest to newest.
+//!
+//! On an entity with few, removing one moves the newer ones down. Among many it leaves a gap, which
+//! the [index](super::index) passes over, and the gaps are closed when they are a third of the slots.
 
 use std::hint::select_unpredictable;
 
 use abilium_core::{AbilityId, EffectId, InstanceId, Short, StableId, Time};
 
+use super::contexts::Rest;
 use super::deadline::Hint;
-use super::spill::SpillKey;
+use super::index::{GAPS, Key, Keys};
 use crate::binding::row::{Row, RowMut};
 use crate::journal::Writer;
 use crate::layout::field::{
-    BODIES, CONTEXT, EXPIRES, Field, HEADS, INSTANCE_COUNT, INSTANCE_DUE, LAST_INSTANCE, MARKS,
-    NEXT_PULSE, PERIOD, PERIODS, SERIAL,
+    BODIES, EXPIRES, HEADS, INSTANCE_COUNT, INSTANCE_DUE, LAST_INSTANCE, MARKS, NEXT_PULSE, PERIOD,
+    PERIODS, SERIAL,
 };
 use crate::layout::fragments::{
     INLINE_CONTEXT, INLINE_INSTANCES, InstanceBody, InstanceHead, Marks,
@@ -37,9 +41,18 @@ pub struct Instance {
 }
 
 impl Row<'_> {
+    /// How many slots there are, gaps included. Instances move only when this falls.
     #[inline(always)]
-    pub fn instance_count(self) -> usize {
+    pub fn slot_count(self) -> usize {
         self.get(INSTANCE_COUNT).into()
+    }
+
+    /// The slots that hold an instance, oldest first.
+    #[inline(always)]
+    pub fn slots(self) -> impl ExactSizeIterator<Item = usize> {
+        let gaps = if self.is_indexed() { self.get(GAPS) as usize } else { 0 };
+        let mut slots = self.slots_with(Key::ANY);
+        (gaps..self.slot_count()).map(move |_| slots.next().unwrap_or_default())
     }
 
     #[inline]
@@ -76,15 +89,31 @@ impl Row<'_> {
 
     /// The slot of the instance with this id.
     pub fn slot_of(self, id: InstanceId) -> Option<usize> {
-        (0..self.instance_count()).find(|&slot| self.instance_id(slot) == id)
+        // Serials wrap, but ages fall from slot to slot. A gap keeps the serial that it had.
+        let age = |serial: u32| self.get(LAST_INSTANCE).wrapping_sub(serial);
+        let (wanted, mut slot, mut end) =
+            (age(id.to_bits().try_into().ok()?), 0, self.slot_count());
+        while slot < end {
+            let middle = slot.midpoint(end);
+            if age(self.get(SERIAL.at(middle))) > wanted {
+                slot = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        self.next_slot(slot, Key::ANY).filter(|slot| self.instance_id(*slot) == id)
     }
 
     /// The soonest due time among the instances, and the oldest slot that has it.
     #[inline(always)]
     pub fn soonest_instance(self) -> (Time, usize) {
-        let (count, mut soonest) = (self.instance_count(), (Time::FOREVER, 0));
+        let (count, mut soonest) = (self.slot_count(), (Time::FOREVER, 0));
         if count == 0 {
             return soonest;
+        }
+        if self.is_indexed() {
+            std::hint::cold_path();
+            return self.soonest_in_index();
         }
         // Which is soonest cannot be foreseen, and nor can how many there are.
         for slot in 0..INLINE_INSTANCES {
@@ -97,27 +126,6 @@ impl Row<'_> {
         }
         soonest
     }
-
-    #[inline(always)]
-    fn context_field(self, slot: usize, index: usize) -> Field<u64> {
-        match index.checked_sub(INLINE_CONTEXT) {
-            None => CONTEXT.at(slot).at(index),
-            Some(index) => self.segment(SpillKey::Instance(self.get(SERIAL.at(slot)))).field(index),
-        }
-    }
-
-    /// One word of an instance's context.
-    #[inline(always)]
-    pub fn context_word(self, slot: usize, index: usize) -> u64 {
-        self.get(self.context_field(slot, index))
-    }
-
-    /// Whether an instance's context has room for just this many words.
-    pub fn context_fits(self, slot: usize, words: usize) -> bool {
-        let spilled = self.segment(SpillKey::Instance(self.get(SERIAL.at(slot)))).len();
-        spilled == words.saturating_sub(INLINE_CONTEXT)
-            && self.get(MARKS.at(slot)).contains(Marks::SPILLS) == (spilled > 0)
-    }
 }
 
 impl RowMut<'_> {
@@ -127,7 +135,9 @@ impl RowMut<'_> {
         let next_pulse = self.get(NEXT_PULSE.at(slot)) + self.get(PERIOD.at(slot));
         self.set_unlogged(NEXT_PULSE.at(slot), next_pulse);
         self.set_unlogged(PERIODS.at(slot), self.get(PERIODS.at(slot)).saturating_add(1));
-        self.set_unlogged(INSTANCE_DUE.at(slot), next_pulse.min(self.get(EXPIRES.at(slot))));
+        let due = next_pulse.min(self.get(EXPIRES.at(slot)));
+        self.set_unlogged(INSTANCE_DUE.at(slot), due);
+        self.index_due(slot, due, |field, word| self.set_unlogged(field, word));
     }
 }
 
@@ -139,21 +149,32 @@ impl<'s> Writer<'s> {
             row.get(PERIODS.at(slot)).saturating_add(periods.try_into().unwrap_or(u32::MAX));
         self.set(row, NEXT_PULSE.at(slot), next_pulse);
         self.set(row, PERIODS.at(slot), count);
-        self.set(row, INSTANCE_DUE.at(slot), next_pulse.min(row.get(EXPIRES.at(slot))));
+        self.set_due(row, slot, next_pulse.min(row.get(EXPIRES.at(slot))));
+    }
+
+    fn set_due(&mut self, row: RowMut<'s>, slot: usize, due: Time) {
+        self.set(row, INSTANCE_DUE.at(slot), due);
+        row.index_due(slot, due, |field, word| self.set(row, field, word));
     }
 
     /// Adds an active instance under a new serial, and returns its slot. The caller has checked for room.
+    /// `keys_of` gives the keys of an effect, by its index.
     #[inline(always)]
     pub fn push_instance(
         &mut self,
         row: RowMut<'s>,
         instance: &Instance,
         context: &[u64],
+        keys_of: impl Fn(usize) -> Keys,
     ) -> usize {
-        let (slot, serial) = (row.instance_count(), row.get(LAST_INSTANCE).wrapping_add(1));
+        let (slot, serial) = (row.slot_count(), row.get(LAST_INSTANCE).wrapping_add(1));
+        let first_unindexed = if row.is_indexed() { slot } else { 0 };
         self.set(row, LAST_INSTANCE, serial);
         self.set(row, INSTANCE_COUNT, slot as u16 + 1);
-        self.fill_slot(row, slot, (serial, Marks::empty()), instance, context);
+        self.fill_slot(row, slot, (serial, Marks::empty(), None), instance, context);
+        if row.is_indexed() {
+            self.index(row, first_unindexed..slot + 1, keys_of);
+        }
         slot
     }
 
@@ -164,9 +185,17 @@ impl<'s> Writer<'s> {
         slot: usize,
         instance: &Instance,
         context: &[u64],
+        keys_of: impl Fn(usize) -> Keys,
     ) {
-        let kept = (row.get(SERIAL.at(slot)), row.get(MARKS.at(slot)));
-        self.fill_slot(row, slot, kept, instance, context);
+        let (serial, marks, rest) =
+            (row.get(SERIAL.at(slot)), row.get(MARKS.at(slot)), row.rest(slot));
+        self.fill_slot(row, slot, (serial, marks, rest), instance, context);
+        if row.is_indexed() {
+            self.index(row, slot..slot + 1, keys_of);
+        }
+        if rest.is_some() {
+            self.pack_contexts(row);
+        }
     }
 
     #[inline(always)]
@@ -174,23 +203,16 @@ impl<'s> Writer<'s> {
         &mut self,
         row: RowMut<'s>,
         slot: usize,
-        (serial, mut marks): (u32, Marks),
+        (serial, mut marks, rest): (u32, Marks, Option<Rest>),
         instance: &Instance,
         context: &[u64],
     ) {
-        let spilled = context.get(INLINE_CONTEXT..).unwrap_or_default();
-        if marks.contains(Marks::SPILLS) || !spilled.is_empty() {
-            self.set_segment(row, SpillKey::Instance(serial), spilled);
-        }
-        marks.set(Marks::SPILLS, !spilled.is_empty());
+        marks.set(Marks::SPILLS, context.len() > INLINE_CONTEXT);
         marks.set(Marks::HAS_ORIGIN, instance.has_origin);
         let Instance { source, stacks, expires, next_pulse, period, periods, parameters, .. } =
             *instance;
         let (effect, ability) = (instance.effect.to_bits(), instance.ability.to_bits());
-        let (due, context) = (
-            next_pulse.min(expires),
-            std::array::from_fn(|at| context.get(at).map_or(0, |it| *it)),
-        );
+        let (due, context) = (next_pulse.min(expires), self.store_context(row, rest, context));
         self.set(
             row,
             HEADS.at(slot),
@@ -204,11 +226,7 @@ impl<'s> Writer<'s> {
     /// Moves an instance's expiry to a later time.
     pub fn postpone_expiry(&mut self, row: RowMut<'s>, slot: usize, expires: Time) {
         self.set(row, EXPIRES.at(slot), expires);
-        self.set(row, INSTANCE_DUE.at(slot), expires.min(row.get(NEXT_PULSE.at(slot))));
-    }
-
-    pub fn set_context_word(&mut self, row: RowMut<'s>, slot: usize, index: usize, word: u64) {
-        self.set(row, row.context_field(slot, index), word);
+        self.set_due(row, slot, expires.min(row.get(NEXT_PULSE.at(slot))));
     }
 
     pub fn set_paused(&mut self, row: RowMut<'s>, slot: usize, paused: bool) {
@@ -217,22 +235,51 @@ impl<'s> Writer<'s> {
         self.set(row, MARKS.at(slot), marks);
     }
 
-    /// Removes the instances in these slots, which rise. The newer ones move down.
-    pub fn remove_instances(&mut self, row: RowMut<'s>, slots: &[u16]) {
-        // Newest first, so that the least of the spill has to move.
-        for slot in slots.iter().rev().map(|slot| usize::from(*slot)) {
-            if row.get(MARKS.at(slot)).contains(Marks::SPILLS) {
-                self.set_segment(row, SpillKey::Instance(row.get(SERIAL.at(slot))), &[]);
-            }
+    /// Removes the instances in these slots, which rise. The others may move down.
+    pub fn remove_instances(
+        &mut self,
+        row: RowMut<'s>,
+        slots: &[u16],
+        keys_of: impl Fn(usize) -> Keys,
+    ) {
+        let removed = || slots.iter().map(|slot| usize::from(*slot));
+        let mut has_released = false;
+        for rest in removed().filter_map(|slot| row.rest(slot)) {
+            self.release_rest(row, rest);
+            has_released = true;
         }
-        let Some(mut to) = slots.first().map(|slot| usize::from(*slot)) else { return };
-        for from in to + 1..row.instance_count() {
-            if slots.binary_search(&(from as u16)).is_err() {
-                self.set(row, HEADS.at(to), row.get(HEADS.at(from)));
-                self.set(row, BODIES.at(to), row.get(BODIES.at(from)));
+        let (end, left) = (row.slot_count(), row.slots().len() - slots.len());
+        if !row.is_indexed() {
+            self.close_up(row, slots);
+        } else if 2 * (end - left) <= left {
+            self.set(row, GAPS, (end - left) as u64);
+            self.unindex(row, removed());
+        } else {
+            self.close_up(row, slots);
+            self.set(row, GAPS, 0);
+            let indexed = if row.is_indexed() { left } else { 0 };
+            self.index(row, 0..indexed, keys_of);
+            self.unindex(row, indexed..end);
+        }
+        if has_released {
+            self.pack_contexts(row);
+        }
+    }
+
+    /// Moves the instances down over the gaps, and over those in these slots.
+    fn close_up(&mut self, row: RowMut<'s>, removed: &[u16]) {
+        let (mut to, mut removed) = (0, removed.iter().peekable());
+        for from in row.slots_with(Key::ANY) {
+            if removed.next_if_eq(&&(from as u16)).is_none() {
+                if from != to {
+                    self.set(row, HEADS.at(to), row.get(HEADS.at(from)));
+                    self.set(row, BODIES.at(to), row.get(BODIES.at(from)));
+                }
                 to += 1;
             }
         }
-        self.set(row, INSTANCE_COUNT, to as u16);
+        if to != row.slot_count() {
+            self.set(row, INSTANCE_COUNT, to as u16);
+        }
     }
 }

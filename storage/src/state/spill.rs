@@ -1,17 +1,15 @@
-//! Keyed segments of words in the block: long contexts, a cast's aim and typed states.
+//! Keyed segments of words in the block: a cast's aim and typed states.
 //!
 //! Each starts with a word that holds its key and its length. A zero word ends them.
 
 use crate::binding::row::{Row, RowMut};
 use crate::journal::Writer;
 use crate::layout::block::Overflow;
-use crate::layout::field::{Field, spilled};
+use crate::layout::field::spilled;
 
 /// Whose a segment is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpillKey {
-    /// The instance with this serial.
-    Instance(u32),
     Cast,
     /// The typed state at this position in the profile.
     State(u16),
@@ -21,9 +19,8 @@ impl SpillKey {
     /// A segment's first word, but for its length in the low 16 bits.
     fn header(self) -> u64 {
         let (kind, number) = match self {
-            Self::Instance(serial) => (0, serial),
             Self::Cast => (1, 0),
-            Self::State(position) => (2, position.into()),
+            Self::State(position) => (2, position),
         };
         (kind << 32 | u64::from(number)) << 16
     }
@@ -48,12 +45,8 @@ impl Segment<'_> {
 
     #[inline]
     pub fn get(self, index: usize) -> u64 {
-        self.row.get(self.field(index))
-    }
-
-    pub(crate) fn field(self, index: usize) -> Field<u64> {
         assert!(index < self.len);
-        spilled(self.start + index)
+        self.row.get(spilled(self.start + index))
     }
 
     pub fn iter(self) -> impl ExactSizeIterator<Item = u64> {

@@ -31,7 +31,8 @@ fn every_flipped_bit_is_noticed() {
         bytes[at] ^= 1 << bit;
         let expected: &[DecodeError] = match at {
             0..4 => &[DecodeError::WrongMagic],
-            8..11 => &[DecodeError::Truncated, DecodeError::TrailingBytes, DecodeError::Oversized],
+            8..11 => &[DecodeError::Truncated, DecodeError::TrailingBytes],
+            11 if bit < 2 => &[DecodeError::Truncated],
             11..16 => &[DecodeError::Oversized],
             _ => &[DecodeError::Corrupt],
         };
@@ -50,7 +51,7 @@ fn formats_outside_one_to_four_are_refused() {
 
 #[test]
 fn a_body_is_not_believed_about_its_size() {
-    assert_eq!(error(&sealed(4, &vec![0; (2 << 20) + 1])), DecodeError::Oversized);
+    assert_eq!(error(&sealed(4, &vec![0; (64 << 20) + 1])), DecodeError::Oversized);
     let endless_table = [1, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f];
     assert_eq!(error(&sealed(4, &endless_table)), DecodeError::Malformed);
 }

@@ -72,8 +72,8 @@ fn unsound_attributes() {
             (Duplicate, "Armor", |it| it.attributes.push(it.attributes[0])),
             (NotFinite, "Health", |it| it.attributes[1].1 = f64::NAN),
             (NotFinite, "Health", |it| it.attributes[1].1 = f64::INFINITY),
-            (OverCapacity, "", |it| repeat(&mut it.attributes, 81)),
-            (OverCapacity, "", |it| it.modified.resize(25, it.modified[0])),
+            (OverCapacity, "", |it| repeat(&mut it.attributes, 769)),
+            (OverCapacity, "", |it| it.modified.resize(257, it.modified[0])),
             (NotFinite, "Armor", |it| it.modified[0].value = f64::NAN),
             (Missing, "Armor", |it| _ = it.attributes.remove(0)),
             (Inconsistent, "Vitality", |it| it.modified[1].value += 1.0),
@@ -94,7 +94,7 @@ fn unsound_tags() {
             (Duplicate, "Mark.Blessed", |it| repeat(&mut it.tags, 2)),
             (Invalid, "Mark.Blessed", |it| it.tags[0].1 = 0),
             (OverCapacity, "Mark.Blessed", |it| it.tags[0].1 = 65_536),
-            (OverCapacity, "", |it| repeat(&mut it.tags, 33)),
+            (OverCapacity, "", |it| repeat(&mut it.tags, 257)),
             (Inconsistent, "Mark.Blessed", |it| it.has_tags = false),
         ],
     );
@@ -107,7 +107,7 @@ fn unsound_grants_and_groups() {
         &[
             (Invalid, "", |it| it.grants[0].ability = Name(9999)),
             (Duplicate, "Blink", |it| repeat(&mut it.grants, 2)),
-            (OverCapacity, "", |it| repeat(&mut it.grants, 17)),
+            (OverCapacity, "", |it| repeat(&mut it.grants, 257)),
             (Invalid, "Blink", |it| it.grants[0].cooldown = seconds(-1.0)),
             (Invalid, "Blink", |it| it.grants[0].cooldown = Time::FOREVER),
             (Invalid, "Dash", |it| it.grants[1].charges = Some((1, seconds(-1.0)))),
@@ -119,7 +119,7 @@ fn unsound_grants_and_groups() {
         &[
             (Invalid, "Blink", |it| it.groups[0].0 = it.grants[0].ability),
             (Duplicate, "Global", |it| repeat(&mut it.groups, 2)),
-            (OverCapacity, "", |it| repeat(&mut it.groups, 9)),
+            (OverCapacity, "", |it| repeat(&mut it.groups, 257)),
             (Invalid, "Global", |it| it.groups[0].1 = seconds(-1.0)),
         ],
     );
@@ -146,7 +146,7 @@ fn unsound_instances() {
         Effects,
         &[
             (Invalid, "Blink", |it| burning(it).effect = it.grants[0].ability),
-            (OverCapacity, "", |it| repeat(&mut it.instances, 17)),
+            (OverCapacity, "", |it| repeat(&mut it.instances, 1025)),
             (Invalid, "Burning", |it| burning(it).stacks = 0),
             (OverCapacity, "Burning", |it| burning(it).stacks = 65_536),
             (Invalid, "Burning", |it| burning(it).expires = Some(Time::FOREVER)),

@@ -2,15 +2,12 @@
 
 use abilium::hecs::Entity;
 use abilium::{Activation, Affects, Casting, EntityView, Position, Search, Time, View};
-use arrayvec::ArrayVec;
+use smallvec::SmallVec;
 
 use super::FRAME;
 use super::dice::Dice;
 use super::field::{FOES, SIGHT};
 use super::tactics::{Mark, Playbook, Tactic};
-
-/// The most abilities that an entity can have.
-const GRANTS: usize = 16;
 
 pub(super) enum Decision {
     Use(Entity, Activation),
@@ -55,7 +52,7 @@ impl<'a> Bot<'a> {
         let playbook = self.situation.playbook;
         let role = playbook.role(self.unit);
         // Listing the grants is slower, and only needed for those that an effect has lent it.
-        let mut tactics: ArrayVec<&Tactic, GRANTS> = if self.dice.below(8) == 0 {
+        let mut tactics: SmallVec<[&Tactic; 16]> = if self.dice.below(8) == 0 {
             self.unit.grants().map(|grant| playbook.tactic(grant.ability)).collect()
         } else {
             role.tactics.iter().collect()

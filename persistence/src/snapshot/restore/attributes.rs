@@ -1,8 +1,8 @@
 //! Bases and current values.
 
 use abilium_core::catalog::{Attribute, Domain};
-use abilium_core::{AttributeId, Code, Id, Refusal, limits};
-use abilium_storage::{Flags, FragmentSet, RowMut};
+use abilium_core::{AttributeId, Code, Id, Refusal};
+use abilium_storage::{Flags, FragmentSet, RowMut, Scratch};
 use smallvec::SmallVec;
 
 use super::{Job, LEFT_OUT, MERGED, Outcome, UNKNOWN};
@@ -11,17 +11,14 @@ use crate::snapshot::{Fault, Name, Remedy, SnapshotPart};
 
 /// The base that a record gives each of the catalog's attributes.
 struct Bases {
-    values: [f64; limits::ATTRIBUTES],
-    /// One bit for each attribute that has a value.
-    given: u128,
+    values: Scratch<Option<f64>, 32>,
     /// The domains that the saved entity had.
     domains: FragmentSet,
 }
 
 impl Bases {
     fn get(&self, attribute: &Attribute) -> Option<f64> {
-        let index = attribute.id.index();
-        (self.given & 1 << index != 0).then(|| self.values[index])
+        self.values[attribute.id.index()]
     }
 
     fn had(&self, domain: Domain) -> bool {
@@ -80,7 +77,8 @@ impl<'j> Job<'j, '_> {
 
     fn read_bases(&mut self) -> Outcome<Bases> {
         let (rules, names, record) = (self.rules, self.names, self.record);
-        let mut bases = Bases { values: [0.0; _], given: 0, domains: FragmentSet::empty() };
+        let values = rules.attributes.iter().map(|_| None).collect();
+        let mut bases = Bases { values, domains: FragmentSet::empty() };
         let saved = |&(name, base): &(Name, f64)| {
             let entry = &names.table.entries[name.0 as usize];
             SavedBase { name: &entry.text, domain: entry.kind.domain().unwrap_or_default(), base }
@@ -123,8 +121,7 @@ impl<'j> Job<'j, '_> {
             misfit(Fault::Changed, Remedy::Reset, "it has moved to another domain")?;
         }
         if has(row, attribute) {
-            bases.values[attribute.id.index()] = saved.base;
-            bases.given |= 1 << attribute.id.index();
+            bases.values[attribute.id.index()] = Some(saved.base);
         } else if bases.had(saved.domain) {
             // Otherwise a migration put it in a domain that this entity has never had.
             misfit(Fault::MissingFragment, Remedy::Dropped, LEFT_OUT)?;

@@ -3,6 +3,7 @@
 use abilium_core::catalog::Persistent;
 use abilium_core::{AbilityId, EffectId, Short, StableId, Time};
 use abilium_effects::context::Words;
+use abilium_effects::stack_for;
 use abilium_storage::Flags;
 
 use super::{Job, LEFT_OUT, Outcome, UNKNOWN};
@@ -36,13 +37,9 @@ impl Job<'_, '_> {
     /// Why the instance cannot be there at all.
     fn obstacle(&self, effect: &Persistent, saved: &Instance) -> Option<(Fault, &'static str)> {
         let (row, source) = (*self.row, self.source(saved));
-        let is_rival = |by_source: bool, slot| {
-            !by_source || (source != StableId::NOBODY && row.instance(slot).source == source)
-        };
-        let would_join = effect.stacking.is_some_and(|rule| {
-            let mut held = self.rules.instances(row);
-            held.any(|(slot, held)| held.id == effect.id && is_rival(rule.by_source, slot))
-        });
+        let joined = stack_for(row, effect, source);
+        let would_join =
+            joined.is_some_and(|(_, rule)| !rule.by_source || source != StableId::NOBODY);
         Some(if !row.carries(self.rules.effect(effect.id).needs) {
             (Fault::MissingFragment, LEFT_OUT)
         } else if effect.duration.is_some() != saved.expires.is_some() {
@@ -94,7 +91,7 @@ impl Job<'_, '_> {
         };
         if self.tx.attempt(|tx| tx.add_instance(row, effect, &instance, &words)).is_err() {
             self.findings.adjustments.truncate(adjusted);
-            let reason = "there is no room for its tags, abilities or modifiers";
+            let reason = "there is no `room` for it, or for its tags, abilities or modifiers";
             self.discard((SnapshotPart::Effects, Fault::OverCapacity), saved.effect, reason)?;
         }
         Ok(())

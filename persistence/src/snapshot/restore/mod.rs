@@ -135,11 +135,12 @@ impl Job<'_, '_> {
         self.tx.empty(row);
         let derived = self.bases()?;
         self.tags()?;
-        self.grants()?;
+        let waiting = self.grants()?;
         self.groups()?;
         self.regeneration()?;
         self.saved_death()?;
         self.instances()?;
+        waiting.into_iter().try_for_each(|it| self.grant(it))?;
         self.current_values();
         self.tx.recompute(row);
         self.notice_lost_bases(&derived);
@@ -160,7 +161,7 @@ impl Job<'_, '_> {
         let occupied =
             |section, reason| Err(RestoreError::new(section, Fault::Occupied, "", reason));
         match self.options.format {
-            ..=2 if self.row.instance_count() > 0 => occupied(
+            ..=2 if self.row.slot_count() > 0 => occupied(
                 SnapshotPart::Effects,
                 "formats 1 and 2 cannot replace the destination's effects",
             ),
@@ -190,7 +191,7 @@ impl Job<'_, '_> {
             self.misfit((SnapshotPart::Entity, Fault::Changed), "", Remedy::Reset, reason)?;
         }
         let rules = self.rules;
-        for slot in 0..self.row.instance_count() {
+        for slot in self.row.slots() {
             let effect = rules.effect_at(*self.row, slot);
             if !effect.survives_death {
                 self.drop_from_the_dead(rules.name(effect.id))?;
@@ -268,4 +269,5 @@ impl Job<'_, '_> {
 
 const UNKNOWN: &str = "the content has no such definition";
 const LEFT_OUT: &str = "the destination's template leaves out a fragment that it needs";
+const NO_ROOM: &str = "the destination's template has no `room` for it";
 const MERGED: &str = "another saved name now stands for the same definition";

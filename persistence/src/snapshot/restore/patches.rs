@@ -3,7 +3,7 @@
 use abilium_abilities::grants;
 use abilium_core::{AttributeId, Id, Removal, Short};
 use abilium_effects::{Cause, Fault, Transaction};
-use abilium_storage::{Flags, RowMut};
+use abilium_storage::{Flags, Key, RowMut};
 
 use super::Job;
 use crate::snapshot::Outline;
@@ -72,10 +72,10 @@ impl<'s> Job<'_, 's> {
             let held = row.instance(slot);
             (held.effect, held.source, held.ability) == (Short::of(id), row.id(), Short::NONE)
         };
-        let has = |id: &_| (0..row.instance_count()).any(|slot| is_innate(slot, *id));
+        let has = |id: &_| row.slots().any(|slot| is_innate(slot, *id));
         for id in beyond(&old.effects, &new.effects).into_iter().filter(has) {
             self.adopt("no longer has the effect", id, |tx, row| {
-                tx.remove_where(row, Removal::Removed, |slot, _| is_innate(slot, id));
+                tx.remove_where(row, Key::ANY, Removal::Removed, |slot, _| is_innate(slot, id));
                 Ok(())
             });
         }

@@ -1,16 +1,24 @@
 //! Loose tags, grants, cooldown groups and regeneration.
 
 use abilium_abilities::charges;
-use abilium_core::{AbilityId, GroupId, TagId, Time, limits};
+use abilium_core::catalog::Room;
+use abilium_core::{AbilityId, GroupId, Id, TagId, Time};
 use abilium_storage::FragmentSet;
 use abilium_storage::field::{READY, RECHARGED, REGEN_DUE};
-use arrayvec::ArrayVec;
 
-use super::{Job, MERGED, Outcome};
+use super::{Job, MERGED, NO_ROOM, Outcome};
 use crate::snapshot::record::Grant;
 use crate::snapshot::{Fault, Remedy, SnapshotPart};
 
-impl Job<'_, '_> {
+fn says_nothing(grant: &Grant) -> bool {
+    !grant.direct && grant.cooldown <= Time::ZERO && grant.charges.is_none()
+}
+
+impl<'j> Job<'j, '_> {
+    fn room(&self) -> Room {
+        self.rules.template_of(*self.row).room
+    }
+
     pub(super) fn tags(&mut self) -> Outcome {
         if !self.record.has_tags || !self.has_room_for(SnapshotPart::Tags, FragmentSet::TAGS)? {
             return Ok(());
@@ -18,48 +26,70 @@ impl Job<'_, '_> {
         for &(name, count) in &self.record.tags {
             let Some(tag) = self.find::<TagId>(SnapshotPart::Tags, name)? else { continue };
             // Two tags that have been renamed to one pool their counts.
-            let count = self.row.loose_count(tag).saturating_add(count as u16);
-            self.tx.write.set_loose_count(self.row, tag, count);
+            let held = self.row.loose_count(tag);
+            if held == 0 && self.row.loose_tags().len() >= self.room().tags {
+                self.discard((SnapshotPart::Tags, Fault::OverCapacity), name, NO_ROOM)?;
+            } else {
+                self.tx.write.set_loose_count(self.row, tag, held.saturating_add(count as u16));
+            }
         }
         Ok(())
     }
 
-    pub(super) fn grants(&mut self) -> Outcome {
-        let record = self.record;
+    /// Where there are too many, those that only keep timers wait until the instances have the slots
+    /// that they need. It returns those.
+    pub(super) fn grants(&mut self) -> Outcome<Vec<(AbilityId, &'j Grant)>> {
+        let (record, mut waiting) = (self.record, Vec::new());
         if !record.has_abilities
             || !self.has_room_for(SnapshotPart::Grants, FragmentSet::ABILITIES)?
         {
-            return Ok(());
+            return Ok(waiting);
         }
+        let are_too_many = record.grants.len() > self.room().abilities;
         for grant in &record.grants {
-            let says_nothing =
-                !grant.direct && grant.cooldown <= Time::ZERO && grant.charges.is_none();
-            if says_nothing && self.names.find::<AbilityId>(grant.ability).is_none() {
+            if says_nothing(grant) && self.names.find::<AbilityId>(grant.ability).is_none() {
                 continue;
             }
-            match self.find(SnapshotPart::Grants, grant.ability)? {
-                Some(ability) if self.row.grant_slot(ability).is_some() => {
-                    self.discard((SnapshotPart::Grants, Fault::Duplicate), grant.ability, MERGED)?;
-                }
-                Some(ability) => self.grant(ability, grant),
-                None => {}
+            let Some(ability) = self.find(SnapshotPart::Grants, grant.ability)? else { continue };
+            if self.row.grant_slot(ability).is_some() || waiting.iter().any(|it| it.0 == ability) {
+                self.discard((SnapshotPart::Grants, Fault::Duplicate), grant.ability, MERGED)?;
+            } else if are_too_many && !grant.direct {
+                waiting.push((ability, grant));
+            } else {
+                self.grant((ability, grant))?;
             }
         }
-        Ok(())
+        // Those that have nothing to lose go last.
+        waiting.sort_by_key(|(_, grant)| says_nothing(grant));
+        Ok(waiting)
     }
 
     /// Today's definition decides how many charges there can be, and how long one can take.
-    fn grant(&mut self, ability: AbilityId, saved: &Grant) {
+    pub(super) fn grant(&mut self, (ability, saved): (AbilityId, &Grant)) -> Outcome {
+        let slot = match self.row.grant_slot(ability) {
+            Some(slot) => slot,
+            None if self.row.grant_count() < self.room().abilities => {
+                self.tx.write.push_grant(self.row, ability)
+            }
+            None if says_nothing(saved) => return Ok(()),
+            None => {
+                return self.discard(
+                    (SnapshotPart::Grants, Fault::OverCapacity),
+                    saved.ability,
+                    NO_ROOM,
+                );
+            }
+        };
         let (row, now, reached) = (self.row, self.tx.now, self.reached);
         let recovering = self.rules[ability].charges.zip(saved.charges);
         let recharged = recovering.map_or(reached, |(rule, (held, next))| {
             let next = (now + next - reached).min(rule.recovery);
             charges::all_back_at(rule, held.try_into().unwrap_or(u8::MAX), next, reached)
         });
-        let slot = self.tx.write.push_grant(row, ability);
         self.tx.write.set_direct_grant(row, slot, saved.direct);
         self.tx.write.set(row, READY.at(slot), now + saved.cooldown);
         self.tx.write.set(row, RECHARGED.at(slot), recharged);
+        Ok(())
     }
 
     pub(super) fn groups(&mut self) -> Outcome {
@@ -67,16 +97,16 @@ impl Job<'_, '_> {
         if !row.carries(FragmentSet::ABILITIES) {
             return Ok(());
         }
-        let mut running: ArrayVec<GroupId, { limits::GROUPS }> = ArrayVec::new();
         for &(name, left) in &self.record.groups {
-            match self.find(SnapshotPart::Groups, name)? {
-                Some(group) if running.contains(&group) => {
+            let slot = row.groups().len();
+            match self.find::<GroupId>(SnapshotPart::Groups, name)? {
+                Some(group) if row.groups().any(|it| usize::from(it.0) == group.index()) => {
                     self.discard((SnapshotPart::Groups, Fault::Duplicate), name, MERGED)?;
                 }
-                Some(group) => {
-                    self.tx.write.set_group(row, running.len(), group, self.tx.now + left);
-                    running.push(group);
+                Some(_) if slot >= self.room().groups => {
+                    self.discard((SnapshotPart::Groups, Fault::OverCapacity), name, NO_ROOM)?;
                 }
+                Some(group) => self.tx.write.set_group(row, slot, group, self.tx.now + left),
                 None => {}
             }
         }
