@@ -37,7 +37,8 @@ const OPERATIONS: usize = 400;
 pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
     let mode = [Mode::Model, Mode::Mechanics, Mode::Model, Mode::Twin][seed as usize % 4];
     let mut dice = Dice::new(seed);
-    let case = generate::empty_case(&mut dice, mode);
+    let mut case = generate::empty_case(&mut dice, mode);
+    case.pack.extra_room = [0, 0, 2, 60][seed as usize / 4 % 4];
     let mut trial = Trial::new(&case).map_err(|error| {
         format!("seed {seed} makes a pack that does not load:\n{error}\n{}", case.pack.to_toml())
     })?;

@@ -20,6 +20,8 @@ pub struct Pack {
     pub effects: Vec<Effect>,
     pub abilities: Vec<Ability>,
     pub templates: Vec<Template>,
+    /// What every template adds to each default capacity.
+    pub extra_room: usize,
 }
 
 impl Pack {

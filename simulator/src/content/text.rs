@@ -226,6 +226,10 @@ impl Pack {
     }
 
     fn template(&self, template: &Template) -> Table {
+        let room =
+            [("instances", 16), ("abilities", 16), ("tags", 32), ("modified", 24), ("groups", 8)]
+                .into_iter()
+                .fold(table(), |room, (key, least)| room.set(key, least + self.extra_room));
         table()
             .pairs("attributes", &template.attributes, |(attribute, base)| {
                 (names::attribute(*attribute), base.to_string())
@@ -239,6 +243,7 @@ impl Pack {
             })
             .list("without", &template.without, |fragment| quoted(keyword(fragment)))
             .maybe("team", template.team.map(quoted))
+            .maybe("room", (self.extra_room > 0).then(|| room.inline()))
     }
 }
 

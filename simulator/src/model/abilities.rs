@@ -120,7 +120,7 @@ impl Model<'_> {
             let is_ready = entity.groups.get(group).is_none_or(|ready| now >= *ready);
             ensure(is_ready, Code::OnGroupCooldown)?;
             let running = entity.groups.values().filter(|ready| now < **ready).count();
-            ensure(running < 8, Code::GroupCapacity)?;
+            ensure(running < 8 + self.pack.extra_room, Code::GroupCapacity)?;
         }
         let spent = grant.returns.iter().filter(|returns| now < **returns).count() as u32;
         ensure(ability.charges.is_none_or(|(max, _)| spent < max), Code::NoCharges)

@@ -261,11 +261,11 @@ impl<'a> Entity<'a> {
         let effects = || self.instances.iter().map(|instance| self.effect_of(instance));
         let modified = effects().flat_map(|it| &it.modifiers).map(|modifier| modifier.attribute);
         let tags = effects().flat_map(|it| &it.grant_tags).chain(&self.loose).copied();
-        if self.instances.len() > 16 {
+        if self.instances.len() > 16 + self.pack.extra_room {
             Err(Code::EffectCapacity)
-        } else if distinct(modified) > 24 {
+        } else if distinct(modified) > 24 + self.pack.extra_room {
             Err(Code::ModifierCapacity)
-        } else if distinct(tags) > 32 {
+        } else if distinct(tags) > 32 + self.pack.extra_room {
             Err(Code::TagCapacity)
         } else {
             Ok(())

@@ -180,7 +180,9 @@ impl<'a> Model<'a> {
     pub(super) fn keep_slot(&mut self, name: Name, ability: usize) -> Result<&mut Grant, Code> {
         let now = self.moment;
         let entity = self.adjust(name);
-        if entity.grants.len() == 16 && !entity.grants.contains_key(&ability) {
+        if entity.grants.len() == 16 + entity.pack.extra_room
+            && !entity.grants.contains_key(&ability)
+        {
             let spare =
                 entity.grants.iter().filter(|(held, it)| !it.is_direct && !entity.reserves(**held));
             let soonest = spare.min_by_key(|(held, it)| {
