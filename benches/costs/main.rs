@@ -1,6 +1,6 @@
 //! Memory, allocations, loading content, and rollback and saves beside a frame and a plain copy.
 //!
-//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content|growth] [ENTITIES...]`
+//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content|growth|room] [ENTITIES...]`
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -8,6 +8,7 @@ mod content;
 mod growth;
 mod memory;
 mod rollback;
+mod room;
 mod saves;
 
 use std::alloc::System;
@@ -28,6 +29,7 @@ fn main() {
     let is_named = |name: &str| words.iter().any(|word| word == name);
     let wants_all = !is_named("content")
         && !is_named("growth")
+        && !is_named("room")
         && !parts.iter().any(|(name, _)| is_named(name));
     for (name, report) in parts.into_iter().filter(|(name, _)| wants_all || is_named(name)) {
         for &entities in &sizes {
@@ -41,5 +43,8 @@ fn main() {
     }
     if wants_all || is_named("growth") {
         growth::report();
+    }
+    if wants_all || is_named("room") {
+        room::report();
     }
 }
