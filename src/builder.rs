@@ -7,13 +7,13 @@ use abilium_abilities::AbilityPrograms;
 use abilium_core::{Time, limits};
 use abilium_effects::Rules;
 use abilium_persistence::checkpoint::HostComponents;
+use abilium_persistence::save::Saving;
 use abilium_storage::{Population, Threads};
 
 use crate::checkpoint::Rollback;
 use crate::extension::Registry;
 use crate::queue::{Limits, Queues};
 use crate::runtime::Clock;
-use crate::save::Saving;
 use crate::{Catalog, Condition, Planner, Queue, Runtime, TargetProvider};
 
 /// Why a runtime could not be built.
@@ -154,7 +154,7 @@ impl RuntimeBuilder {
     /// If an option is out of range, or the content names an extension that is not registered.
     pub fn build(self) -> Result<Runtime, BuildError> {
         self.check_options()?;
-        self.saving.check()?;
+        self.saving.check().map_err(BuildError::InvalidOption)?;
         let rules = Arc::new(Rules::new(self.catalog.inner.clone()));
         Ok(Runtime {
             extensions: self.registry.bind(&rules)?,

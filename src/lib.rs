@@ -94,7 +94,66 @@ pub use abilium_core::{Region, SaveMode};
 pub use abilium_effects::states::{StateName, StateValue};
 pub use abilium_persistence::checkpoint::Difference;
 pub use abilium_persistence::envelope::DecodeError;
-pub use abilium_persistence::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
+/// Saves one of the host's hecs components with serde.
+///
+/// ```
+/// # use abilium::SavedComponent;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Serialize, Deserialize)]
+/// struct Door { open: bool, locked: bool }
+///
+/// let doors = SavedComponent::<Door>::new(2).upgrade(1, |open: bool| Door { open, locked: false });
+/// ```
+///
+pub use abilium_persistence::save::SavedComponent;
+/// A whole world at one moment. Made by [`Runtime::save`].
+///
+/// ```
+/// # #[cfg(feature = "content")] {
+/// use abilium::{Catalog, Runtime, WorldSave, hecs::World};
+///
+/// let catalog = Catalog::from_toml("[templates.Hero]")?;
+/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+/// runtime.spawn(&mut world, catalog.template("Hero")?)?;
+/// let bytes = runtime.save(&mut world)?.to_bytes();
+///
+/// let (mut later, mut new_world) = (Runtime::new(catalog)?, World::new());
+/// later.load(&mut new_world, &WorldSave::from_bytes(&bytes)?)?;
+/// assert_eq!(later.state_hash(&new_world), runtime.state_hash(&world));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+pub use abilium_persistence::save::WorldSave;
+pub use abilium_persistence::save::{
+    Absence, Characters, ExportReport, HostSection, ImportReport, Links, LoadOptions,
+    RecordOutcome, RecordReport, SaveError, SavedEntity, SectionData, Tombstone,
+};
+/// Everything about one entity but its stable id and position, as names and times remaining.
+///
+/// ```
+/// # #[cfg(feature = "content")] {
+/// use abilium::{Catalog, Runtime, Snapshot, hecs::World};
+///
+/// let catalog = Catalog::from_toml("attributes.Gold.default = 5\n[templates.Hero]")?;
+/// let (gold, template) = (catalog.attribute("Gold")?, catalog.template("Hero")?);
+/// let (mut runtime, mut world) = (Runtime::new(catalog)?, World::new());
+/// let hero = runtime.spawn(&mut world, template)?;
+/// let bytes = runtime.view(&world).snapshot(hero)?.to_bytes();
+///
+/// let mut edit = runtime.edit(&mut world);
+/// edit.set_base(hero, gold, 0.0)?;
+/// edit.restore(hero, Snapshot::from_bytes(&bytes)?)?;
+/// assert_eq!(edit.get(hero)?.value(gold), Some(5.0));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+pub use abilium_persistence::snapshot::Snapshot;
+pub use abilium_persistence::snapshot::{
+    Adjustment, AttributeRestore, AttributeSnapshot, Fault, Remedy, Restore, RestoreError,
+    RestoreOutcome, RestoreReport, SavedFact, SnapshotPart,
+};
 pub use abilium_persistence::state::{Change, ChangeReader};
 pub use abilium_persistence::world::slot::FlushReport;
 pub use application::{Application, Damage};
@@ -112,15 +171,6 @@ pub use queue::{Command, Commands, Queue, Ticket};
 #[cfg(feature = "parallel")]
 pub use rayon;
 pub use runtime::Runtime;
-pub use save::{
-    Absence, Characters, ExportReport, HostSection, ImportReport, Links, LoadOptions,
-    RecordOutcome, RecordReport, SaveError, SavedComponent, SavedEntity, SectionData, Tombstone,
-    WorldSave,
-};
-pub use snapshot::{
-    AttributeRestore, AttributeSnapshot, Restore, RestoreOutcome, RestoreReport, SavedFact,
-    Snapshot,
-};
 pub use spawn::Spawn;
 pub use step::Phase;
 pub use view::{

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use abilium_abilities::{AbilityPrograms, Activator, ForEffects, Gates, Payload, Scene};
 use abilium_core::{StableId, Time};
 use abilium_effects::{Rules, Stage, TimedPhase, Transaction, Workspace};
+pub(crate) use abilium_persistence::live::Clock;
+use abilium_persistence::live::{Imports, Streaming};
+use abilium_persistence::save::Saving;
 use abilium_storage::{Access, Departure, Population, Threads};
 use hecs::{Entity, World};
 
@@ -15,20 +18,7 @@ use crate::checkpoint::Rollback;
 use crate::events::EventLog;
 use crate::extension::Extensions;
 use crate::queue::Queues;
-use crate::save::{Imports, Saving, Streaming};
 use crate::{BuildError, Catalog, Commands, Edit, RuntimeBuilder, View};
-
-/// The counters that decide the future, apart from those in the entities and the queues.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Clock {
-    pub now: Time,
-    pub steps: u64,
-    /// The number of the next event of this step.
-    pub sequence: u32,
-    /// How many stable ids have been drawn.
-    pub drawn_ids: u64,
-    pub seed: u64,
-}
 
 /// Runs one catalog's rules on the entities of one `hecs::World`.
 ///

@@ -291,14 +291,11 @@ impl Runtime {
                 fill_from_template(tx, row, seed)
             })?;
             runtime.clock.drawn_ids += u64::from(!id.is_placed());
-            runtime.streaming.ledger.join(id, region);
-            if id.is_placed() {
-                runtime.streaming.ledger.homes.insert_mut(id, newcomer.place.position);
-            }
+            runtime.streaming.ledger.note_spawned(id, region, newcomer.place.position);
             Ok(())
         };
         if self.streaming.ledger.remembers(id) {
-            return self.register(world, (entity, id), attach);
+            return abilium_persistence::live::register(self, world, (entity, id), attach);
         }
         attach(self, world)
     }

@@ -59,7 +59,7 @@ impl Runtime {
                 .because("a step cannot be negative or end past 100 years"));
         }
         self.expect_own(world)?;
-        self.finish_late_restores(world);
+        abilium_persistence::live::finish_late_restores(self, world);
         (self.clock.now, self.clock.steps, self.clock.sequence) = (now, self.clock.steps + 1, 0);
         self.queues.admit();
         self.withdraw_misdirected(world);

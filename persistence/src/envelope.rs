@@ -65,6 +65,20 @@ impl Envelope {
         header[CHECKSUM_AT..].copy_from_slice(&checksum.to_le_bytes());
     }
 
+    /// One value in a frame. `size` is roughly what it takes.
+    pub fn encode(&self, version: u32, value: &impl Serialize, size: usize) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(HEADER_BYTES + size);
+        self.seal(version, &mut bytes, |out| put(out, value));
+        bytes
+    }
+
+    /// The one value in a frame, and the version.
+    pub fn decode<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<(T, u32), DecodeError> {
+        let (version, mut body) = self.open(bytes)?;
+        let value = take(&mut body)?;
+        expect_end(body).map(|()| (value, version))
+    }
+
     /// Checks the whole frame, and returns the version and the body.
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), DecodeError> {
         if bytes.iter().zip(self.magic).any(|(found, expected)| *found != expected) {
@@ -107,7 +121,12 @@ pub fn take<'a, T: Deserialize<'a>>(body: &mut &'a [u8]) -> Result<T, DecodeErro
 
 /// Refuses a body that has bytes left over.
 pub fn expect_end(body: &[u8]) -> Result<(), DecodeError> {
-    if body.is_empty() { Ok(()) } else { Err(DecodeError::Malformed) }
+    expect(body.is_empty())
+}
+
+/// Refuses a body of which something does not hold.
+pub fn expect(holds: bool) -> Result<(), DecodeError> {
+    if holds { Ok(()) } else { Err(DecodeError::Malformed) }
 }
 
 struct Append<'a>(&'a mut Vec<u8>);

@@ -11,15 +11,14 @@ use abilium_effects::Rules;
 use abilium_persistence::checkpoint::{
     Bookmark, Difference, History, HostComponents, LiveWorld, Sheet,
 };
+use abilium_persistence::live::Streaming;
 use abilium_storage::{WorldMark, is_attached};
-
 use hecs::{Entity, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use subscriptions::Lapsed;
 
 use crate::queue::SavedQueues;
 use crate::runtime::Clock;
-use crate::save::Streaming;
 use crate::{Queue, Runtime};
 
 /// What decides the future, apart from the entities.

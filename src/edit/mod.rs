@@ -85,21 +85,7 @@ impl<'a> Edit<'a> {
         &mut self,
         change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'s>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let payloads = self.runtime.payloads.len();
-        let outcome = {
-            let (tx, activator) = &mut self.runtime.begin(self.store.access());
-            let outcome = tx.run(
-                #[inline(always)]
-                |tx| change(tx, activator),
-            );
-            tx.run_reactions();
-            outcome
-        };
-        if outcome.is_err() {
-            self.runtime.payloads.truncate(payloads);
-        }
-        self.runtime.release();
-        outcome
+        self.runtime.transact(&mut self.store, change)
     }
 
     /// The refusal for the fault with which the last transaction failed.
@@ -136,6 +122,32 @@ impl<'a> Edit<'a> {
         rule: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, Fault>,
     ) -> Result<T, Refusal> {
         self.run_rule(entity, |tx, row| expect_open_to(tx, row, id).and_then(|()| rule(tx, row)))
+    }
+}
+
+impl Runtime {
+    /// [`Edit::transact`], for a caller that holds the store apart.
+    #[inline(always)]
+    pub(crate) fn transact<T, E: Failure>(
+        &mut self,
+        store: &mut Store<'_>,
+        change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'s>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let payloads = self.payloads.len();
+        let outcome = {
+            let (tx, activator) = &mut self.begin(store.access());
+            let outcome = tx.run(
+                #[inline(always)]
+                |tx| change(tx, activator),
+            );
+            tx.run_reactions();
+            outcome
+        };
+        if outcome.is_err() {
+            self.payloads.truncate(payloads);
+        }
+        self.release();
+        outcome
     }
 }
 

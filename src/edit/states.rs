@@ -127,8 +127,8 @@ impl Edit<'_> {
             *change
         else {
             let changed = self.reset_mutable_states(entity, asker)?;
-            if changed {
-                self.note_states(entity);
+            if changed && let Some(row) = self.store.get(entity) {
+                self.runtime.streaming.ledger.note_states(&self.runtime.rules, row);
             }
             return Ok(changed);
         };

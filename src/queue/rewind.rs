@@ -62,7 +62,9 @@ impl Command {
                 Impact::Entity(entity) => Some(entity),
                 _ => None,
             },
-            Change::Restore(restore) => return restore.bound_mut().for_each(rename),
+            Change::Restore(restore) => {
+                return abilium_persistence::snapshot::bound_entities(restore).for_each(rename);
+            }
             // Spelled out, so that a new variant with a handle in it cannot be missed.
             Change::RestoreAttributes(_)
             | Change::Reset

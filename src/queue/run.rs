@@ -1,6 +1,8 @@
 //! Running the queues within a step.
 
 use abilium_core::{Code, Ending, EventKind, Happening, Refusal, RequestId};
+use abilium_persistence::live;
+use abilium_persistence::snapshot::file_outcome;
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
@@ -109,12 +111,13 @@ impl Edit<'_> {
                 .run_activation(entity, activation, done.insert(Outcome::done()))
                 .map_err(|it| self.refusal(it)),
             Change::Restore(ref restore) => {
-                let result = self.run_restore(entity, restore);
-                self.file_restore((request, entity), result)
+                let result = live::restore_snapshot(self.runtime, &mut self.store, entity, restore);
+                file_outcome(&mut self.runtime.restores, (request, entity), result)
             }
             Change::RestoreAttributes(ref restore) => {
-                let result = self.run_attribute_restore(entity, restore);
-                self.file_restore((request, entity), result)
+                let result =
+                    live::restore_attributes(self.runtime, &mut self.store, entity, restore);
+                file_outcome(&mut self.runtime.restores, (request, entity), result)
             }
             Change::Reset => self.reset(entity),
             Change::SetBase(attribute, value) => self.set_base(entity, attribute, value),

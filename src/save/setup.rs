@@ -1,45 +1,10 @@
 //! What the host registers for saving, as it builds a runtime.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use abilium_core::limits;
 use hecs::{Entity, World};
-use rustc_hash::FxHashSet;
 
-use super::{HostSection, Links, SavedEntity};
-use crate::{BuildError, RuntimeBuilder};
-
-type Hook = Arc<dyn Fn(&mut World, Entity, &mut Links<'_>) + Send + Sync>;
-type Migrator = Arc<dyn Fn(&mut SavedEntity) -> Result<(), String> + Send + Sync>;
-
-/// What the host has registered. It never changes once the runtime is built.
-#[derive(Clone, Default)]
-pub(crate) struct Saving {
-    pub(super) world: String,
-    pub(super) game_version: u32,
-    pub(super) migrators: BTreeMap<u32, Migrator>,
-    pub(super) sections: Vec<(String, Arc<dyn HostSection>)>,
-    pub(super) before_restore: Option<Hook>,
-    pub(super) after_restore: Option<Hook>,
-    pub(super) recreates_placed: bool,
-}
-
-impl Saving {
-    pub(super) fn section(&self, name: &str) -> Option<&dyn HostSection> {
-        let mut sections = self.sections.iter();
-        sections.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| &**it)
-    }
-
-    pub fn check(&self) -> Result<(), BuildError> {
-        let mut seen = FxHashSet::default();
-        let is_sound = self.sections.iter().all(|(name, _)| {
-            (1..=limits::NAME_BYTES).contains(&name.len()) && seen.insert(name.to_ascii_lowercase())
-        });
-        let rule = "each host section needs a name of its own, of 1 to 255 bytes";
-        if is_sound { Ok(()) } else { Err(BuildError::InvalidOption(rule)) }
-    }
-}
+use crate::{HostSection, Links, RuntimeBuilder, SavedEntity};
 
 impl RuntimeBuilder {
     /// Names the world in its saves, so that another world's are refused. The default is no name.

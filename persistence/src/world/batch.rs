@@ -14,14 +14,14 @@ pub struct RecordBatch {
     /// The table of names that the records' states refer to, and then their origins.
     #[serde(with = "serde_bytes")]
     pub(super) names: Vec<u8>,
-    entries: Vec<Entry>,
+    entries: Vec<RecordHead>,
     #[serde(with = "serde_bytes")]
     bodies: Vec<u8>,
 }
 
 /// What must be readable even if the record's body is not.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct RecordHead {
     pub id: StableId,
     pub save_flags: SaveFlags,
     /// Where its body ends. It starts where the one before ends.
@@ -74,7 +74,7 @@ impl RecordBatch {
     /// Few enough that one surviving record pins little memory, and that threads share a region out.
     pub const CAPACITY: usize = 1024;
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[RecordHead] {
         &self.entries
     }
 
@@ -84,7 +84,7 @@ impl RecordBatch {
 
     /// Roughly what it takes to store.
     pub fn size(&self) -> usize {
-        self.names.len() + self.bodies.len() + self.entries.len() * size_of::<Entry>()
+        self.names.len() + self.bodies.len() + self.entries.len() * size_of::<RecordHead>()
     }
 
     /// A record's body; `None` if it is malformed.
@@ -110,7 +110,7 @@ impl RecordBatch {
         let body = body.relabel(|label| Some(self.label(label)));
         let body = body.expect("every label was given a place");
         put(&mut self.bodies, &body);
-        self.entries.push(Entry { id, save_flags, end: self.bodies.len() as u64 });
+        self.entries.push(RecordHead { id, save_flags, end: self.bodies.len() as u64 });
     }
 
     /// A batch with the same tables and some of the records, unread.
@@ -124,7 +124,7 @@ impl RecordBatch {
     /// Appends a record, unread, from the batch that this was selected from.
     pub fn copy(&mut self, source: &Self, index: usize) {
         self.bodies.extend_from_slice(source.bytes(index));
-        self.entries.push(Entry { end: self.bodies.len() as u64, ..source.entries[index] });
+        self.entries.push(RecordHead { end: self.bodies.len() as u64, ..source.entries[index] });
     }
 
     /// Whether the entries divide up exactly the bodies. Everything else relies on it.

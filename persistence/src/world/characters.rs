@@ -10,9 +10,11 @@ use abilium_storage::field::SAVE_FLAGS;
 use abilium_storage::{Row, RowMut};
 use serde::{Deserialize, Serialize};
 
-use super::format::{CHARACTERS, decode, encode, expect};
-use crate::envelope::DecodeError;
+use crate::envelope::{DecodeError, Envelope, expect};
 use crate::snapshot::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
+
+const CHARACTERS: Envelope =
+    Envelope { magic: *b"ABLC", oldest: 1, newest: 1, most_bytes: 1 << 40 };
 
 /// Whether an entity's typed states outlive it.
 pub fn is_persistent_character(row: Row<'_>) -> bool {
@@ -51,11 +53,11 @@ impl CharacterList {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode((&CHARACTERS, CHARACTERS.newest), self, 0)
+        CHARACTERS.encode(CHARACTERS.newest, self, 0)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let (character_list, _) = decode::<Self>(&CHARACTERS, bytes)?;
+        let (character_list, _) = CHARACTERS.decode::<Self>(bytes)?;
         character_list.check().map(|()| character_list)
     }
 

@@ -4,18 +4,16 @@
 use std::sync::Arc;
 
 use abilium_core::{Region, SaveFlags, StableId, Time};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{CharacterList, RecordBatch};
-use crate::envelope::{DecodeError, Envelope, HEADER_BYTES, expect_end, put, take};
+use crate::envelope::{DecodeError, Envelope, HEADER_BYTES, expect};
 
 /// A whole save in one piece.
 pub const WORLD: Envelope = Envelope { magic: *b"ABLW", oldest: 1, newest: 2, most_bytes: 1 << 40 };
 /// The files of a slot.
 const LIST: Envelope = Envelope { magic: *b"ABLM", ..WORLD };
 const SLAB: Envelope = Envelope { magic: *b"ABLS", ..WORLD };
-pub(super) const CHARACTERS: Envelope = Envelope { magic: *b"ABLC", newest: 1, ..WORLD };
 
 pub(super) const MANIFEST: &str = "world.manifest";
 const PART_SUFFIX: &str = ".slab";
@@ -78,29 +76,6 @@ pub(super) struct Manifest {
     pub parts: Vec<Part>,
 }
 
-pub(super) fn encode(
-    (envelope, format): (&Envelope, u32),
-    value: &impl Serialize,
-    size: usize,
-) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(HEADER_BYTES + size);
-    envelope.seal(format, &mut bytes, |out| put(out, value));
-    bytes
-}
-
-pub(super) fn decode<T: DeserializeOwned>(
-    envelope: &Envelope,
-    bytes: &[u8],
-) -> Result<(T, u32), DecodeError> {
-    let (format, mut body) = envelope.open(bytes)?;
-    let value = take(&mut body)?;
-    expect_end(body).map(|()| (value, format))
-}
-
-pub(super) fn expect(holds: bool) -> Result<(), DecodeError> {
-    if holds { Ok(()) } else { Err(DecodeError::Malformed) }
-}
-
 impl Part {
     fn of(region: Option<Region>, sealed: &[u8]) -> Self {
         let checksum = *sealed[..HEADER_BYTES].last_chunk().expect("a header ends with it");
@@ -128,11 +103,11 @@ impl Part {
 
 impl Manifest {
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode((&LIST, self.header.format), self, 0)
+        LIST.encode(self.header.format, self, 0)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let (mut manifest, format) = decode::<Self>(&LIST, bytes)?;
+        let (mut manifest, format) = LIST.decode::<Self>(bytes)?;
         manifest.header.format = format;
         expect(manifest.parts.is_sorted_by(|a, b| a.region < b.region)).map(|()| manifest)
     }
@@ -162,11 +137,11 @@ impl Save {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode((&WORLD, self.header.format), self, self.slabs.iter().map(Slab::size).sum())
+        WORLD.encode(self.header.format, self, self.slabs.iter().map(Slab::size).sum())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let (mut save, format) = decode::<Self>(&WORLD, bytes)?;
+        let (mut save, format) = WORLD.decode::<Self>(bytes)?;
         save.header.format = format;
         save.characters.check()?;
         save.slabs.iter().try_for_each(Slab::check)?;
@@ -176,15 +151,16 @@ impl Save {
     /// The files of a slot, each encoded when its turn comes.
     pub(super) fn parts(&self) -> impl Iterator<Item = (Part, Vec<u8>)> {
         let characters = (!self.characters.is_empty()).then(|| (None, self.characters.to_bytes()));
-        let slabs = self.slabs.iter().map(|slab| {
-            (Some(slab.region), encode((&SLAB, self.header.format), slab, slab.size()))
-        });
+        let slabs = self
+            .slabs
+            .iter()
+            .map(|slab| (Some(slab.region), SLAB.encode(self.header.format, slab, slab.size())));
         characters.into_iter().chain(slabs).map(|(region, bytes)| (Part::of(region, &bytes), bytes))
     }
 
     pub(super) fn add_part(&mut self, part: &Part, bytes: &[u8]) -> Result<(), DecodeError> {
         if let Some(region) = part.region {
-            let (slab, _) = decode::<Slab>(&SLAB, bytes)?;
+            let (slab, _) = SLAB.decode::<Slab>(bytes)?;
             slab.check().and(expect(slab.region == region))?;
             self.slabs.push(slab);
         } else {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use abilium_core::{Position, Region, SaveFlags, StableId, TagId, Time};
 use abilium_effects::Rules;
-use abilium_storage::Row;
+use abilium_storage::field::{REGION, SAVE_FLAGS};
+use abilium_storage::{Row, RowMut};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Body, Character, CharacterList, Entry, Filed, RecordBatch, SharedMap, Slab, Timing,
+    Body, Character, CharacterList, Filed, RecordBatch, RecordHead, SharedMap, Slab, Timing,
     is_persistent_character,
 };
 
@@ -22,7 +23,7 @@ pub struct Kept {
 }
 
 impl Kept {
-    pub fn entry(&self) -> Entry {
+    pub fn entry(&self) -> RecordHead {
         self.batch.entries()[self.index]
     }
 
@@ -82,6 +83,11 @@ impl Ledger {
         id.is_placed().then(|| self.homes.get(&id).copied())?
     }
 
+    #[inline]
+    pub fn character(&self, id: StableId) -> Option<&Arc<Character>> {
+        id.is_placed().then(|| self.characters.get(&id))?
+    }
+
     pub fn is_destroyed(&self, id: StableId) -> bool {
         matches!(self.held.get(id), Some((_, Held::Tombstone(_))))
     }
@@ -108,6 +114,27 @@ impl Ledger {
             self.members.insert(region, id, ());
         } else if !self.members.is_empty() {
             self.members.remove(id);
+        }
+    }
+
+    #[inline]
+    pub fn note_spawned(&mut self, id: StableId, region: Region, position: Position) {
+        self.join(id, region);
+        if id.is_placed() {
+            self.homes.insert_mut(id, position);
+        }
+    }
+
+    /// Moves an entity that is in the world into another region.
+    pub fn move_to(&mut self, row: RowMut<'_>, region: Region) {
+        if row.get(REGION) != region {
+            row.set_unlogged(REGION, region);
+            row.set_unlogged(SAVE_FLAGS, row.get(SAVE_FLAGS).moved(true));
+            self.join(row.id(), region);
+            if !row.id().is_placed() {
+                // Or loading the region that it has left would bring back a second past.
+                self.held.remove(row.id());
+            }
         }
     }
 

@@ -11,7 +11,7 @@ mod records;
 pub mod slot;
 
 pub use away::AwayHash;
-pub use batch::{Body, Entry, RecordBatch, SectionBody};
+pub use batch::{Body, RecordBatch, RecordHead, SectionBody};
 pub use characters::{Character, CharacterList, is_persistent_character};
 pub use filed::{Filed, SharedMap};
 pub use format::{Header, Save, Slab, Timing, WORLD};

@@ -1,10 +1,10 @@
 //! What a snapshot holds, for tools that have no content.
 
 use abilium_core::Time;
-use abilium_persistence::snapshot::record::{Cast, Grant, Instance, Party, StateValue};
-use abilium_persistence::snapshot::{Contents, NameTable, SnapshotPart};
 
+use super::record::{Cast, Grant, Instance, Party, StateValue};
 use super::{AttributeSnapshot, Snapshot};
+use super::{Contents, NameTable, SnapshotPart};
 
 /// One thing that a snapshot holds.
 #[derive(Clone, Debug, PartialEq)]

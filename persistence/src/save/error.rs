@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use abilium_core::{Refusal, StableId};
-use abilium_persistence::envelope::DecodeError;
-use abilium_persistence::world::slot::{Cause, SlotError};
 
 use super::ImportReport;
+use crate::envelope::DecodeError;
+use crate::world::slot::{Cause, SlotError};
 
 /// Why a save could not be made, stored, read or loaded. The world is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -49,7 +49,7 @@ pub enum SaveError {
         /// Whether that is the game's version, rather than the format's.
         of_game: bool,
     },
-    /// It was made under another [`world_name`](crate::RuntimeBuilder::world_name).
+    /// It was made under another `RuntimeBuilder::world_name`.
     #[error("the save is of world {saved:?}, not {expected:?}")]
     #[non_exhaustive]
     WrongWorld {
@@ -88,7 +88,7 @@ impl fmt::Display for InFile<'_> {
 }
 
 impl SaveError {
-    pub(super) fn of_decoding(cause: DecodeError, file: Option<PathBuf>) -> Self {
+    pub(crate) fn of_decoding(cause: DecodeError, file: Option<PathBuf>) -> Self {
         match cause {
             DecodeError::TooOld(version) => Self::TooOld { version, of_game: false },
             DecodeError::TooNew(version) => Self::TooNew { version, of_game: false },
@@ -96,7 +96,7 @@ impl SaveError {
         }
     }
 
-    pub(super) fn of_slot(error: SlotError, folder: &Path) -> Self {
+    pub(crate) fn of_slot(error: SlotError, folder: &Path) -> Self {
         let file = if error.file.is_empty() { folder.to_owned() } else { folder.join(error.file) };
         match error.cause {
             Cause::Io(cause) => Self::Io { file, cause },

@@ -4,40 +4,51 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use abilium_core::{Code, Refusal, Region, StableId};
-use abilium_persistence::world::{
-    BatchWriter, Header, Held, Kept, RecordBatch, Save, SectionBody, Slab, Timing,
-};
 use abilium_storage::Glance;
 use abilium_storage::field::{REGION, SAVE_FLAGS};
-use hecs::{Entity, World};
+use hecs::World;
 
-use super::{ExportReport, Links, SaveError, WorldSave};
-use crate::Runtime;
-
-/// What happens to a region's timers while it is unloaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Absence {
-    /// Time stands still.
-    #[default]
-    Frozen,
-    /// The time that passes is paid when each entity returns, as backlog that the next step works
-    /// through: poisons tick, buffs expire and cooldowns recover.
-    Paid,
-}
+use super::owner::despawn_all;
+use super::{Owner, Parts, finish_late_restores};
+use crate::save::{Absence, ExportReport, Links, SaveError, WorldSave};
+use crate::world::{BatchWriter, Header, Held, Kept, RecordBatch, Save, SectionBody, Slab, Timing};
 
 type Chosen<'r> = (Region, StableId, Glance<'r>);
 
-impl Runtime {
-    /// Captures the whole world: its entities, the regions that are unloaded, tombstones, dormant
-    /// typed states, the seed and the counters. Queued commands are left out.
-    ///
-    /// # Errors
-    /// If a host section fails, or `world` is not this runtime's.
-    pub fn save(&mut self, world: &mut World) -> Result<WorldSave, SaveError> {
-        self.expect_own(world)?;
-        self.follow_strays(world);
-        self.finish_late_restores(world);
+pub fn unload_region(
+    runtime: &mut impl Owner,
+    world: &mut World,
+    region: Region,
+    absence: Absence,
+) -> Result<ExportReport, SaveError> {
+    if region == Region::GLOBAL {
+        let refusal = Refusal::from(Code::OutOfBounds);
+        return Err(refusal.because("the global region cannot be unloaded").into());
+    }
+    finish_late_restores(runtime, world);
+    let parts = runtime.parts();
+    let (members, mut report) = (parts.members(world, region), ExportReport::default());
+    let rows = parts.population.rows(world);
+    let batches =
+        parts.capture(world, members.iter().filter_map(|it| rows.glance(*it)), &mut report)?;
+    let timing = match absence {
+        Absence::Frozen => Timing::Frozen,
+        Absence::Paid => Timing::OwedSince(parts.age()),
+    };
+    for (_, batch) in batches {
+        report.bytes += batch.size();
+        for (index, entry) in batch.entries().iter().enumerate() {
+            let kept = Kept { batch: batch.clone(), index, timing };
+            parts.streaming.ledger.held.insert(region, entry.id, Held::Record(kept));
+        }
+    }
+    despawn_all(runtime, world, members);
+    Ok(report)
+}
+
+impl Parts<'_> {
+    /// Finish the late restores first.
+    pub fn save(self, world: &World, queued_commands: usize) -> Result<WorldSave, SaveError> {
         let (rows, mut report) = (self.population.rows(world), ExportReport::default());
         let mut slabs: BTreeMap<Region, Slab> = BTreeMap::new();
         for (region, batch) in self.capture(world, rows.glances(), &mut report)? {
@@ -51,48 +62,10 @@ impl Runtime {
         report.carried = records - report.exported;
         report.tombstones = slabs.values().map(|slab| slab.tombstones.len()).sum();
         report.bytes = slabs.values().map(Slab::size).sum();
-        report.commands_left_out = self.queues.len();
+        report.commands_left_out = queued_commands;
         let slabs = slabs.into_values().collect();
         let inner = Save { header: self.header(), characters: ledger.character_list(), slabs };
         Ok(WorldSave { inner, report })
-    }
-
-    /// Streams a region out: captures its entities, holds their records, and despawns them. A cast
-    /// ends with its event, and goes on under a new id when its caster returns.
-    ///
-    /// It costs what the region holds, whatever the size of the world.
-    ///
-    /// # Errors
-    /// If a host section fails, the region is the global one, or `world` is not this runtime's.
-    pub fn unload_region(
-        &mut self,
-        world: &mut World,
-        region: Region,
-        absence: Absence,
-    ) -> Result<ExportReport, SaveError> {
-        self.expect_own(world)?;
-        if region == Region::GLOBAL {
-            let refusal = Refusal::from(Code::OutOfBounds);
-            return Err(refusal.because("the global region cannot be unloaded").into());
-        }
-        self.finish_late_restores(world);
-        let (members, mut report) = (self.members(world, region), ExportReport::default());
-        let rows = self.population.rows(world);
-        let batches =
-            self.capture(world, members.iter().filter_map(|it| rows.glance(*it)), &mut report)?;
-        let timing = match absence {
-            Absence::Frozen => Timing::Frozen,
-            Absence::Paid => Timing::OwedSince(self.age()),
-        };
-        for (_, batch) in batches {
-            report.bytes += batch.size();
-            for (index, entry) in batch.entries().iter().enumerate() {
-                let kept = Kept { batch: batch.clone(), index, timing };
-                self.streaming.ledger.held.insert(region, entry.id, Held::Record(kept));
-            }
-        }
-        self.despawn_all(world, members);
-        Ok(report)
     }
 
     fn header(&self) -> Header {
@@ -134,7 +107,7 @@ impl Runtime {
             regions.flat_map(|region| region.chunks(RecordBatch::CAPACITY)).collect();
         let mut batches = vec![RecordBatch::default(); runs.len()];
         if self.saving.sections.is_empty() {
-            let (rules, now) = (&*self.rules, self.clock.now);
+            let (rules, now) = (&**self.rules, self.clock.now);
             let ledger = &self.streaming.ledger;
             self.threads.for_rows(report.exported).for_each(
                 &mut runs,
@@ -161,10 +134,10 @@ impl Runtime {
         run: &[Chosen<'_>],
     ) -> Result<RecordBatch, SaveError> {
         let (sections, mut data) = (&self.saving.sections, Vec::new());
-        let mut writer = BatchWriter::new(&self.rules, self.clock.now);
+        let mut writer = BatchWriter::new(self.rules, self.clock.now);
         for &(_, id, row) in run {
             data.clear();
-            let mut links = Links::new(&self.population, row.entity(), id);
+            let mut links = Links::new(self.population, row.entity(), id);
             for (name, section) in sections {
                 data.push(section.save(world, row.entity(), &mut links).map_err(|why| {
                     SaveError::Host {
@@ -181,17 +154,5 @@ impl Runtime {
             writer.push(row.bind().row(), self.streaming.ledger.home(id), bodies.collect());
         }
         Ok(writer.finish())
-    }
-
-    pub(super) fn despawn_all(
-        &mut self,
-        world: &mut World,
-        entities: impl IntoIterator<Item = Entity>,
-    ) {
-        for entity in entities {
-            // An error only says that one of the host's hooks got there first.
-            let _ = world.despawn(entity);
-        }
-        self.reap();
     }
 }

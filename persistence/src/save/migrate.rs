@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use abilium_core::Region;
-use abilium_persistence::world::{Kept, RecordBatch, Save, Slab};
 
 use super::{SaveError, SavedEntity, Saving};
+use crate::world::{Kept, RecordBatch, Save, Slab};
 
 impl Saving {
     /// The save as this game would have made it.
-    pub(super) fn admit<'s>(&self, save: &'s Save) -> Result<Cow<'s, Save>, SaveError> {
+    pub(crate) fn admit<'s>(&self, save: &'s Save) -> Result<Cow<'s, Save>, SaveError> {
         let (saved, version) = (&save.header.world, save.header.game_version);
         if *saved != self.world {
             return Err(SaveError::WrongWorld {

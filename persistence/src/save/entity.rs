@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use abilium_core::{Code, Position, Refusal, Region, SaveMode, StableId};
-use abilium_persistence::snapshot::{Contents, FORMAT};
-use abilium_persistence::world::{Body, Kept, RecordBatch, SectionBody, Timing};
 
 use super::SectionData;
-use crate::Snapshot;
+use crate::snapshot::{Contents, FORMAT, Snapshot};
+use crate::world::{Body, Kept, RecordBatch, SectionBody, Timing};
 
 #[derive(Clone, Debug)]
 struct Section {
@@ -24,11 +23,11 @@ pub struct SavedEntity {
     template: String,
     position: Position,
     sections: Vec<Section>,
-    pub(super) is_discarded: bool,
+    pub(crate) is_discarded: bool,
 }
 
 impl SavedEntity {
-    pub(super) fn new(region: Region, kept: Kept) -> Self {
+    pub(crate) fn new(region: Region, kept: Kept) -> Self {
         let own = |it: &SectionBody<'_>| Section {
             name: it.name.to_owned(),
             version: it.version,
@@ -122,11 +121,11 @@ impl SavedEntity {
         self.is_discarded = true;
     }
 
-    pub(super) fn is_malformed(&self) -> bool {
+    pub(crate) fn is_malformed(&self) -> bool {
         self.kept.body().is_none()
     }
 
-    pub(super) fn write(&self, batch: &mut RecordBatch) {
+    pub(crate) fn write(&self, batch: &mut RecordBatch) {
         let Some(old) = self.kept.body() else {
             return batch.copy(&self.kept.batch, self.kept.index);
         };

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use abilium_persistence::envelope;
 use hecs::{Component, Entity, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Links;
+use crate::envelope;
 
 /// A host section's data for one entity, as it was saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct SectionData<'a> {
 }
 
 /// Data of the host's that is saved with each entity, as versioned bytes. Register one with
-/// [`RuntimeBuilder::section`](crate::RuntimeBuilder::section). For a serde component there is
+/// `RuntimeBuilder::section`. For a serde component there is
 /// [`SavedComponent`].
 ///
 /// It is only called on the thread that saves or loads.
@@ -63,21 +63,10 @@ pub trait HostSection: Send + Sync + 'static {
 
 type Decoder<T> = Box<dyn Fn(&[u8]) -> Option<T> + Send + Sync>;
 
-/// Saves one of the host's hecs components with serde.
-///
 /// The encoding is postcard, which has no field names: raise the version whenever the type changes,
 /// and avoid `tag`, `untagged`, `flatten` and `skip_serializing_if`. A save fails if a value would
 /// not load again. Refer to other entities by
-/// [`StableId`](crate::StableId).
-///
-/// ```
-/// # use abilium::SavedComponent;
-/// # use serde::{Deserialize, Serialize};
-/// #[derive(Serialize, Deserialize)]
-/// struct Door { open: bool, locked: bool }
-///
-/// let doors = SavedComponent::<Door>::new(2).upgrade(1, |open: bool| Door { open, locked: false });
-/// ```
+/// [`StableId`](abilium_core::StableId).
 #[must_use]
 pub struct SavedComponent<T> {
     version: u32,

@@ -17,7 +17,7 @@ pub struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub(super) fn new(population: &'a Population, entity: Entity, id: StableId) -> Self {
+    pub(crate) fn new(population: &'a Population, entity: Entity, id: StableId) -> Self {
         Self { population, subject: (entity, id), unresolved: Vec::new() }
     }
 
@@ -36,7 +36,7 @@ impl<'a> Links<'a> {
         entity
     }
 
-    pub(super) fn report_to(self, report: &mut RecordReport) {
+    pub(crate) fn report_to(self, report: &mut RecordReport) {
         self.unresolved.into_iter().for_each(|id| report.note_unresolved(id));
     }
 }

@@ -3,12 +3,12 @@
 
 use std::fmt;
 
-use abilium_persistence::envelope::{DecodeError, HEADER_BYTES};
-use abilium_persistence::snapshot::ENTITY;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::ENTITY;
 use super::{AttributeSnapshot, Snapshot};
+use crate::envelope::{DecodeError, HEADER_BYTES};
 
 macro_rules! as_bytes {
     ($($type:ty),*) => {$(

@@ -1,16 +1,28 @@
-//! How one load goes.
+//! How one load or unload goes.
 
 use abilium_core::StableId;
 use rustc_hash::FxHashSet;
 
-/// How a load goes; see [`Runtime::load_with`](crate::Runtime::load_with).
+/// What happens to a region's timers while it is unloaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Absence {
+    /// Time stands still.
+    #[default]
+    Frozen,
+    /// The time that passes is paid when each entity returns, as backlog that the next step works
+    /// through: poisons tick, buffs expire and cooldowns recover.
+    Paid,
+}
+
+/// How a load goes; see `Runtime::load_with`.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct LoadOptions {
-    pub(super) reconciles: bool,
-    pub(super) is_all_or_nothing: bool,
-    pub(super) keeps_unsaved: bool,
-    pub(super) adopts: bool,
+    pub(crate) reconciles: bool,
+    pub(crate) is_all_or_nothing: bool,
+    pub(crate) keeps_unsaved: bool,
+    pub(crate) adopts: bool,
     placed: Option<FxHashSet<StableId>>,
 }
 
@@ -51,7 +63,7 @@ impl LoadOptions {
         Self { placed: Some(ids.into_iter().collect()), ..self }
     }
 
-    pub(super) fn rules_out(&self, id: StableId) -> bool {
+    pub(crate) fn rules_out(&self, id: StableId) -> bool {
         id.is_placed() && self.placed.as_ref().is_some_and(|placed| !placed.contains(&id))
     }
 }

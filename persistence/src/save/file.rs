@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::Path;
 
 use abilium_core::{Region, StableId, Time};
-use abilium_persistence::world::slot::{self, FlushReport, Folder};
-use abilium_persistence::world::{Kept, Save, WORLD};
 
 use super::{Characters, ExportReport, SaveError, SavedEntity};
+use crate::world::slot::{self, FlushReport, Folder};
+use crate::world::{Kept, Save, WORLD};
 
 /// A placed entity that stays destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,29 +19,11 @@ pub struct Tombstone {
     pub region: Region,
 }
 
-/// A whole world at one moment. Made by [`Runtime::save`](crate::Runtime::save).
-///
 /// It is independent of the runtime, so another thread can write it out while the game goes on.
-///
-/// ```
-/// # #[cfg(feature = "content")] {
-/// use abilium::{Catalog, Runtime, WorldSave, hecs::World};
-///
-/// let catalog = Catalog::from_toml("[templates.Hero]")?;
-/// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
-/// runtime.spawn(&mut world, catalog.template("Hero")?)?;
-/// let bytes = runtime.save(&mut world)?.to_bytes();
-///
-/// let (mut later, mut new_world) = (Runtime::new(catalog)?, World::new());
-/// later.load(&mut new_world, &WorldSave::from_bytes(&bytes)?)?;
-/// assert_eq!(later.state_hash(&new_world), runtime.state_hash(&world));
-/// # }
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone)]
 pub struct WorldSave {
-    pub(super) inner: Save,
-    pub(super) report: ExportReport,
+    pub(crate) inner: Save,
+    pub(crate) report: ExportReport,
 }
 
 impl WorldSave {
@@ -96,12 +78,12 @@ impl WorldSave {
         &self.report
     }
 
-    /// The [`world_name`](crate::RuntimeBuilder::world_name) under which it was made.
+    /// The `RuntimeBuilder::world_name` under which it was made.
     pub fn world_name(&self) -> &str {
         &self.inner.header.world
     }
 
-    /// The [`game_version`](crate::RuntimeBuilder::game_version) under which it was made.
+    /// The `RuntimeBuilder::game_version` under which it was made.
     pub fn game_version(&self) -> u32 {
         self.inner.header.game_version
     }

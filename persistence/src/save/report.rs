@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use abilium_core::StableId;
 
+use crate::snapshot::{Fault, RestoreError};
+
 /// What became of one saved record or tombstone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -75,26 +77,37 @@ pub struct RecordReport {
 }
 
 impl RecordReport {
-    pub(super) fn new(id: StableId, outcome: RecordOutcome) -> Self {
+    pub(crate) fn new(id: StableId, outcome: RecordOutcome) -> Self {
         Self { id, outcome, remarks: None }
     }
 
-    pub(super) fn because(id: StableId, outcome: RecordOutcome, why: impl fmt::Display) -> Self {
+    pub(crate) fn because(id: StableId, outcome: RecordOutcome, why: impl fmt::Display) -> Self {
         let mut report = Self::new(id, outcome);
         report.remark(why);
         report
     }
 
-    pub(super) fn remark(&mut self, message: impl fmt::Display) {
+    pub(crate) fn malformed(id: StableId) -> Self {
+        Self::because(id, RecordOutcome::Failed, "the record is malformed")
+    }
+
+    pub(crate) fn refused(id: StableId, error: &RestoreError) -> Self {
+        let is_of_schema = error.fault == Fault::SchemaMismatch;
+        let outcome =
+            if is_of_schema { RecordOutcome::VersionMismatch } else { RecordOutcome::Failed };
+        Self::because(id, outcome, error)
+    }
+
+    pub(crate) fn remark(&mut self, message: impl fmt::Display) {
         self.remarks.get_or_insert_default().messages.push(message.to_string());
     }
 
-    pub(super) fn note_mismatch(&mut self, message: impl fmt::Display) {
+    pub(crate) fn note_mismatch(&mut self, message: impl fmt::Display) {
         self.remark(message);
         self.remarks.get_or_insert_default().configuration_differs = true;
     }
 
-    pub(super) fn note_unresolved(&mut self, id: StableId) {
+    pub(crate) fn note_unresolved(&mut self, id: StableId) {
         let unresolved = &mut self.remarks.get_or_insert_default().unresolved;
         if let Err(place) = unresolved.binary_search(&id) {
             unresolved.insert(place, id);
@@ -180,12 +193,12 @@ impl ImportReport {
         self.records.iter().filter(|record| record.configuration_differs()).count()
     }
 
-    pub(super) fn with_versions(self, versions: Option<(u32, u32)>) -> Self {
+    pub(crate) fn with_versions(self, versions: Option<(u32, u32)>) -> Self {
         Self { versions, ..self }
     }
 
     /// Puts the records in order. Of two on one entity, the earlier stands.
-    pub(super) fn of(mut records: Vec<RecordReport>) -> Self {
+    pub(crate) fn of(mut records: Vec<RecordReport>) -> Self {
         records.sort_by_key(|record| record.id);
         records.dedup_by_key(|record| record.id);
         Self { records: records.into(), versions: None }
@@ -215,7 +228,7 @@ pub struct ExportReport {
     /// Placed entities that stay destroyed.
     pub tombstones: usize,
     /// Entities in the world whose record had failed to load. That record was kept, and their
-    /// present state was not saved; [`Runtime::forget`](crate::Runtime::forget) ends that.
+    /// present state was not saved; `Runtime::forget` ends that.
     pub kept: Vec<StableId>,
     /// Commands that were still queued. A save does not hold them.
     pub commands_left_out: usize,

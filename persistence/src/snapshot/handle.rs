@@ -1,41 +1,14 @@
-//! Saving one entity, and restoring it.
-
-mod bytes;
-mod capture;
-mod facts;
-mod restore;
+//! Snapshots as the host holds them.
 
 use std::fmt;
 use std::sync::Arc;
 
-use abilium_persistence::envelope::DecodeError;
-use abilium_persistence::snapshot::record::Party;
-use abilium_persistence::snapshot::{Contents, FORMAT};
-pub use facts::SavedFact;
-pub use restore::{AttributeRestore, Restore, RestoreOutcome, RestoreReport};
+use super::record::Party;
+use super::{Contents, FORMAT};
+use crate::envelope::DecodeError;
 
-/// Everything about one entity but its stable id and position, as names and times remaining.
-///
 /// It can be restored to any entity, in any world, at any time, and under later versions of the
 /// content. Cloning it is cheap. With serde it is the bytes of [`to_bytes`](Self::to_bytes).
-///
-/// ```
-/// # #[cfg(feature = "content")] {
-/// use abilium::{Catalog, Runtime, Snapshot, hecs::World};
-///
-/// let catalog = Catalog::from_toml("attributes.Gold.default = 5\n[templates.Hero]")?;
-/// let (gold, template) = (catalog.attribute("Gold")?, catalog.template("Hero")?);
-/// let (mut runtime, mut world) = (Runtime::new(catalog)?, World::new());
-/// let hero = runtime.spawn(&mut world, template)?;
-/// let bytes = runtime.view(&world).snapshot(hero)?.to_bytes();
-///
-/// let mut edit = runtime.edit(&mut world);
-/// edit.set_base(hero, gold, 0.0)?;
-/// edit.restore(hero, Snapshot::from_bytes(&bytes)?)?;
-/// assert_eq!(edit.get(hero)?.value(gold), Some(5.0));
-/// # }
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, PartialEq)]
 pub struct Snapshot(pub(crate) Arc<Contents>);
 
@@ -71,7 +44,7 @@ impl Snapshot {
         self.0.record.template.map(|name| self.0.names.text(name))
     }
 
-    /// The keys of the cast's targets, each of which a restore must [`bind`](Restore::bind).
+    /// The keys of the cast's targets, each of which a restore must [`bind`](super::Restore::bind).
     pub fn target_keys(&self) -> impl Iterator<Item = &str> {
         self.keys(self.0.record.targets())
     }
@@ -94,7 +67,7 @@ impl Snapshot {
 ///
 /// Cloning it is cheap. With serde it is the bytes of [`to_bytes`](Self::to_bytes).
 #[derive(Clone, PartialEq)]
-pub struct AttributeSnapshot(Arc<Contents>);
+pub struct AttributeSnapshot(pub(crate) Arc<Contents>);
 
 impl AttributeSnapshot {
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this or an earlier release.
