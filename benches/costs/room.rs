@@ -8,7 +8,7 @@ use abilium::{
 use crate::common::timing::time_ns;
 
 const SIZES: [usize; 2] = [100, 1000];
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 7;
 
 /// Every blow meets a tag test, an immunity, a shield and a trigger.
 const PACK: &str = r#"
@@ -36,14 +36,18 @@ period = 1
 
 const PLAIN: &str = "pulse = { damage = 5, damage_type = 'Fire' }";
 /// What each kind of instance adds to `Dot`.
-const KINDS: [(&str, &[&str]); 7] = [
+const KINDS: [(&str, &[&str]); 11] = [
     ("plain", &[PLAIN]),
     ("by source", &[PLAIN, "stacking.by = 'source'"]),
     ("tags", &[PLAIN, "grant_tags = ['Burning']"]),
     ("pausable", &[PLAIN, "paused_by = ['Banished']"]),
     ("long", &["pulse.damage = 'source.Power + source.Armor + param.Level'"]),
     ("live", &["pulse.damage = 'source.Power'", "pulse_inputs = 'live'"]),
-    ("modifiers", &[PLAIN, "modifiers = [{ attribute = 'Armor', add = -1 }]"]),
+    ("modifiers", &[PLAIN, "modifiers = [{ attribute = 'Armor', add = -5 }]"]),
+    ("tenths", &[PLAIN, "modifiers = [{ attribute = 'Armor', add = -0.1 }]"]),
+    ("stacks", &["pulse.damage = 'stacks(target, Dot)'", "pulse_inputs = 'live'"]),
+    ("shields", &[PLAIN, "absorb.amount = 1e9"]),
+    ("exclusive", &[PLAIN, "exclusive = { group = 'Rot', strength = 1 }"]),
 ];
 
 struct Raid {
@@ -97,7 +101,7 @@ impl Raid {
     }
 }
 
-const JOBS: [&str; 10] = [
+const JOBS: [&str; 11] = [
     "fill",
     "pulse in phase",
     "expire at once",
@@ -108,6 +112,7 @@ const JOBS: [&str; 10] = [
     "save",
     "load",
     "expire one by one",
+    "a steady fight",
 ];
 
 /// How long each of [`JOBS`] takes.
@@ -129,7 +134,14 @@ fn round(raid: &mut Raid) -> [f64; JOBS.len()] {
     (0..2).for_each(|_| raid.play_a_second());
     let one_by_one = raid.timed(Raid::play_a_second);
     assert_eq!(raid.runtime.view(&raid.world).get(raid.boss).unwrap().effects().len(), 1);
-    [fill, in_phase, at_once, scattered, hit, pause, hash, save, load, one_by_one]
+
+    // Each raider applies it again as it runs out, and it pulses four times between.
+    let renew =
+        |it: &mut Raid| it.all_apply("Dot", Time::from_seconds(4.0 / it.raiders.len() as f64));
+    renew(raid);
+    let steady = raid.timed(renew);
+    (0..4).for_each(|_| raid.play_a_second());
+    [fill, in_phase, at_once, scattered, hit, pause, hash, save, load, one_by_one, steady]
 }
 
 pub fn report() {

@@ -6,7 +6,7 @@ use abilium_storage::{Key, Row};
 
 use crate::context::Context;
 use crate::inputs::Inputs;
-use crate::programs::{AttributeProgram, Expression};
+use crate::programs::{AttributeProgram, Expression, ModifierProgram};
 use crate::ranks::Ranks;
 use crate::rules::Rules;
 
@@ -56,6 +56,24 @@ fn add_live_dependents(
     ranks.extend(follows.filter(|(read, _)| *read == attribute.id).map(|(_, rank)| *rank));
 }
 
+/// The sums of `add` and of `percent` on an attribute, if the entity has them ready.
+#[inline(always)]
+fn ready_sums(rules: &Rules, row: Row<'_>, wanted: u16) -> Option<(f64, f64)> {
+    row.fold_exact_sums((0.0, 0.0), move |(mut added, mut percent), effect, sums| {
+        for (position, modifier) in rules.program_of(effect).modifiers.iter().enumerate() {
+            // With no `..`, so that a new kind of modifier cannot be summed by oversight.
+            let ModifierProgram { rank, operation, fixed: _, live } = modifier;
+            match operation {
+                _ if *rank != wanted => {}
+                Operation::Add if live.is_none() => added += (*sums.get(position)?)?,
+                Operation::Percent if live.is_none() => percent += (*sums.get(position)?)?,
+                _ => return None,
+            }
+        }
+        Some((added, percent))
+    })
+}
+
 /// A base with the contributions of the active instances, oldest first, before clamping.
 pub(crate) fn with_contributions(
     rules: &Rules,
@@ -63,8 +81,10 @@ pub(crate) fn with_contributions(
     attribute: &AttributeProgram,
     base: f64,
 ) -> f64 {
-    let (mut added, mut percent, mut factor, mut set) = (0.0, 0.0, 1.0, None);
-    for slot in row.slots_with(Key::modifying(attribute.rank)).filter(|it| !row.is_paused(*it)) {
+    let ready = ready_sums(rules, row, attribute.rank);
+    let ((mut added, mut percent), mut factor, mut set) = (ready.unwrap_or_default(), 1.0, None);
+    let slots = row.slots_with(Key::modifying(attribute.rank)).take_while(|_| ready.is_none());
+    for slot in slots.filter(|it| !row.is_paused(*it)) {
         let context = Context::of(rules, row, slot);
         let (modifiers, stacks) = (context.program.modifiers.iter(), row.get(STACKS.at(slot)));
         for (position, modifier) in modifiers.enumerate().filter(|it| it.1.rank == attribute.rank) {

@@ -61,7 +61,8 @@ impl<'s> Transaction<'s> {
             self.note_what_is_granted(row, effect);
             let program = rules.program_at(*row, slot);
             ranks.extend(program.modifies());
-            (lost, disturbs) = (lost | program.flags, disturbs || pauses_others(rules, effect));
+            lost |= program.flags;
+            disturbs |= pauses_others(rules, effect) && !row.is_paused(slot);
         }
         self.population.note_flags(*row);
         self.write.remove_instances(row, slots, rules.keys());
@@ -94,7 +95,7 @@ impl<'s> Transaction<'s> {
         for slot in row.slots_due(0, self.now) {
             let (stacks, context) = (row.get(STACKS.at(slot)), Context::of(rules, *row, slot));
             if let Some(duration) = context.duration().filter(|_| stacks > 1) {
-                self.write.set(row, STACKS.at(slot), stacks - 1);
+                self.write.set_stacks(row, slot, stacks - 1);
                 self.write.postpone_expiry(row, slot, self.now + duration);
                 thinned.extend(context.program.modifies());
                 continue;

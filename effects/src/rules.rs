@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use abilium_core::catalog::{Effect, Persistent, Template};
 use abilium_core::{AttributeId, Catalog, EffectId, Id, TemplateId, Time};
-use abilium_storage::field::{EFFECT, REGEN_DUE, STACKS, TEMPLATE};
+use abilium_storage::field::{EFFECT, REGEN_DUE, TEMPLATE};
 use abilium_storage::{FragmentSet, Key, Keys, Lines, Row, Shape};
 
 use crate::programs::{
@@ -104,8 +104,13 @@ impl Rules {
     /// The program of the instance in a slot.
     #[inline(always)]
     pub(crate) fn program_at(&self, row: Row<'_>, slot: usize) -> &PersistentProgram {
-        let effect = &self.effect_programs[usize::from(row.get(EFFECT.at(slot)))];
-        effect.persistent().expect("only persistent effects have instances")
+        self.program_of(row.get(EFFECT.at(slot)).into())
+    }
+
+    /// The program of an instance's effect, by its index.
+    #[inline(always)]
+    pub(crate) fn program_of(&self, effect: usize) -> &PersistentProgram {
+        self.effect_programs[effect].persistent().expect("only persistent effects have instances")
     }
 
     /// The effect of the instance in a slot.
@@ -137,9 +142,7 @@ impl Rules {
 
     /// The sum of an effect's stacks over its instances, paused ones included.
     pub fn stacks(&self, row: Row<'_>, effect: EffectId) -> u32 {
-        let instances =
-            self.instances(row, Key::effect(effect.index())).filter(|(_, held)| held.id == effect);
-        instances.map(|(slot, _)| u32::from(row.get(STACKS.at(slot)))).sum()
+        row.sum_tallies(|it| if usize::from(it.effect) == effect.index() { it.stacks } else { 0 })
     }
 
     #[inline(always)]

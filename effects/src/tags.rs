@@ -44,9 +44,11 @@ pub fn first_held(rules: &Rules, row: Row<'_>, queries: &[TagQuery]) -> Option<(
 
 /// A tag's exact count, without the tags below it.
 pub fn count(rules: &Rules, row: Row<'_>, tag: TagId) -> u32 {
-    let granters = rules.active(row, Key::granting(tag.index()..=tag.index()));
-    let granted = granters.filter(|(_, effect)| effect.grant_tags.contains(&tag)).count();
-    u32::from(row.loose_count(tag)) + granted as u32 + u32::from(death_tag(rules, row) == Some(tag))
+    let granted = row.sum_tallies(|tally| {
+        let effect = rules.effects[usize::from(tally.effect)].persistent();
+        if effect.is_some_and(|it| it.grant_tags.contains(&tag)) { tally.active.into() } else { 0 }
+    });
+    u32::from(row.loose_count(tag)) + granted + u32::from(death_tag(rules, row) == Some(tag))
 }
 
 /// Every tag that the entity holds, in id order.
@@ -118,7 +120,7 @@ impl<'s> Transaction<'s> {
     /// Notes a tag's count before it changes, if the host wants to hear of it.
     #[inline]
     pub(crate) fn note_tag_count(&mut self, row: RowMut<'s>, tag: TagId) {
-        // Only the first note is reported, and counting is dear when many instances go at once.
+        // Only the first note is reported, and many instances can go at once.
         let is_it = |it: &(_, Note)| matches!(it.1, Note::WasCount(noted, _) if noted == tag && it.0 == row);
         if self.wants(EventKind::TagChanged, *row) && !self.notes.iter().rev().any(is_it) {
             self.note(row, Note::WasCount(tag, count(self.rules, *row, tag)));

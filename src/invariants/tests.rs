@@ -146,7 +146,10 @@ fn a_stale_index_is_caught() {
     let pack = pack.replace(r#""Burn"]"#, &format!("{}]", "'Burn',".repeat(80)));
     expect_caught_in(
         &pack,
-        &[("index disagrees", |w, row, _| w.set(row, SOURCE.at(70), StableId::NOBODY))],
+        &[
+            ("index disagrees", |w, row, _| w.set(row, SOURCE.at(70), StableId::NOBODY)),
+            ("census disagrees", |w, row, _| w.set(row, MARKS.at(70), Marks::PAUSED)),
+        ],
     );
 }
 

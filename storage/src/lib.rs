@@ -48,6 +48,7 @@ pub use movement::sync_positions;
 pub use population::Population;
 pub use scratch::{Scratch, clear_and_trim, trim};
 pub use spatial::{Capsule, Found, Place, Query, Teams};
+pub use state::census::Tally;
 pub use state::deadline::Hint;
 pub use state::index::{Key, Keys};
 pub use state::instances::Instance;

@@ -282,3 +282,45 @@ fn a_boss_does_what_a_plain_list_does() {
     assert_eq!(rig.hash(), hash);
     assert_sound(&rig);
 }
+
+/// Round magnitudes are summed ahead and the others one by one, and neither may differ by a bit.
+#[test]
+fn a_boss_counts_and_sums_as_a_plain_list_does() {
+    let pack = "tags = ['Off', 'Torn']\nattributes.Armor.default = 0.3\ntemplates.Boss.room.instances = 300\n\
+         [effects.Tear]\nduration = inf\ngrant_tags = ['Torn']\npaused_by = ['Off']\nmodifiers = [\
+         { attribute = 'Armor', add = 'param.Amount' }, { attribute = 'Armor', percent = 2 }]\n\
+         [effects.Pile]\nduration = 1\nstacking = { max = 999, expiry = 'one' }\n\
+         modifiers = [{ attribute = 'Armor', add = 0.25 }]";
+    let mut rig = Rig::of(Runtime::builder(catalog(pack)));
+    let (boss, mut tears) = (rig.spawn("Boss"), Vec::<(InstanceId, f64)>::new());
+    let (off, torn, tear, pile) = (rig.id("Off"), rig.id("Torn"), rig.id("Tear"), rig.id("Pile"));
+    let expect = |rig: &Rig, active: &[(InstanceId, f64)], held: usize, piled: u32| {
+        let added = active.iter().fold(0.25 * f64::from(piled), |sum, it| sum + it.1);
+        let armor = (0.3 + added) * (1.0 + 2.0 * active.len() as f64 / 100.0);
+        assert_eq!(rig.value(boss, "Armor"), armor);
+        let counts = rig.read(boss, |it| [it.tag_count(torn), it.stacks(tear), it.stacks(pile)]);
+        assert_eq!(counts, [active.len() as u32, held as u32, piled]);
+        assert_sound(rig);
+    };
+    (0..300).for_each(|_| _ = rig.apply(boss, "Pile").unwrap());
+    for number in 0..200 {
+        let amount = match number {
+            40..60 => 0.1 * f64::from(number),
+            150 => 1e17,
+            _ => 1.5 * f64::from(number - 100),
+        };
+        let application = Application::of(tear).with(rig.id("Amount"), amount);
+        tears.push((rig.edit().apply(boss, application).unwrap().unwrap(), amount));
+        expect(&rig, &tears, tears.len(), 300);
+    }
+    for piled in (100..300).rev() {
+        rig.edit().remove_instance(boss, tears.remove(0).0).unwrap();
+        rig.advance(1.0);
+        expect(&rig, &tears, tears.len(), piled);
+        if piled % 20 == 0 {
+            rig.add_tag(boss, "Off").unwrap();
+            expect(&rig, &[], tears.len(), piled);
+            rig.edit().remove_tag(boss, off).unwrap();
+        }
+    }
+}

@@ -20,5 +20,5 @@ pub(crate) use effect::Hearing;
 pub use effect::{EffectProgram, ProgramKind};
 pub use instant::InstantProgram;
 pub(crate) use instant::{DamageProgram, DamageTypeProgram, Step};
+pub(crate) use persistent::{ModifierProgram, Span, UpkeepProgram};
 pub use persistent::{PersistentProgram, ToSpan, duration_from, period_from};
-pub(crate) use persistent::{Span, UpkeepProgram};

@@ -13,6 +13,8 @@ pub(crate) enum Overflow {
     Contexts,
     /// The tree over many instances.
     Index,
+    /// How much of each effect there is among them.
+    Census,
     /// Keyed segments of words, none of which are in a fragment.
     Spill,
 }

@@ -12,7 +12,7 @@ use crate::layout::fragments::{INLINE_CONTEXT, Marks};
 use crate::scratch::Scratch;
 
 /// The words that a long context keeps in its line.
-const KEPT: usize = INLINE_CONTEXT - 1;
+pub(super) const KEPT: usize = INLINE_CONTEXT - 1;
 /// How many words have been handed out, and how many of those are still owned.
 const USED: Field<u64> = in_block(Overflow::Contexts, 0);
 const OWNED: Field<u64> = in_block(Overflow::Contexts, 1);
@@ -78,7 +78,7 @@ impl Row<'_> {
 
 impl<'s> Writer<'s> {
     pub fn set_context_word(&mut self, row: RowMut<'s>, slot: usize, index: usize, word: u64) {
-        self.set(row, row.context_field(slot, index), word);
+        self.recount(row, slot, |it| it.set(row, row.context_field(slot, index), word));
     }
 
     /// Stores what does not fit in a line, in place of `old`, and returns the words for the line.

@@ -129,7 +129,8 @@ impl Key {
 
     #[inline(always)]
     pub fn source(id: StableId) -> Self {
-        Self(Column::Sources, 1 << (id.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58))
+        let hash = id.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self(Column::Sources, 1 << (hash >> 58) | 1 << (hash >> 52 & 63) | 1 << (hash >> 46 & 63))
     }
 
     /// Those whose effect has a tag in one of these ranges of indexes.
@@ -147,6 +148,13 @@ impl Key {
     #[inline(always)]
     pub fn modifying(rank: u16) -> Self {
         Self(Column::Modified, 1 << (rank % 64))
+    }
+
+    /// There are many more sources than bits, so each has three, and a node must have them all.
+    #[inline(always)]
+    fn is_in(self, node: u64) -> bool {
+        let Self(column, bits) = self;
+        if column == Column::Sources { node & bits == bits } else { node & bits != 0 }
     }
 }
 
@@ -174,10 +182,10 @@ impl Row<'_> {
 
     /// The first slot from this one on whose instance may have the key.
     #[inline(always)]
-    pub fn next_slot(self, from: usize, Key(column, bits): Key) -> Option<usize> {
+    pub fn next_slot(self, from: usize, key: Key) -> Option<usize> {
         if self.is_indexed() {
             std::hint::cold_path();
-            return column.search(self, from, move |word| word & bits != 0);
+            return key.0.search(self, from, move |node| key.is_in(node));
         }
         (from < self.slot_count()).then_some(from)
     }
@@ -249,7 +257,8 @@ impl Row<'_> {
                 }
             }
         }
-        ensure(is_sound && gaps == self.get(GAPS), "the index disagrees with the instances")
+        ensure(is_sound && gaps == self.get(GAPS), "the index disagrees with the instances")?;
+        self.audit_census()
     }
 }
 

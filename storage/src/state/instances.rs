@@ -14,7 +14,7 @@ use crate::binding::row::{Row, RowMut};
 use crate::journal::Writer;
 use crate::layout::field::{
     BODIES, EXPIRES, HEADS, INSTANCE_COUNT, INSTANCE_DUE, LAST_INSTANCE, MARKS, NEXT_PULSE, PERIOD,
-    PERIODS, SERIAL,
+    PERIODS, SERIAL, STACKS,
 };
 use crate::layout::fragments::{
     INLINE_CONTEXT, INLINE_INSTANCES, InstanceBody, InstanceHead, Marks,
@@ -174,6 +174,7 @@ impl<'s> Writer<'s> {
         self.fill_slot(row, slot, (serial, Marks::empty(), None), instance, context);
         if row.is_indexed() {
             self.index(row, first_unindexed..slot + 1, keys_of);
+            (first_unindexed..=slot).for_each(|slot| self.count(row, slot, 1));
         }
         slot
     }
@@ -189,7 +190,9 @@ impl<'s> Writer<'s> {
     ) {
         let (serial, marks, rest) =
             (row.get(SERIAL.at(slot)), row.get(MARKS.at(slot)), row.rest(slot));
-        self.fill_slot(row, slot, (serial, marks, rest), instance, context);
+        self.recount(row, slot, |it| {
+            it.fill_slot(row, slot, (serial, marks, rest), instance, context)
+        });
         if row.is_indexed() {
             self.index(row, slot..slot + 1, keys_of);
         }
@@ -232,7 +235,12 @@ impl<'s> Writer<'s> {
     pub fn set_paused(&mut self, row: RowMut<'s>, slot: usize, paused: bool) {
         let mut marks = row.get(MARKS.at(slot));
         marks.set(Marks::PAUSED, paused);
-        self.set(row, MARKS.at(slot), marks);
+        self.recount(row, slot, |it| it.set(row, MARKS.at(slot), marks));
+    }
+
+    /// `stacks` is not zero.
+    pub fn set_stacks(&mut self, row: RowMut<'s>, slot: usize, stacks: u16) {
+        self.recount(row, slot, |it| it.set(row, STACKS.at(slot), stacks));
     }
 
     /// Removes the instances in these slots, which rise. The others may move down.
@@ -242,27 +250,43 @@ impl<'s> Writer<'s> {
         slots: &[u16],
         keys_of: impl Fn(usize) -> Keys,
     ) {
-        let removed = || slots.iter().map(|slot| usize::from(*slot));
         let mut has_released = false;
-        for rest in removed().filter_map(|slot| row.rest(slot)) {
+        for rest in slots.iter().filter_map(|slot| row.rest(usize::from(*slot))) {
             self.release_rest(row, rest);
             has_released = true;
         }
-        let (end, left) = (row.slot_count(), row.slots().len() - slots.len());
-        if !row.is_indexed() {
-            self.close_up(row, slots);
-        } else if 2 * (end - left) <= left {
-            self.set(row, GAPS, (end - left) as u64);
-            self.unindex(row, removed());
+        if row.is_indexed() {
+            self.remove_among_many(row, slots, keys_of);
         } else {
             self.close_up(row, slots);
-            self.set(row, GAPS, 0);
-            let indexed = if row.is_indexed() { left } else { 0 };
-            self.index(row, 0..indexed, keys_of);
-            self.unindex(row, indexed..end);
         }
         if has_released {
             self.pack_contexts(row);
+        }
+    }
+
+    #[cold]
+    fn remove_among_many(
+        &mut self,
+        row: RowMut<'s>,
+        slots: &[u16],
+        keys_of: impl Fn(usize) -> Keys,
+    ) {
+        let removed = || slots.iter().map(|slot| usize::from(*slot));
+        removed().for_each(|slot| self.count(row, slot, -1));
+        let (end, left) = (row.slot_count(), row.slots().len() - slots.len());
+        if 2 * (end - left) <= left {
+            self.set(row, GAPS, (end - left) as u64);
+            return self.unindex(row, removed());
+        }
+        self.close_up(row, slots);
+        self.set(row, GAPS, 0);
+        if row.is_indexed() {
+            self.index(row, 0..left, keys_of);
+            self.unindex(row, left..end);
+        } else {
+            self.unindex(row, 0..end);
+            self.clear_census(row);
         }
     }
 
