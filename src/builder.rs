@@ -178,6 +178,7 @@ impl RuntimeBuilder {
             saving: self.saving,
             streaming: Default::default(),
             imports: Default::default(),
+            last_save: Default::default(),
         })
     }
 

@@ -127,7 +127,7 @@ pub use abilium_persistence::save::SavedComponent;
 pub use abilium_persistence::save::WorldSave;
 pub use abilium_persistence::save::{
     Absence, Characters, ExportReport, HostSection, ImportReport, Links, LoadOptions,
-    RecordOutcome, RecordReport, SaveError, SavedEntity, SectionData, Tombstone,
+    RecordOutcome, RecordReport, SaveError, SaveSummary, SavedEntity, SectionData, Tombstone,
 };
 /// Everything about one entity but its stable id and position, as names and times remaining.
 ///

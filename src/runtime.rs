@@ -7,7 +7,7 @@ use abilium_abilities::{AbilityPrograms, Activator, ForEffects, Gates, Payload, 
 use abilium_core::{StableId, Time};
 use abilium_effects::{Rules, Stage, TimedPhase, Transaction, Workspace};
 pub(crate) use abilium_persistence::live::Clock;
-use abilium_persistence::live::{Imports, Streaming};
+use abilium_persistence::live::{Imports, LastSave, Streaming};
 use abilium_persistence::save::Saving;
 use abilium_storage::{Access, Departure, Population, Threads};
 use hecs::{Entity, World};
@@ -76,6 +76,7 @@ pub struct Runtime {
     pub(crate) saving: Saving,
     pub(crate) streaming: Streaming,
     pub(crate) imports: Imports,
+    pub(crate) last_save: LastSave,
 }
 
 impl Runtime {

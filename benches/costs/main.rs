@@ -1,12 +1,13 @@
 //! Memory, allocations, loading content, and rollback and saves beside a frame and a plain copy.
 //!
-//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|content|growth|room] [ENTITIES...]`
+//! `cargo bench -p abilium-benches --bench costs -- [memory|rollback|saves|regions|content|growth|room] [ENTITIES...]`
 
 #[path = "../common/mod.rs"]
 mod common;
 mod content;
 mod growth;
 mod memory;
+mod regions;
 mod rollback;
 mod room;
 mod saves;
@@ -24,8 +25,12 @@ fn main() {
     if sizes.is_empty() {
         sizes.push(100_000);
     }
-    let parts: [(_, fn(_)); 3] =
-        [("memory", memory::report), ("rollback", rollback::report), ("saves", saves::report)];
+    let parts: [(_, fn(_)); 4] = [
+        ("memory", memory::report),
+        ("rollback", rollback::report),
+        ("saves", saves::report),
+        ("regions", regions::report),
+    ];
     let is_named = |name: &str| words.iter().any(|word| word == name);
     let wants_all = !is_named("content")
         && !is_named("growth")

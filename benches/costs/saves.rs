@@ -6,7 +6,7 @@ use abilium_tools::battle::{Battle, built_in_catalog};
 use crate::common::battle::under_way;
 use crate::common::timing::{median, time_ns};
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 
 pub fn report(entities: usize) {
     let mut battle = under_way(entities);
@@ -17,6 +17,8 @@ pub fn report(entities: usize) {
     let (mut times, mut size) = ([const { Vec::new() }; 3], 0);
     for _ in 0..ROUNDS {
         times[0].push(time_ns(|| std::hint::black_box(&mut to).copy_from_slice(&from)).0);
+        // A frame writes to somebody in every batch, so nothing is left of the last save.
+        battle.frame().unwrap();
         let (runtime, world) = battle.parts_mut();
         let (time, bytes) = time_ns(|| runtime.save(world).unwrap().to_bytes());
         times[1].push(time);

@@ -78,7 +78,13 @@ pub fn saves(criterion: &mut Criterion) {
     };
     let mut group = criterion.benchmark_group("battle");
     group.sampling_mode(SamplingMode::Flat);
-    group.bench_function("save", |bencher| bencher.iter(|| save(&mut battle)));
+    group.bench_function("save", |bencher| {
+        rounds(bencher, &mut battle, |battle| {
+            // Or the last save would serve again.
+            battle.frame().unwrap();
+            timed(|| save(battle))
+        })
+    });
     group.bench_function("load", |bencher| {
         let (bytes, options) = (save(&mut battle), battle.options());
         let load = |empty: &mut Battle| {

@@ -2408,6 +2408,27 @@ AbiliumStatus abilium_save_flush(AbiliumSave save, const char *folder, uint64_t 
 // What a save is of.
 AbiliumStatus abilium_save_info(AbiliumSave save, struct AbiliumSaveInfo *out, size_t size);
 
+// Makes a second save that also holds up to 65,536 bytes of the host's own, such as a title and the
+// date for a menu of slots. The two share their records. Destroy both.
+AbiliumStatus abilium_save_with_host_data(AbiliumSave save,
+                                          const void *data,
+                                          size_t data_size,
+                                          AbiliumSave *out);
+
+// The bytes that `abilium_save_with_host_data` was given, if any.
+AbiliumStatus abilium_save_host_data(AbiliumSave save, uint8_t *out, size_t capacity, size_t *count);
+
+// As `abilium_save_host_data`, from a slot folder. It reads the manifest, and no other file.
+AbiliumStatus abilium_host_data_from_folder(const char *folder, uint8_t *out, size_t capacity, size_t *count);
+
+// As `abilium_save_host_data`, from the front of what `abilium_save_bytes` gave. It needs at most 128
+// bytes more than the world's name and the host's data take, but all of a save of format 1 or 2.
+AbiliumStatus abilium_host_data_from_bytes(const void *data,
+                                           size_t data_size,
+                                           uint8_t *out,
+                                           size_t capacity,
+                                           size_t *count);
+
 // Frees a save and its bytes.
 AbiliumStatus abilium_save_destroy(AbiliumSave save);
 

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::sync::OnceLock;
 
-use abilium::{Characters, Code, ExportReport, SaveError, WorldSave};
+use abilium::{Characters, Code, ExportReport, SaveError, SaveSummary, WorldSave};
 
 use crate::engine::{State, change, share};
 use crate::failure::{Failure, Fallible, call};
@@ -187,6 +187,63 @@ pub unsafe extern "C" fn abilium_save_info(
             seed: save.seed(),
             game_version: save.game_version(),
         })
+    })
+}
+
+/// Makes a second save that also holds up to 65,536 bytes of the host's own, such as a title and the
+/// date for a menu of slots. The two share their records. Destroy both.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_save_with_host_data(
+    save: AbiliumSave,
+    data: *const c_void,
+    data_size: usize,
+    out: *mut AbiliumSave,
+) -> AbiliumStatus {
+    call(|| {
+        let (out, mut save) = (Out::required(out, "out")?.cleared(), SAVES.get(save)?.save.clone());
+        save.set_host_data(bytes(data, data_size, "data")?)?;
+        out.give(hold(save))
+    })
+}
+
+/// The bytes that `abilium_save_with_host_data` was given, if any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_save_host_data(
+    save: AbiliumSave,
+    out: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    call(|| OutList::new(out, capacity, count)?.give_bytes(SAVES.get(save)?.save.host_data()))
+}
+
+/// As `abilium_save_host_data`, from a slot folder. It reads the manifest, and no other file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_host_data_from_folder(
+    folder: *const c_char,
+    out: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    call(|| {
+        let out = OutList::new(out, capacity, count)?;
+        out.give_bytes(SaveSummary::open(text(folder, "folder")?)?.host_data())
+    })
+}
+
+/// As `abilium_save_host_data`, from the front of what `abilium_save_bytes` gave. It needs at most 128
+/// bytes more than the world's name and the host's data take, but all of a save of format 1 or 2.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_host_data_from_bytes(
+    data: *const c_void,
+    data_size: usize,
+    out: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    call(|| {
+        let out = OutList::new(out, capacity, count)?;
+        out.give_bytes(SaveSummary::from_bytes(bytes(data, data_size, "data")?)?.host_data())
     })
 }
 

@@ -1,13 +1,30 @@
 //! What a restore needs of the rules: replacing an entity's state without anything happening to it.
 
-use abilium_core::Removal;
+use abilium_core::{Removal, StableId};
 use abilium_storage::field::DEADLINE;
 use abilium_storage::{Flags, Key, RowMut, Scratch};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::fault::Failure;
 use crate::pausing::EVERY_SLOT;
-use crate::transaction::Transaction;
+use crate::transaction::{Reach, Stage, Transaction, Workspace};
 
 impl<'s> Transaction<'s> {
+    /// [`run`](Self::run)s a change that keeps to one entity and sets off no reaction, on any thread.
+    #[inline(always)]
+    pub fn run_alone<T, E: Failure>(
+        stage: Stage<'s>,
+        workspace: &'s mut Workspace,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        static NO_HEARERS: FxHashSet<StableId> = FxHashSet::with_hasher(FxBuildHasher);
+        let mut tx = Self::reaching(stage, Reach::Nobody(&NO_HEARERS), workspace);
+        tx.is_refusable = true;
+        let outcome = tx.run(change);
+        debug_assert!(tx.reactions.pending.is_empty(), "nothing would run them");
+        outcome
+    }
+
     /// Makes a change that reports nothing.
     pub fn unreported<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         let recorded = std::mem::take(&mut self.recorded);

@@ -4,7 +4,7 @@
 #![no_main]
 
 use abilium::{
-    Absence, LoadOptions, Region, SaveMode, Spawn, StableId, TagId, TemplateId, Time, WorldSave,
+    Absence, LoadOptions, Region, SaveMode, SaveSummary, Spawn, StableId, TagId, TemplateId, Time, WorldSave,
 };
 use abilium_fuzz::packs::VERSIONS;
 use abilium_fuzz::scene::Scene;
@@ -14,6 +14,7 @@ use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(WorldSave::from_bytes(bytes).is_err() || bytes.starts_with(&WORLD.magic));
+    assert!(SaveSummary::from_bytes(bytes).is_err() || bytes.starts_with(&WORLD.magic));
     run(&mut Unstructured::new(bytes)).expect("no choice is from an empty list");
 });
 

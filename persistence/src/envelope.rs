@@ -65,6 +65,21 @@ impl Envelope {
         header[CHECKSUM_AT..].copy_from_slice(&checksum.to_le_bytes());
     }
 
+    /// As [`open`](Self::open), for the frame at the front of `bytes`. It leaves the rest.
+    pub fn take<'a>(&self, bytes: &mut &'a [u8]) -> Result<(u32, &'a [u8]), DecodeError> {
+        let length = bytes.get(8..CHECKSUM_AT).map_or(0, number);
+        let end = length.saturating_add(HEADER_BYTES as u64).min(bytes.len() as u64);
+        let frame;
+        (frame, *bytes) = bytes.split_at(end as usize);
+        self.open(frame)
+    }
+
+    /// The version that a frame of this kind claims, unchecked, and what follows its header.
+    pub fn peek<'a>(&self, bytes: &'a [u8]) -> Option<(u32, &'a [u8])> {
+        let (header, rest) = bytes.split_at_checked(HEADER_BYTES)?;
+        header.starts_with(&self.magic).then(|| (number(&header[4..8]) as u32, rest))
+    }
+
     /// One value in a frame. `size` is roughly what it takes.
     pub fn encode(&self, version: u32, value: &impl Serialize, size: usize) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(HEADER_BYTES + size);
@@ -108,11 +123,13 @@ fn checksum(header: &[u8], body: &[u8]) -> u64 {
 }
 
 /// Appends a value in postcard's encoding.
+#[inline]
 pub fn put(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     postcard::serialize_with_flavor(value, Append(out)).expect("saved types always encode");
 }
 
 /// Decodes a value from the front of `body`, and leaves the rest.
+#[inline]
 pub fn take<'a, T: Deserialize<'a>>(body: &mut &'a [u8]) -> Result<T, DecodeError> {
     let (value, rest) = postcard::take_from_bytes(body).map_err(|_| DecodeError::Malformed)?;
     *body = rest;

@@ -17,14 +17,19 @@ impl Runtime {
     /// Captures the whole world: its entities, the regions that are unloaded, tombstones, dormant
     /// typed states, the seed and the counters. Queued commands are left out.
     ///
+    /// The runtime keeps the records, and the next save captures again only the batches in which
+    /// something has changed. Host sections are asked for every entity each time.
+    ///
     /// # Errors
     /// If a host section fails, or `world` is not this runtime's.
     pub fn save(&mut self, world: &mut World) -> Result<WorldSave, SaveError> {
         self.expect_own(world)?;
         self.follow_strays(world);
         live::finish_late_restores(self, world);
-        let queued = self.queues.len();
-        self.parts().save(world, queued)
+        let (last, queued) = (std::mem::take(&mut self.last_save), self.queues.len());
+        let save;
+        (self.last_save, save) = last.next(&self.parts(), world, queued)?;
+        Ok(save)
     }
 
     /// Makes the world what it was in a save, with [`LoadOptions::new`].

@@ -30,7 +30,7 @@ expect_traits!([Clone + Debug + Send + Sync + 'static]:
     LoadOptions, StaticPlan, SavedEntity);
 expect_traits!([Clone + Debug + PartialEq + Send + Sync + 'static]:
     Activation, Application, Damage, Spawn, Plan, Payload, Outcome, Preview, Event, Ticket,
-    Inspection, Snapshot, AttributeSnapshot, WorldSave, Characters, ImportReport, ExportReport,
+    Inspection, Snapshot, AttributeSnapshot, WorldSave, SaveSummary, Characters, ImportReport, ExportReport,
     RestoreReport, Difference, Diagnostic, StateValue, Meta, HeldTag, GroupCooldown, StateReport,
     Tombstone, TargetQuery);
 expect_traits!([Error + Send + Sync + 'static]:

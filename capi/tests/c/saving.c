@@ -312,10 +312,41 @@ static void a_world_goes_through_bytes_and_a_folder(Duel unnamed) {
   OK(abilium_runtime_destroy(later.runtime));
 }
 
+static void a_menu_reads_the_hosts_data_alone(Duel duel) {
+  static const uint8_t too_much[65537] = {0};
+  AbiliumSave plain, titled;
+  uint8_t title[8];
+  const void *data;
+  size_t size, count;
+  OK(abilium_save_create(duel.runtime, &plain, NULL, 0));
+  EXPECT(ABILIUM_OUT_OF_BOUNDS, abilium_save_with_host_data(plain, too_much, sizeof too_much, &titled));
+  OK(abilium_save_with_host_data(plain, "Tuesday", 8, &titled));
+  OK(abilium_save_host_data(plain, title, sizeof title, &count));
+  CHECK(count == 0);
+  OK(abilium_save_destroy(plain));
+  OK(abilium_save_host_data(titled, title, sizeof title, &count));
+  CHECK(count == 8 && same((const char *)title, "Tuesday"));
+
+  OK(abilium_save_flush(titled, "titled-slot", NULL));
+  EXPECT(ABILIUM_SYSTEM_ERROR, abilium_host_data_from_folder("no-such-slot", title, sizeof title, &count));
+  title[0] = 0;
+  OK(abilium_host_data_from_folder("titled-slot", title, sizeof title, &count));
+  CHECK(count == 8 && same((const char *)title, "Tuesday"));
+
+  OK(abilium_save_bytes(titled, &data, &size));
+  CHECK(size > 136);
+  EXPECT(ABILIUM_INVALID_DATA, abilium_host_data_from_bytes(data, 40, title, sizeof title, &count));
+  title[0] = 0;
+  OK(abilium_host_data_from_bytes(data, 136, title, sizeof title, &count));
+  CHECK(count == 8 && same((const char *)title, "Tuesday"));
+  OK(abilium_save_destroy(titled));
+}
+
 int main(void) {
   void (*const tests[])(Duel) = {a_snapshot_carries_a_cast, bases_and_characters_travel_alone, a_rewind_undoes_everything,
                                  regions_stream_and_the_destroyed_stay_so, no_placed_ids_count_only_with_their_flag,
-                                 a_late_record_is_reported, a_world_goes_through_bytes_and_a_folder};
+                                 a_late_record_is_reported, a_world_goes_through_bytes_and_a_folder,
+                                 a_menu_reads_the_hosts_data_alone};
   load_pack();
   for (size_t i = 0; i < COUNT(tests); i++) {
     Duel duel = duel_in(new_runtime());

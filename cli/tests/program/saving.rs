@@ -124,6 +124,17 @@ fn inspect_shows_a_slot_without_its_content() {
 }
 
 #[test]
+fn inspect_shows_the_hosts_data() {
+    let folder = Folder::with(&[]);
+    let text = folder.run(&format!("inspect {GOLDEN}-3"));
+    assert_has(&text.out, &["Host data: 15 B, \"The Vale, day 4\""]);
+    let hex = |slot: &str| {
+        json(folder.run(&format!("inspect {GOLDEN}{slot} --json")))["host_data"].clone()
+    };
+    assert_eq!([hex(""), hex("-3")], ["", "5468652056616c652c206461792034"]);
+}
+
+#[test]
 fn inspect_shows_each_kind_of_file_and_refuses_others() {
     let (folder, scratch) = (Folder::with(&[("notes.txt", "hello")]), tempdir().unwrap());
     let save = WorldSave::open(GOLDEN).unwrap();

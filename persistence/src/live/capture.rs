@@ -1,19 +1,43 @@
-//! Saving the world, and streaming a region out.
+//! Capturing entities into batches, and streaming a region out.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use abilium_core::{Code, Refusal, Region, StableId};
-use abilium_storage::Glance;
-use abilium_storage::field::{REGION, SAVE_FLAGS};
+use abilium_core::{Code, Refusal, Region, StableId, Time};
+use abilium_storage::field::SAVE_FLAGS;
+use abilium_storage::{Row, Window};
 use hecs::World;
 
-use super::owner::despawn_all;
-use super::{Owner, Parts, finish_late_restores};
-use crate::save::{Absence, ExportReport, Links, SaveError, WorldSave};
-use crate::world::{BatchWriter, Header, Held, Kept, RecordBatch, Save, SectionBody, Slab, Timing};
+use super::arrive::finish_late_restores;
+use super::owner::{Owner, Parts, despawn_all};
+use crate::save::{Absence, ExportReport, Links, SaveError};
+use crate::world::{BatchWriter, Held, Kept, Ledger, RecordBatch, SectionBody, Timing};
 
-type Chosen<'r> = (Region, StableId, Glance<'r>);
+/// Entities that share a batch.
+pub(super) struct Run {
+    /// In order. There is at least one.
+    pub ids: Vec<StableId>,
+    pub batch: Option<Arc<RecordBatch>>,
+    /// When the batch is what capturing them again would give, apart from the host's sections.
+    pub window: Window,
+}
+
+impl Run {
+    /// Divides a region's ids. A run ends at an id that hashes low, so an arrival or a departure
+    /// leaves the runs that are further on as they were.
+    pub fn divide(ids: &[StableId]) -> impl Iterator<Item = Self> {
+        let is_last = |id: &StableId| id.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54 == 1;
+        let runs = ids.split_inclusive(is_last).flat_map(|ids| ids.chunks(RecordBatch::CAPACITY));
+        runs.map(|ids| Self { ids: ids.to_vec(), batch: None, window: Window::NEVER })
+    }
+}
+
+/// What the host's sections gave: for each entity of a run, each section's bytes.
+type SectionBytes = Vec<Option<Vec<u8>>>;
+
+/// Whether a save takes the present state of an entity that is in the world.
+pub(super) fn is_captured(ledger: &Ledger, row: Row<'_>) -> bool {
+    row.get(SAVE_FLAGS).is_saved() && !ledger.is_overruled(row.id())
+}
 
 pub fn unload_region(
     runtime: &mut impl Owner,
@@ -27,15 +51,21 @@ pub fn unload_region(
     }
     finish_late_restores(runtime, world);
     let parts = runtime.parts();
-    let (members, mut report) = (parts.members(world, region), ExportReport::default());
-    let rows = parts.population.rows(world);
-    let batches =
-        parts.capture(world, members.iter().filter_map(|it| rows.glance(*it)), &mut report)?;
+    let (members, rows) = (parts.members(world, region), parts.population.rows(world));
+    let (mut ids, mut report) = (Vec::new(), ExportReport::default());
+    for bound in members.iter().filter_map(|entity| rows.bind(*entity)) {
+        let (ledger, id) = (&parts.streaming.ledger, bound.row().id());
+        report.kept.extend(ledger.is_overruled(id).then_some(id));
+        ids.extend(is_captured(ledger, bound.row()).then_some(id));
+    }
+    (report.exported, report.skipped) = (ids.len(), members.len() - ids.len());
+    let mut runs: Vec<_> = Run::divide(&ids).collect();
+    parts.capture(world, runs.iter_mut(), None)?;
     let timing = match absence {
         Absence::Frozen => Timing::Frozen,
         Absence::Paid => Timing::OwedSince(parts.age()),
     };
-    for (_, batch) in batches {
+    for batch in runs.into_iter().filter_map(|run| run.batch) {
         report.bytes += batch.size();
         for (index, entry) in batch.entries().iter().enumerate() {
             let kept = Kept { batch: batch.clone(), index, timing };
@@ -47,112 +77,59 @@ pub fn unload_region(
 }
 
 impl Parts<'_> {
-    /// Finish the late restores first.
-    pub fn save(self, world: &World, queued_commands: usize) -> Result<WorldSave, SaveError> {
-        let (rows, mut report) = (self.population.rows(world), ExportReport::default());
-        let mut slabs: BTreeMap<Region, Slab> = BTreeMap::new();
-        for (region, batch) in self.capture(world, rows.glances(), &mut report)? {
-            let slab = slabs.entry(region).or_insert_with(|| Slab { region, ..Slab::default() });
-            slab.batches.push((Timing::Live, batch));
-        }
-        let ledger = &self.streaming.ledger;
-        ledger.export(&mut slabs, |id| self.population.entity(id).is_some());
-        let batches = slabs.values().flat_map(|slab| &slab.batches);
-        let records: usize = batches.map(|(_, batch)| batch.entries().len()).sum();
-        report.carried = records - report.exported;
-        report.tombstones = slabs.values().map(|slab| slab.tombstones.len()).sum();
-        report.bytes = slabs.values().map(Slab::size).sum();
-        report.commands_left_out = queued_commands;
-        let slabs = slabs.into_values().collect();
-        let inner = Save { header: self.header(), characters: ledger.character_list(), slabs };
-        Ok(WorldSave { inner, report })
-    }
-
-    fn header(&self) -> Header {
-        Header {
-            format: WorldSave::FORMAT,
-            world: self.saving.world.clone(),
-            game_version: self.saving.game_version,
-            age: self.age(),
-            steps: self.clock.steps,
-            drawn_ids: self.clock.drawn_ids,
-            seed: self.clock.seed,
-        }
-    }
-
-    /// Batches in the order of regions and ids, so that hecs' row order does not show in the bytes.
-    fn capture<'r>(
+    /// Brings each run's batch up to date. Given the world's age, its times are ages.
+    pub(super) fn capture<'r>(
         &self,
         world: &World,
-        rows: impl Iterator<Item = Glance<'r>>,
-        report: &mut ExportReport,
-    ) -> Result<Vec<(Region, Arc<RecordBatch>)>, SaveError> {
-        let mut chosen: Vec<Chosen<'r>> = Vec::new();
-        for glance in rows {
-            let bound = glance.bind();
-            let row = bound.row();
-            let is_overruled = self.streaming.ledger.is_overruled(row.id());
-            report.kept.extend(is_overruled.then_some(row.id()));
-            if row.get(SAVE_FLAGS).is_saved() && !is_overruled {
-                chosen.push((row.get(REGION), row.id(), glance));
-            } else {
-                report.skipped += 1;
+        runs: impl Iterator<Item = &'r mut Run>,
+        age: Option<Time>,
+    ) -> Result<(), SaveError> {
+        let (mut stale, mut data, now) = (Vec::new(), Vec::new(), self.clock.now);
+        for run in runs {
+            let sections = self.ask_host(world, &run.ids)?;
+            let has_them = |batch: &RecordBatch| batch.has_sections(&sections);
+            if !(run.window.holds(now) && run.batch.as_deref().is_some_and(has_them)) {
+                stale.push(run);
+                data.push(sections);
             }
         }
-        report.exported = chosen.len();
-        report.kept.sort_unstable();
-        chosen.sort_by_key(|(region, id, _)| (*region, *id));
-        let regions = chosen.chunk_by(|a, b| a.0 == b.0);
-        let mut runs: Vec<_> =
-            regions.flat_map(|region| region.chunks(RecordBatch::CAPACITY)).collect();
-        let mut batches = vec![RecordBatch::default(); runs.len()];
-        if self.saving.sections.is_empty() {
-            let (rules, now) = (&**self.rules, self.clock.now);
-            let ledger = &self.streaming.ledger;
-            self.threads.for_rows(report.exported).for_each(
-                &mut runs,
-                &mut batches,
-                |run, batch| {
-                    let mut writer = BatchWriter::new(rules, now);
-                    run.iter().for_each(|(_, id, it)| {
-                        writer.push(it.bind().row(), ledger.home(*id), Vec::new())
-                    });
-                    *batch = writer.finish();
-                },
-            );
-        } else {
-            for (run, batch) in runs.iter().zip(&mut batches) {
-                *batch = self.capture_with_sections(world, run)?;
+        let (rules, population, ledger) =
+            (&**self.rules, &*self.population, &self.streaming.ledger);
+        let (rows, sections) = (population.rows(world), &self.saving.sections);
+        let threads = self.threads.for_rows(stale.iter().map(|run| run.ids.len()).sum());
+        threads.for_each(&mut stale, &mut data, |run, data| {
+            let (mut writer, mut data) = (BatchWriter::new(rules, now, age), data.iter());
+            for &id in &run.ids {
+                let bound = population.entity(id).and_then(|entity| rows.bind(entity));
+                let bodies = sections.iter().zip(&mut data).map(|((name, section), bytes)| {
+                    let (name, version) = (name.as_str(), section.version());
+                    SectionBody { name, version, bytes: bytes.as_deref() }
+                });
+                let bound = bound.expect("a run's entities are in the world");
+                writer.push(bound.row(), ledger.home(id), bodies.collect());
             }
-        }
-        Ok(runs.iter().zip(batches).map(|(run, batch)| (run[0].0, Arc::new(batch))).collect())
+            let batch;
+            (batch, run.window) = writer.finish();
+            if run.batch.as_deref() != Some(&batch) {
+                run.batch = Some(Arc::new(batch));
+            }
+        });
+        Ok(())
     }
 
-    fn capture_with_sections(
-        &self,
-        world: &World,
-        run: &[Chosen<'_>],
-    ) -> Result<RecordBatch, SaveError> {
+    /// Nothing says when the host's components change, so its sections are asked every time.
+    fn ask_host(&self, world: &World, ids: &[StableId]) -> Result<SectionBytes, SaveError> {
         let (sections, mut data) = (&self.saving.sections, Vec::new());
-        let mut writer = BatchWriter::new(self.rules, self.clock.now);
-        for &(_, id, row) in run {
-            data.clear();
-            let mut links = Links::new(self.population, row.entity(), id);
+        for &id in if sections.is_empty() { &[] } else { ids } {
+            let entity = self.population.entity(id).expect("a run's entities are in the world");
+            let mut links = Links::new(self.population, entity, id);
             for (name, section) in sections {
-                data.push(section.save(world, row.entity(), &mut links).map_err(|why| {
-                    SaveError::Host {
-                        id,
-                        message: format!("section `{name}` cannot be saved: {why}"),
-                    }
+                data.push(section.save(world, entity, &mut links).map_err(|why| {
+                    let message = format!("section `{name}` cannot be saved: {why}");
+                    SaveError::Host { id, message }
                 })?);
             }
-            let bodies = sections.iter().zip(&data).map(|((name, section), bytes)| SectionBody {
-                name: name.as_str(),
-                version: section.version(),
-                bytes: bytes.as_deref(),
-            });
-            writer.push(row.bind().row(), self.streaming.ledger.home(id), bodies.collect());
         }
-        Ok(writer.finish())
+        Ok(data)
     }
 }

@@ -9,10 +9,12 @@ use super::arrive::{finish_late_restores, finish_restores};
 use super::characters::{clear_character, wake_character};
 use super::lifecycle::return_to_template;
 use super::owner::despawn_all;
-use super::records::{DueRecords, restore_records, saved_template, with_restorer};
+use super::recipient::{DueRecords, Terms};
+use super::records::restore_records;
 use super::{Owner, Parts};
 use crate::save::RecordOutcome::{Applied, Deferred, Missing, Skipped};
 use crate::save::{ImportReport, LoadOptions, RecordReport, SaveError, WorldSave};
+use crate::snapshot::Record;
 use crate::world::{Glossary, Held, Kept, Ledger, Save, Slab, Timing, Trial};
 
 /// An entity that was in the world when a load began.
@@ -53,11 +55,13 @@ pub fn load(
     let built: FxHashSet<Region> = placed.map(|(_, resident)| resident.region).collect();
     parts.make_room(world, &save);
     parts.begin_load(&save, options);
+    let mut dues = Vec::new();
     for slab in &save.slabs {
         let is_built = slab.region != Region::GLOBAL && built.contains(&slab.region);
         load_tombstones(runtime, world, slab, &mut unsaved);
-        load_records(runtime, world, slab, is_built, &mut unsaved, options);
+        dues.extend(due_records(runtime, world, slab, is_built, &mut unsaved, options));
     }
+    restore_records(runtime, world, &dues);
     clear_unsaved(runtime, world, unsaved, options);
     let report = report(finish_restores(runtime, world));
     Ok(runtime.parts().imports.remembered(report))
@@ -75,13 +79,9 @@ pub fn load_region(runtime: &mut impl Owner, world: &mut World, region: Region) 
             Held::Tombstone(_) => waiting.push(RecordReport::new(id, Skipped)),
         }
     }
-    for (Kept { batch, timing, .. }, indexes) in Ledger::by_batch(waking.into_iter()) {
-        restore_records(
-            runtime,
-            world,
-            &DueRecords { region, timing, batch: &batch, indexes: &indexes },
-        );
-    }
+    let due = |(Kept { batch, timing, .. }, indexes)| DueRecords { region, timing, batch, indexes };
+    let dues: Vec<_> = Ledger::by_batch(waking.into_iter()).into_iter().map(due).collect();
+    restore_records(runtime, world, &dues);
     waiting.extend(finish_restores(runtime, world));
     runtime.parts().imports.remembered(ImportReport::of(waiting))
 }
@@ -102,14 +102,16 @@ fn load_tombstones(
     }
 }
 
-fn load_records(
+/// Holds the records of a slab that have to wait, and returns the rest.
+fn due_records(
     runtime: &mut impl Owner,
     world: &mut World,
     slab: &Slab,
     is_built: bool,
     unsaved: &mut Residents,
     options: &LoadOptions,
-) {
+) -> Vec<DueRecords> {
+    let mut dues = Vec::new();
     // A region that was away in the save comes back if the host has it built now.
     let returns = is_built && slab.batches.iter().all(|(timing, _)| *timing != Timing::Live);
     for (timing, batch) in &slab.batches {
@@ -139,14 +141,11 @@ fn load_records(
             streaming.arrivals().report(report);
         }
         if !indexes.is_empty() {
-            let (region, timing) = (slab.region, *timing);
-            restore_records(
-                runtime,
-                world,
-                &DueRecords { region, timing, batch, indexes: &indexes },
-            );
+            let (region, timing, batch) = (slab.region, *timing, batch.clone());
+            dues.push(DueRecords { region, timing, batch, indexes });
         }
     }
+    dues
 }
 
 /// Deals with the entities that the save has no record of.
@@ -194,11 +193,7 @@ impl Parts<'_> {
             .flat_map(|(_, batch)| batch.census(is_new))
             .filter_map(|(name, count)| Some((self.rules.shape(self.rules.find(name)?), count)));
         // A real record is far longer than this, so a forged save cannot ask for much.
-        abilium_storage::reserve(
-            world,
-            crowd,
-            save.slabs.iter().map(Slab::size).sum::<usize>() / 48,
-        );
+        abilium_storage::reserve(world, crowd, save.size() / 48);
     }
 
     fn begin_load(&mut self, save: &Save, options: &LoadOptions) {
@@ -223,32 +218,26 @@ impl Parts<'_> {
         let placed =
             |id: StableId| residents.get(&id).filter(|_| id.is_placed()).map(|it| it.template);
         let is_wanted = |id| placed(id).is_some() || !options.rules_out(id);
-        let mut trial = Trial::new(rules);
+        let (mut trial, mut record) = (Trial::new(rules), Record::default());
         let mut templates: FxHashMap<StableId, (TemplateId, bool)> = FxHashMap::default();
         for (_, batch) in save.slabs.iter().flat_map(|slab| &slab.batches) {
             let glossary = Glossary::of(rules, batch).ok();
-            with_restorer(
-                rules,
-                glossary.as_ref(),
-                (options.reconciles, options.adopts),
-                |why_not, restorer| {
-                    let mut attempt = |index, id: StableId| {
-                        let restorer = restorer.ok_or_else(|| why_not(id))?;
-                        let body = self.saving.vet(batch, index)?;
-                        let template =
-                            placed(id).map_or_else(|| saved_template(rules, id, &body), Ok)?;
-                        let is_other = rules.find(body.template) != Some(template);
-                        templates.extend(id.is_placed().then_some((id, (template, is_other))));
-                        let record = body.record().map_err(|_| RecordReport::malformed(id))?;
-                        trial
-                            .restore(restorer, template, &record)
-                            .map_err(|error| RecordReport::refused(id, &error))
-                    };
-                    let ids = batch.entries().iter().map(|entry| entry.id).enumerate();
-                    let wanted = ids.filter(|(_, id)| is_wanted(*id));
-                    failures.extend(wanted.filter_map(|(index, id)| attempt(index, id).err()));
-                },
-            );
+            let terms = Terms::of(rules, glossary.as_ref(), (options.reconciles, options.adopts));
+            let mut attempt = |index, id: StableId| {
+                let terms = terms.as_ref().map_err(|why| why.about(id))?;
+                let body = self.saving.vet(batch, index)?;
+                let saved = terms.glossary.template(body.template);
+                let gone = || RecordReport::without_template(id, body.template);
+                let template = placed(id).or(saved).ok_or_else(gone)?;
+                templates
+                    .extend(id.is_placed().then_some((id, (template, saved != Some(template)))));
+                batch.decode(&body, &mut record).map_err(|_| RecordReport::malformed(id))?;
+                let outcome = trial.restore(&terms.restorer(), template, &record);
+                outcome.map_err(|error| RecordReport::refused(id, &error))
+            };
+            let ids = batch.entries().iter().map(|entry| entry.id).enumerate();
+            let wanted = ids.filter(|(_, id)| is_wanted(*id));
+            failures.extend(wanted.filter_map(|(index, id)| attempt(index, id).err()));
         }
         for (id, character) in save.characters.0.iter().filter(|(id, _)| is_wanted(*id)) {
             let template = placed(*id).or(templates.get(id).map(|it| it.0));

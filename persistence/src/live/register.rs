@@ -5,7 +5,8 @@ use hecs::{Entity, World};
 
 use super::Owner;
 use super::characters::wake_character;
-use super::records::{DueRecords, restore_records};
+use super::recipient::DueRecords;
+use super::records::restore_records;
 use crate::world::{Held, Kept};
 
 /// Has `attach` give a placed entity its template, and then gives it what is held for its id.
@@ -26,10 +27,6 @@ pub fn register<R: Owner>(
     };
     // What the template starts with is about to be replaced, so it is no news.
     runtime.silently(|runtime| attach(runtime, world))?;
-    restore_records(
-        runtime,
-        world,
-        &DueRecords { region, timing, batch: &batch, indexes: &[index] },
-    );
+    restore_records(runtime, world, &[DueRecords { region, timing, batch, indexes: vec![index] }]);
     Ok(())
 }

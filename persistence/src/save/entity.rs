@@ -5,7 +5,7 @@ use std::sync::Arc;
 use abilium_core::{Code, Position, Refusal, Region, SaveMode, StableId};
 
 use super::SectionData;
-use crate::snapshot::{Contents, FORMAT, Snapshot};
+use crate::snapshot::{Contents, Record, Snapshot};
 use crate::world::{Body, Kept, RecordBatch, SectionBody, Timing};
 
 #[derive(Clone, Debug)]
@@ -79,11 +79,12 @@ impl SavedEntity {
 
     /// Its gameplay state, to look at; `None` if that is malformed.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let (names, record) = (self.kept.batch.name_table(), self.kept.body()?.record());
+        let (batch, mut record) = (&self.kept.batch, Record::default());
+        batch.decode(&self.kept.body()?, &mut record).ok()?;
         Some(Snapshot(Arc::new(Contents {
-            format: FORMAT,
-            names: names.ok()?,
-            record: record.ok()?,
+            format: batch.format,
+            names: batch.name_table().ok()?,
+            record,
         })))
     }
 

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
-use abilium_core::{Region, StableId, Time};
+use abilium_core::{Code, Refusal, Region, StableId, Time};
 
 use super::{Characters, ExportReport, SaveError, SavedEntity};
-use crate::world::slot::{self, FlushReport, Folder};
-use crate::world::{Kept, Save, WORLD};
+use crate::world::slot::{self, Files, FlushReport, Folder, SlotError};
+use crate::world::{Kept, MOST_HOST_BYTES, Save, WORLD};
 
 /// A placed entity that stays destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,9 @@ pub struct WorldSave {
 impl WorldSave {
     /// The format in which worlds are saved.
     pub const FORMAT: u32 = WORLD.newest;
+
+    /// The most bytes that [`set_host_data`](Self::set_host_data) takes: 64 KiB.
+    pub const MOST_HOST_BYTES: usize = MOST_HOST_BYTES;
 
     fn read(inner: Save) -> Self {
         Self { inner, report: ExportReport::default() }
@@ -66,11 +69,7 @@ impl WorldSave {
     /// # Errors
     /// If a file is missing or damaged. The error names it.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, SaveError> {
-        let folder = folder.as_ref();
-        let mut files = Folder::for_reading(folder)
-            .map_err(|cause| SaveError::Io { file: folder.to_owned(), cause })?;
-        let save = slot::open(&mut files);
-        save.map(Self::read).map_err(|error| SaveError::of_slot(error, folder))
+        read_slot(folder.as_ref(), slot::open).map(Self::read)
     }
 
     /// What was captured. It is not stored, so a save that has been read back reports zeroes.
@@ -103,6 +102,26 @@ impl WorldSave {
         self.inner.header.seed
     }
 
+    /// The host's own data about the whole save. It is empty unless it has been set.
+    pub fn host_data(&self) -> &[u8] {
+        &self.inner.header.host_data
+    }
+
+    /// Gives the save data of the host's own, such as a title and the date for a menu of slots.
+    /// [`SaveSummary`](super::SaveSummary) reads it without the rest. A load ignores it, so set it on
+    /// each save. A save of an earlier format takes today's.
+    ///
+    /// # Errors
+    /// [`Code::OutOfBounds`] if it is longer than [`MOST_HOST_BYTES`](Self::MOST_HOST_BYTES).
+    pub fn set_host_data(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+        if bytes.len() > MOST_HOST_BYTES {
+            let refusal = Refusal::from(Code::OutOfBounds).because("the host data is over 64 KiB");
+            return Err(refusal.comparing(bytes.len() as f64, MOST_HOST_BYTES as f64));
+        }
+        (self.inner.header.format, self.inner.header.host_data) = (Self::FORMAT, bytes.to_vec());
+        Ok(())
+    }
+
     /// The saved entities, region by region. Reading them needs no content.
     pub fn entities(&self) -> impl Iterator<Item = SavedEntity> {
         self.records().map(|(region, kept)| SavedEntity::new(region, kept))
@@ -118,17 +137,27 @@ impl WorldSave {
 
     /// The typed states of the persistent characters.
     pub fn characters(&self) -> Characters {
-        Characters(self.inner.characters.clone())
+        Characters((*self.inner.characters).clone())
     }
 
     fn records(&self) -> impl Iterator<Item = (Region, Kept)> {
-        self.inner.slabs.iter().flat_map(|slab| {
-            slab.batches.iter().flat_map(move |(timing, batch)| {
-                let kept = |index| Kept { batch: batch.clone(), index, timing: *timing };
-                (0..batch.entries().len()).map(move |index| (slab.region, kept(index)))
+        self.inner.slabs.iter().flat_map(move |slab| {
+            slab.batches.iter().flat_map(move |&(timing, ref batch)| {
+                let (count, batch) = (batch.entries().len(), batch.dated(self.age()));
+                (0..count)
+                    .map(move |index| (slab.region, Kept { batch: batch.clone(), index, timing }))
             })
         })
     }
+}
+
+pub(super) fn read_slot<T>(
+    folder: &Path,
+    read: fn(&mut dyn Files) -> Result<T, SlotError>,
+) -> Result<T, SaveError> {
+    let mut files = Folder::for_reading(folder)
+        .map_err(|cause| SaveError::Io { file: folder.to_owned(), cause })?;
+    read(&mut files).map_err(|error| SaveError::of_slot(error, folder))
 }
 
 impl PartialEq for WorldSave {

@@ -1,17 +1,16 @@
 //! Bringing a world save up to the game's version.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use abilium_core::Region;
 
 use super::{SaveError, SavedEntity, Saving};
-use crate::world::{Kept, RecordBatch, Save, Slab};
+use crate::world::{Kept, PartOfSlot, RecordBatch, Save, Slab};
 
 impl Saving {
-    /// The save as this game would have made it.
-    pub(crate) fn admit<'s>(&self, save: &'s Save) -> Result<Cow<'s, Save>, SaveError> {
+    /// The save as this game would have made it, with its batches dated.
+    pub(crate) fn admit(&self, save: &Save) -> Result<Save, SaveError> {
         let (saved, version) = (&save.header.world, save.header.game_version);
         if *saved != self.world {
             return Err(SaveError::WrongWorld {
@@ -24,14 +23,15 @@ impl Saving {
         }
         match (version..self.game_version).find(|from| !self.migrators.contains_key(from)) {
             Some(version) => Err(SaveError::TooOld { version, of_game: true }),
-            None if version == self.game_version => Ok(Cow::Borrowed(save)),
-            None => self.migrate(save).map(Cow::Owned),
+            None if version == self.game_version => Ok(save.dated()),
+            None => self.migrate(&save.dated()),
         }
     }
 
     fn migrate(&self, save: &Save) -> Result<Save, SaveError> {
         let emptied = |slab: &Slab| (slab.region, Slab { batches: Vec::new(), ..slab.clone() });
-        let mut slabs: BTreeMap<Region, Slab> = save.slabs.iter().map(emptied).collect();
+        let mut slabs: BTreeMap<Region, Slab> =
+            save.slabs.iter().map(|slab| emptied(slab)).collect();
         for slab in &save.slabs {
             for (timing, batch) in &slab.batches {
                 let mut parts: BTreeMap<Region, RecordBatch> = BTreeMap::new();
@@ -52,7 +52,7 @@ impl Saving {
             }
         }
         let (header, characters) = (save.header.clone(), save.characters.clone());
-        Ok(Save { header, characters, slabs: slabs.into_values().collect() })
+        Ok(Save { header, characters, slabs: slabs.into_values().map(PartOfSlot::new).collect() })
     }
 
     fn migrate_entity(&self, entity: &mut SavedEntity, version: u32) -> Result<(), SaveError> {

@@ -10,6 +10,7 @@ mod options;
 mod report;
 mod section;
 mod setup;
+mod summary;
 
 pub use characters::Characters;
 pub use entity::SavedEntity;
@@ -21,3 +22,4 @@ pub use report::{ExportReport, ImportReport, RecordOutcome, RecordReport};
 pub use section::{HostSection, SavedComponent, SectionData};
 pub use setup::Saving;
 pub(crate) use setup::guarded;
+pub use summary::SaveSummary;

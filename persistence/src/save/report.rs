@@ -91,6 +91,15 @@ impl RecordReport {
         Self::because(id, RecordOutcome::Failed, "the record is malformed")
     }
 
+    pub(crate) fn without_template(id: StableId, name: &str) -> Self {
+        Self::because(id, RecordOutcome::Missing, format!("the content has no template {name:?}"))
+    }
+
+    /// The same report on another record.
+    pub(crate) fn about(&self, id: StableId) -> Self {
+        Self { id, ..self.clone() }
+    }
+
     pub(crate) fn refused(id: StableId, error: &RestoreError) -> Self {
         let is_of_schema = error.fault == Fault::SchemaMismatch;
         let outcome =

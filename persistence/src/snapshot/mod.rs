@@ -7,6 +7,7 @@
 mod bytes;
 mod capture;
 mod check;
+mod codec;
 mod dictionary;
 mod error;
 mod facts;
@@ -20,14 +21,15 @@ mod request;
 mod restore;
 mod take;
 
+pub use codec::Versioned;
 pub use dictionary::{Dictionary, Meanings};
 pub use error::{Adjustment, Fault, Remedy, RestoreError, SnapshotPart};
 pub use facts::SavedFact;
-pub use format::{ATTRIBUTES, Contents, ENTITY, FORMAT};
+pub use format::{ATTRIBUTES, Contents, ENTITY};
 pub use handle::{AttributeSnapshot, Snapshot};
 pub use names::{Entry, Name, NameKind, NameTable, Namer};
 pub use outline::{FormerTemplate, Outline, SavedOutline};
-pub use record::Record;
+pub use record::{FORMAT, Record};
 pub use request::{
     AttributeRestore, Restore, RestoreOutcome, RestoreReport, bound_entities, file_outcome,
 };

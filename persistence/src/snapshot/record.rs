@@ -1,5 +1,8 @@
-//! What is saved of an entity. These types are the byte layout: their fields and variants may never
-//! change or move.
+//! What is saved of an entity. These types are the byte layout.
+//!
+//! To add a field, raise [`FORMAT`], and put the field behind that number. Its default must mean
+//! what its absence did. If it holds a moment, add it to `Record::moments_mut`. Nothing that is
+//! here may change or move, and an enum may only gain variants at its end.
 //!
 //! A time is what was left when the record was made. It is negative for work that was still owed.
 
@@ -8,57 +11,128 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Name;
+use super::codec::{Fixed, Versioned, versioned};
+use crate::envelope::DecodeError;
 
-/// An entity's state, apart from its stable id and position. Each format adds fields at the end.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    /// The base of every attribute.
-    pub attributes: Vec<(Name, f64)>,
-    pub has_tags: bool,
-    /// Loose counts.
-    pub tags: Vec<(Name, u32)>,
-    pub has_abilities: bool,
-    pub grants: Vec<Grant>,
-    pub groups: Vec<(Name, Time)>,
+/// The format of new records, in snapshots and in world saves.
+pub const FORMAT: u32 = 4;
 
-    /// From format 2.
-    pub regeneration: Vec<Regeneration>,
+versioned! {
+    /// An entity's state, apart from its stable id and position.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Record {
+        /// The base of every attribute.
+        1 => attributes: Vec<(Name, f64)>,
+        1 => has_tags: bool,
+        /// Loose counts.
+        1 => tags: Vec<(Name, u32)>,
+        1 => has_abilities: bool,
+        1 => grants: Vec<Grant>,
+        1 => groups: Vec<(Name, Time)>,
+        2 => regeneration: Vec<Regeneration>,
+        /// Oldest first.
+        3 => instances: Vec<Instance>,
+        3 => modified: Vec<Modified>,
+        4 => cast: Option<Cast>,
+        4 => template: Option<Name>,
+        4 => team: Team,
+        4 => dead: bool,
+        4 => random: u64,
+        /// With its version.
+        4 => profile: Option<(Name, u32)>,
+        4 => states: Vec<(Name, StateValue)>,
+    }
 
-    /// From format 3. Oldest first.
-    pub instances: Vec<Instance>,
-    pub modified: Vec<Modified>,
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Grant {
+        1 => ability: Name,
+        /// If not, it only keeps the timers of an ability that an instance grants, or once granted.
+        1 => direct: bool,
+        1 => cooldown: Time,
+        /// The charges in hand and the time until the next; `None` if none is missing.
+        1 => charges: Option<(u32, Time)>,
+    }
 
-    /// From format 4.
-    pub cast: Option<Cast>,
-    pub template: Option<Name>,
-    pub team: Team,
-    pub dead: bool,
-    pub random: u64,
-    /// With its version.
-    pub profile: Option<(Name, u32)>,
-    pub states: Vec<(Name, StateValue)>,
-}
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Regeneration {
+        2 => attribute: Name,
+        2 => every: Time,
+        2 => next: Time,
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grant {
-    pub ability: Name,
-    /// If not, it only keeps the timers of an ability that an instance grants, or once granted.
-    pub direct: bool,
-    pub cooldown: Time,
-    /// The charges in hand and the time until the next; `None` if none is missing.
-    pub charges: Option<(u32, Time)>,
-}
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Instance {
+        3 => effect: Name,
+        3 => source: Party,
+        3 => ability: Option<Name>,
+        3 => stacks: u32,
+        3 => paused: bool,
+        /// `None` if it lasts for ever.
+        3 => expires: Option<Time>,
+        3 => pulse: Option<Pulse>,
+        /// The tags that it grants.
+        3 => tags: SmallVec<[Name; 4]>,
+        3 => contributions: SmallVec<[Contribution; 2]>,
+        3 => captures: SmallVec<[(Capture, f64); 2]>,
+        3 => parameters: SmallVec<[(Name, f64); 2]>,
+        3 => origin: Option<Position>,
+        /// What is left of its shield.
+        3 => shield: Option<f64>,
+        /// How long each stack lasts, if they expire one by one.
+        3 => stack_duration: Option<Time>,
+        /// Each trigger that has a cooldown, known by the effect that it applies.
+        3 => triggers: SmallVec<[(Name, Time); 1]>,
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Regeneration {
-    pub attribute: Name,
-    pub every: Time,
-    pub next: Time,
+    /// The rhythm of an instance or a channel.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Pulse {
+        3 => period: Time,
+        3 => next: Time,
+        3 => completed: u32,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Contribution {
+        3 => attribute: Name,
+        3 => operation: Operation,
+        /// Of one stack; `None` for a live modifier.
+        3 => magnitude: Option<f64>,
+    }
+
+    /// An attribute that carries contributions.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Modified {
+        3 => attribute: Name,
+        3 => value: f64,
+        /// Whether the base and the contributions alone give `value`: no bound or live modifier had a say.
+        3 => plain: bool,
+    }
+
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Cast {
+        4 => ability: Name,
+        4 => save_version: u32,
+        /// The ability's cast time, channel duration and channel period.
+        4 => authored: [Authored; 3],
+        /// Of this phase.
+        4 => started: Time,
+        4 => ends: Time,
+        /// `None` while casting, when nothing has been committed.
+        4 => channel: Option<Pulse>,
+        /// Whether the channel ran out of budget.
+        4 => owes_pulses: bool,
+        4 => target: Party,
+        4 => listed: Option<Vec<Party>>,
+        4 => point: Option<Position>,
+        4 => parameters: SmallVec<[(Name, f64); 2]>,
+    }
 }
 
 /// Another party to an instance or a cast.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Party {
+    #[default]
     Nobody,
     /// The saved entity.
     Itself,
@@ -70,52 +144,13 @@ pub enum Party {
     Id(StableId),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Instance {
-    pub effect: Name,
-    pub source: Party,
-    pub ability: Option<Name>,
-    pub stacks: u32,
-    pub paused: bool,
-    /// `None` if it lasts for ever.
-    pub expires: Option<Time>,
-    pub pulse: Option<Pulse>,
-    /// The tags that it grants.
-    pub tags: SmallVec<[Name; 4]>,
-    pub contributions: SmallVec<[Contribution; 2]>,
-    pub captures: SmallVec<[(Capture, f64); 2]>,
-    pub parameters: SmallVec<[(Name, f64); 2]>,
-    pub origin: Option<Position>,
-    /// What is left of its shield.
-    pub shield: Option<f64>,
-    /// How long each stack lasts, if they expire one by one.
-    pub stack_duration: Option<Time>,
-    /// Each trigger that has a cooldown, known by the effect that it applies.
-    pub triggers: SmallVec<[(Name, Time); 1]>,
-}
-
-/// The rhythm of an instance or a channel.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pulse {
-    pub period: Time,
-    pub next: Time,
-    pub completed: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operation {
+    #[default]
     Add,
     Percent,
     Multiply,
     Set,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Contribution {
-    pub attribute: Name,
-    pub operation: Operation,
-    /// Of one stack; `None` for a live modifier.
-    pub magnitude: Option<f64>,
 }
 
 /// What a captured value was read from.
@@ -127,37 +162,10 @@ pub enum Capture {
     Let(Name),
 }
 
-/// An attribute that carries contributions.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Modified {
-    pub attribute: Name,
-    pub value: f64,
-    /// Whether the base and the contributions alone give `value`: no bound or live modifier had a say.
-    pub plain: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cast {
-    pub ability: Name,
-    pub save_version: u32,
-    /// The ability's cast time, channel duration and channel period.
-    pub authored: [Authored; 3],
-    /// Of this phase.
-    pub started: Time,
-    pub ends: Time,
-    /// `None` while casting, when nothing has been committed.
-    pub channel: Option<Pulse>,
-    /// Whether the channel ran out of budget.
-    pub owes_pulses: bool,
-    pub target: Party,
-    pub listed: Option<Vec<Party>>,
-    pub point: Option<Position>,
-    pub parameters: SmallVec<[(Name, f64); 2]>,
-}
-
 /// One of an ability's times, as the content gave it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Authored {
+    #[default]
     Absent,
     Fixed(Time),
     Formula,
@@ -172,7 +180,54 @@ pub enum StateValue {
     Tag(Option<Name>),
 }
 
+impl Fixed for bool {}
+impl Fixed for u32 {}
+impl Fixed for u64 {}
+impl Fixed for f64 {}
+impl Fixed for Time {}
+impl Fixed for Team {}
+impl Fixed for Position {}
+impl Fixed for Name {}
+impl Fixed for Party {}
+impl Fixed for Operation {}
+impl Fixed for Capture {}
+impl Fixed for StateValue {}
+impl Fixed for [Authored; 3] {}
+
+/// How one of a record's times changes while its entity is left alone.
+#[derive(Clone, Copy)]
+pub(crate) enum Countdown {
+    /// It falls for ever.
+    Moment,
+    /// It falls to zero, and stays there.
+    Timer,
+    /// It falls, and starts again at this interval.
+    Beat(Time),
+}
+
 impl Record {
+    /// Visits each time that is measured from the moment of saving.
+    #[inline]
+    pub(crate) fn moments_mut(&mut self, mut visit: impl FnMut(&mut Time, Countdown)) {
+        use Countdown::{Beat, Moment, Timer};
+        for grant in &mut self.grants {
+            visit(&mut grant.cooldown, Timer);
+            grant.charges.iter_mut().for_each(|(_, next)| visit(next, Timer));
+        }
+        self.groups.iter_mut().for_each(|(_, left)| visit(left, Timer));
+        self.regeneration.iter_mut().for_each(|it| visit(&mut it.next, Beat(it.every)));
+        for instance in &mut self.instances {
+            instance.expires.iter_mut().for_each(|left| visit(left, Moment));
+            instance.pulse.iter_mut().for_each(|pulse| visit(&mut pulse.next, Moment));
+            instance.triggers.iter_mut().for_each(|(_, left)| visit(left, Timer));
+        }
+        if let Some(cast) = &mut self.cast {
+            visit(&mut cast.started, Moment);
+            visit(&mut cast.ends, Moment);
+            cast.channel.iter_mut().for_each(|pulse| visit(&mut pulse.next, Moment));
+        }
+    }
+
     /// The sources of the instances, then the targets of the cast.
     pub fn parties_mut(&mut self) -> impl Iterator<Item = &mut Party> {
         let targets = self.cast.iter_mut().flat_map(|cast| {

@@ -48,7 +48,8 @@ impl<'l> Hasher<'l> {
         };
         let table = self.tables.entry(Arc::as_ptr(&kept.batch));
         let table = *table.or_insert_with(|| xxh3_64(&kept.batch.names));
-        let mut digest = self.digest(id, &(region, held.save_flags(), table, kept.body()));
+        let tables = (table, kept.batch.times);
+        let mut digest = self.digest(id, &(region, held.save_flags(), tables, kept.body()));
         if let Timing::OwedSince(since) = kept.timing {
             digest.deadline(since - self.ledger.age_offset);
         }

@@ -1,6 +1,6 @@
 //! What the records of a batch share, decoded and looked up in today's content.
 
-use abilium_core::{Catalog, Position, StableId};
+use abilium_core::{Catalog, Position, StableId, TemplateId};
 use serde::{Deserialize, Serialize};
 
 use super::RecordBatch;
@@ -21,8 +21,11 @@ pub(super) struct Origins {
 pub struct Glossary {
     table: NameTable,
     meanings: Result<Meanings, RestoreError>,
+    pub format: u32,
     pub templates: Vec<FormerTemplate>,
     homes: Vec<(StableId, Position)>,
+    /// The batch's labels that are templates today, in order.
+    labels: Vec<(String, TemplateId)>,
 }
 
 impl Glossary {
@@ -39,12 +42,20 @@ impl Glossary {
             .flat_map(|names| origins.templates.iter().map(move |it| it.look_up(catalog, names)))
             .collect();
         let meanings = names.map(Dictionary::into_meanings);
-        Ok(Self { table, meanings, templates, homes: origins.homes })
+        let template = |label: &String| Some((label.clone(), catalog.find(label)?));
+        let mut labels: Vec<_> = batch.labels.iter().filter_map(template).collect();
+        labels.sort_unstable();
+        Ok(Self { table, meanings, format: batch.format, templates, homes: origins.homes, labels })
     }
 
     /// `catalog` is the one that it was made with.
     pub fn dictionary<'a>(&'a self, catalog: &'a Catalog) -> Result<Dictionary<'a>, RestoreError> {
         Dictionary::with_meanings(catalog, &self.table, self.meanings.clone()?)
+    }
+
+    /// What a body's template is called today.
+    pub fn template(&self, label: &str) -> Option<TemplateId> {
+        self.labels.binary_search_by_key(&label, |it| &it.0).ok().map(|at| self.labels[at].1)
     }
 
     pub fn home(&self, id: StableId) -> Option<Position> {

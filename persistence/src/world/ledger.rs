@@ -1,6 +1,5 @@
 //! What a runtime knows about saved entities apart from their fragments. Cloning it copies nothing.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use abilium_core::{Position, Region, SaveFlags, StableId, TagId, Time};
@@ -200,28 +199,22 @@ impl Ledger {
         self.characters = character_list.0.iter().cloned().collect();
     }
 
-    /// Adds to `slabs` whatever is held for entities that are away.
-    pub fn export(&self, slabs: &mut BTreeMap<Region, Slab>, is_live: impl Fn(StableId) -> bool) {
-        for region in self.held.regions() {
-            let is_away = |(id, _): &(StableId, _)| !is_live(*id) || self.is_overruled(*id);
-            let mut away = self.held.of(region).filter(is_away).peekable();
-            if away.peek().is_none() {
-                continue;
+    /// Whatever is held for a region's entities that are away.
+    pub fn export(&self, region: Region, is_live: impl Fn(StableId) -> bool) -> Slab {
+        let mut slab = Slab { region, ..Slab::default() };
+        let away = self.held.of(region).filter(|(id, _)| !is_live(*id) || self.is_overruled(*id));
+        let records = away.filter_map(|(id, held)| {
+            if let Held::Tombstone(save_flags) = held {
+                slab.tombstones.push((id, *save_flags));
             }
-            let slab = slabs.entry(region).or_insert_with(|| Slab { region, ..Slab::default() });
-            let records = away.filter_map(|(id, held)| {
-                if let Held::Tombstone(save_flags) = held {
-                    slab.tombstones.push((id, *save_flags));
-                }
-                held.record()
-            });
-            for (first, indexes) in Self::by_batch(records) {
-                let is_whole = indexes.len() == first.batch.entries().len();
-                let batch =
-                    if is_whole { first.batch.clone() } else { first.batch.select(indexes).into() };
-                slab.batches.push((first.timing, batch));
-            }
+            held.record()
+        });
+        for (Kept { batch, timing, .. }, indexes) in Self::by_batch(records) {
+            let is_whole = indexes.len() == batch.entries().len();
+            slab.batches
+                .push((timing, if is_whole { batch } else { batch.select(indexes).into() }));
         }
+        slab
     }
 
     /// Groups records that share a batch and a timing, each group under the first of them.

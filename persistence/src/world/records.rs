@@ -4,18 +4,21 @@ use abilium_abilities::ForEffects;
 use abilium_core::{Id, Position, StableId, Team, TemplateId, Time};
 use abilium_effects::{Audience, Rules, Stage, Transaction, Workspace};
 use abilium_storage::field::SAVE_FLAGS;
-use abilium_storage::{Newcomer, Place, Population, Row};
+use abilium_storage::{Newcomer, Place, Population, Row, Window};
 use hecs::World;
 
 use super::glossary::Origins;
-use super::{Body, RecordBatch, SectionBody, is_persistent_character};
+use super::{Body, RecordBatch, SectionBody, Times, ages, is_persistent_character};
 use crate::envelope::put;
-use crate::snapshot::{Namer, Record, RestoreError, Restorer};
+use crate::snapshot::{FORMAT, Namer, Record, RestoreError, Restorer, Versioned};
 
 /// Captures rows into one batch.
 pub struct BatchWriter<'r> {
     rules: &'r Rules,
     now: Time,
+    /// The world's age, if times are to be ages.
+    age: Option<Time>,
+    window: Window,
     namer: Namer,
     record: Record,
     state: Vec<u8>,
@@ -25,23 +28,36 @@ pub struct BatchWriter<'r> {
 }
 
 impl<'r> BatchWriter<'r> {
-    pub fn new(rules: &'r Rules, now: Time) -> Self {
+    pub fn new(rules: &'r Rules, now: Time, age: Option<Time>) -> Self {
         let (namer, record) = (Namer::new(rules), Record::default());
-        let (state, batch, templates, homes) = Default::default();
-        Self { rules, now, namer, record, state, batch, templates, homes }
+        let batch = RecordBatch::new(FORMAT, age.map_or(Times::Left, |_| Times::Ages));
+        let (state, templates, homes) = Default::default();
+        Self {
+            rules,
+            now,
+            age,
+            window: Window::ALWAYS,
+            namer,
+            record,
+            state,
+            batch,
+            templates,
+            homes,
+        }
     }
 
     /// Rows come in id order. `home` is where the host spawned a placed one.
     pub fn push(&mut self, row: Row<'_>, home: Option<Position>, sections: Vec<SectionBody<'_>>) {
         let (rules, record) = (self.rules, &mut self.record);
-        self.namer.capture(rules, row, self.now, record);
+        self.window = self.window.within(self.namer.capture(rules, row, self.now, record));
         if is_persistent_character(row) {
             // They are saved with the characters, where they can change while it is away.
             record.profile = None;
             record.states.clear();
         }
+        self.age.into_iter().for_each(|age| ages::from_times_left(record, age));
         self.state.clear();
-        put(&mut self.state, record);
+        record.write(&mut self.state, FORMAT);
         let template = rules.template_of(row).id;
         self.templates.extend(Some(template).filter(|it| !self.templates.contains(it)));
         self.homes.extend(home.map(|home| (row.id(), home)));
@@ -50,11 +66,12 @@ impl<'r> BatchWriter<'r> {
         self.batch.push(row.id(), row.get(SAVE_FLAGS), body);
     }
 
-    pub fn finish(mut self) -> RecordBatch {
+    /// The batch, and when the same timers would be running.
+    pub fn finish(mut self) -> (RecordBatch, Window) {
         let templates =
             self.templates.iter().map(|it| self.namer.outline(self.rules, *it)).collect();
         put(&mut self.batch.names, &(self.namer.table(), Origins { templates, homes: self.homes }));
-        self.batch
+        (self.batch, self.window)
     }
 }
 

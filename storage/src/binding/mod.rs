@@ -4,6 +4,7 @@ pub mod chunk;
 pub mod prefetch;
 pub mod row;
 pub mod rows;
+mod share;
 pub mod store;
 pub mod table;
 

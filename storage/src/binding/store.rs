@@ -50,18 +50,21 @@ impl Drop for Store<'_> {
 impl<'w> Store<'w> {
     #[inline]
     pub(crate) fn new(world: &'w mut World, identity: Identity) -> Self {
-        let mut cache = SPARE.try_with(Cell::take).unwrap_or_default();
+        // SAFETY: the world is borrowed uniquely.
+        unsafe { Self::of(Rows::new(world, identity)) }
+    }
+
+    /// # Safety
+    /// Nothing else may touch a row that this is asked for, while it exists.
+    #[inline]
+    pub(super) unsafe fn of(rows: Rows<'w>) -> Self {
+        let (world, mut cache) = (rows.world, SPARE.try_with(Cell::take).unwrap_or_default());
         cache.scope += 1;
         if cache.tables.len() < world.archetypes().len() {
             let unbound = || Bound { scope: Cell::new(0), table: UnsafeCell::new(Table::EMPTY) };
             cache.tables.resize_with(world.archetypes().len(), unbound);
         }
-        Self {
-            rows: Rows::new(world, identity),
-            cache,
-            exclusive: PhantomData,
-            _floats: DefaultFloats::set(),
-        }
+        Self { rows, cache, exclusive: PhantomData, _floats: DefaultFloats::set() }
     }
 
     /// The row of a live entity of the population.

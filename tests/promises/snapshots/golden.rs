@@ -3,10 +3,11 @@
 //! Each hero was given 40 health, 12 mana, two blessings and Blink, and used Dash and Blink.
 
 use abilium::{
-    Activity, AttributeSnapshot, Position, Snapshot, StateName, StateValue, TagId, Team,
+    Activity, AttributeSnapshot, Position, Snapshot, StateName, StateValue, TagId, Team, WorldSave,
 };
 
 use super::stage::{PACK, Stage, seconds};
+use crate::arena::Arena;
 
 fn read(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/golden/snapshots/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -117,4 +118,24 @@ fn an_attribute_snapshot_has_health_under_its_old_name() {
     assert_eq!((snapshot.schema_version(), snapshot.to_bytes()), (2, bytes));
     stage.edit().restore_attributes(hero, snapshot).unwrap();
     assert_eq!((stage.get("Health"), stage.get("Mana")), (40.0, 12.0));
+}
+
+/// A world in which each of these snapshots has just been restored to an entity of its own.
+fn world_of_snapshots() -> Stage {
+    let mut stage = Stage::new(PACK);
+    stage.advance(100.3);
+    for name in ["format-3.bin", "format-4.bin", "format-4-cast.bin"] {
+        stage.hero = stage.spawn("Hero");
+        stage.restore(&Snapshot::from_bytes(&read(name)).unwrap());
+    }
+    stage
+}
+
+#[test]
+fn world_format_3_gives_back_every_kind_of_timer() {
+    let (expected, mut stage) = (world_of_snapshots(), Stage::new(PACK));
+    let save = WorldSave::from_bytes(&read("../timers-3.save")).unwrap();
+    let Arena { runtime, world } = &mut *stage;
+    assert_eq!(runtime.load(world, &save).unwrap().failures().count(), 0);
+    assert_eq!(stage.hash(), expected.hash());
 }

@@ -1,4 +1,6 @@
-//! A slot that an earlier release wrote still loads. It is never regenerated.
+//! Saves of every format still load. These files are never regenerated.
+
+use std::path::Path;
 
 use abilium::RecordOutcome::{Applied, Deferred, Skipped};
 use abilium::{Code, Position, Region, SaveMode, StateName, StateValue, TagId, Team, WorldSave};
@@ -8,8 +10,39 @@ use super::vale::*;
 pub const SLOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/slot");
 
 #[test]
-fn the_golden_slot_loads() {
-    let (save, mut game) = (WorldSave::open(SLOT).unwrap(), later(PACK));
+fn the_slot_of_format_1_loads() {
+    expect_the_vale(WorldSave::open(SLOT).unwrap());
+}
+
+/// It is the first slot, loaded and saved again. The wood stayed away, so its batch was carried over.
+#[test]
+fn the_slot_of_format_3_loads() {
+    let save = WorldSave::open(format!("{SLOT}-3")).unwrap();
+    assert_eq!(save.host_data(), b"The Vale, day 4");
+    expect_the_vale(save);
+}
+
+#[test]
+fn a_save_of_any_format_is_written_back_as_it_was_read() {
+    let golden = Path::new(SLOT).parent().unwrap();
+    for name in ["overdue-cast-1.save", "played-2.save", "timers-3.save"] {
+        let (bytes, folder) =
+            (std::fs::read(golden.join(name)).unwrap(), tempfile::tempdir().unwrap());
+        WorldSave::from_bytes(&bytes).unwrap().flush(folder.path()).unwrap();
+        assert_eq!(WorldSave::open(folder.path()).unwrap().to_bytes(), bytes, "{name}");
+    }
+    for slot in ["slot", "slot-3"].map(|name| golden.join(name)) {
+        let folder = tempfile::tempdir().unwrap();
+        WorldSave::open(&slot).unwrap().flush(folder.path()).unwrap();
+        for file in slot.read_dir().unwrap().map(Result::unwrap) {
+            let copy = folder.path().join(file.file_name());
+            assert_eq!(std::fs::read(copy).unwrap(), std::fs::read(file.path()).unwrap());
+        }
+    }
+}
+
+fn expect_the_vale(save: WorldSave) {
+    let mut game = later(PACK);
     assert_eq!((save.seed(), save.steps(), save.age().seconds()), (9, 3, 4.0));
     let hero = game.place("Hero", 1, Region::GLOBAL);
     let report = game.load(&save);

@@ -152,3 +152,21 @@ fn migrators_run_in_order_from_the_saved_version() {
     assert!(matches!(failing.runtime.load(&mut failing.world, &save), Err(SaveError::Host { .. })));
     assert!(failing.world.is_empty());
 }
+
+#[cfg(feature = "parallel")]
+#[test]
+fn a_load_on_many_threads_gives_what_one_thread_does() {
+    let save = skirmish(5000).save();
+    // The hero's record fails, among thousands that do not.
+    let pack = PACK.replace("every = 2", "every = 3");
+    let pool = abilium::rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    let builders = [builder(&pack).single_threaded(), builder(&pack).thread_pool(pool.into())];
+    let [one, many] = builders.map(|builder| {
+        let mut game = built(builder);
+        let report = game.load(&save);
+        let handles: Vec<_> = save.entities().map(|saved| game.with_id(saved.id())).collect();
+        (report, handles, game.hash(), game.save())
+    });
+    assert_eq!((one.0.count(RecordOutcome::Applied), one.0.failures().count()), (5000, 1));
+    assert!(one == many);
+}

@@ -7,6 +7,8 @@ mod golden;
 mod host_data;
 mod loading;
 mod queued;
+mod repeated;
 mod slots;
 mod streaming;
+mod summary;
 mod vale;

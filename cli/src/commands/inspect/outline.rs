@@ -6,7 +6,7 @@ use abilium::{
     AttributeSnapshot, Characters, Region, SaveMode, SavedEntity, SavedFact, Snapshot, StableId,
     Tombstone, WorldSave,
 };
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// Which entities to list.
 #[derive(Clone, Copy)]
@@ -37,6 +37,8 @@ pub struct World {
     pub seconds: f64,
     pub steps: u64,
     pub seed: u64,
+    #[serde(serialize_with = "as_hex")]
+    pub host_data: Vec<u8>,
     pub entities: usize,
     pub tombstones: usize,
     pub characters: usize,
@@ -87,6 +89,10 @@ pub struct Fact {
 pub struct Character {
     pub id: String,
     pub values: BTreeMap<String, String>,
+}
+
+fn as_hex<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
 }
 
 fn facts(facts: Vec<SavedFact>) -> Vec<Fact> {
@@ -162,6 +168,7 @@ impl Outline {
             seconds: save.age().seconds(),
             steps: save.steps(),
             seed: save.seed(),
+            host_data: save.host_data().to_vec(),
             characters: characters.ids().len(),
             states: states(&characters, selection),
             ..World::default()

@@ -40,6 +40,10 @@ impl Display for World {
         let Self { entities, tombstones, characters, .. } = self;
         writeln!(f, "World {world:?}: game version {game_version}, seed {seed}")?;
         writeln!(f, "Played: {seconds:.3} s in {steps} steps")?;
+        if let len @ 1.. = self.host_data.len() {
+            let (front, more) = (&self.host_data[..len.min(64)], if len > 64 { "..." } else { "" });
+            writeln!(f, "Host data: {len} B, \"{}\"{more}", front.escape_ascii())?;
+        }
         writeln!(f, "Entities: {entities}; tombstones: {tombstones}; characters: {characters}")?;
         writeln!(f, "\n{:16}  {:>9}  {:>9}  {:>10}", "Region", "loaded", "unloaded", "tombstones")?;
         for Tally { region, loaded, unloaded, tombstones } in &self.regions {

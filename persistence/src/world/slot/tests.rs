@@ -2,17 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
 
 use abilium_core::{Position, Region, SaveFlags, StableId};
 
-use super::{Files, flush, open};
-use crate::world::{Body, Header, RecordBatch, Save, Slab, Timing};
+use super::{Files, flush, header, open};
+use crate::world::part::Stamp;
+use crate::world::{Body, Header, PartOfSlot, RecordBatch, Save, Slab, Times, Timing, WORLD};
 
 #[derive(Clone, Default)]
 struct Content {
     bytes: Vec<u8>,
     is_synced: bool,
+    modified: u64,
 }
 
 /// A change to the folder's names: this one goes, and that one comes to mean that content.
@@ -26,6 +30,10 @@ struct Disk {
     lasting_names: BTreeMap<String, usize>,
     unsynced: Vec<Renaming>,
     operations: usize,
+    reads: usize,
+    /// The clock, which moves on by `tick` with each write.
+    now: u64,
+    tick: u64,
     failing: std::ops::Range<usize>,
 }
 
@@ -75,7 +83,15 @@ impl Files for Disk {
 
     fn read(&mut self, name: &str) -> io::Result<Vec<u8>> {
         self.begin()?;
+        self.reads += 1;
         Ok(self.contents[self.find(name)?].bytes.clone())
+    }
+
+    fn stamp(&mut self, name: &str) -> Option<Stamp> {
+        let content = &self.contents[self.find(name).ok()?];
+        let modified = UNIX_EPOCH + Duration::from_secs(content.modified);
+        let (folder, len) = (Path::new("slot").into(), content.bytes.len() as u64);
+        Some(Stamp { folder, len, modified, inode: (0, 0, 0) })
     }
 
     /// A write that fails has written half.
@@ -87,7 +103,9 @@ impl Files for Disk {
             self.contents.len() - 1
         });
         let written = if outcome.is_ok() { bytes } else { &bytes[..bytes.len() / 2] };
-        self.contents[content] = Content { bytes: written.to_vec(), is_synced: false };
+        self.now += self.tick;
+        self.contents[content] =
+            Content { bytes: written.to_vec(), is_synced: false, modified: self.now };
         outcome
     }
 
@@ -120,14 +138,14 @@ fn save(regions: &[(u64, &str)]) -> Save {
     let slab = |&(region, state): &(u64, &str)| {
         let (position, sections) = (Position::ORIGIN, Default::default());
         let body = Body { template: "Dummy", position, sections, state: state.as_bytes() };
-        let mut batch = RecordBatch::default();
+        let mut batch = RecordBatch::new(4, Times::Left);
         batch.push(StableId::from_bits(region), SaveFlags::default(), body);
         let batches = vec![(Timing::Live, Arc::new(batch))];
-        Slab { region: Region::from_bits(region), tombstones: Vec::new(), batches }
+        PartOfSlot::new(Slab { region: Region::from_bits(region), tombstones: Vec::new(), batches })
     };
     Save {
         slabs: regions.iter().map(slab).collect(),
-        ..Save::new(Header { format: 2, ..Header::default() })
+        ..Save::new(Header { format: WORLD.newest, ..Header::default() })
     }
 }
 
@@ -185,4 +203,39 @@ fn a_flush_writes_only_what_changed_or_was_damaged_and_spares_other_files() {
     assert_eq!(flush(&mut disk, &new).unwrap().written, 1);
     assert!(open(&mut disk).unwrap() == new);
     assert_eq!(disk.read("screenshot.png").unwrap(), b"pixels");
+}
+
+#[test]
+fn a_file_is_not_read_again_unless_it_has_been_touched_or_could_have_been() {
+    // With a clock that stands still, the slabs are as young as the manifest.
+    for (tick, reads) in [(1, 0), (0, 3)] {
+        let (mut disk, (_, _, save)) = (Disk { tick, ..Disk::default() }, old_and_new());
+        flush(&mut disk, &save).unwrap();
+        assert_eq!((flush(&mut disk, &save).unwrap().unchanged, disk.reads), (3, reads));
+
+        let name = disk.names.keys().next().unwrap().clone();
+        let mut damaged = disk.read(&name).unwrap();
+        damaged[30] ^= 1;
+        disk.write(&name, &damaged).unwrap();
+        assert_eq!(flush(&mut disk, &save).unwrap().written, 1);
+        disk.remove(&name).unwrap();
+        assert_eq!(flush(&mut disk, &save).unwrap().written, 1);
+        assert!(open(&mut disk).unwrap() == save);
+    }
+}
+
+#[test]
+fn a_file_that_another_process_wrote_is_compared_once() {
+    let (mut disk, (_, _, save)) = (Disk { tick: 1, ..Disk::default() }, old_and_new());
+    flush(&mut disk, &save).unwrap();
+    let (_, _, same) = old_and_new();
+    for _ in 0..2 {
+        assert_eq!((flush(&mut disk, &same).unwrap().unchanged, disk.reads), (3, 3));
+    }
+}
+
+#[test]
+fn the_header_takes_one_read() {
+    let (mut disk, old, _) = old_and_new();
+    assert_eq!((header(&mut disk).unwrap(), disk.reads), (old.header, 1));
 }
