@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use abilium_core::{Code, Refusal, Region, StableId, Time};
 use abilium_storage::field::SAVE_FLAGS;
-use abilium_storage::{Row, Window};
+use abilium_storage::{self as storage, Binding, Row, Window};
+use arrayvec::ArrayVec;
 use hecs::World;
 
 use super::arrive::finish_late_restores;
 use super::owner::{Owner, Parts, despawn_all};
 use crate::save::{Absence, ExportReport, Links, SaveError};
 use crate::world::{BatchWriter, Held, Kept, Ledger, RecordBatch, SectionBody, Timing};
+
+/// Rows that are fetched together.
+const AHEAD: usize = 8;
 
 /// Entities that share a batch.
 pub(super) struct Run {
@@ -99,14 +103,18 @@ impl Parts<'_> {
         let threads = self.threads.for_rows(stale.iter().map(|run| run.ids.len()).sum());
         threads.for_each(&mut stale, &mut data, |run, data| {
             let (mut writer, mut data) = (BatchWriter::new(rules, now, age), data.iter());
-            for &id in &run.ids {
-                let bound = population.entity(id).and_then(|entity| rows.bind(entity));
-                let bodies = sections.iter().zip(&mut data).map(|((name, section), bytes)| {
-                    let (name, version) = (name.as_str(), section.version());
-                    SectionBody { name, version, bytes: bytes.as_deref() }
-                });
-                let bound = bound.expect("a run's entities are in the world");
-                writer.push(bound.row(), ledger.home(id), bodies.collect());
+            // The ids are in order and the rows are not, so several are fetched at once.
+            for ids in run.ids.chunks(AHEAD) {
+                let found = ids.iter().map(|id| rows.bind(population.entity(*id)?));
+                let found = found.map(|it| it.expect("a run's entities are in the world"));
+                let found = found.inspect(|it| it.row().prefetch_parts(storage::Parts::all()));
+                for row in found.collect::<ArrayVec<_, AHEAD>>().iter().map(Binding::row) {
+                    let bodies = sections.iter().zip(&mut data).map(|((name, section), bytes)| {
+                        let (name, version) = (name.as_str(), section.version());
+                        SectionBody { name, version, bytes: bytes.as_deref() }
+                    });
+                    writer.push(row, ledger.home(row.id()), bodies.collect());
+                }
             }
             let batch;
             (batch, run.window) = writer.finish();

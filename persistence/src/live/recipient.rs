@@ -57,11 +57,32 @@ impl<'g> Terms<'g> {
     }
 }
 
+/// A record that has been decoded and checked. Its buffers serve for the next.
+#[derive(Default)]
+pub(super) struct Decoded {
+    record: Record,
+    flaw: Option<RecordReport>,
+}
+
+impl Decoded {
+    pub fn read(&mut self, batch: &RecordBatch, index: usize, terms: &Terms<'_>) {
+        let (id, record) = (batch.entries()[index].id, &mut self.record);
+        self.flaw = match batch.body(index).map(|body| batch.decode(&body, record)) {
+            Some(Ok(())) => {
+                terms.restorer().check(record).err().map(|it| RecordReport::refused(id, &it))
+            }
+            _ => Some(RecordReport::malformed(id)),
+        };
+    }
+}
+
 /// A record, and the entity that is to take it.
 pub(super) struct Recipient<'a> {
     pub due: &'a DueRecords,
     pub terms: &'a Terms<'a>,
     pub index: usize,
+    /// Its place among the wave's records.
+    pub turn: usize,
     pub body: Body<'a>,
     /// The saved one, if the content still has it.
     pub template: Option<TemplateId>,
@@ -90,19 +111,21 @@ impl Recipient<'_> {
         self.due.batch.entries()[self.index]
     }
 
-    /// Decodes its record, and has `transact` run [`restore`](Self::restore) with it.
+    /// Has `transact` run [`restore`](Self::restore), unless its record is unsound.
+    #[inline(always)]
     pub fn attempt(
         &mut self,
-        record: &mut Record,
+        wave: &[Decoded],
         transact: impl FnOnce(&Self, &Record) -> Result<Restored, RestoreError>,
     ) {
-        let id = self.head().id;
-        self.outcome = Some(match self.due.batch.decode(&self.body, record) {
-            Ok(()) => transact(self, record).map_err(|error| RecordReport::refused(id, &error)),
-            Err(_) => Err(RecordReport::malformed(id)),
+        let refused = |error| RecordReport::refused(self.head().id, &error);
+        self.outcome = Some(match &wave[self.turn] {
+            Decoded { record, flaw: None } => transact(self, record).map_err(refused),
+            Decoded { flaw: Some(report), .. } => Err(report.clone()),
         });
     }
 
+    #[inline(always)]
     pub fn restore<'s>(
         &self,
         tx: &mut Transaction<'s>,
@@ -129,7 +152,7 @@ impl Recipient<'_> {
 
         let now = tx.now;
         tx.now = now - self.owed;
-        let findings = restorer.restore(tx, row, record);
+        let findings = restorer.restore_checked(tx, row, record);
         tx.now = now;
         let findings = findings?;
         if self.owed > Time::ZERO {

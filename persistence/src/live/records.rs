@@ -1,7 +1,8 @@
 //! Applying records to entities, which are created if need be.
 //!
-//! This thread finds or creates a wave's entities, all threads restore their rows, and this thread
-//! files the outcomes in order. So the host's code runs on this thread, and the threads do not show.
+//! This thread finds or creates a wave's entities while the others decode its records. Then all
+//! threads restore the rows, and this one files the outcomes in order. So the host's code runs on this
+//! thread, and the number of threads does not show.
 
 use std::sync::Arc;
 
@@ -14,26 +15,33 @@ use hecs::{Entity, World};
 
 use super::lifecycle::return_to_template;
 use super::owner::{Owner, Parts, despawn_all};
-use super::recipient::{DueRecords, Recipient, Restored, Terms};
+use super::recipient::{Decoded, DueRecords, Recipient, Restored, Terms};
 use crate::save::RecordOutcome::Failed;
 use crate::save::{Links, RecordReport, guarded};
-use crate::snapshot::Record;
 use crate::world::{Glossary, Held, Timing};
 
 /// Records in a wave: enough to pay for waking the threads, and few enough to stay in the cache.
 const WAVE: usize = 2048;
+/// Records that one thread decodes at a time.
+const SHARE: usize = 64;
 
 /// Applies records, and leaves the rest of the work to `finish_restores`.
 pub(super) fn restore_records(runtime: &mut impl Owner, world: &mut World, dues: &[DueRecords]) {
-    let mut count = 0;
+    let (mut count, mut decoded) = (0, Vec::new());
     let ends_wave = |due: &DueRecords| {
         count = if count >= WAVE { 0 } else { count } + due.indexes.len();
         count >= WAVE
     };
-    dues.split_inclusive(ends_wave).for_each(|wave| restore_wave(runtime, world, wave));
+    dues.split_inclusive(ends_wave)
+        .for_each(|wave| restore_wave(runtime, world, wave, &mut decoded));
 }
 
-fn restore_wave(runtime: &mut impl Owner, world: &mut World, wave: &[DueRecords]) {
+fn restore_wave(
+    runtime: &mut impl Owner,
+    world: &mut World,
+    wave: &[DueRecords],
+    decoded: &mut Vec<Decoded>,
+) {
     let mut parts = runtime.parts();
     let (rules, options) =
         (parts.rules.clone(), (parts.streaming.reconciles, parts.streaming.adopts));
@@ -41,23 +49,34 @@ fn restore_wave(runtime: &mut impl Owner, world: &mut World, wave: &[DueRecords]
     let terms: Vec<_> =
         glossaries.iter().map(|it| Terms::of(&rules, it.as_deref(), options)).collect();
 
-    let mut recipients = Vec::with_capacity(wave.iter().map(|due| due.indexes.len()).sum());
-    let mut failures = Vec::new();
-    for (due, terms) in wave.iter().zip(&terms) {
-        for &index in &due.indexes {
+    let records: Vec<_> = (wave.iter().zip(&terms))
+        .flat_map(|(due, terms)| due.indexes.iter().map(move |index| (due, *index, terms)))
+        .collect();
+
+    let (mut recipients, mut failures) = (Vec::with_capacity(records.len()), Vec::new());
+    let threads = parts.threads.for_rows(records.len()).clone();
+    let find_entities = || {
+        for (turn, &(due, index, terms)) in records.iter().enumerate() {
             let terms = terms.as_ref().map_err(|why| why.about(due.batch.entries()[index].id));
-            match terms.and_then(|terms| recipient(runtime, world, due, index, terms)) {
+            match terms.and_then(|terms| recipient(runtime, world, (due, index, terms), turn)) {
                 Ok(recipient) => recipients.push(recipient),
                 Err(report) => failures.push((due, index, report, None, false)),
             }
         }
-    }
+    };
+    decoded.resize_with(decoded.len().max(records.len()), Decoded::default);
+    let (mut shares, mut outputs): (Vec<_>, Vec<_>) =
+        records.chunks(SHARE).zip(decoded.chunks_mut(SHARE)).unzip();
+    threads.for_each_after(find_entities, (&mut shares, &mut outputs), |share, outputs| {
+        for ((due, index, terms), decoded) in share.iter().zip(outputs.iter_mut()) {
+            terms.iter().for_each(|terms| decoded.read(&due.batch, *index, terms));
+        }
+    });
 
     let mut store = runtime.parts().population.store(world);
-    restore_rows(runtime, &mut store, &mut recipients);
+    restore_rows(runtime, &mut store, &mut recipients, decoded);
     for recipient in &mut recipients {
         let Recipient { due, index, entity, is_new, .. } = *recipient;
-        let stale = Refusal::from(Code::InvalidEntity);
         let report = match recipient.outcome.take().zip(store.get(entity)) {
             Some((Ok(restored), row)) => {
                 restored.before.1.iter().for_each(|cast| runtime.forget_cast(entity, **cast));
@@ -65,7 +84,10 @@ fn restore_wave(runtime: &mut impl Owner, world: &mut World, wave: &[DueRecords]
                 continue;
             }
             Some((Err(report), _)) => report,
-            None => RecordReport::refused(recipient.head().id, &stale.into()),
+            None => RecordReport::refused(
+                recipient.head().id,
+                &Refusal::from(Code::InvalidEntity).into(),
+            ),
         };
         failures.push((due, index, report, Some(entity), is_new));
     }
@@ -77,12 +99,12 @@ fn restore_wave(runtime: &mut impl Owner, world: &mut World, wave: &[DueRecords]
 }
 
 /// Finds or creates a record's entity.
+#[inline(always)]
 fn recipient<'a>(
     runtime: &mut impl Owner,
     world: &mut World,
-    due: &'a DueRecords,
-    index: usize,
-    terms: &'a Terms<'a>,
+    (due, index, terms): (&'a DueRecords, usize, &'a Terms<'a>),
+    turn: usize,
 ) -> Result<Recipient<'a>, RecordReport> {
     let parts = runtime.parts();
     let (id, body) = (due.batch.entries()[index].id, parts.saving.vet(&due.batch, index)?);
@@ -112,6 +134,7 @@ fn recipient<'a>(
         due,
         terms,
         index,
+        turn,
         body,
         template,
         entity,
@@ -123,13 +146,17 @@ fn recipient<'a>(
     })
 }
 
-fn restore_rows(runtime: &mut impl Owner, store: &mut Store<'_>, recipients: &mut [Recipient<'_>]) {
+fn restore_rows(
+    runtime: &mut impl Owner,
+    store: &mut Store<'_>,
+    recipients: &mut [Recipient<'_>],
+    decoded: &[Decoded],
+) {
     let parts = runtime.parts();
     if parts.streaming.adopts {
         // An effect that a template has gained can set off reactions, which reach other entities.
-        let mut record = Record::default();
         return recipients.iter_mut().for_each(|it| {
-            it.attempt(&mut record, |it, record| {
+            it.attempt(decoded, |it, record| {
                 runtime.change(store, it.entity, |tx, row| it.restore(tx, row, record))
             });
         });
@@ -140,8 +167,8 @@ fn restore_rows(runtime: &mut impl Owner, store: &mut Store<'_>, recipients: &mu
         parts.threads,
         recipients,
         |it| it.entity,
-        |(workspace, record): &mut (Workspace, Record), it, row| {
-            it.attempt(record, |it, record| {
+        |workspace: &mut Workspace, it, row| {
+            it.attempt(decoded, |it, record| {
                 Transaction::run_alone(stage, workspace, |tx| it.restore(tx, row, record))
             });
         },

@@ -43,6 +43,7 @@ impl Saving {
     }
 
     /// A record's body, once the host has accepted its sections.
+    #[inline]
     pub(crate) fn vet<'b>(
         &self,
         batch: &'b RecordBatch,

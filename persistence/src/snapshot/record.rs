@@ -180,14 +180,8 @@ pub enum StateValue {
     Tag(Option<Name>),
 }
 
-impl Fixed for bool {}
-impl Fixed for u32 {}
-impl Fixed for u64 {}
-impl Fixed for f64 {}
-impl Fixed for Time {}
 impl Fixed for Team {}
 impl Fixed for Position {}
-impl Fixed for Name {}
 impl Fixed for Party {}
 impl Fixed for Operation {}
 impl Fixed for Capture {}

@@ -146,6 +146,7 @@ impl RecordBatch {
     }
 
     /// A record's body; `None` if it is malformed.
+    #[inline]
     pub fn body(&self, index: usize) -> Option<Body<'_>> {
         let body: Body<'_, u32> = take_whole(self.bytes(index)).ok()?;
         let body = body.relabel(|label| self.labels.get(label as usize).map(String::as_str))?;

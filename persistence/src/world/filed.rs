@@ -32,8 +32,11 @@ impl<V: Clone> Filed<V> {
 
     /// Files a value, in place of any that the id had in any region.
     pub fn insert(&mut self, region: Region, id: StableId, value: V) {
-        if self.region_of.get(&id) != Some(&region) {
-            self.remove(id);
+        let before = self.region_of.get(&id).copied();
+        if before != Some(region) {
+            if before.is_some() {
+                self.remove(id);
+            }
             self.region_of.insert_mut(id, region);
         }
         match self.by_region.get_mut(&region) {

@@ -24,7 +24,7 @@ pub struct Glossary {
     pub format: u32,
     pub templates: Vec<FormerTemplate>,
     homes: Vec<(StableId, Position)>,
-    /// The batch's labels that are templates today, in order.
+    /// The batch's labels that are templates today, by length and then text.
     labels: Vec<(String, TemplateId)>,
 }
 
@@ -44,7 +44,7 @@ impl Glossary {
         let meanings = names.map(Dictionary::into_meanings);
         let template = |label: &String| Some((label.clone(), catalog.find(label)?));
         let mut labels: Vec<_> = batch.labels.iter().filter_map(template).collect();
-        labels.sort_unstable();
+        labels.sort_unstable_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)));
         Ok(Self { table, meanings, format: batch.format, templates, homes: origins.homes, labels })
     }
 
@@ -55,7 +55,9 @@ impl Glossary {
 
     /// What a body's template is called today.
     pub fn template(&self, label: &str) -> Option<TemplateId> {
-        self.labels.binary_search_by_key(&label, |it| &it.0).ok().map(|at| self.labels[at].1)
+        let found =
+            self.labels.binary_search_by_key(&(label.len(), label), |it| (it.0.len(), &it.0));
+        found.ok().map(|at| self.labels[at].1)
     }
 
     pub fn home(&self, id: StableId) -> Option<Position> {

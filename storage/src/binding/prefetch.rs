@@ -60,7 +60,7 @@ impl Row<'_> {
 
     /// Starts loading what most entities have of these parts, and the header.
     #[inline(always)]
-    pub(crate) fn prefetch_parts(self, parts: Parts) {
+    pub fn prefetch_parts(self, parts: Parts) {
         let ask_for = |column: Column, lines: usize| {
             for offset in (0..self.table.bytes(column).min(lines * LINE)).step_by(LINE) {
                 machine::prefetch(self.address(column).wrapping_add(offset));

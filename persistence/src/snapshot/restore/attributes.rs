@@ -34,6 +34,7 @@ fn has(row: RowMut<'_>, attribute: &Attribute) -> bool {
 impl<'j> Job<'j, '_> {
     /// Stores every base as the current value, with no regard to bounds yet. Returns the saved bases
     /// of the attributes that are derived.
+    #[inline(always)]
     pub(super) fn bases(&mut self) -> Outcome<SmallVec<[(AttributeId, f64); 16]>> {
         let (rules, row, bases) = (self.rules, self.row, self.read_bases()?);
         for attribute in rules.attributes.iter().filter(|it| has(row, it)) {
@@ -75,6 +76,7 @@ impl<'j> Job<'j, '_> {
         }
     }
 
+    #[inline(always)]
     fn read_bases(&mut self) -> Outcome<Bases> {
         let (rules, names, record) = (self.rules, self.names, self.record);
         let values = rules.attributes.iter().map(|_| None).collect();
@@ -100,7 +102,7 @@ impl<'j> Job<'j, '_> {
         Ok(bases)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_base(
         &mut self,
         bases: &mut Bases,

@@ -81,7 +81,21 @@ impl<'a> Restorer<'a> {
         row: RowMut<'s>,
         record: &Record,
     ) -> Outcome<Findings> {
-        check::check(self.names.table, record)?;
+        self.check(record).and_then(|()| self.restore_checked(tx, row, record))
+    }
+
+    /// Refuses a record that is unsound, whatever its destination.
+    pub fn check(&self, record: &Record) -> Outcome {
+        check::check(self.names.table, record)
+    }
+
+    /// As [`restore`](Self::restore), for a record that has passed [`check`](Self::check).
+    pub fn restore_checked<'s>(
+        &self,
+        tx: &mut Transaction<'s>,
+        row: RowMut<'s>,
+        record: &Record,
+    ) -> Outcome<Findings> {
         let before = self.announces.then(|| news::Before::of(tx, *row));
         let findings = tx.quietly(|tx| {
             let mut job = self.job(tx, row, record);
