@@ -157,3 +157,21 @@ fn running_timers_and_idle_regeneration_rewrite_no_slab() {
     let waits = [0.0, 0.4, 0.2, 0.8, 0.2, 2.3, 0.2, 15.0, 1.0, 100.0];
     assert_eq!(waits.map(&mut written_after), [1, 0, 1, 0, 1, 0, 1, 0, 1, 0]);
 }
+
+#[test]
+fn forgetting_a_failed_record_has_the_next_save_take_the_entity_as_it_is() {
+    let (mut old, mut game) = (vale(), later(&PACK.replace("every = 2", "every = 3")));
+    old.place("Hero", 1, KEEP);
+    let hero = game.place("Hero", 1, KEEP);
+    assert_eq!(game.load(&old.save()).failures().count(), 1);
+    game.wound(hero, 5.0);
+    let Arena { runtime, world } = &mut game;
+    let before = runtime.save(world).unwrap();
+    runtime.forget(world, placed(1));
+    let after = runtime.save(world).unwrap();
+    let counts = |it: &ExportReport| (it.exported, it.carried, it.kept.len());
+    assert_eq!([counts(before.report()), counts(after.report())], [(0, 1, 1), (1, 0, 0)]);
+    game.wound(hero, 50.0);
+    game.load(&after);
+    assert_eq!(game.health_of(placed(1)), Some(5.0));
+}
