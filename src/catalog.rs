@@ -70,7 +70,7 @@ macro_rules! lookups {
 impl Catalog {
     /// Checks and compiles definitions that were built in Rust.
     pub fn new(definitions: Definitions) -> Result<Self, ContentError> {
-        Self::from_loaded(Loaded::new(&definitions))
+        Self::from_loaded(Loaded::new(definitions))
     }
 
     /// Loads a pack from TOML text, which cannot name other files.

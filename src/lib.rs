@@ -81,7 +81,7 @@ mod view;
 /// ```
 ///
 pub use abilium_abilities::Activation;
-pub use abilium_abilities::{Attempt, Impact, Outcome, Payload, Plan, Progress};
+pub use abilium_abilities::{AbilityReach, Attempt, Impact, Outcome, Payload, Plan, Progress};
 pub use abilium_core::catalog::{Domain, UnknownName};
 pub use abilium_core::definitions;
 pub use abilium_core::{

@@ -85,6 +85,18 @@ impl From<AbilityId> for Activation {
     }
 }
 
+/// What an ability's `range` and `area` come to for one source. Given by `View::reach`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AbilityReach {
+    /// The greatest distance to the target, if it has a `range`.
+    pub range: Option<f64>,
+    /// The radius of its area, if it has one. A negative radius reaches nobody.
+    pub area_radius: Option<f64>,
+    /// The most recipients of its area, if it has one.
+    pub max_targets: Option<usize>,
+}
+
 /// How far an activation has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -3,7 +3,7 @@
 use abilium_core::catalog::{EffectLists, Listed};
 use abilium_core::{EventKind, GroupId, Short, Time};
 use abilium_effects::{Cause, Fault, News, Transaction};
-use abilium_storage::field::{READY, RECHARGED};
+use abilium_storage::field::READY;
 use abilium_storage::{Access, RowMut};
 use hecs::Entity;
 
@@ -16,7 +16,7 @@ use crate::parameters::Merged;
 use crate::payload::Payload;
 use crate::plan::Plan;
 use crate::program::{Timer, prefetch};
-use crate::{groups, stances};
+use crate::{charges, groups, stances};
 
 /// Carries out activations, casts and channels within transactions.
 pub struct Activator<'s> {
@@ -179,7 +179,7 @@ impl<'s> Activator<'s> {
         };
         cleared.take_planned_parameters();
         if ability.is_delivered_by_host {
-            self.payloads.push(Payload::capture(tx.rules, aim, cleared.cause.parameters)?);
+            self.payloads.push(Payload::capture(&self.gates, aim, cleared.cause.parameters)?);
         }
         if tx.wants(EventKind::Activated, *source) {
             tx.report(
@@ -190,7 +190,7 @@ impl<'s> Activator<'s> {
         let mut delivery = Delivery::new(&cleared.cause);
         self.sample(tx, cleared, &ability.effects, &mut delivery)?;
 
-        tx.set_off_activated(source, target);
+        tx.set_off_activated(source, ability.id, target);
         if let Some(time) = cooldown {
             // Neither is over 100 years, so the sum fits.
             tx.write.set(source, READY.at(slot), Time::from_ticks(tx.now.ticks() + time.ticks()));
@@ -198,9 +198,8 @@ impl<'s> Activator<'s> {
         if let Some((group, time)) = group {
             groups::start(tx, source, group, time)?;
         }
-        if let Some(charges) = ability.charges {
-            let all_back = source.get(RECHARGED.at(slot)).max(tx.now) + charges.recovery;
-            tx.write.set(source, RECHARGED.at(slot), all_back);
+        if ability.has_charges {
+            charges::spend(tx, (source, slot));
         }
         for (position, (attribute, _)) in ability.costs.iter().enumerate() {
             tx.add_to_base(source, attribute, -amounts[position])?;
@@ -222,13 +221,17 @@ impl<'s> Activator<'s> {
         delivery: &mut Delivery<'a, 's>,
     ) -> Result<(), Fault> {
         let ([on_self, on_target], aim) = (cleared.effects(own), cleared.aim);
-        delivery.sample_for_source(tx, cleared.source, on_self)?;
+        delivery.sample_for_source(tx, (cleared.source, cleared.target), on_self)?;
         if on_target.is_empty()
             || (aim.ability.is_delivered_by_host && !matches!(aim.pass, Pass::Pulse(..)))
         {
             Ok(())
-        } else if aim.ability.has_area || aim.activation.listed.is_some() {
-            delivery.sample_for_each(tx, &self.pick(cleared, on_target), on_target);
+        } else if aim.ability.area.is_some() || aim.activation.listed.is_some() {
+            delivery.sample_for_each(
+                tx,
+                (&self.pick(cleared, on_target)?, aim.centre()),
+                on_target,
+            );
             Ok(())
         } else {
             let Some(target) = cleared.target else { return Ok(()) };

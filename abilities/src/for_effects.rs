@@ -1,11 +1,11 @@
 //! The rules of abilities that effects set in motion.
 
-use abilium_core::catalog::TimerChange;
+use abilium_core::catalog::{TimerChange, Timers};
 use abilium_core::{AbilityId, Ending};
 use abilium_effects::{AbilityRules, Fault, Rules, Transaction};
 use abilium_storage::{Row, RowMut};
 
-use crate::{casts, cooldowns, grants, stances};
+use crate::{casts, charges, cooldowns, grants, stances};
 
 pub struct ForEffects;
 
@@ -27,10 +27,14 @@ impl AbilityRules for ForEffects {
         &self,
         tx: &mut Transaction<'s>,
         row: RowMut<'s>,
-        change: TimerChange,
+        change: (&Timers, TimerChange),
         amount: f64,
     ) -> Result<(), Fault> {
         cooldowns::change_timer(tx, row, change, amount)
+    }
+
+    fn recount_charges<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>) {
+        charges::recount(tx, row, tx.now);
     }
 
     fn end_lost_stance<'s>(

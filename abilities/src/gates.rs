@@ -2,19 +2,22 @@
 
 use abilium_core::catalog::{EffectLists, TagGate, TagQuery};
 use abilium_core::{About, Code, ExtensionId, GroupId, Refusal, Subject, Time};
+use abilium_effects::programs::Expression;
+use abilium_effects::recipients::Extent;
 use abilium_effects::{Fault, Inputs, Reasons, Rules, tags};
 use abilium_storage::field::{READY, RECHARGED};
 use abilium_storage::{Flags, FragmentSet, Row};
 use hecs::Entity;
 use smallvec::SmallVec;
 
-use crate::activation::Activation;
+use crate::activation::{AbilityReach, Activation};
 use crate::aim::{Aim, Pass, parties};
+use crate::charges::Rule;
 use crate::hooks::{Attempt, Hooks, Scene};
 use crate::parameters::Merged;
 use crate::plan::Plan;
 use crate::program::{Comparing, Gate};
-use crate::{charges, grants, groups, stances};
+use crate::{grants, groups, stances};
 
 pub struct Gates<'a> {
     pub scene: Scene<'a>,
@@ -38,19 +41,44 @@ pub(crate) fn able_slot(rules: &Rules, aim: &Aim<'_, '_>) -> Result<usize, Fault
 impl Gates<'_> {
     /// Whether the activation would get past every gate now.
     pub fn check(&self, source: Entity, activation: &Activation) -> Result<(), Fault> {
-        let Scene { rules, programs, rows, .. } = self.scene;
+        let rules = self.scene.rules;
+        self.with_aim(source, activation, |mut aim, merged| {
+            let (ability, slot) = (aim.ability, able_slot(rules, &aim)?);
+            if ability.is_toggle && stances::is_on(rules, aim.source, ability.id) {
+                return Ok(());
+            }
+            aim.take_parameters(merged, self.reasons)?;
+            self.pass(&aim, slot, &ability.gates, &mut Amounts::new())?;
+            ability.plan.map_or(Ok(()), |id| self.plan(&aim, id, &ability.effects).map(drop))
+        })
+    }
+
+    /// What the ability's `range` and `area` come to now.
+    pub fn reach(&self, source: Entity, activation: &Activation) -> Result<AbilityReach, Fault> {
+        self.with_aim(source, activation, |mut aim, merged| {
+            aim.take_parameters(merged, self.reasons)?;
+            let range = aim.ability.range.as_ref().map(|it| self.value(&aim, it)).transpose()?;
+            let area = self.area(&aim)?.map(|[radius, most]| Extent::of(radius, most));
+            Ok(AbilityReach {
+                range,
+                area_radius: area.map(|it| it.radius),
+                max_targets: area.map(|it| it.max_targets.into()),
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn with_aim<T>(
+        &self,
+        source: Entity,
+        activation: &Activation,
+        work: impl for<'w> FnOnce(Aim<'w, 'w>, &'w mut Merged) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let Scene { programs, rows, .. } = self.scene;
         let (ability, source, target) =
             parties((programs, self.reasons), source, activation, |it, _, _| rows.bind(it))?;
-        let (target, mut merged) =
-            (target.as_ref().map(|it| Some(it.as_ref()?.row())), Merged::new());
-        let mut aim = Aim::new(activation, (ability, source.row(), target), Pass::Start);
-        let slot = able_slot(rules, &aim)?;
-        if ability.is_toggle && stances::is_on(rules, aim.source, ability.id) {
-            return Ok(());
-        }
-        aim.take_parameters(&mut merged, self.reasons)?;
-        self.pass(&aim, slot, &ability.gates, &mut Amounts::new())?;
-        ability.plan.map_or(Ok(()), |id| self.plan(&aim, id, &ability.effects).map(drop))
+        let target = target.as_ref().map(|it| Some(it.as_ref()?.row()));
+        work(Aim::new(activation, (ability, source.row(), target), Pass::Start), &mut Merged::new())
     }
 
     /// `slot` is that of the source's grant.
@@ -93,13 +121,15 @@ impl Gates<'_> {
                 }
                 _ => Ok(()),
             },
-            Gate::Range(range) => match aim.source.position().distance(aim.centre()) {
-                distance if distance > range => {
-                    let refusal = Refusal::from(Code::OutOfRange).comparing(distance, range);
-                    Err(self.reasons.keep(refusal.of(Subject::Target)))
+            Gate::Range(ref range) => {
+                match (aim.source.position().distance(aim.centre()), self.value(aim, range)?) {
+                    (distance, range) if distance > range => {
+                        let refusal = Refusal::from(Code::OutOfRange).comparing(distance, range);
+                        Err(self.reasons.keep(refusal.of(Subject::Target)))
+                    }
+                    _ => Ok(()),
                 }
-                _ => Ok(()),
-            },
+            }
             Gate::Side(affects) => match aim.target {
                 Some(it) if !affects.admits(aim.source.team(), it.team(), it == aim.source) => {
                     of_target(Code::WrongTeam)
@@ -120,9 +150,11 @@ impl Gates<'_> {
             },
             Gate::Group { starts_with_cast: true, .. } if aim.pass != Pass::Start => Ok(()),
             Gate::Group { id, .. } => self.group_is_ready(aim.source, id),
-            Gate::Charge(rule) => {
-                match charges::in_hand(rule, aim.source.get(RECHARGED.at(slot)), self.scene.now) {
-                    (0, next) => {
+            Gate::Charge => {
+                let rule = Rule::on(self.scene.rules, aim.source, aim.ability.id);
+                match rule.map(|it| it.in_hand(aim.source.get(RECHARGED.at(slot)), self.scene.now))
+                {
+                    Some((0, next)) => {
                         Err(self.waiting(Code::NoCharges, ability(), self.scene.now + next))
                     }
                     _ => Ok(()),
@@ -137,6 +169,31 @@ impl Gates<'_> {
                 .map(|it| amounts.push(it))
                 .map_err(|it| self.keep_at(it, position)),
         }
+    }
+
+    /// The value of one of the ability's own formulas that draws nothing.
+    #[inline(always)]
+    pub(crate) fn value(&self, aim: &Aim<'_, '_>, formula: &Expression) -> Result<f64, Fault> {
+        if let Expression::Constant(value) = formula {
+            Ok(*value)
+        } else {
+            self.work_out(aim, formula)
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&self, aim: &Aim<'_, '_>, formula: &Expression) -> Result<f64, Fault> {
+        Inputs::of(aim.source, aim.ability.id, aim.parameters, self.scene.now).evaluate(
+            self.scene.rules,
+            formula,
+            aim.target,
+        )
+    }
+
+    /// The `radius` and the `max_targets` of the ability's area.
+    pub(crate) fn area(&self, aim: &Aim<'_, '_>) -> Result<Option<[f64; 2]>, Fault> {
+        let Some(area) = &aim.ability.area else { return Ok(None) };
+        Ok(Some([self.value(aim, &area.radius)?, self.value(aim, &area.max_targets)?]))
     }
 
     /// For a position in a list that may be long.
@@ -225,8 +282,7 @@ impl Gates<'_> {
 
     #[inline(never)]
     fn requirement(&self, aim: &Aim<'_, '_>, it: &Comparing) -> Result<(), Fault> {
-        let value =
-            |it| Inputs::of(aim.source, aim.parameters).evaluate(self.scene.rules, it, aim.target);
+        let value = |it| self.value(aim, it);
         let (observed, required) = (value(&it.observed)?, value(&it.required)?);
         if it.comparison.holds(observed, required, it.tolerance) {
             return Ok(());
@@ -242,11 +298,7 @@ impl Gates<'_> {
         let (attribute, amount) = &aim.ability.costs[position];
         let fault = |code| Fault::about(code, attribute.id).of(Subject::Source);
         let base = aim.source.base(attribute.slot).ok_or_else(|| fault(Code::MissingFragment))?;
-        let amount = Inputs::of(aim.source, aim.parameters).evaluate(
-            self.scene.rules,
-            amount,
-            aim.target,
-        )?;
+        let amount = self.value(aim, amount)?;
         if !attribute.affords(aim.source, base, amount) {
             let floor = attribute.floor(aim.source);
             let refusal = self.reasons.refusal(fault(Code::CannotAfford));

@@ -5,7 +5,9 @@
 use abilium_core::{AbilityId, Code};
 use abilium_effects::{Fault, Rules, Transaction};
 use abilium_storage::field::{GRANT, READY, RECHARGED};
-use abilium_storage::{FragmentSet, Key, Row, RowMut};
+use abilium_storage::{Flags, FragmentSet, Key, Row, RowMut};
+
+use crate::charges;
 
 /// The slot of an ability that the entity has now: directly, or through an active instance.
 #[inline(always)]
@@ -63,6 +65,7 @@ pub fn revoke<'s>(
         tx.write.remove_grant(row, slot);
     }
     tx.check_cast_later(row);
+    tx.recount_later(row);
     Ok(())
 }
 
@@ -83,6 +86,11 @@ pub(crate) fn keep_slot<'s>(
             .min_by_key(|&slot| (ready(slot), held(slot)));
         tx.write
             .remove_grant(row, spare.ok_or_else(|| Fault::about(Code::GrantCapacity, ability))?);
+        tx.recount_later(row);
+    }
+    if charges::vary(tx.rules, ability) {
+        tx.write.flag(row, Flags::VARYING_CHARGES, true);
+        tx.recount_later(row);
     }
     Ok(tx.write.push_grant(row, ability))
 }

@@ -1,8 +1,9 @@
 //! Ending a payload's flight.
 
-use abilium_core::{Code, Position, Short};
-use abilium_effects::recipients::Chooser;
-use abilium_effects::{Captured, Cause, Fault, Inputs, Transaction};
+use abilium_core::formula::{Fact, Input};
+use abilium_core::{Code, Id, Position, Short, Subject};
+use abilium_effects::recipients::{Chooser, Extent};
+use abilium_effects::{Cause, Circumstances, Fault, Inputs, Transaction};
 use hecs::Entity;
 
 use crate::activation::Outcome;
@@ -55,13 +56,15 @@ impl<'s> Activator<'s> {
             return Err(Code::NotFinite.into());
         }
         let source = tx.find(source_id);
-        let values = payload.values(
-            rules,
-            &Inputs { source: source.map(|it| *it), ..Inputs::NONE },
-            inputs,
-        )?;
-        let (captured, parameters) =
-            (Captured { inputs, values: &values }, payload.parameters(rules, ability));
+        let live = Inputs {
+            source: source.map(|it| *it),
+            source_id,
+            ability: Short::of(ability.id),
+            now: tx.now,
+            ..Inputs::NONE
+        };
+        let (known, parameters) =
+            (payload.known(rules, &live, inputs)?, payload.parameters(rules, ability));
         let cause = Cause {
             source,
             source_id,
@@ -69,17 +72,29 @@ impl<'s> Activator<'s> {
             is_pulse: false,
             origin: Some(&origin),
             parameters: parameters.checked(tx.reasons())?,
-            captured: Some(&captured),
+            circumstances: &Circumstances {
+                known: &known,
+                captured: Some(Subject::Source),
+                ..Circumstances::PLAIN
+            },
         };
 
         let (effects, mut delivery, mut outcome) =
             (&ability.effects.on_target, Delivery::new(&cause), Outcome::done());
-        if ability.area.is_some() {
+        if let Some(area) = &self.gates.scene.programs.at(ability.id.index() as u16).area {
+            let mut value = |fact, formula| {
+                let captured = known.iter().find(|it| it.0 == Input::Fact(fact));
+                captured.map_or_else(|| tx.evaluate(formula, &cause, target), |it| Ok(it.1))
+            };
+            let area = Extent::of(
+                value(Fact::Radius, &area.radius)?,
+                value(Fact::MostTargets, &area.max_targets)?,
+            );
             let (affects, includes_self) = (ability.affects, ability.allow_self);
             let chooser = Chooser { id: source_id, team: payload.team, affects, includes_self };
             delivery.sample_for_each(
                 tx,
-                &self.pick_in_area((ability, effects), (chooser, centre, target)),
+                (&self.pick_in_area((ability, effects), (chooser, area), (centre, target)), centre),
                 effects,
             );
         } else {

@@ -26,7 +26,7 @@ mod stored_aim;
 mod targets;
 mod template;
 
-pub use activation::{Activation, Outcome, Progress};
+pub use activation::{AbilityReach, Activation, Outcome, Progress};
 pub use audit::audit;
 pub use casts::end_cast;
 pub use commit::Activator;

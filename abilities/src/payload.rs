@@ -1,13 +1,14 @@
 //! Target effects that the host carries and lands later: projectiles, traps, delayed strikes.
 
 use abilium_core::catalog::Ability;
-use abilium_core::formula::Input;
+use abilium_core::formula::{Fact, Input};
 use abilium_core::{AbilityId, Catalog, Code, Id, ParameterId, Position, StableId, Team};
 use abilium_effects::{Fault, Inputs, Parameters, Rules};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::aim::Aim;
+use crate::gates::Gates;
 use crate::parameters::ParameterList;
 
 /// The target effects of an ability with `deliver = "host"`, with all that they need of the source.
@@ -43,14 +44,15 @@ fn find<I: Id>(catalog: &Catalog, key: u64) -> Option<I> {
     catalog.names_of::<I>().find_key(key).map(|index| catalog.id(index))
 }
 
-/// Tells apart an attribute, a tag and an effect that share a name.
+/// Tells apart the inputs that share a name.
 fn input_key(catalog: &Catalog, input: Input) -> u64 {
-    match input {
-        Input::Attribute(_, attribute) => key(catalog, attribute),
-        Input::Has(_, query) => key(catalog, query.tag).wrapping_add(1),
-        Input::Stacks(_, effect) => key(catalog, effect).wrapping_add(2),
-        Input::Parameter(_) | Input::OuterLet(_) => 0,
-    }
+    let name = match input {
+        Input::Attribute(_, id) | Input::Scoped(_, id, _) | Input::Base(_, id) => key(catalog, id),
+        Input::Has(_, query) | Input::Casting(_, query) => key(catalog, query.tag),
+        Input::Stacks(_, effect) | Input::Held(_, _, effect, _) => key(catalog, effect),
+        Input::Parameter(_) | Input::OuterLet(_) | Input::Cause(_) | Input::Fact(_) => 0,
+    };
+    name.wrapping_add(input.sort().into()).wrapping_add(catalog.context_key(input).rotate_left(1))
 }
 
 impl Payload {
@@ -80,13 +82,21 @@ impl Payload {
     }
 
     pub(crate) fn capture(
-        rules: &Rules,
+        gates: &Gates<'_>,
         aim: &Aim<'_, '_>,
         parameters: &Parameters,
     ) -> Result<Self, Fault> {
-        let (ability, source) = (&rules[aim.ability.id], aim.source);
+        let (rules, source, area) =
+            (gates.scene.rules, aim.source, gates.area(aim)?.unwrap_or_default());
+        let (ability, inputs) =
+            (&rules[aim.ability.id], Inputs::of(source, aim.ability.id, &[], gates.scene.now));
         let capture = |input: &Input| {
-            Ok((input_key(rules, *input), Inputs::of(source, &[]).read(rules, *input)?))
+            let value = match input {
+                Input::Fact(Fact::Radius) => area[0],
+                Input::Fact(Fact::MostTargets) => area[1],
+                _ => inputs.read(rules, *input)?,
+            };
+            Ok((input_key(rules, *input), value))
         };
         Ok(Self {
             format: Format::V1,
@@ -109,23 +119,24 @@ impl Payload {
         })
     }
 
-    /// The captured values of `inputs`. One that a patch has added since is read from the source as it is.
-    pub(crate) fn values(
+    /// The captured values of `inputs`. One that a patch has added since is read from the source as it is,
+    /// or left out if it is about the area.
+    pub(crate) fn known(
         &self,
         rules: &Rules,
         live: &Inputs<'_>,
         inputs: &[Input],
-    ) -> Result<SmallVec<[f64; 8]>, Fault> {
-        let value = |input: &Input| match self
+    ) -> Result<SmallVec<[(Input, f64); 8]>, Fault> {
+        let value = |&input: &Input| match self
             .captures
             .iter()
-            .find(|it| it.0 == input_key(rules, *input))
+            .find(|it| it.0 == input_key(rules, input))
         {
-            Some((_, value)) if value.is_finite() => Ok(*value),
-            Some(_) => Err(Code::NotFinite.into()),
-            None => live.read(rules, *input),
+            Some((_, value)) if value.is_finite() => Some(Ok((input, *value))),
+            Some(_) => Some(Err(Code::NotFinite.into())),
+            None => input.subject().map(|_| live.read(rules, input).map(|value| (input, value))),
         };
-        inputs.iter().map(value).collect()
+        inputs.iter().filter_map(value).collect()
     }
 
     pub(crate) fn parameters(&self, catalog: &Catalog, ability: &Ability) -> ParameterList {

@@ -36,13 +36,13 @@ impl Plan {
 
     /// Adds an effect on the source.
     pub fn on_self(mut self, effect: EffectId) -> Self {
-        self.on_self.push(Listed { effect, optional: false });
+        self.on_self.push(Listed { effect, optional: false, entry: None });
         self
     }
 
     /// Adds an effect on the target, or on each of those in the area.
     pub fn on_target(mut self, effect: EffectId) -> Self {
-        self.on_target.push(Listed { effect, optional: false });
+        self.on_target.push(Listed { effect, optional: false, entry: None });
         self
     }
 
@@ -63,7 +63,7 @@ impl Plan {
         let fails = |reason| Refusal::from(Code::PlanFailed).because(reason);
         self.parameters.checked(reasons).map_err(|_| fails("its parameters are not valid"))?;
         let has_recipients =
-            aim.target.is_some() || aim.ability.has_area || aim.activation.listed.is_some();
+            aim.target.is_some() || aim.ability.area.is_some() || aim.activation.listed.is_some();
         if !self.on_target.is_empty() && !has_recipients {
             return Err(fails("it has target effects, and the ability has no target"));
         }

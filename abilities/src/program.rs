@@ -1,14 +1,14 @@
 //! Abilities, lowered to what the gates and the commit run. A gate that is absent emits nothing.
 
 use abilium_core::catalog::{
-    Ability, Channel, Charges, Cost, EffectLists, Group, Listed, Requirement, TagGate, TagQuery,
+    Ability, Channel, Cost, EffectLists, Group, Listed, Requirement, TagGate, TagQuery,
 };
-use abilium_core::formula::{Comparison, Formula};
+use abilium_core::formula::{Comparison, Formula, TagContext};
 use abilium_core::{
     AbilityId, Affects, AttributeId, ExtensionId, GroupId, Id, ParameterId, Subject, Time,
 };
 use abilium_effects::Rules;
-use abilium_effects::programs::{AttributeProgram, Expression, Reads};
+use abilium_effects::programs::{AreaProgram, AttributeProgram, Expression, Reads};
 use abilium_storage::field::{GRANT_COUNT, PLACE};
 use abilium_storage::{Flags, Row};
 
@@ -25,7 +25,7 @@ pub(crate) enum Gate {
         allows_self: bool,
         unfit: Flags,
     },
-    Range(f64),
+    Range(Expression),
     Side(Affects),
     Policy(usize, ExtensionId),
     SourceTags(TagGate),
@@ -37,7 +37,7 @@ pub(crate) enum Gate {
         id: GroupId,
         starts_with_cast: bool,
     },
-    Charge(Charges),
+    Charge,
     Requirement(usize, Box<Comparing>),
     Condition(usize, ExtensionId),
     Cost(usize),
@@ -86,10 +86,11 @@ pub(crate) struct AbilityProgram {
     pub cast: Option<Timer>,
     pub cooldown: Option<Timer>,
     pub group: Option<GroupProgram>,
-    pub charges: Option<Charges>,
+    pub has_charges: bool,
     pub costs: Box<[(AttributeProgram, Expression)]>,
     pub channel: Option<Box<ChannelProgram>>,
-    pub has_area: bool,
+    pub range: Option<Expression>,
+    pub area: Option<Box<AreaProgram>>,
     pub effects: EffectLists,
     pub(crate) reads: Reads,
 }
@@ -123,9 +124,10 @@ impl AbilityPrograms {
 
 impl AbilityProgram {
     fn of(rules: &Rules, ability: &Ability) -> Self {
-        // Only saves read the version.
+        // Only saves read the version, and the mechanics match the tags as they stand.
         let Ability {
             save_version: _,
+            tags: _,
             id,
             parameters,
             costs,
@@ -151,7 +153,8 @@ impl AbilityProgram {
             conditions,
             plan,
         } = ability;
-        let expression = |formula: &Formula| Expression::of(rules, formula);
+        let expression =
+            |formula: &Formula| Expression::within(rules, formula, TagContext::ABILITY);
         let timer = |formula: &Formula| match expression(formula) {
             Expression::Constant(seconds) => Timer::Fixed(span(seconds)),
             seconds => Timer::Seconds(seconds),
@@ -161,7 +164,7 @@ impl AbilityProgram {
             let mut unfit = Flags::BACKLOGGED;
             unfit.set(Flags::DEAD, !rules.reaches_the_dead(effects));
             std::iter::once(Gate::Target { is_needed, needs_aim, allows_self, unfit })
-                .chain(range.map(Gate::Range))
+                .chain(range.as_ref().map(expression).map(Gate::Range))
                 .chain((*affects != Affects::Any).then_some(Gate::Side(*affects)))
                 .chain(policies.iter().enumerate().map(|(at, id)| Gate::Policy(at, *id)))
         };
@@ -204,7 +207,7 @@ impl AbilityProgram {
                     .as_ref()
                     .map(|it| Gate::Group { id: it.id, starts_with_cast: it.starts_with_cast }),
             )
-            .chain(charges.map(Gate::Charge))
+            .chain(charges.as_ref().map(|_| Gate::Charge))
             .chain(requires.iter().enumerate().map(requirement))
             .chain(conditions.iter().enumerate().map(|(at, id)| Gate::Condition(at, *id)))
             .chain((0..costs.len()).map(Gate::Cost));
@@ -244,10 +247,11 @@ impl AbilityProgram {
             cast: cast.as_ref().map(timer),
             cooldown: cooldown.as_ref().map(timer),
             group,
-            charges: *charges,
+            has_charges: charges.is_some(),
             costs,
             channel: channel.map(Box::new),
-            has_area: area.is_some(),
+            range: range.as_ref().map(expression),
+            area: area.as_ref().map(|it| Box::new(AreaProgram::of(rules, it, TagContext::ABILITY))),
             effects: effects.clone(),
             reads,
         }

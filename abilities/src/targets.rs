@@ -2,7 +2,8 @@
 
 use abilium_core::catalog::{Ability, Listed};
 use abilium_core::{Position, limits};
-use abilium_effects::recipients::{self, Chooser, Picked};
+use abilium_effects::Fault;
+use abilium_effects::recipients::{self, Chooser, Extent, Picked};
 use abilium_storage::{Flags, Row, RowMut};
 
 use crate::commit::{Activator, Cleared};
@@ -17,9 +18,9 @@ impl<'s> Activator<'s> {
     pub(crate) fn pick_in_area(
         &self,
         (ability, effects): (&Ability, &[Listed]),
-        (chooser, centre, around): (Chooser, Position, Option<RowMut<'s>>),
+        (chooser, area): (Chooser, Extent),
+        (centre, around): (Position, Option<RowMut<'s>>),
     ) -> Picked<'s> {
-        let Some(area) = ability.area else { return Picked::new() };
         let eligible = |row: Row<'_>| self.is_eligible(ability, effects, row);
         recipients::pick(
             (self.store, self.gates.scene.population),
@@ -35,16 +36,22 @@ impl<'s> Activator<'s> {
         &self,
         &Cleared { aim, target, .. }: &Cleared<'_, 's>,
         effects: &[Listed],
-    ) -> Picked<'s> {
+    ) -> Result<Picked<'s>, Fault> {
         let ability = &self.gates.scene.rules[aim.ability.id];
         let chooser = Chooser::new(aim.source, ability.affects, ability.allow_self);
+        let [radius, most] = self.gates.area(aim)?.unwrap_or([0.0, limits::RECIPIENTS as f64]);
+        let area = Extent::of(radius, most);
         let Some(listed) = &aim.activation.listed else {
-            return self.pick_in_area((ability, effects), (chooser, aim.centre(), target));
+            return Ok(self.pick_in_area(
+                (ability, effects),
+                (chooser, area),
+                (aim.centre(), target),
+            ));
         };
-        let most = ability.area.map_or(limits::RECIPIENTS, |area| area.max_targets.into());
-        let radius = ability.area.map_or(0.0, |area| area.radius);
-        let (reach, mut picked) =
-            (ability.range.map_or(f64::INFINITY, |it| it + radius), Picked::new());
+        let range =
+            aim.ability.range.as_ref().map_or(Ok(f64::INFINITY), |it| self.gates.value(aim, it))?;
+        let (most, reach, mut picked) =
+            (if radius < 0.0 { 0 } else { area.max_targets.into() }, range + radius, Picked::new());
         for row in target.into_iter().chain(listed.iter().filter_map(|it| self.store.get(*it))) {
             if picked.len() < most
                 && aim.source.position().distance(row.position()) <= reach
@@ -55,6 +62,6 @@ impl<'s> Activator<'s> {
                 picked.push(row);
             }
         }
-        picked
+        Ok(picked)
     }
 }

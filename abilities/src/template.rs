@@ -31,6 +31,7 @@ pub fn fill_from_template<'s>(
         tx.quietly(|tx| template.abilities.iter().try_for_each(|it| grant(tx, row, *it)))
     });
     started.map_err(|fault| tx.refusal(fault))?;
+    tx.recount_later(row);
     for (position, effect) in template.effects.iter().enumerate() {
         let applied = tx.apply(row, rules.effect(*effect), &Cause::new(row, &[]));
         applied.map_err(|fault| tx.refusal(fault).at(position))?;

@@ -4,7 +4,7 @@ use abilium::{Event, EventKind};
 use abilium_simulator::Transcript;
 use abilium_tools::battle::{Battle, HERTZ, Observer, Options, built_in_catalog};
 
-const GOLDEN: &str = "fe23bdb23ca47acd";
+const GOLDEN: &str = "18b5df6b373a0fcd";
 
 #[derive(Default)]
 struct Scribe(Transcript);

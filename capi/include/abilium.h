@@ -521,6 +521,16 @@ typedef struct AbiliumOutcome {
   size_t instance_count;
 } AbiliumOutcome;
 
+// What an ability's `range` and `area` come to for one source.
+typedef struct AbiliumReach {
+  // The greatest distance to the target, or infinity.
+  double range;
+  // The radius of its area, or NaN if it has none.
+  double area_radius;
+  // The most recipients of its area, or 0.
+  uint32_t max_targets;
+} AbiliumReach;
+
 // What an event reports: one of `ABILIUM_EVENT_*`. Each lists the fields that it sets.
 typedef uint32_t AbiliumEventKind;
 
@@ -732,6 +742,8 @@ typedef struct AbiliumContribution {
   uint32_t stacks;
   // Whether the instance is paused, so that it does not count at all.
   bool is_paused;
+  // 1 if the modifier has `for`, so that it counts only in some formulas and not in the value; else 0.
+  uint64_t is_conditional;
 } AbiliumContribution;
 
 // What to look for, and where.
@@ -1629,6 +1641,9 @@ typedef struct AbiliumCheckpointInfo {
 // Its ability was toggled off.
 #define ABILIUM_REMOVAL_TOGGLED 7
 
+// Its source gave the effect to one more than `max_holders`.
+#define ABILIUM_REMOVAL_DISPLACED 8
+
 // It ran to its end.
 #define ABILIUM_ENDING_COMPLETED 0
 
@@ -1851,6 +1866,13 @@ AbiliumStatus abilium_catalog_ability(AbiliumCatalog catalog,
                                       struct AbiliumAbilityInfo *out,
                                       size_t size);
 
+// An ability's `tags`.
+AbiliumStatus abilium_catalog_ability_tags(AbiliumCatalog catalog,
+                                           AbiliumId ability,
+                                           AbiliumId *out,
+                                           size_t capacity,
+                                           size_t *count);
+
 // What a template gives.
 AbiliumStatus abilium_catalog_template(AbiliumCatalog catalog,
                                        AbiliumId template_id,
@@ -2014,6 +2036,13 @@ AbiliumStatus abilium_activate(AbiliumRuntime runtime,
 AbiliumStatus abilium_can_activate(AbiliumView view,
                                    AbiliumEntity source,
                                    const struct AbiliumActivation *activation);
+
+// What an activation's `range` and `area` come to now, for drawing them. No gate is asked.
+AbiliumStatus abilium_reach(AbiliumView view,
+                            AbiliumEntity source,
+                            const struct AbiliumActivation *activation,
+                            struct AbiliumReach *out,
+                            size_t size);
 
 // Runs an activation, lists the events of every kind that it would give, and rolls it back. What
 // they point at is valid until this thread's next preview, of any runtime.

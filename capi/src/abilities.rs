@@ -165,6 +165,38 @@ pub unsafe extern "C" fn abilium_can_activate(
     })
 }
 
+/// What an ability's `range` and `area` come to for one source.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumReach {
+    /// The greatest distance to the target, or infinity.
+    pub range: f64,
+    /// The radius of its area, or NaN if it has none.
+    pub area_radius: f64,
+    /// The most recipients of its area, or 0.
+    pub max_targets: u32,
+}
+
+/// What an activation's `range` and `area` come to now, for drawing them. No gate is asked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_reach(
+    view: AbiliumView,
+    source: AbiliumEntity,
+    activation: *const AbiliumActivation,
+    out: *mut AbiliumReach,
+    size: usize,
+) -> AbiliumStatus {
+    read(view, |view| {
+        let reach =
+            view.reach(entity_of(source), definition(activation, "activation")?.decode()?)?;
+        Out::sized(out, size, "out")?.give(AbiliumReach {
+            range: reach.range.unwrap_or(f64::INFINITY),
+            area_radius: reach.area_radius.unwrap_or(f64::NAN),
+            max_targets: reach.max_targets.unwrap_or(0) as u32,
+        })
+    })
+}
+
 /// Runs an activation, lists the events of every kind that it would give, and rolls it back. What
 /// they point at is valid until this thread's next preview, of any runtime.
 ///

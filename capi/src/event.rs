@@ -177,6 +177,9 @@ impl AbiliumEvent {
 
     fn describe_abilities(&mut self, what: &Happening) {
         let (ability, cast, target) = match *what {
+            Happening::Resisted { ability, .. } if ability.index() == usize::from(u16::MAX) => {
+                return;
+            }
             Happening::Resisted { ability, .. }
             | Happening::Granted { ability, .. }
             | Happening::Revoked { ability, .. } => (ability, None, None),

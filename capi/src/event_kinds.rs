@@ -119,6 +119,8 @@ pub const ABILIUM_REMOVAL_CONSUMED: AbiliumRemoval = 5;
 pub const ABILIUM_REMOVAL_UNPAID: AbiliumRemoval = 6;
 /// Its ability was toggled off.
 pub const ABILIUM_REMOVAL_TOGGLED: AbiliumRemoval = 7;
+/// Its source gave the effect to one more than `max_holders`.
+pub const ABILIUM_REMOVAL_DISPLACED: AbiliumRemoval = 8;
 
 pub(crate) const REMOVALS: &[Removal] = &[
     Removal::Expired,
@@ -129,6 +131,7 @@ pub(crate) const REMOVALS: &[Removal] = &[
     Removal::Consumed,
     Removal::Unpaid,
     Removal::Toggled,
+    Removal::Displaced,
 ];
 
 /// How a cast or channel ended: one of `ABILIUM_ENDING_*`.

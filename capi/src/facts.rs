@@ -123,6 +123,22 @@ pub unsafe extern "C" fn abilium_catalog_ability(
     })
 }
 
+/// An ability's `tags`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_catalog_ability_tags(
+    catalog: AbiliumCatalog,
+    ability: AbiliumId,
+    out: *mut AbiliumId,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
+    consult(catalog, |content| {
+        let info = content.catalog.ability_info(id_of(ability)?).ok_or(Code::ForeignId)?;
+        out?.give(info.tags().iter().map(|tag| tag.to_bits()))
+    })
+}
+
 /// What a template gives.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_catalog_template(

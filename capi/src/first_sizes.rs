@@ -33,6 +33,7 @@ macro_rules! first_ended_with {
 first_ended_with! {
     abilities::AbiliumActivation: parameter_count,
     abilities::AbiliumOutcome: instance_count,
+    abilities::AbiliumReach: max_targets,
     catalog::AbiliumCatalogDef: user,
     changes::AbiliumChange: flags,
     checkpoints::AbiliumCheckpointInfo: steps,

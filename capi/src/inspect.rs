@@ -102,6 +102,8 @@ pub struct AbiliumContribution {
     pub stacks: u32,
     /// Whether the instance is paused, so that it does not count at all.
     pub is_paused: bool,
+    /// 1 if the modifier has `for`, so that it counts only in some formulas and not in the value; else 0.
+    pub is_conditional: u64,
 }
 
 impl From<Grant> for AbiliumGrant {
@@ -229,6 +231,7 @@ pub unsafe extern "C" fn abilium_contributions(
                 operation: number_of(OPERATIONS, part.operation),
                 stacks: part.stacks,
                 is_paused: part.is_paused,
+                is_conditional: part.is_conditional.into(),
             }
         }))
     })

@@ -17,7 +17,8 @@ macro_rules! plain_tables {
     ($each:ident) => {
         $each! {
             Ability, Absorb, Area, Attribute, AttributeRoom, Aura, Channel, Charges, CooldownChange,
-            DamageType, Death, Effect, Exclusive, Group, Migration, Modifier, OnMax, Profile, Regen,
+            DamagePart, DamageType, Death, Effect, Exclusive, Group, InstanceChange, Intercept,
+            Migration, Modifier, OnMax, Profile, Regen,
             Room, Stacking, State, TagGate, Template, Trigger
         }
     };
@@ -27,7 +28,8 @@ macro_rules! plain_tables {
 macro_rules! keywords {
     ($each:ident) => {
         $each! {
-            Affects, AtMax, Delivery, Domain, Fragment, GroupStart, Occasion, OutOfBounds, Party,
+            Affects, AtMax, Delivery, Domain, EntryRecipient, Fragment, GroupStart, InstancesFrom,
+            Intercepted, Occasion, ReactsAs, OutOfBounds, Party,
             PulseInputs, StackBy, StackDuration, StackExpiry, StackPeriod, StateType
         }
     };
@@ -84,9 +86,12 @@ impl Read for String {
 
 impl Read for bool {
     fn read(node: Node, _: &mut Place, report: &mut Report) -> Option<Self> {
-        let quoted = || node.value.as_str()?.trim().to_ascii_lowercase().parse().ok();
-        node.value.as_bool().or_else(quoted).or_else(|| node.mismatch("`true` or `false`", report))
+        flag(node).or_else(|| node.mismatch("`true` or `false`", report))
     }
+}
+
+fn flag(node: Node) -> Option<bool> {
+    node.value.as_bool().or_else(|| node.value.as_str()?.trim().to_ascii_lowercase().parse().ok())
 }
 
 impl Read for Meta {
@@ -176,6 +181,47 @@ impl Read for NewAttribute {
             return Some(read_table(node, "a table", place, report));
         }
         Some(Self::new().default(Value::read(node, place, report)?))
+    }
+}
+
+impl Read for NamedFormula {
+    fn read(node: Node, place: &mut Place, report: &mut Report) -> Option<Self> {
+        if node.value.is_table() {
+            return Some(read_table(node, "a table", place, report));
+        }
+        Value::read(node, place, report).map(Self::new)
+    }
+}
+
+impl Read for Liveness {
+    fn read(node: Node, _: &mut Place, report: &mut Report) -> Option<Self> {
+        let is_all = node.value.as_str().is_some_and(|it| it.trim().eq_ignore_ascii_case("all"));
+        let liveness = if is_all { Some(Self::ALL) } else { flag(node).map(Self::from) };
+        liveness.or_else(|| node.mismatch("`true`, `false` or \"all\"", report))
+    }
+}
+
+fn several<T: Read>(node: Node, place: &mut Place, report: &mut Report) -> Vec<T> {
+    let mut list = Vec::new();
+    read_list(&mut list, node, place, report);
+    list
+}
+
+impl Read for DamageAmount {
+    fn read(node: Node, place: &mut Place, report: &mut Report) -> Option<Self> {
+        if node.value.is_array() || node.value.is_table() {
+            return Some(Self::parts(several(node, place, report)));
+        }
+        Value::read(node, place, report).map(Self::from)
+    }
+}
+
+impl Read for EffectList {
+    fn read(node: Node, place: &mut Place, report: &mut Report) -> Option<Self> {
+        if node.value.is_array() {
+            return Some(Self::of(several::<Listed>(node, place, report)));
+        }
+        Listed::read(node, place, report).map(Self::from)
     }
 }
 

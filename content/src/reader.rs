@@ -1,7 +1,7 @@
 //! Reads TOML tables into definitions, key by key.
 
 use abilium_core::compile::brief;
-use abilium_core::keys::{Entries, Fields, Keyed, Visitor};
+use abilium_core::keys::{Entries, Fields, Items, Keyed, Visitor};
 
 use crate::document::Node;
 use crate::places::Place;
@@ -31,11 +31,17 @@ impl<T: Read> Visitor<Option<T>> for Filler<'_> {
     }
 }
 
-impl<T: Read> Visitor<Vec<T>> for Filler<'_> {
+impl<T: Read> Visitor<Items<T>> for Filler<'_> {
     #[inline(always)]
-    fn field(&mut self, key: &'static str, _: &'static str, field: &mut Vec<T>) {
+    fn field(&mut self, key: &'static str, _: &'static str, field: &mut Items<T>) {
         if key == self.key {
-            read_list(field, self.node, self.table.key(key, self.node.place()), self.report);
+            field.is_given = true;
+            read_list(
+                &mut field.list,
+                self.node,
+                self.table.key(key, self.node.place()),
+                self.report,
+            );
         }
     }
 }

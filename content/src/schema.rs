@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::Domain;
 use abilium_core::definitions::*;
-use abilium_core::keys::{Entries, Fields, Keyed, Keyword, Visitor};
+use abilium_core::keys::{Entries, Fields, Items, Keyed, Keyword, Visitor};
 use abilium_core::{Affects, Meta};
 use serde_json::{Map, Value as Json, json};
 
@@ -45,6 +45,9 @@ pub fn schema() -> String {
         "additionalProperties": { "type": "string" },
         "description": "Scripts for `abilium test`, by name. A game's loader ignores them.",
     });
+    // A trigger that only consumes a stack has nothing to apply.
+    tables["Trigger"]["required"] = json!(["on"]);
+    tables["Trigger"]["anyOf"] = json!([{ "required": ["apply"] }, { "required": ["consume"] }]);
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "Abilium content".into();
     root["definitions"] = tables.into();
@@ -127,7 +130,11 @@ schemas! { |tables|
     Tag => json!({ "anyOf": [String::schema(tables), reference::<Self>(tables)] }),
     Listed => json!({ "anyOf": [String::schema(tables), reference::<Self>(tables)] }),
     Pulse => json!({ "anyOf": [String::schema(tables), reference::<Effect>(tables)] }),
-    Curve => json!({ "anyOf": [Vec::<(f64, f64)>::schema(tables), reference::<Self>(tables)] }),
+    Curve => json!({ "anyOf": [Items::<(f64, f64)>::schema(tables), reference::<Self>(tables)] }),
+    NamedFormula => json!({ "anyOf": [Value::schema(tables), reference::<Self>(tables)] }),
+    DamageAmount => json!({ "anyOf": [Value::schema(tables), Items::<DamagePart>::schema(tables)] }),
+    EffectList => json!({ "anyOf": [Listed::schema(tables), Items::<Listed>::schema(tables)] }),
+    Liveness => json!({ "enum": [true, false, "all"] }),
     NewAttribute => json!({ "anyOf": [Value::schema(tables), reference::<Self>(tables)] }),
 }
 
@@ -137,7 +144,7 @@ impl<T: Schema> Schema for Option<T> {
     }
 }
 
-impl<T: Schema> Schema for Vec<T> {
+impl<T: Schema> Schema for Items<T> {
     fn schema(tables: &mut Tables) -> Json {
         json!({ "type": "array", "items": T::schema(tables) })
     }

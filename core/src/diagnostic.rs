@@ -58,8 +58,8 @@ pub struct Excuses {
 
 impl Loaded {
     /// Compiles definitions that come from no file.
-    pub fn new(definitions: &crate::definitions::Definitions) -> Result<Self, Vec<Diagnostic>> {
-        let compiled = crate::compile::compile(definitions, &[]);
+    pub fn new(mut definitions: crate::definitions::Definitions) -> Result<Self, Vec<Diagnostic>> {
+        let compiled = crate::compile::compile(&mut definitions, &[]);
         let diagnostics = compiled.problems.into_iter().map(Diagnostic::from).collect();
         let Some(catalog) = compiled.catalog else { return Err(diagnostics) };
         let authored = compiled.declared.iter().map(|(defined, _)| (*defined, None)).collect();

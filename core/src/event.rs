@@ -62,18 +62,20 @@ pub enum Removal {
     Expired,
     /// The host removed it.
     Removed,
-    /// Another effect cleansed it.
+    /// Another effect dispelled it, by `cleanse` or `instances`.
     Cleansed,
     /// Its holder died.
     Died,
     /// Its shield was used up.
     Depleted,
-    /// It reached its maximum stacks and `on_max` consumed it.
+    /// The `consume` of its `on_max`, of a trigger or of an intercept used it up.
     Consumed,
     /// Its upkeep could not be paid.
     Unpaid,
     /// Its ability was toggled off, or lost.
     Toggled,
+    /// Its source gave the effect to one more than `max_holders`.
+    Displaced,
 }
 
 /// How a cast or channel ended.
@@ -208,9 +210,9 @@ happenings! {
         /// Why.
         refusal: Refusal,
     }
-    /// An optional effect did not take, or the entity was skipped as one of many recipients.
+    /// An effect did not take: it was optional or intercepted, or the entity was one of many recipients.
     Resisted resisted {
-        /// The ability.
+        /// The ability. If the effect came from none, this is an id that no catalog has.
         ability: AbilityId,
         /// Why, and which effect.
         refusal: Refusal,

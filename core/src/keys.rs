@@ -36,6 +36,33 @@ impl<T> Default for Entries<T> {
     }
 }
 
+/// A field that is a list. An empty one that was written out replaces what `like` would give.
+#[derive(Clone, Debug)]
+pub struct Items<T> {
+    pub list: Vec<T>,
+    pub is_given: bool,
+}
+
+impl<T> Default for Items<T> {
+    fn default() -> Self {
+        Self { list: Vec::new(), is_given: false }
+    }
+}
+
+impl<T: PartialEq> PartialEq for Items<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.list == other.list
+    }
+}
+
+impl<T> std::ops::Deref for Items<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.list
+    }
+}
+
 /// One of a fixed set of words.
 pub trait Keyword: Copy + 'static {
     const WORDS: &'static [(&'static str, Self)];
@@ -60,6 +87,8 @@ macro_rules! keywords {
         pub enum $name {
             $($(#[$about])* $variant,)*
         }
+
+        impl $crate::definitions::like::Inherit for $name {}
 
         impl $crate::keys::Keyword for $name {
             const WORDS: &'static [(&'static str, Self)] = &[$(($word, Self::$variant)),*];
@@ -110,6 +139,17 @@ macro_rules! tables {
             }
         }
 
+        impl $crate::definitions::like::Inherit for $name {
+            fn inherit(&mut self, parent: &Self) {
+                $(self.$need.inherit(&parent.$need);)*
+                $(self.$field.inherit(&parent.$field);)*
+            }
+
+            fn size(&self) -> usize {
+                1 $(+ self.$need.size())* $(+ self.$field.size())*
+            }
+        }
+
         impl<V> $crate::keys::Fields<V> for $name
         where
             $(V: $crate::keys::Visitor<Option<$need_type>>,)*
@@ -124,7 +164,7 @@ macro_rules! tables {
     (@key $field:ident) => { stringify!($field) };
     (@key $field:ident $key:literal) => { $key };
     (@type one $type:ty) => { Option<$type> };
-    (@type list $type:ty) => { Vec<$type> };
+    (@type list $type:ty) => { $crate::keys::Items<$type> };
     (@type map $type:ty) => { $crate::keys::Entries<$type> };
     (@default $name:ident) => {
         impl Default for $name {
@@ -146,7 +186,8 @@ macro_rules! tables {
         ///
         /// Each call adds to the list.
         pub fn $field(mut self, items: impl IntoIterator<Item = impl Into<$type>>) -> Self {
-            self.$field.extend(items.into_iter().map(Into::into));
+            self.$field.list.extend(items.into_iter().map(Into::into));
+            self.$field.is_given = true;
             self
         }
     };

@@ -28,10 +28,25 @@ pub const MODIFIERS: usize = 16;
 pub const PARAMETERS: usize = 64;
 /// Values that one instance or payload captures.
 pub const CAPTURES: usize = 32;
-/// Triggers of one effect.
+/// Triggers of one effect, and its intercepts.
 pub const TRIGGERS: usize = 4;
 /// `let` values of one effect.
 pub const LETS: usize = 8;
+/// Entries of one `then`, `apply`, `on_expire` or `instances`, parts of one hit, and arguments of a
+/// named formula.
+pub const ENTRIES: usize = 8;
+/// Levels of `then` below one effect.
+pub const THEN_DEPTH: usize = 16;
+/// Distinct names that the formulas of one pack read after `cause.`.
+pub const CAUSE_NAMES: usize = 256;
+/// Effects that entries apply in one transaction.
+pub const APPLICATIONS: u32 = 1 << 20;
+/// Stacks of one instance, if each has its own deadline.
+pub const SEPARATE_STACKS: u16 = 1024;
+/// Values and bytes of text that `like`, or the calls of named formulas, copy in one pack.
+pub const COPIED: usize = 1 << 24;
+/// Bytes of named formulas that one formula calls, directly or not.
+pub const CALLED_BYTES: usize = 1 << 16;
 /// Effects in one list of an ability or of a plan.
 pub const LISTED_EFFECTS: usize = 32;
 /// Recipients of one area, aura or target list.

@@ -10,8 +10,13 @@ const MOST: f64 = 1e-3;
 /// Whether two numbers differ by no more than rounding error.
 #[inline(always)]
 pub fn are_alike(a: f64, b: f64) -> bool {
-    let gap = (a - b).abs();
-    a == b || (gap <= MOST && gap <= RELATIVE * a.abs().max(b.abs()))
+    a == b || is_error_in((a - b).abs(), a.abs().max(b.abs()))
+}
+
+/// Whether `gap` is no more than the rounding error of `x`.
+#[inline(always)]
+pub fn is_error_in(gap: f64, x: f64) -> bool {
+    gap <= MOST && gap <= RELATIVE * x.abs()
 }
 
 /// The whole number that `x` is but for rounding error, or else `x`.
@@ -27,4 +32,10 @@ pub fn drained(pool: f64, amount: f64, floor: f64) -> f64 {
     let (left, slack) = (pool - amount, || RELATIVE * amount + ACCUMULATED * amount.min(1.0));
     let gap = (left - floor).abs();
     if gap <= MOST && gap <= slack() { floor } else { left }
+}
+
+/// A count that a formula gives: rounded down, and brought within the range.
+#[inline]
+pub fn count_within(x: f64, least: u16, most: u16) -> u16 {
+    (whole_if_alike(x) as u16).clamp(least, most)
 }

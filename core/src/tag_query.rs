@@ -5,7 +5,7 @@ use crate::ids::{Id, TagId};
 /// A tag and all the tags below it.
 ///
 /// Tags are numbered depth first (sorted by their lower-cased segments), so that is one range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TagQuery {
     pub tag: TagId,
     /// The index of the last tag below `tag`, or `tag`'s own if it has none.

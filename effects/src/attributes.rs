@@ -2,6 +2,7 @@
 //!
 //! Fragments hold current values, which are always up to date, even within a transaction.
 
+use abilium_core::catalog::Occasion;
 use abilium_core::{AttributeId, Code, EventKind};
 use abilium_storage::{Flags, RowMut};
 
@@ -103,8 +104,11 @@ impl<'s> Transaction<'s> {
         note: Note,
     ) -> Result<f64, Fault> {
         let bounds = attribute.bounds(*row);
-        let overkill =
-            if attribute.is_health && self.has_overkill { self.overkill(row) } else { 0.0 };
+        let overkill = if attribute.is_health && self.has_overkill {
+            self.overkill(row, attribute)
+        } else {
+            0.0
+        };
         let value = if overkill > 0.0 { attribute.less(*row, value, overkill) } else { value };
         let base = bounds.clamp(value);
         if !base.is_finite() {
@@ -146,6 +150,7 @@ impl<'s> Transaction<'s> {
         if let Some(old) = modified_base(row, attribute) {
             if old != base {
                 self.write.set_modified_base(row, attribute.slot, base);
+                self.recount_later(row);
             }
             value = with_contributions(self.rules, *row, attribute, base);
         }
@@ -156,15 +161,29 @@ impl<'s> Transaction<'s> {
         bounds.clamp(value)
     }
 
-    /// Returns whether that changed it.
+    /// Returns whether those that follow it may have changed.
     #[inline(always)]
     fn set_current(&mut self, row: RowMut<'s>, attribute: &AttributeProgram, value: f64) -> bool {
-        let Some(old) = row.value(attribute.slot).filter(|old| *old != value) else { return false };
+        let Some(old) = row.value(attribute.slot).filter(|old| *old != value) else {
+            return attribute.is_base_followed;
+        };
         if self.wants(EventKind::AttributeChanged, *row) {
             self.note(row, Note::WasValue(attribute.id, old));
         }
+        if row.is(const { Flags::triggered_by(Occasion::Changed).union(Flags::VARYING_CHARGES) }) {
+            self.note_for_watchers(row, attribute.id, old);
+        }
         self.write.set_value(row, attribute.slot, value);
         true
+    }
+
+    #[cold]
+    fn note_for_watchers(&mut self, row: RowMut<'s>, attribute: AttributeId, old: f64) {
+        self.recount_later(row);
+        if row.is(Flags::triggered_by(Occasion::Changed)) {
+            self.has_waiting = true;
+            self.note(row, Note::Watched(attribute, old));
+        }
     }
 
     /// Recomputes every attribute.

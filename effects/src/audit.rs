@@ -5,7 +5,7 @@ use abilium_core::{TagId, Time, limits};
 use abilium_storage::field::{DEADLINE, FLAGS, MODIFIED, TEMPLATE};
 use abilium_storage::{Flags, Flaw, Row, ensure};
 
-use crate::context::ORIGIN_WORDS;
+use crate::context::{Context, Stack};
 use crate::inputs::own_value;
 use crate::modifiers::with_contributions;
 use crate::pausing::{EVERY_SLOT, pauses};
@@ -39,14 +39,18 @@ fn audit_instance(rules: &Rules, row: Row<'_>, slot: usize) -> Result<(), Flaw> 
         rules.effects.get(usize::from(instance.effect.to_bits())).and_then(Effect::persistent);
     let is_known = instance.ability.get(rules.stamp).is_none_or(|ability| rules.owns(ability));
     let effect = effect.filter(|_| is_known).ok_or("an instance's effect or ability is unknown")?;
-    let most = effect.stacking.map_or(1, |rule| rule.max);
+    let most = effect.most_stacks();
     ensure((1..=most).contains(&instance.stacks), "an instance's stacks are out of range")?;
-    let parameters = usize::from(instance.parameters);
-    let words = usize::from(rules.program_at(row, slot).layout.origin)
-        + usize::from(instance.has_origin) * ORIGIN_WORDS
-        + 2 * parameters;
+    let (context, parameters) = (Context::of(rules, row, slot), usize::from(instance.parameters));
+    let words =
+        context.own_words() + context.separate_stacks().len() * context.program.stack_words();
     let fits = parameters <= limits::PARAMETERS && row.context_fits(slot, words);
-    ensure(fits, "an instance's context does not fit its effect")
+    ensure(fits, "an instance's context does not fit its effect")?;
+    let first_end = context.separate_stacks().map(Stack::ends).min();
+    ensure(
+        first_end.is_none_or(|it| it == instance.expires),
+        "an instance is not due when its first stack ends",
+    )
 }
 
 /// What is stored only to save going through the instances.

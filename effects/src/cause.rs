@@ -1,13 +1,13 @@
 //! Who applies an effect, and working its formulas out on their behalf.
 
-use abilium_core::{AbilityId, Position, Short, StableId};
+use abilium_core::{AbilityId, Position, Short, StableId, Time};
+use abilium_storage::RowMut;
 use abilium_storage::field::RANDOM;
-use abilium_storage::{Numbers, Row, RowMut};
 use hecs::Entity;
 
 use crate::fault::Fault;
-use crate::inputs::{Captured, Inputs, Parameters};
-use crate::programs::{Code, Expression, Machine};
+use crate::inputs::{Circumstances, Inputs, Parameters, numbers};
+use crate::programs::{Code, Expression, Guard, Machine};
 use crate::transaction::{Frame, Transaction};
 
 /// Who applies an effect, and with what.
@@ -21,8 +21,7 @@ pub struct Cause<'a, 's> {
     pub is_pulse: bool,
     pub origin: Option<&'a Position>,
     pub parameters: &'a Parameters,
-    /// What to read in place of the source.
-    pub captured: Option<&'a Captured<'a>>,
+    pub circumstances: &'a Circumstances<'a>,
 }
 
 impl<'a, 's: 'a> Cause<'a, 's> {
@@ -37,14 +36,23 @@ impl<'a, 's: 'a> Cause<'a, 's> {
             is_pulse: false,
             origin: None,
             parameters,
-            captured: None,
+            circumstances: &Circumstances::PLAIN,
         }
     }
 
     #[inline(always)]
-    fn inputs(&self) -> Inputs<'a> {
-        let source = self.source.filter(|_| self.captured.is_none()).map(|it| *it);
-        Inputs { source, captured: self.captured, parameters: self.parameters, has_defaults: false }
+    pub(crate) fn inputs(&self, now: Time) -> Inputs<'a> {
+        let Self { source, source_id, ability, origin, parameters, circumstances, is_pulse: _ } =
+            *self;
+        Inputs {
+            source: source.map(|it| *it),
+            source_id,
+            ability,
+            origin,
+            parameters,
+            circumstances,
+            now,
+        }
     }
 }
 
@@ -78,14 +86,15 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
         target: Option<RowMut<'s>>,
     ) -> Result<(), Fault> {
-        let (rules, is_drawing) = (self.rules, code.draws && !self.previewing);
+        let (rules, now, is_drawing) = (self.rules, self.now, code.draws && !self.previewing);
         let drawer = || cause.source.filter(|_| !cause.is_pulse).or(target);
         let target = target.map(|it| *it);
+        let [source, values] = numbers(cause.source.map(|it| *it), target, cause.circumstances);
         let mut machine = Machine {
-            source: cause.inputs().source.map_or(Numbers::NONE, Row::values),
-            target: target.map_or(Numbers::NONE, Row::values),
+            source,
+            target: values,
             stream: if is_drawing { drawer().map(|row| row.get(RANDOM)) } else { None },
-            supply: |input| cause.inputs().value(rules, target, input),
+            supply: |input| cause.inputs(now).value(rules, target, input),
             missing: None,
         };
         let outcome = machine.run(code, self.registers.from(frame));
@@ -95,7 +104,20 @@ impl<'s> Transaction<'s> {
         {
             self.write.set(row, RANDOM, stream);
         }
-        outcome.map_err(|missing| cause.inputs().failure(target, missing))
+        outcome.map_err(|missing| cause.inputs(now).failure(target, missing))
+    }
+
+    /// Works out the `let` values and the `when`, and returns whether that holds.
+    #[inline(never)]
+    pub(crate) fn passes(
+        &mut self,
+        guard: &Guard,
+        frame: Frame,
+        cause: &Cause<'_, 's>,
+        target: Option<RowMut<'s>>,
+    ) -> Result<bool, Fault> {
+        self.run_code(&guard.code, frame, cause, target)?;
+        Ok(self.registers.from(frame)[guard.holds] != 0.0)
     }
 
     /// The value of an expression, which may draw.

@@ -1,22 +1,147 @@
 //! The one queue of reactions, and the chains that they make.
 
-use abilium_core::catalog::{Occasion, Recipients};
-use abilium_core::{AbilityId, Code, EffectId, ParameterId, Position, Short, StableId, limits};
-use abilium_storage::clear_and_trim;
+use std::ops::Range;
+
+use abilium_core::catalog::{EntryList, Measured, Occasion};
+use abilium_core::formula::Input;
+use abilium_core::{
+    AbilityId, AttributeId, Code, EffectId, InstanceId, ParameterId, Position, Short, StableId,
+    Subject, limits,
+};
+use abilium_storage::{Scratch, clear_and_trim};
 use hecs::Entity;
 
 use crate::fault::Fault;
+use crate::transaction::Frame;
+
+/// Some items of one of the queue's lists.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span(u32, u32);
+
+impl Span {
+    /// The items from `start` to the end of the list.
+    #[inline(always)]
+    pub fn since<T>(start: usize, list: &[T]) -> Self {
+        Self(start as u32, list.len() as u32)
+    }
+
+    #[inline(always)]
+    pub fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+
+    #[inline(always)]
+    fn copy<T: Copy>(self, from: &[T], to: &mut Vec<T>) -> Self {
+        let start = to.len();
+        from[self.range()].iter().for_each(|item| to.push(*item));
+        Self::since(start, to)
+    }
+}
+
+/// What a trigger's `tags` or `attribute` are matched with.
+#[derive(Clone, Copy)]
+pub(crate) enum Topic {
+    /// An instant effect or the pulse of a persistent one, if there is any, with a bit for each part
+    /// of its damage that is above 0.
+    Blow(Short<EffectId>, u8),
+    /// The application of a persistent effect.
+    Arrival(EffectId),
+    Ability(AbilityId),
+    Attribute(AttributeId),
+}
+
+/// Where the `let` values of a cause are.
+#[derive(Clone, Copy)]
+pub(crate) enum Telling {
+    Registers(Frame),
+    /// Among the queue's known values. Those of a victim who was out of reach are there too.
+    Queued(Span),
+}
+
+/// The cause of an incident.
+#[derive(Clone, Copy)]
+pub(crate) struct Deed {
+    pub topic: Topic,
+    pub telling: Telling,
+}
+
+impl Deed {
+    #[inline(always)]
+    pub fn about(topic: Topic) -> Self {
+        Self { topic, telling: Telling::Queued(Span::default()) }
+    }
+}
 
 /// Something that happened to an entity, to which its triggers may react.
 #[derive(Clone, Copy)]
 pub(crate) struct Incident {
     pub on: Occasion,
-    /// The effect behind it. A persistent one stands for its pulse.
-    pub effect: Short<EffectId>,
+    pub deed: Deed,
     /// The other party, or [`StableId::NOBODY`].
     pub other: StableId,
     pub amount: f64,
-    pub health_lost: f64,
+    /// The health lost to damage, or the overheal of healing.
+    pub rest: f64,
+}
+
+impl Incident {
+    #[inline(always)]
+    pub fn of(on: Occasion, deed: Deed, other: StableId) -> Self {
+        Self { on, deed, other, amount: 0.0, rest: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn measures(&self) -> Measures {
+        let is_healing = matches!(self.on, Occasion::Healed | Occasion::DealtHealing);
+        let (health_lost, overheal) =
+            if is_healing { (0.0, Given::Value(self.rest)) } else { (self.rest, Given::No) };
+        Measures([Given::Value(self.amount), Given::Value(health_lost), overheal, Given::No])
+    }
+}
+
+/// How the runtime gives one of the parameters that it measures.
+#[derive(Clone, Copy)]
+pub(crate) enum Given {
+    No,
+    /// As 0, unless it has a value already.
+    IfAbsent,
+    Value(f64),
+}
+
+/// `amount`, `health_lost`, `overheal` and `prevented`.
+#[derive(Clone, Copy)]
+pub(crate) struct Measures(pub [Given; 4]);
+
+impl Measures {
+    /// For an aura, `on_max` and `on_expire`.
+    pub const NONE: Self = Self([Given::IfAbsent, Given::IfAbsent, Given::No, Given::No]);
+    /// For the `then` of an effect with no damage and no healing.
+    pub const INHERITED: Self =
+        Self([Given::IfAbsent, Given::IfAbsent, Given::IfAbsent, Given::No]);
+
+    /// Gives those that the content mentions, among the parameters from `start` on.
+    #[inline(always)]
+    pub fn add_to(&self, names: &Measured, parameters: &mut Vec<(ParameterId, f64)>, start: usize) {
+        let Measured { amount, health_lost, overheal, prevented } = *names;
+        for (name, given) in [amount, health_lost, overheal, prevented].into_iter().zip(self.0) {
+            name.into_iter().for_each(|name| give(parameters, start, name, given));
+        }
+    }
+}
+
+/// Keeps the parameters from `start` on in the order of their ids.
+pub(crate) fn give(
+    parameters: &mut Vec<(ParameterId, f64)>,
+    start: usize,
+    name: ParameterId,
+    given: Given,
+) {
+    match (parameters[start..].binary_search_by_key(&name, |it| it.0), given) {
+        (_, Given::No) | (Ok(_), Given::IfAbsent) => {}
+        (Ok(position), Given::Value(value)) => parameters[start + position].1 = value,
+        (Err(position), Given::Value(value)) => parameters.insert(start + position, (name, value)),
+        (Err(position), Given::IfAbsent) => parameters.insert(start + position, (name, 0.0)),
+    }
 }
 
 /// A place in a chain: all that follows from one transaction or instant.
@@ -41,11 +166,12 @@ impl Link {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reason {
-    Trigger(Incident),
+    /// The trigger or intercept at this position.
+    Trigger(u8),
     Aura,
-    /// `on_max` or `on_expire`.
+    /// `on_max`, `on_expire`, a pulse's `then`, or an entry that could not be applied at once.
     FollowUp,
 }
 
@@ -53,38 +179,60 @@ pub(crate) enum Reason {
 pub(crate) struct Reaction {
     pub holder: Entity,
     pub source: StableId,
+    /// The recipient, or the centre of its area.
+    pub to: StableId,
+    /// The other party, or [`StableId::NOBODY`].
+    pub other: StableId,
     /// The effect whose instance reacts.
     pub owner: EffectId,
-    pub apply: EffectId,
-    pub to: Recipients,
+    pub apply: EntryList,
     pub reason: Reason,
     pub ability: Short<AbilityId>,
     pub origin: Option<Position>,
-    /// Start and end within the queue's lists.
-    pub parameters: (usize, usize),
-    pub captures: (usize, usize),
+    pub parameters: Span,
+    /// What the instance captured.
+    pub known: Span,
+    /// The terms of each entry that is not plain if they `are_worked_out`, and otherwise a pulse's `let` values.
+    pub values: Span,
+    pub are_worked_out: bool,
     pub link: Link,
+}
+
+/// A trigger with formulas, which has yet to be decided.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    pub instance: InstanceId,
+    /// Whether it is the first of its instance for its incident.
+    pub is_first: bool,
+    /// What its formulas read that may be gone by then.
+    pub known: Span,
+    pub captured: Option<Subject>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Pending {
     Reaction(Reaction),
+    Candidate(Reaction, Candidate),
+    /// A candidate that did not react.
+    Dropped,
     /// Only in timed work: something for this other entity's triggers to react to.
     Incident(StableId, Incident),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct QueueMark {
-    pending: usize,
-    pub parameters: usize,
-    pub captures: usize,
+    pending: u32,
+    parameters: u32,
+    known: u32,
+    values: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Queue {
     pub pending: Vec<Pending>,
     pub parameters: Vec<(ParameterId, f64)>,
-    pub captures: Vec<f64>,
+    pub known: Vec<(Input, f64)>,
+    pub values: Vec<f64>,
     /// How many reactions each chain has run beyond depth 1.
     lengths: Vec<u32>,
     /// The effects whose triggers have reacted, each with the cause before it.
@@ -94,36 +242,57 @@ pub(crate) struct Queue {
 impl Queue {
     #[inline(always)]
     pub fn mark(&self) -> QueueMark {
-        QueueMark {
-            pending: self.pending.len(),
-            parameters: self.parameters.len(),
-            captures: self.captures.len(),
-        }
+        let [pending, parameters, known, values] =
+            [self.pending.len(), self.parameters.len(), self.known.len(), self.values.len()]
+                .map(|it| it as u32);
+        QueueMark { pending, parameters, known, values }
     }
 
     pub fn truncate(&mut self, mark: QueueMark) {
-        self.pending.truncate(mark.pending);
-        self.parameters.truncate(mark.parameters);
-        self.captures.truncate(mark.captures);
+        self.pending.truncate(mark.pending as usize);
+        self.parameters.truncate(mark.parameters as usize);
+        self.known.truncate(mark.known as usize);
+        self.values.truncate(mark.values as usize);
+    }
+
+    /// Forgets what has been kept since the mark, unless a reaction has been queued that may need it.
+    pub fn drop_unused(&mut self, mark: QueueMark) {
+        if self.pending.len() == mark.pending as usize {
+            self.truncate(mark);
+        }
     }
 
     pub fn clear(&mut self) {
         clear_and_trim(&mut self.pending);
-        self.truncate(QueueMark { pending: 0, parameters: 0, captures: 0 });
+        self.truncate(QueueMark::default());
         self.lengths.clear();
         self.causes.clear();
     }
 
-    /// Takes over a reaction from a worker's queue, as part of `chain`.
-    pub fn adopt(&mut self, from: &Self, mut reaction: Reaction, chain: u32) {
-        let start = self.mark();
-        self.parameters
-            .extend_from_slice(&from.parameters[reaction.parameters.0..reaction.parameters.1]);
-        self.captures.extend_from_slice(&from.captures[reaction.captures.0..reaction.captures.1]);
-        reaction.parameters = (start.parameters, self.parameters.len());
-        reaction.captures = (start.captures, self.captures.len());
-        reaction.link.chain = chain;
-        self.pending.push(Pending::Reaction(reaction));
+    /// A copy, since the queue grows while a reaction runs.
+    #[inline(always)]
+    pub fn parameters_of(&self, reaction: &Reaction) -> Scratch<(ParameterId, f64), 8> {
+        self.parameters[reaction.parameters.range()].iter().copied().collect()
+    }
+
+    /// What a worker's queue has, in a form for this one, as part of `chain`.
+    #[inline(always)]
+    pub fn adopt(&mut self, from: &Self, mut pending: Pending, chain: u32) -> Pending {
+        if let Pending::Reaction(reaction) | Pending::Candidate(reaction, _) = &mut pending {
+            reaction.parameters = reaction.parameters.copy(&from.parameters, &mut self.parameters);
+            reaction.known = reaction.known.copy(&from.known, &mut self.known);
+            reaction.values = reaction.values.copy(&from.values, &mut self.values);
+            reaction.link.chain = chain;
+        }
+        if let Pending::Candidate(_, Candidate { known, .. })
+        | Pending::Incident(
+            _,
+            Incident { deed: Deed { telling: Telling::Queued(known), .. }, .. },
+        ) = &mut pending
+        {
+            *known = known.copy(&from.known, &mut self.known);
+        }
+        pending
     }
 
     /// Whether a trigger of this effect is among what led to this place.

@@ -1,43 +1,50 @@
 //! What an instance remembers, as a run of words.
 //!
 //! In order: a magnitude for each modifier, the captures, the shield's pool, the duration (if stacks
-//! expire one by one), a ready time for each trigger (if any has a cooldown), the origin, and the
-//! parameters. All but the last two have a size that the effect fixes.
+//! expire one by one), the times of its triggers, the origin, the parameters, and its
+//! [separate stacks](Stack). All but the last three have a size that the effect fixes.
 
-use abilium_core::{EffectId, Id, ParameterId, Position, Time, limits};
-use abilium_storage::field::{MARKS, PARAMETER_COUNT};
+use abilium_core::{EffectId, Id, ParameterId, Position, Short, Time, limits, rounding};
+use abilium_storage::field::{EXPIRES, INSTANCE_ABILITY, MARKS, PARAMETER_COUNT, SOURCE, STACKS};
 use abilium_storage::{Marks, Row};
 use arrayvec::ArrayVec;
 
-use crate::inputs::Parameters;
-use crate::programs::PersistentProgram;
+use crate::inputs::{Circumstances, Inputs, Parameters};
+use crate::programs::{Kept, PersistentProgram};
 use crate::rules::Rules;
 
-pub(crate) const ORIGIN_WORDS: usize = 2;
+const ORIGIN_WORDS: usize = 2;
 const MOST_WORDS: usize = limits::MODIFIERS
     + limits::CAPTURES
     + 2
-    + limits::TRIGGERS
+    + 4 * limits::TRIGGERS
     + ORIGIN_WORDS
     + 2 * limits::PARAMETERS;
 
-/// An instance's context, as it is being put together.
+/// An instance's context without its separate stacks, as it is being put together.
 pub type Words = ArrayVec<u64, MOST_WORDS>;
 
 /// What follows the magnitudes and captures in a context.
 pub struct Tail<'a> {
     pub pool: f64,
     pub duration: Time,
-    pub triggers_ready: [Time; limits::TRIGGERS],
+
     pub origin: Option<Position>,
     /// No more than [`limits::PARAMETERS`].
     pub parameters: &'a Parameters,
 }
 
 impl Tail<'_> {
-    /// Completes `words`, which hold the effect's magnitudes and captures.
+    /// Completes `words`, which hold the effect's magnitudes and captures. `time` gives each of its
+    /// `trigger_times`, by position.
     #[inline]
-    pub fn append_to(&self, words: &mut Words, rules: &Rules, effect: EffectId) {
+    pub fn append_to(
+        &self,
+        words: &mut Words,
+        rules: &Rules,
+        effect: EffectId,
+        mut time: impl FnMut(usize) -> Time,
+    ) {
         let layout = rules.effect(effect).persistent().map(|it| it.layout).unwrap_or_default();
         if layout.duration > layout.pool {
             words.push(self.pool.to_bits());
@@ -45,8 +52,8 @@ impl Tail<'_> {
         if layout.triggers > layout.duration {
             words.push(self.duration.ticks() as u64);
         }
-        for ready in &self.triggers_ready[..usize::from(layout.origin - layout.triggers)] {
-            words.push(ready.ticks() as u64);
+        for position in 0..usize::from(layout.origin - layout.triggers) {
+            words.push(time(position).ticks() as u64);
         }
         if let Some(origin) = self.origin {
             words.extend(position_words(origin));
@@ -71,7 +78,7 @@ pub fn position_from([xy, z]: [u64; ORIGIN_WORDS]) -> Position {
 pub struct Context<'a> {
     pub(crate) program: &'a PersistentProgram,
     pub(crate) row: Row<'a>,
-    slot: usize,
+    pub(crate) slot: usize,
 }
 
 impl<'a> Context<'a> {
@@ -119,17 +126,74 @@ impl<'a> Context<'a> {
             .then(|| Time::from_ticks(self.word(self.program.layout.duration, 0) as i64))
     }
 
-    /// When each trigger is next ready.
-    pub fn triggers_ready(&self) -> [Time; limits::TRIGGERS] {
-        let stored = usize::from(self.program.layout.origin - self.program.layout.triggers);
-        std::array::from_fn(|position| {
-            let ticks = if position < stored {
-                self.word(self.program.layout.triggers, position)
-            } else {
-                0
-            };
-            Time::from_ticks(ticks as i64)
-        })
+    /// The one of the effect's `trigger_times` at this position.
+    #[inline]
+    pub fn trigger_time(&self, position: usize) -> Time {
+        Time::from_ticks(self.word(self.program.layout.triggers, position) as i64)
+    }
+
+    #[inline(always)]
+    pub(crate) fn kept(&self, number: Kept) -> f64 {
+        match number {
+            Kept::Constant(value) => value,
+            Kept::Capture(position) => self.capture(position),
+        }
+    }
+
+    #[inline(always)]
+    pub fn stacks(&self) -> u16 {
+        self.row.get(STACKS.at(self.slot))
+    }
+
+    /// Its `stacking.max`. It may have more, from before that was lowered.
+    pub fn most_stacks(&self) -> u16 {
+        self.program.most_stacks_of(self.kept(self.program.most_stacks))
+    }
+
+    /// When its time runs out; with separate stacks, that of the last to end.
+    #[inline(always)]
+    pub fn ends(&self) -> Time {
+        if self.program.has_separate_stacks {
+            std::hint::cold_path();
+            return self.separate_stacks().map(Stack::ends).max().unwrap_or_default();
+        }
+        self.row.get(EXPIRES.at(self.slot))
+    }
+
+    #[inline(always)]
+    pub(crate) fn circumstances(&self) -> &'static Circumstances<'static> {
+        let is_reaction = self.row.get(MARKS.at(self.slot)).contains(Marks::IS_REACTION);
+        if is_reaction { &Circumstances::REACTION } else { &Circumstances::PLAIN }
+    }
+
+    /// What its later formulas read, apart from its memory and its holder.
+    #[inline(always)]
+    pub(crate) fn inputs(&self, source: Option<Row<'a>>, now: Time) -> Inputs<'a> {
+        let source_id = self.row.get(SOURCE.at(self.slot));
+        let ability = Short::from_bits(self.row.get(INSTANCE_ABILITY.at(self.slot)));
+        Inputs {
+            source,
+            source_id,
+            ability,
+            circumstances: self.circumstances(),
+            now,
+            ..Inputs::NONE
+        }
+    }
+
+    /// How many words it has before its separate stacks.
+    pub(crate) fn own_words(&self) -> usize {
+        usize::from(self.program.layout.origin)
+            + usize::from(self.has_origin()) * ORIGIN_WORDS
+            + 2 * self.parameters().len()
+    }
+
+    /// Oldest first. There are none unless the effect has `expiry = "each"`.
+    pub fn separate_stacks(self) -> impl ExactSizeIterator<Item = Stack<'a>> + DoubleEndedIterator {
+        let (first, count) =
+            (self.own_words(), self.stacks() * u16::from(self.program.has_separate_stacks));
+        (0..usize::from(count))
+            .map(move |at| Stack { context: self, start: first + at * self.program.stack_words() })
     }
 
     #[inline]
@@ -158,5 +222,55 @@ impl<'a> Context<'a> {
 
     pub fn parameter(self, wanted: ParameterId) -> Option<f64> {
         self.parameters().find(|(name, _)| *name == wanted).map(|(_, value)| value)
+    }
+}
+
+impl PersistentProgram {
+    /// What `stacking.max` comes to.
+    #[inline(always)]
+    pub(crate) fn most_stacks_of(&self, max: f64) -> u16 {
+        match self.most_stacks {
+            Kept::Constant(_) => max as u16,
+            Kept::Capture(_) if self.has_separate_stacks => {
+                rounding::count_within(max, 1, limits::SEPARATE_STACKS)
+            }
+            Kept::Capture(_) => rounding::count_within(max, 1, u16::MAX),
+        }
+    }
+
+    pub(crate) fn stack_words(&self) -> usize {
+        usize::from(self.layout.pool) + self.later_parameters.len() + 1
+    }
+}
+
+/// One stack of an effect with `expiry = "each"`. Its words are its **values**, which are its
+/// magnitudes, its captures and the effect's `later_parameters`, and then its deadline.
+#[derive(Clone, Copy)]
+pub struct Stack<'a> {
+    context: Context<'a>,
+    start: usize,
+}
+
+impl Stack<'_> {
+    pub(crate) fn word(self, position: usize) -> u64 {
+        self.context.word(0, self.start + position)
+    }
+
+    pub fn value(self, position: usize) -> f64 {
+        f64::from_bits(self.word(position))
+    }
+
+    pub fn values(self) -> impl Iterator<Item = f64> {
+        (0..self.context.program.stack_words() - 1).map(move |position| self.value(position))
+    }
+
+    pub fn ends(self) -> Time {
+        Time::from_ticks(self.word(self.context.program.stack_words() - 1) as i64)
+    }
+
+    /// As [`Context::recall`].
+    pub(crate) fn recall(self, registers: &mut [f64]) {
+        let memory = self.values().skip(self.context.program.modifiers.len());
+        registers.iter_mut().zip(memory).for_each(|(register, value)| *register = value);
     }
 }

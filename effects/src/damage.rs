@@ -1,27 +1,52 @@
-//! Damage: its type's formula, then shields, then health.
+//! Damage: its type's formula, then intercepts, then shields, then health.
 
 use std::ops::Range;
 
 use abilium_core::catalog::Occasion;
-use abilium_core::{Code, DamageTypeId, EffectId, EventKind, Short};
+use abilium_core::formula::TagContext;
+use abilium_core::{Code, DamageTypeId, EffectId, EventKind, Short, limits};
 use abilium_storage::{Flags, RowMut};
+use arrayvec::ArrayVec;
 
 use crate::cause::Cause;
-use crate::chains::Incident;
+use crate::chains::{Deed, Incident, Telling, Topic};
 use crate::events::News;
 use crate::fault::Fault;
-use crate::programs::{Amount, DamageProgram, DamageTypeProgram};
+use crate::inputs::Circumstances;
+use crate::intercepts::{Incoming, Part, parts_left};
+use crate::programs::{self, Amount, DamageProgram, DamageTypeProgram};
 use crate::transaction::{Frame, Note, Transaction};
 
-/// Damage on its way to an entity.
+/// Damage or healing on its way to an entity.
+#[derive(Clone, Copy)]
 pub(crate) struct Blow<'a, 's> {
     pub row: RowMut<'s>,
     pub cause: &'a Cause<'a, 's>,
-    pub damage: &'a DamageProgram,
     /// The effect or pulse that deals it, with its registers and which of those are its `let` values.
     pub effect: Short<EffectId>,
     pub frame: Frame,
     pub lets: &'a Range<usize>,
+    /// Whether any trigger of its source's could react to it.
+    pub is_heard: bool,
+}
+
+/// What a blow came to after `taken` and intercepts, and what of that came off health or was overheal.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dealt {
+    pub amount: f64,
+    pub rest: f64,
+}
+
+impl<'a, 's> Blow<'a, 's> {
+    /// `parts` has a bit for each that is above 0.
+    #[inline(always)]
+    pub fn deed(&self, parts: u8) -> Deed {
+        Deed { topic: Topic::Blow(self.effect, parts), telling: Telling::Registers(self.frame) }
+    }
+
+    pub fn incoming(&self, on: Occasion, context: TagContext) -> Incoming<'a, 's> {
+        Incoming { on, row: self.row, cause: self.cause, deed: self.deed(0), context }
+    }
 }
 
 impl<'s> Transaction<'s> {
@@ -41,14 +66,19 @@ impl<'s> Transaction<'s> {
             amount: Amount::Constant(amount),
             damage_type: damage_type.into(),
             taken: 0,
-            is_heard: true,
+            context: TagContext::ABILITY,
         };
         let frame = self.next_frame();
         if let Some(program) = self.type_of(damage) {
             self.registers.push(program.registers());
             self.work_out(&program.source_values, frame, cause, Some(row))?;
         }
-        self.strike(&Blow { row, cause, damage, effect: Short::NONE, frame, lets: &(0..0) }, amount)
+        self.strike(
+            &Blow { row, cause, effect: Short::NONE, frame, lets: &(0..0), is_heard: true },
+            damage,
+            amount,
+        )
+        .map(drop)
     }
 
     #[inline(always)]
@@ -57,9 +87,75 @@ impl<'s> Transaction<'s> {
     }
 
     #[inline(always)]
-    pub(crate) fn strike(&mut self, blow: &Blow<'_, 's>, amount: f64) -> Result<(), Fault> {
-        let Blow { row, cause, damage, effect, .. } = *blow;
-        let amount = self.mitigate(blow, amount)?;
+    pub(crate) fn strike(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        damage: &DamageProgram,
+        amount: f64,
+    ) -> Result<Dealt, Fault> {
+        let mut amount = self.mitigate(blow, damage, amount)?;
+        if blow.row.is(Flags::triggered_by(Occasion::IncomingDamage)) {
+            std::hint::cold_path();
+            amount = self.intercept_whole(
+                &blow.incoming(Occasion::IncomingDamage, damage.context),
+                amount,
+                damage.damage_type,
+            )?;
+        }
+        let (rest, has_spent_shields) = self.take_damage(blow, (damage, 0), amount)?;
+        Ok(self.conclude(blow, (Dealt { amount, rest }, 0), has_spent_shields))
+    }
+
+    /// One hit of several parts, `stacks` times over.
+    #[inline(never)]
+    pub(crate) fn strike_in_parts(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        programs: &[DamageProgram],
+        stacks: u16,
+    ) -> Result<Dealt, Fault> {
+        let mut parts = ArrayVec::<Part, { limits::ENTRIES }>::new();
+        for damage in programs {
+            let amount = self.registers.get(blow.frame, damage.amount) * f64::from(stacks);
+            parts.push(Part {
+                amount: self.mitigate(blow, damage, amount)?,
+                damage_type: damage.damage_type,
+            });
+        }
+        if blow.row.is(Flags::triggered_by(Occasion::IncomingDamage)) {
+            self.intercept(
+                &blow.incoming(Occasion::IncomingDamage, self.context_of(blow)),
+                &mut parts,
+            )?;
+        }
+        let (left, mut sum, mut has_spent_shields) = (parts_left(&parts), Dealt::default(), false);
+        for (damage, part) in programs.iter().zip(parts).filter(|(_, part)| part.amount > 0.0) {
+            let (health_lost, has_spent) = self.take_damage(blow, (damage, left), part.amount)?;
+            (sum.amount, sum.rest) = (sum.amount + part.amount, sum.rest + health_lost);
+            has_spent_shields |= has_spent;
+        }
+        if sum.amount.is_finite() {
+            Ok(self.conclude(blow, (sum, left), has_spent_shields))
+        } else {
+            Err(Code::NotFinite.into())
+        }
+    }
+
+    pub(crate) fn context_of(&self, blow: &Blow<'_, 's>) -> TagContext {
+        let effect =
+            blow.effect.get(self.rules.stamp).and_then(|id| self.rules[id].instant_or_pulse());
+        effect.map_or(TagContext::ABILITY, |it| it.context)
+    }
+
+    /// Takes one part from shields and then health. Returns the health lost, and whether a shield ran out.
+    #[inline(always)]
+    fn take_damage(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        (damage, parts): (&DamageProgram, u8),
+        amount: f64,
+    ) -> Result<(f64, bool), Fault> {
+        let Blow { row, cause, effect, .. } = *blow;
         let (mut through, has_spent_shields) = if row.is(Flags::ABSORBS) {
             self.drain_shields(row, damage.damage_type, amount)
         } else {
@@ -68,7 +164,7 @@ impl<'s> Transaction<'s> {
         for attribute in self.type_of(damage).map_or(&[][..], |it| &it.absorbed_by) {
             through = self.drain_attribute(row, self.rules.attribute(*attribute), through)?;
         }
-        let health_lost = self.take_health(blow, through)?;
+        let health_lost = self.take_health(blow, parts, through)?;
         if self.wants(EventKind::Damaged, *row) {
             let news = News::Damaged {
                 source: self.source_of(cause),
@@ -81,31 +177,72 @@ impl<'s> Transaction<'s> {
             };
             self.report(row, news);
         }
-        let incident = |on, other| Incident { on, other, effect, amount, health_lost };
-        self.set_off(row, Occasion::Damaged, || incident(Occasion::Damaged, cause.source_id));
-        if damage.is_heard {
-            let (source, on) = ((cause.source, cause.source_id), Occasion::DealtDamage);
-            self.set_off_for(source, on, || incident(on, row.id()));
-        }
+        Ok((health_lost, has_spent_shields))
+    }
+
+    #[inline(always)]
+    fn conclude(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        (dealt, parts): (Dealt, u8),
+        has_spent_shields: bool,
+    ) -> Dealt {
+        self.set_off_both(blow, [Occasion::Damaged, Occasion::DealtDamage], (dealt, parts));
         // Only now, so that a shield reacts to the blow that breaks it.
         if has_spent_shields {
-            self.remove_spent_shields(row);
+            self.remove_spent_shields(blow.row);
         }
-        Ok(())
+        dealt
+    }
+
+    /// Sets off the recipient's triggers, and then the source's.
+    #[inline(always)]
+    pub(crate) fn set_off_both(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        [taken, dealt]: [Occasion; 2],
+        (Dealt { amount, rest }, parts): (Dealt, u8),
+    ) {
+        let Blow { row, cause, .. } = *blow;
+        let incident = |on, other| Incident { on, deed: blow.deed(parts), other, amount, rest };
+        self.set_off(row, taken, || incident(taken, cause.source_id));
+        if blow.is_heard {
+            self.set_off_for((cause.source, cause.source_id), dealt, || incident(dealt, row.id()));
+        }
+    }
+
+    #[cold]
+    fn work_out_in_context(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        (taken, frame): (&programs::Code, Frame),
+        incoming: TagContext,
+    ) -> Result<(), Fault> {
+        let circumstances = &Circumstances { incoming, ..*blow.cause.circumstances };
+        self.work_out(taken, frame, &Cause { circumstances, ..*blow.cause }, Some(blow.row))
     }
 
     /// The amount after its type's `taken`, and no less than 0.
     #[inline(always)]
-    fn mitigate(&mut self, blow: &Blow<'_, 's>, mut amount: f64) -> Result<f64, Fault> {
+    fn mitigate(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        damage: &DamageProgram,
+        mut amount: f64,
+    ) -> Result<f64, Fault> {
         if self.rules.health.is_none() {
             return Err(Code::NoHealth.into());
         }
-        if let Some(DamageTypeProgram { taken: Some(taken), amount: register, .. }) =
-            self.type_of(blow.damage)
+        if let Some(DamageTypeProgram { taken: Some(taken), amount: register, is_scoped, .. }) =
+            self.type_of(damage)
         {
-            let frame = blow.frame.after(blow.damage.taken);
+            let frame = blow.frame.after(damage.taken);
             self.registers.from(frame)[*register] = amount;
-            self.work_out(taken, frame, blow.cause, Some(blow.row))?;
+            if *is_scoped {
+                self.work_out_in_context(blow, (taken, frame), damage.context)?;
+            } else {
+                self.work_out(taken, frame, blow.cause, Some(blow.row))?;
+            }
             amount = self.registers.from(frame)[register + 1];
         }
         if amount.is_finite() {
@@ -117,12 +254,12 @@ impl<'s> Transaction<'s> {
 
     /// Returns what came off health, without overkill.
     #[inline(always)]
-    fn take_health(&mut self, blow: &Blow<'_, 's>, amount: f64) -> Result<f64, Fault> {
+    fn take_health(&mut self, blow: &Blow<'_, 's>, parts: u8, amount: f64) -> Result<f64, Fault> {
         let Some(health) = self.rules.health.as_ref().filter(|_| amount > 0.0) else {
             return Ok(0.0);
         };
         let old = self.base(blow.row, health)?;
-        let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect };
+        let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect, parts };
         let wanted = health.less(*blow.row, old, amount);
         let new = self.write_base_noting(blow.row, health, wanted, hurt)?;
         // Not `old - new` unless the minimum stopped it: a bound may have moved the base too.

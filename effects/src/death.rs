@@ -1,13 +1,16 @@
 //! Dying and coming back.
 
 use abilium_core::catalog::Occasion;
+use abilium_core::formula::Input;
 use abilium_core::{Code, EffectId, EventKind, Happening, Removal, Short, StableId};
 use abilium_storage::{Flags, Key, RowMut};
 
-use crate::chains::Incident;
+use crate::chains::{Deed, Incident, Span, Telling, Topic};
+use crate::decisions::Spent;
 use crate::fault::Fault;
-use crate::programs::AttributeProgram;
-use crate::transaction::{Note, Transaction};
+use crate::inputs::{Circumstances, Inputs};
+use crate::programs::{AttributeProgram, InstantProgram};
+use crate::transaction::{Frame, Note, Transaction};
 
 impl<'s> Transaction<'s> {
     /// Whether the entity lives, but with its health at the minimum.
@@ -20,7 +23,11 @@ impl<'s> Transaction<'s> {
 
     /// How far past its minimum the entity's health has been taken in this transaction, if positive.
     #[inline(never)]
-    pub(crate) fn overkill(&self, row: RowMut<'s>) -> f64 {
+    pub(crate) fn overkill(&self, row: RowMut<'s>, health: &AttributeProgram) -> f64 {
+        // Among many recipients, this spares those who live a search of all the notes.
+        if health.has_fixed_min() && row.value(health.slot) > Some(health.min(*row)) {
+            return 0.0;
+        }
         let latest = self.notes.iter().rev().find_map(|note| match *note {
             (other, Note::Overkill(amount)) if other == row => Some(amount),
             _ => None,
@@ -42,27 +49,79 @@ impl<'s> Transaction<'s> {
             if let (row, Note::Hurt { .. } | Note::HealthMoved) = self.notes[position]
                 && self.is_dying(row)
             {
-                let last_hurt = self.notes.iter().rev().find_map(|note| match *note {
-                    (other, Note::Hurt { by, effect }) if other == row => Some((by, effect)),
-                    _ => None,
-                });
-                let (killer, effect) = last_hurt.unwrap_or((StableId::NOBODY, Short::NONE));
-                self.die(row, killer, effect);
+                let last_hurt =
+                    self.notes.iter().enumerate().rev().find_map(|(at, note)| match *note {
+                        (other, Note::Hurt { by, effect, parts }) if other == row => {
+                            Some((at, by, effect, parts))
+                        }
+                        _ => None,
+                    });
+                self.die(
+                    row,
+                    last_hurt.unwrap_or((self.notes.len(), StableId::NOBODY, Short::NONE, 0)),
+                );
                 any = true;
             }
         }
         any
     }
 
-    fn die(&mut self, row: RowMut<'s>, killer: StableId, effect: Short<EffectId>) {
+    /// Notes the `let` values that triggers read of an effect that may have killed its recipient.
+    #[cold]
+    pub(crate) fn note_fatal_lets(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &InstantProgram,
+        frame: Frame,
+    ) {
+        for &(name, register) in &effect.told {
+            let value = self.registers.from(frame)[register];
+            self.note(row, Note::Told(Short::of(effect.id), name, value));
+        }
+    }
+
+    /// The killing blow is given with the position of its note.
+    fn die(
+        &mut self,
+        row: RowMut<'s>,
+        (noted, killer, effect, parts): (usize, StableId, Short<EffectId>, u8),
+    ) {
         self.emit(EventKind::Died, *row, |tx| Happening::died(tx.population.entity(killer)));
-        let incident = |on, other| Incident { on, other, effect, amount: 0.0, health_lost: 0.0 };
-        self.set_off(row, Occasion::Died, || incident(Occasion::Died, killer));
-        if killer != StableId::NOBODY && killer != row.id() {
+        let (rules, mark, first) =
+            (self.rules, self.reactions.mark(), self.reactions.pending.len());
+        let (has_killer, is_timed) =
+            (killer != StableId::NOBODY && killer != row.id(), self.store().is_none());
+        let known = &mut self.reactions.known;
+        let start = known.len();
+        let notes = if rules.cause_names.is_empty() { &[] } else { &self.notes[noted..] };
+        known.extend(notes.iter().filter_map(|note| match *note {
+            (other, Note::Told(teller, name, value)) if other == row && teller == effect => {
+                Some((Input::Cause(name), value))
+            }
+            _ => None,
+        }));
+        let inputs = Inputs {
+            source_id: killer,
+            circumstances: &Circumstances::REACTION,
+            now: self.now,
+            ..Inputs::NONE
+        };
+        let of_victim = rules.victim_inputs.iter().take_while(|_| has_killer && is_timed);
+        known.extend(
+            of_victim.filter_map(|input| Some((*input, inputs.value(rules, Some(*row), *input)?))),
+        );
+        let deed = Deed {
+            topic: Topic::Blow(effect, parts),
+            telling: Telling::Queued(Span::since(start, known)),
+        };
+        self.set_off(row, Occasion::Died, || Incident::of(Occasion::Died, deed, killer));
+        if has_killer {
             self.set_off_for((None, killer), Occasion::Killed, || {
-                incident(Occasion::Killed, row.id())
+                Incident::of(Occasion::Killed, deed, row.id())
             });
         }
+        self.decide(first, &mut Spent::new());
+        self.reactions.drop_unused(mark);
         self.abilities.interrupt(self, row);
         self.remove_where(row, Key::ANY, Removal::Died, |_, effect| !effect.survives_death);
         self.set_dead(row, true);
@@ -90,7 +149,8 @@ impl<'s> Transaction<'s> {
     pub fn kill(&mut self, row: RowMut<'s>, killer: Option<StableId>) -> Result<(), Fault> {
         self.expect_alive(row)?;
         let health = self.rules.health.as_ref().ok_or(Code::NoHealth)?;
-        let note = killer.map_or(Note::HealthMoved, |by| Note::Hurt { by, effect: Short::NONE });
+        let note =
+            killer.map_or(Note::HealthMoved, |by| Note::Hurt { by, effect: Short::NONE, parts: 0 });
         self.write_base_noting(row, health, health.min(*row), note).map(drop)
     }
 

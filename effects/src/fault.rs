@@ -48,8 +48,17 @@ impl Fault {
         Self { entry: position as u8 + 1, ..self }
     }
 
+    /// Names the effect that was refused, unless one of its `then` has been named.
     pub fn in_effect(self, effect: EffectId) -> Self {
-        Self { effect: Short::of(effect), ..self }
+        if self.effect == Short::NONE { Self { effect: Short::of(effect), ..self } } else { self }
+    }
+
+    /// Whether `optional` lets the rest go on.
+    pub fn can_be_resisted(self) -> bool {
+        matches!(
+            self.code,
+            Code::Immune | Code::StackLimit | Code::EffectCapacity | Code::InvalidDuration
+        )
     }
 }
 

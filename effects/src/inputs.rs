@@ -1,53 +1,101 @@
 //! Where formulas get their values.
 
-use abilium_core::formula::Input;
-use abilium_core::{Code, ParameterId, Subject};
+use abilium_core::formula::{Fact, Input, TagContext};
+use abilium_core::{AbilityId, Code, ParameterId, Position, Short, StableId, Subject, Time};
 use abilium_storage::{Numbers, Row};
 
 use crate::fault::Fault;
 use crate::programs::{self, Expression, Machine};
 use crate::rules::Rules;
-use crate::tags;
+use crate::{measures, modifiers, tags};
 
 /// Named numbers, in the order of their ids, no name twice.
 pub type Parameters = [(ParameterId, f64)];
 
-/// What a source was like, for when it is not read as it is.
+/// The values that some inputs had. The first for each counts.
+pub type Known = [(Input, f64)];
+
+/// A recipient's place among those who were picked.
 #[derive(Clone, Copy)]
-pub struct Captured<'a> {
-    pub inputs: &'a [Input],
-    pub values: &'a [f64],
+pub struct Hit {
+    pub index: u16,
+    pub count: u16,
+    pub distance: f64,
+}
+
+impl Hit {
+    pub const ALONE: Self = Self { index: 0, count: 1, distance: 0.0 };
+}
+
+/// What few formulas need. It is apart, so that most applications only point at the plain ones.
+#[derive(Clone, Copy)]
+pub struct Circumstances<'a> {
+    pub known: &'a Known,
+    /// The party that is read from `known`, as far as that goes.
+    pub captured: Option<Subject>,
+    pub hit: Hit,
+    /// In a reaction, the tags of the ability are no part of any context.
+    pub is_reaction: bool,
+    /// What [`TagContext::INCOMING`] stands for.
+    pub incoming: TagContext,
+    /// Whether an attribute that cannot be read is its default, and anything else that cannot is 0.
+    pub has_defaults: bool,
+}
+
+impl Circumstances<'_> {
+    pub const PLAIN: Self = Self {
+        known: &[],
+        captured: None,
+        hit: Hit::ALONE,
+        is_reaction: false,
+        incoming: TagContext::ABILITY,
+        has_defaults: false,
+    };
+    pub const REACTION: Self = Self { is_reaction: true, ..Self::PLAIN };
+
+    fn find(&self, input: Input) -> Option<f64> {
+        let find = |wanted| self.known.iter().find(|it| it.0 == wanted).map(|it| it.1);
+        self.is_reaction.then(|| find(input.without_ability())).flatten().or_else(|| find(input))
+    }
 }
 
 /// What a formula can read, apart from its target.
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
-    /// The source, if it is read as it is.
+    /// `None` if the source is gone or out of reach.
     pub source: Option<Row<'a>>,
-    pub captured: Option<&'a Captured<'a>>,
+    pub source_id: StableId,
+    pub ability: Short<AbilityId>,
+    /// Where a captured source stands.
+    pub origin: Option<&'a Position>,
     pub parameters: &'a Parameters,
-    /// Whether an attribute that a party lacks reads as its default.
-    pub has_defaults: bool,
-}
-
-/// Reads an input from the party that it names. `None` if that lacks the attribute's domain.
-pub(crate) fn read(rules: &Rules, party: Row<'_>, input: Input) -> Option<f64> {
-    match input {
-        Input::Attribute(_, attribute) => party.value(rules[attribute].slot),
-        Input::Has(_, query) => Some(tags::holds(rules, party, query).into()),
-        Input::Stacks(_, effect) => Some(rules.stacks(party, effect).into()),
-        Input::Parameter(_) | Input::OuterLet(_) => None,
-    }
+    pub circumstances: &'a Circumstances<'a>,
+    pub now: Time,
 }
 
 impl<'a> Inputs<'a> {
     /// For code that has all but its target in its registers.
-    pub const NONE: Self =
-        Self { source: None, captured: None, parameters: &[], has_defaults: false };
+    pub const NONE: Self = Self {
+        source: None,
+        source_id: StableId::NOBODY,
+        ability: Short::NONE,
+        origin: None,
+        parameters: &[],
+        circumstances: &Circumstances::PLAIN,
+        now: Time::ZERO,
+    };
 
+    /// For an ability's own formulas.
     #[inline(always)]
-    pub fn of(source: Row<'a>, parameters: &'a Parameters) -> Self {
-        Self { source: Some(source), parameters, ..Self::NONE }
+    pub fn of(source: Row<'a>, ability: AbilityId, parameters: &'a Parameters, now: Time) -> Self {
+        Self {
+            source: Some(source),
+            source_id: source.id(),
+            ability: Short::of(ability),
+            parameters,
+            now,
+            ..Self::NONE
+        }
     }
 
     fn party<'r>(&'r self, target: Option<Row<'r>>, input: Input) -> Option<Row<'r>> {
@@ -61,17 +109,68 @@ impl<'a> Inputs<'a> {
         target: Option<Row<'_>>,
         input: Input,
     ) -> Option<f64> {
-        if let Input::Parameter(wanted) = input {
-            return self.parameters.iter().find(|(name, _)| *name == wanted).map(|it| it.1);
+        let it = self.circumstances;
+        let Some(subject) = input.subject() else {
+            return match input {
+                Input::Parameter(wanted) => {
+                    self.parameters.iter().find(|it| it.0 == wanted).map(|it| it.1)
+                }
+                Input::Fact(Fact::HitIndex) => Some(it.hit.index.into()),
+                Input::Fact(Fact::HitCount) => Some(it.hit.count.into()),
+                Input::Fact(Fact::HitDistance) => Some(it.hit.distance),
+                Input::Cause(_) => it.find(input).or(Some(0.0)),
+                _ => it.find(input),
+            };
+        };
+        let known = (it.captured == Some(subject)).then(|| it.find(input)).flatten();
+        known.or_else(|| self.read_now(rules, target, input)).or_else(|| {
+            it.has_defaults.then(|| input.attribute().map_or(0.0, |id| rules[id].default))
+        })
+    }
+
+    /// Reads an input from the party that it names.
+    fn read_now(&self, rules: &Rules, target: Option<Row<'_>>, input: Input) -> Option<f64> {
+        let party = self.party(target, input);
+        match input {
+            Input::Attribute(_, attribute) => party?.value(rules[attribute].slot),
+            Input::Base(_, attribute) => party?.base(rules[attribute].slot),
+            Input::Scoped(_, attribute, context) => {
+                let Circumstances { incoming, is_reaction, .. } = *self.circumstances;
+                let context = if context == TagContext::INCOMING { incoming } else { context };
+                let ability =
+                    self.ability.get(rules.stamp).filter(|_| context.with_ability && !is_reaction);
+                let tags = [
+                    &rules.tag_sets[context.set as usize][..],
+                    ability.map_or(&[], |it| &rules[it].tags),
+                ];
+                modifiers::value_in_context(rules, party?, rules.attribute(attribute), tags)
+            }
+            Input::Has(_, query) => Some(tags::holds(rules, party?, query).into()),
+            Input::Stacks(_, effect) => Some(rules.stacks(party?, effect).into()),
+            Input::Casting(_, query) => {
+                let tags = party?
+                    .cast()
+                    .map_or(&[][..], |it| &rules.abilities[usize::from(it.ability)].tags);
+                Some(query.matches_any(tags).into())
+            }
+            // No capture can have this, and a source that is gone holds nothing.
+            Input::Held(Subject::Source, .., Some(Subject::Target)) if party.is_none() => Some(0.0),
+            Input::Held(_, measure, effect, from) => {
+                let from = match from {
+                    Some(Subject::Source) => Some(self.source_id),
+                    Some(_) => Some(target?.id()),
+                    None => None,
+                };
+                Some(measures::of_instances(rules, party?, (measure, effect, from), self.now))
+            }
+            Input::Fact(Fact::Team) => Some(party?.team().to_bits().into()),
+            _ => {
+                let origin =
+                    self.origin.filter(|_| self.circumstances.captured == Some(Subject::Source));
+                let (from, to) = (origin.copied().or(party.map(Row::position)), target?.position());
+                Some(from.map_or(0.0, |from| from.distance(to)))
+            }
         }
-        if let Some(party) = self.party(target, input) {
-            return read(rules, party, input).or_else(|| match input {
-                Input::Attribute(_, id) if self.has_defaults => Some(rules[id].default),
-                _ => None,
-            });
-        }
-        let Captured { inputs, values } = self.captured?;
-        inputs.iter().position(|captured| *captured == input).map(|position| values[position])
     }
 
     /// One input's value.
@@ -83,13 +182,15 @@ impl<'a> Inputs<'a> {
     pub(crate) fn failure(&self, target: Option<Row<'_>>, missing: Option<Input>) -> Fault {
         let Some(input) = missing else { return Code::NotFinite.into() };
         let subject = input.subject().unwrap_or(Subject::Source);
-        match input {
-            Input::Parameter(name) => Fault::about(Code::MissingParameter, name),
-            Input::Attribute(_, attribute) if self.party(target, input).is_some() => {
+        match (input, input.attribute()) {
+            (Input::Parameter(name), _) => Fault::about(Code::MissingParameter, name),
+            (_, Some(attribute)) if self.party(target, input).is_some() => {
                 Fault::about(Code::MissingFragment, attribute).of(subject)
             }
-            _ if subject == Subject::Source => Fault::from(Code::InvalidEntity).of(subject),
-            _ => Fault::from(Code::TargetRequired).of(subject),
+            _ if input.needs_target() && target.is_none() => {
+                Fault::from(Code::TargetRequired).of(Subject::Target)
+            }
+            _ => Fault::from(Code::InvalidEntity).of(subject),
         }
     }
 
@@ -116,28 +217,58 @@ impl<'a> Inputs<'a> {
         target: Option<Row<'_>>,
         prepare: &dyn Fn(&mut [f64]),
     ) -> Result<f64, Fault> {
-        let (mut few, mut many) = ([0.0; 8], Vec::new());
-        let registers = if code.registers <= few.len() {
-            &mut few[..]
-        } else {
-            many.resize(code.registers, 0.0);
-            &mut many
-        };
-        prepare(registers);
-        let [source, values] =
-            [self.source, target].map(|it| it.map_or(Numbers::NONE, Row::values));
+        with_registers(code.registers, |registers| {
+            prepare(registers);
+            self.run_on(rules, code, target, registers).map(|()| registers[result])
+        })
+    }
+
+    /// Runs code that draws nothing.
+    #[inline(always)]
+    pub(crate) fn run_on(
+        &self,
+        rules: &Rules,
+        code: &programs::Code,
+        target: Option<Row<'_>>,
+        registers: &mut [f64],
+    ) -> Result<(), Fault> {
+        let [source, values] = numbers(self.source, target, self.circumstances);
         let supply = |input| self.value(rules, target, input);
         let outcome = Machine { source, target: values, stream: None, supply, missing: None }
             .run(code, registers);
-        outcome.map(|()| registers[result]).map_err(|missing| self.failure(target, missing))
+        outcome.map_err(|missing| self.failure(target, missing))
     }
+}
+
+#[inline(always)]
+pub(crate) fn with_registers<T>(count: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
+    let (mut few, mut many) = ([0.0; 8], Vec::new());
+    work(if count <= few.len() {
+        &mut few[..]
+    } else {
+        many.resize(count, 0.0);
+        &mut many
+    })
+}
+
+/// The values that code reads straight from each party. It has to ask for those of one who is captured.
+#[inline(always)]
+pub(crate) fn numbers<'r>(
+    mut source: Option<Row<'r>>,
+    mut target: Option<Row<'r>>,
+    circumstances: &Circumstances<'_>,
+) -> [Numbers<'r>; 2] {
+    if let Some(subject) = circumstances.captured {
+        std::hint::cold_path();
+        *if subject == Subject::Source { &mut source } else { &mut target } = None;
+    }
+    [source.map_or(Numbers::NONE, Row::values), target.map_or(Numbers::NONE, Row::values)]
 }
 
 /// The value of a derived attribute's formula or of a regeneration amount, if it is finite. An
 /// attribute that the entity lacks reads as its default.
 #[inline(always)]
 pub(crate) fn own_value(rules: &Rules, row: Row<'_>, expression: &Expression) -> Option<f64> {
-    const { &Inputs { has_defaults: true, ..Inputs::NONE } }
-        .evaluate(rules, expression, Some(row))
-        .ok()
+    let circumstances = const { &Circumstances { has_defaults: true, ..Circumstances::PLAIN } };
+    Inputs { circumstances, ..Inputs::NONE }.evaluate(rules, expression, Some(row)).ok()
 }

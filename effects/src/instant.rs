@@ -1,17 +1,38 @@
 //! Admitting an effect, and applying an instant one.
 
-use abilium_core::catalog::Operation;
-use abilium_core::{Code, EffectId, EventKind, InstanceId, Short};
-use abilium_storage::{Flags, Key, RowMut};
+use abilium_core::catalog::{Occasion, Operation};
+use abilium_core::{Code, EffectId, EventKind, InstanceId, Short, Subject};
+use abilium_storage::{Flags, Key, RowMut, Scratch};
 
 use crate::cause::Cause;
-use crate::damage::Blow;
+use crate::chains::{Deed, Given, Incident, Measures, Topic};
+use crate::damage::{Blow, Dealt};
 use crate::events::News;
 use crate::fault::Fault;
+use crate::intercepts::Incoming;
 use crate::modifiers::compounded;
 use crate::programs::{AttributeProgram, EffectProgram, InstantProgram, ProgramKind, Step};
 use crate::tags;
 use crate::transaction::{Frame, Note, Transaction};
+
+/// What an instant effect's damage and healing came to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Done {
+    damage: Option<Dealt>,
+    healing: Option<Dealt>,
+}
+
+impl Done {
+    /// The parameters of its `then`.
+    pub fn measures(self) -> Measures {
+        let Some(Dealt { amount, .. }) = self.damage.or(self.healing) else {
+            return Measures::INHERITED;
+        };
+        let [health_lost, overheal] =
+            [self.damage, self.healing].map(|it| Given::Value(it.unwrap_or_default().rest));
+        Measures([Given::Value(amount), health_lost, overheal, Given::No])
+    }
+}
 
 impl<'s> Transaction<'s> {
     /// Refuses a change to an entity that still owes timed work.
@@ -28,28 +49,45 @@ impl<'s> Transaction<'s> {
     }
 
     /// Applies any effect. For a persistent one, returns the instance that it made or joined.
-    #[inline(never)]
+    #[inline(always)]
     pub fn apply(
         &mut self,
         row: RowMut<'s>,
         effect: &EffectProgram,
         cause: &Cause<'_, 's>,
     ) -> Result<Option<InstanceId>, Fault> {
-        let frame = self.next_frame();
-        let outcome = self.admit(row, effect).and_then(|()| match &effect.kind {
-            ProgramKind::Instant(instant) => {
-                self.sample(row, instant, cause)?;
-                self.land(row, instant, cause, frame).map(|()| None)
-            }
-            ProgramKind::Persistent(persistent) => {
-                self.apply_persistent(row, persistent, cause).map(Some)
-            }
-        });
+        self.apply_stacks(row, effect, cause, 1)
+    }
+
+    /// As [`apply`](Self::apply), with so many stacks if it has `stacking`.
+    #[inline(never)]
+    pub(crate) fn apply_stacks(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &EffectProgram,
+        cause: &Cause<'_, 's>,
+        stacks: u16,
+    ) -> Result<Option<InstanceId>, Fault> {
+        let frame = self.registers.push(effect.registers);
+        let holds = |tx: &mut Self| {
+            effect.guard().map_or(Ok(true), |it| tx.passes(it, frame, cause, Some(row)))
+        };
+        let outcome =
+            self.admit(row, effect, cause, holds).and_then(|is_admitted| match &effect.kind {
+                _ if !is_admitted => Ok(None),
+                ProgramKind::Instant(instant) => {
+                    self.work_out(&instant.code, frame, cause, Some(row))?;
+                    self.land(row, instant, cause, frame).map(|()| None)
+                }
+                ProgramKind::Persistent(persistent) => {
+                    self.apply_persistent(row, persistent, cause, (frame, stacks)).map(Some)
+                }
+            });
         self.registers.pop_to(frame);
         outcome.map_err(|fault| fault.in_effect(effect.id))
     }
 
-    /// Works out all of an instant effect's magnitudes from the present state, into the next frame.
+    /// Works out an instant effect's `when` and magnitudes from the present state, into the next frame.
     #[inline(always)]
     pub fn sample(
         &mut self,
@@ -58,44 +96,107 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
     ) -> Result<(), Fault> {
         let frame = self.registers.push(effect.registers);
-        self.work_out(&effect.code, frame, cause, Some(row))
+        self.work_out_instant(row, effect, cause, frame).map(drop)
     }
 
-    /// Applies an instant effect whose magnitudes were worked out earlier, and moves `next` past them.
+    /// Returns whether its `when` holds.
+    #[inline(always)]
+    pub(crate) fn work_out_instant(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &InstantProgram,
+        cause: &Cause<'_, 's>,
+        frame: Frame,
+    ) -> Result<bool, Fault> {
+        if let Some(guard) = &effect.guard
+            && !self.passes(guard, frame, cause, Some(row))?
+        {
+            return Ok(false);
+        }
+        self.work_out(&effect.code, frame, cause, Some(row)).map(|()| true)
+    }
+
+    /// Applies an instant effect whose magnitudes were worked out earlier, into this frame.
     #[inline(always)]
     pub fn apply_sampled(
         &mut self,
         row: RowMut<'s>,
         (effect, instant): (&EffectProgram, &InstantProgram),
         cause: &Cause<'_, 's>,
-        next: &mut Frame,
+        frame: Frame,
     ) -> Result<(), Fault> {
-        let frame = std::mem::replace(next, next.after(instant.registers));
-        let outcome = self.admit(row, effect).and_then(|()| self.land(row, instant, cause, frame));
+        let holds = |tx: &mut Self| {
+            Ok(effect.guard().is_none_or(|it| tx.registers.from(frame)[it.holds] != 0.0))
+        };
+        let outcome = match self.admit(row, effect, cause, holds) {
+            Ok(true) => self.land(row, instant, cause, frame),
+            other => other.map(drop),
+        };
         outcome.map_err(|fault| fault.in_effect(effect.id))
     }
 
+    /// Refuses an effect, or returns false if its `when` or an intercept has it passed over.
     #[inline(always)]
-    fn admit(&self, row: RowMut<'s>, effect: &EffectProgram) -> Result<(), Fault> {
+    fn admit(
+        &mut self,
+        row: RowMut<'s>,
+        effect: &EffectProgram,
+        cause: &Cause<'_, 's>,
+        holds: impl FnOnce(&mut Self) -> Result<bool, Fault>,
+    ) -> Result<bool, Fault> {
         if row.is(Flags::BACKLOGGED | Flags::DEAD) {
             std::hint::cold_path();
-            if self.rules[effect.id].revives() {
-                self.expect_up_to_date(row)
-            } else {
-                self.expect_alive(row)
-            }?;
+            // Timed work is what makes up a backlog, and its intercepts apply effects.
+            if self.store().is_some() {
+                self.expect_up_to_date(row)?;
+            }
+            if row.is(Flags::DEAD) && !self.rules[effect.id].revives() {
+                return Err(Code::Dead.into());
+            }
+        }
+        if effect.is_guarded && !holds(self)? {
+            return Ok(false);
         }
         if !row.carries(effect.needs) {
             return Err(Code::MissingFragment.into());
         }
-        if effect.can_be_blocked || row.is(Flags::IMMUNITY) {
-            self.check_immunity(row, effect.id)
-        } else {
-            Ok(())
+        if effect.can_be_blocked
+            || row
+                .is(const { Flags::IMMUNITY.union(Flags::triggered_by(Occasion::IncomingEffect)) })
+        {
+            return self.gets_past_defences(row, effect.id, cause);
         }
+        Ok(true)
     }
 
     #[inline(never)]
+    fn gets_past_defences(
+        &mut self,
+        row: RowMut<'s>,
+        id: EffectId,
+        cause: &Cause<'_, 's>,
+    ) -> Result<bool, Fault> {
+        self.check_immunity(row, id)?;
+        let (on, effect) = (Occasion::IncomingEffect, &self.rules[id]);
+        let incoming = Incoming {
+            on,
+            row,
+            cause,
+            deed: Deed::about(Topic::Arrival(id)),
+            context: effect.context(),
+        };
+        let is_negated = row.is(Flags::triggered_by(on))
+            && self.intercept_whole(&incoming, 1.0, Short::NONE)? == 0.0;
+        if is_negated {
+            self.report_resisted(
+                row,
+                cause,
+                Fault::from(Code::Immune).of(Subject::Target).in_effect(id),
+            );
+        }
+        Ok(!is_negated)
+    }
+
     fn check_immunity(&self, row: RowMut<'s>, effect: EffectId) -> Result<(), Fault> {
         let effect = &self.rules[effect];
         let blocking = tags::first_held(self.rules, *row, &effect.blocked_by).map(|(_, tag)| tag);
@@ -127,26 +228,49 @@ impl<'s> Transaction<'s> {
             };
             self.report(row, news);
         }
-        self.execute(row, effect, cause, frame, 1)
+        let blow = &Blow {
+            row,
+            cause,
+            effect: Short::of(effect.id),
+            frame,
+            lets: &effect.lets,
+            is_heard: true,
+        };
+        let done = self.execute(blow, effect, 1)?;
+        self.set_off(row, Occasion::Received, || {
+            Incident::of(Occasion::Received, blow.deed(0), cause.source_id)
+        });
+        if effect.then.is_empty() {
+            return Ok(());
+        }
+        let lets: Scratch<f64, 8> =
+            self.registers.range(frame, &effect.lets).iter().copied().collect();
+        self.apply_then(row, (effect.then, &lets), cause, &done.measures())
     }
 
     /// Makes an instant effect's changes, `stacks` times over.
     #[inline(always)]
     pub(crate) fn execute(
         &mut self,
-        row: RowMut<'s>,
+        blow: &Blow<'_, 's>,
         effect: &InstantProgram,
-        cause: &Cause<'_, 's>,
-        frame: Frame,
         stacks: u16,
-    ) -> Result<(), Fault> {
-        let mut has_revived = false;
+    ) -> Result<Done, Fault> {
+        let (Blow { row, cause, frame, .. }, mut has_revived, mut done) =
+            (*blow, false, Done::default());
         for step in &effect.steps {
             match step {
                 Step::Damage(damage) => {
                     let amount = self.registers.get(frame, damage.amount) * f64::from(stacks);
-                    let (effect, lets) = (Short::of(effect.id), &effect.lets);
-                    self.strike(&Blow { row, cause, damage, effect, frame, lets }, amount)?;
+                    done.damage = Some(self.strike(blow, damage, amount)?);
+                }
+                Step::Parts(parts) => {
+                    done.damage = Some(self.strike_in_parts(blow, parts, stacks)?)
+                }
+                Step::Heal(amount) => {
+                    done.healing = Some(
+                        self.heal(blow, self.registers.get(frame, *amount) * f64::from(stacks))?,
+                    );
                 }
                 Step::Modify(attribute, operation, amount) => {
                     let change = (
@@ -154,34 +278,39 @@ impl<'s> Transaction<'s> {
                         *operation,
                         self.registers.get(frame, *amount),
                     );
-                    self.modify_base(row, change, stacks, (effect.id, cause))?;
+                    self.modify_base(blow, change, stacks)?;
                 }
                 Step::Revive => has_revived = self.clear_death(row),
-                Step::Cleanse(queries) => self.cleanse(row, queries),
+                Step::Cleanse(queries) => {
+                    self.cleanse(row, queries, (blow.deed(0), cause.source_id))
+                }
+                Step::Instances(change) => self.change_instances(blow, change),
                 Step::RemoveTag(tag) => self.remove_tag(row, *tag)?,
                 Step::AddTag(tag) => self.add_tag(row, *tag)?,
-                Step::Timer(change, amount) => {
+                Step::Timer(timers, change, amount) => {
                     self.abilities.change_timer(
                         self,
                         row,
-                        *change,
+                        (timers, *change),
                         self.registers.get(frame, *amount),
                     )?;
                 }
             }
         }
-        if has_revived && self.is_dying(row) { Err(Code::Dead.into()) } else { Ok(()) }
+        if self.has_overkill {
+            self.note_fatal_lets(row, effect, frame);
+        }
+        if has_revived && self.is_dying(row) { Err(Code::Dead.into()) } else { Ok(done) }
     }
 
     #[inline(never)]
     fn modify_base(
         &mut self,
-        row: RowMut<'s>,
+        blow: &Blow<'_, 's>,
         (attribute, operation, magnitude): (&AttributeProgram, Operation, f64),
         stacks: u16,
-        (effect, cause): (EffectId, &Cause<'_, 's>),
     ) -> Result<(), Fault> {
-        let old = self.base(row, attribute)?;
+        let (row, old) = (blow.row, self.base(blow.row, attribute)?);
         let wanted = match operation {
             Operation::Add => attribute.less(*row, old, -magnitude * f64::from(stacks)),
             Operation::Percent => old * (1.0 + magnitude * f64::from(stacks) / 100.0),
@@ -191,14 +320,15 @@ impl<'s> Transaction<'s> {
                 magnitude
             }
         };
-        let (by, effect, ability) = (cause.source_id, Short::of(effect), cause.ability);
-        let note = if wanted < old { Note::Hurt { by, effect } } else { Note::HealthMoved };
-        let amount = self.write_base_noting(row, attribute, wanted, note)? - old;
-        if attribute.is_health && amount > 0.0 && self.wants(EventKind::Healed, *row) {
-            self.report(
-                row,
-                News::Healed { source: self.source_of(cause), effect, ability, amount },
-            );
+        let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect, parts: 0 };
+        let new = self.write_base_noting(
+            row,
+            attribute,
+            wanted,
+            if wanted < old { hurt } else { Note::HealthMoved },
+        )?;
+        if attribute.is_health {
+            self.report_healed(blow, new - old);
         }
         Ok(())
     }

@@ -6,6 +6,8 @@ use abilium_core::catalog::{Persistent, TagQuery};
 use abilium_core::{AbilityId, EventKind, Happening, Id};
 use abilium_storage::{Flags, Key, Row, RowMut, Scratch};
 
+use crate::context::Context;
+use crate::modifiers::add_followers_of_all;
 use crate::ranks::Ranks;
 use crate::rules::Rules;
 use crate::tags;
@@ -30,10 +32,13 @@ pub(crate) fn pauses(
     }
     // Each comes after all that could pause it. Rivals are together: the strongest, then the newest.
     order.sort_unstable_by(|(a, of_a), (b, of_b)| {
-        let place = |it: &Persistent| (it.pause_depth, it.exclusive.map(|it| it.group));
-        let strength = |it: &Persistent| it.exclusive.map_or(0.0, |it| it.strength + 0.0);
+        let place = |it: &Persistent| (it.pause_depth, it.exclusive.as_ref().map(|it| it.group));
+        let strength = |position: &usize| {
+            let context = Context::of(rules, row, pauses[*position].0);
+            context.kept(context.program.strength) + 0.0
+        };
         (place(of_a).cmp(&place(of_b)))
-            .then(strength(of_b).total_cmp(&strength(of_a)))
+            .then_with(|| strength(b).total_cmp(&strength(a)))
             .then(b.cmp(a))
     });
     let mut won = None;
@@ -47,7 +52,7 @@ pub(crate) fn pauses(
                 || (rules.instances(row, Key::granting(query.indexes())))
                     .any(|(slot, it)| query.matches_any(&it.grant_tags) && !is_paused(slot))
         };
-        let group = effect.exclusive.map(|it| it.group);
+        let group = effect.exclusive.as_ref().map(|it| it.group);
         if (group.is_some() && group == won) || effect.paused_by.iter().any(is_held) {
             pauses[position].1 = true;
         } else {
@@ -80,8 +85,21 @@ impl<'s> Transaction<'s> {
         if row.is(Flags::PAUSABLE) {
             self.settle_pauses(row, disturbed(), ranks);
         }
+        if row.is(Flags::FOLLOWS_ALL | Flags::VARYING_CHARGES | Flags::OWES_INSTANTS) {
+            self.tell_followers(row, ranks);
+        }
         self.check_cast_later(row);
         self.refresh(row, ranks);
+    }
+
+    #[cold]
+    fn tell_followers(&mut self, row: RowMut<'s>, ranks: &mut Ranks) {
+        add_followers_of_all(self.rules, *row, ranks);
+        self.recount_later(row);
+        // Another's doing can take an instance from one who is behind, and with it what was owed.
+        if row.is(Flags::OWES_INSTANTS) && self.store().is_some() {
+            self.reschedule(row);
+        }
     }
 
     #[inline(never)]

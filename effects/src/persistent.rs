@@ -1,16 +1,18 @@
 //! Applying a persistent effect.
 
-use abilium_core::catalog::Persistent;
+use abilium_core::catalog::{Occasion, Persistent};
 use abilium_core::{Code, EventKind, Id, InstanceId, Refusal, Short, Time, limits};
 use abilium_storage::field::FLAGS;
-use abilium_storage::{Flags, Instance, Key, RowMut};
+use abilium_storage::{Flags, Instance, Key, RowMut, Scratch};
 
 use crate::cause::Cause;
+use crate::chains::{Deed, Incident, Measures, Telling, Topic};
 use crate::context::{Context, Tail, Words};
 use crate::events::News;
 use crate::fault::Fault;
 use crate::pausing::{EVERY_SLOT, pauses_others};
-use crate::programs::{Amount, PersistentProgram, Span, ToSpan, duration_from, period_from};
+use crate::programs::{Amount, Kept, PersistentProgram, Span, ToSpan, duration_from, period_from};
+use crate::separate::Stacks;
 use crate::stacking::stack_for;
 use crate::tags;
 use crate::transaction::{Frame, Transaction};
@@ -22,28 +24,53 @@ impl<'s> Transaction<'s> {
         row: RowMut<'s>,
         program: &PersistentProgram,
         cause: &Cause<'_, 's>,
+        (frame, stacks): (Frame, u16),
     ) -> Result<InstanceId, Fault> {
-        let effect = self.rules[program.id].persistent().expect("it was lowered from one");
-        let (frame, mut words) = (self.registers.push(program.code.registers), Words::new());
+        let (rules, now, mut words) = (self.rules, self.now, Words::new());
+        let effect = rules[program.id].persistent().expect("it was lowered from one");
         let (mut instance, mut tail) = self.prepare(row, program, cause, frame, &mut words)?;
+        let max = program.most_stacks_of(match program.most_stacks {
+            Kept::Constant(max) => max,
+            Kept::Capture(position) => self.registers.range(frame, &program.captures)[position],
+        });
+        instance.stacks = stacks.min(max);
+        let (arriving, ends) = (instance.stacks, instance.expires);
+        let deed = Deed { topic: Topic::Arrival(program.id), telling: Telling::Registers(frame) };
         if !effect.cleanse.is_empty() {
-            self.cleanse(row, &effect.cleanse);
+            self.cleanse(row, &effect.cleanse, (deed, cause.source_id));
+        }
+        if let Some(turn) = program.turn {
+            words[program.modifiers.len() + turn] =
+                self.displace_holders(row, (effect, turn), cause.source_id).to_bits();
         }
         let joined = stack_for(*row, effect, cause.source_id);
-        let (slot, stacks_before) = match joined {
-            Some((slot, rule)) => {
-                let old = row.instance(slot);
-                instance = self.restacked(&old, &instance, rule)?;
-                tail.triggers_ready = Context::of(self.rules, *row, slot).triggers_ready();
-                tail.pool = (tail.pool * f64::from(instance.stacks)).min(f64::MAX);
-                tail.append_to(&mut words, self.rules, effect.id);
-                self.write.replace_instance(row, slot, &instance, &words, self.rules.keys());
-                (slot, old.stacks)
+        let before = joined.map(|(slot, _)| Context::of(rules, *row, slot));
+        let stacks_before = before.map_or(0, |it| it.stacks());
+        if let Some((slot, rule)) = joined {
+            instance = self.restacked(&row.instance(slot), &instance, (rule, max))?;
+        }
+        tail.pool = (tail.pool * f64::from(instance.stacks)).min(f64::MAX);
+        tail.append_to(&mut words, rules, effect.id, |at| {
+            before.map_or(now, |it| it.trigger_time(at))
+        });
+        let with_stacks;
+        let words: &[u64] = if program.has_separate_stacks {
+            with_stacks = with_separate_stacks(
+                (program, before),
+                (&words, cause),
+                (arriving, ends),
+                &mut instance,
+            );
+            &with_stacks
+        } else {
+            &words
+        };
+        let slot = match joined {
+            Some((slot, _)) => {
+                self.write.replace_instance(row, slot, &instance, words, rules.keys());
+                slot
             }
-            None => {
-                tail.append_to(&mut words, self.rules, effect.id);
-                (self.add_instance(row, effect, &instance, &words)?, 0)
-            }
+            None => self.add_instance(row, effect, &instance, words)?,
         };
         let id = row.instance_id(slot);
         if self.wants(EventKind::Applied, *row) {
@@ -57,7 +84,6 @@ impl<'s> Transaction<'s> {
             };
             self.report(row, news);
         }
-        let rules = self.rules;
         let disturbed = || if pauses_others(rules, effect) { EVERY_SLOT } else { slot..slot + 1 };
         self.follow_instances(row, disturbed, &mut program.modifies().collect());
         if effect.pulse_on_apply && joined.is_none() && !row.is_paused(slot) {
@@ -69,6 +95,17 @@ impl<'s> Transaction<'s> {
         }
         if effect.absorb.is_some() && tail.pool == 0.0 {
             self.remove_spent_shields(row);
+        }
+        if row.is(Flags::triggered_by(Occasion::Received)) {
+            let incident = Incident::of(Occasion::Received, deed, cause.source_id);
+            self.set_off_among(row, &incident, &|slot| {
+                stacks_before > 0 || row.instance_id(slot) != id
+            });
+        }
+        if !program.then.is_empty() {
+            let lets: Scratch<f64, 8> =
+                self.registers.range(frame, &program.lets).iter().copied().collect();
+            self.apply_then(row, (program.then, &lets), cause, &Measures::INHERITED)?;
         }
         Ok(id)
     }
@@ -109,13 +146,15 @@ impl<'s> Transaction<'s> {
             periods: 0,
             parameters: parameters.len() as u8,
             has_origin: cause.origin.is_some(),
+            is_reaction: cause.circumstances.is_reaction
+                && cause
+                    .ability
+                    .get(self.rules.stamp)
+                    .is_some_and(|it| !self.rules[it].tags.is_empty()),
         };
         let pool = registers.get(frame, program.pool);
-        let (pool, triggers_ready) = (if pool > 0.0 { pool } else { 0.0 }, [Time::ZERO; _]);
-        Ok((
-            instance,
-            Tail { pool, duration, triggers_ready, origin: cause.origin.copied(), parameters },
-        ))
+        let pool = if pool > 0.0 { pool } else { 0.0 };
+        Ok((instance, Tail { pool, duration, origin: cause.origin.copied(), parameters }))
     }
 
     #[inline(always)]
@@ -162,7 +201,7 @@ impl<'s> Transaction<'s> {
         self.note_what_is_granted(row, effect);
         let slot = self.write.push_instance(row, instance, words, rules.keys());
         let flags = rules.program_at(*row, slot).flags;
-        if !row.get(FLAGS).contains(flags) {
+        if !(row.get(FLAGS) - Flags::IS_LIMITED).contains(flags) {
             self.write.replace_flags(row, Flags::empty(), flags);
             self.population.note_flags(*row);
         }
@@ -177,4 +216,23 @@ impl<'s> Transaction<'s> {
             .try_for_each(|it| self.abilities.keep_slot(self, row, *it))?;
         Ok(slot)
     }
+}
+
+/// The whole context of an instance that so many stacks with this deadline join, or make. The first to
+/// end give way to them.
+#[inline(never)]
+fn with_separate_stacks(
+    (program, before): (&PersistentProgram, Option<Context<'_>>),
+    (words, cause): (&[u64], &Cause<'_, '_>),
+    (arriving, ends): (u16, Time),
+    instance: &mut Instance,
+) -> Scratch<u64, 64> {
+    let mut stacks = before.map_or_else(|| Stacks::none(program), Stacks::of);
+    stacks.resize((instance.stacks - arriving).into());
+    let given =
+        |name| cause.parameters.iter().find(|it| it.0 == name).map_or(0, |it| it.1.to_bits());
+    let values = words[..program.layout.pool.into()].iter().copied();
+    stacks.push(values.chain(program.later_parameters.iter().map(|name| given(*name))), ends);
+    stacks.resize(instance.stacks.into());
+    stacks.after(words.iter().copied(), instance)
 }

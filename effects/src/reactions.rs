@@ -1,15 +1,16 @@
-//! Running the reactions that triggers, auras, `on_max` and `on_expire` have queued.
+//! Running the reactions that triggers, intercepts, auras and the like have queued.
 
-use abilium_core::catalog::{Area, Recipients};
-use abilium_core::{Affects, Code, EventKind, Happening, ParameterId, Subject, limits};
-use abilium_storage::{Access, Flags, Row, RowMut};
-use arrayvec::ArrayVec;
+use abilium_core::catalog::Party;
+use abilium_core::{Affects, Code, EventKind, Happening, Id, Subject};
+use abilium_storage::{Flags, Row, RowMut, Scratch};
 
 use crate::cause::Cause;
 use crate::chains::{Link, Pending, Reaction, Reason};
+use crate::entries::{Manner, Terms};
 use crate::fault::Fault;
-use crate::inputs::Captured;
-use crate::recipients::{self, Chooser};
+use crate::inputs::{Circumstances, Hit};
+use crate::programs::AreaProgram;
+use crate::recipients::{self, Extent};
 use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
@@ -25,8 +26,9 @@ impl<'s> Transaction<'s> {
     #[inline(never)]
     fn run_pending(&mut self) {
         let (Some(store), mut next) = (self.store(), 0) else { return };
-        while let Some(&Pending::Reaction(reaction)) = self.reactions.pending.get(next) {
+        while let Some(pending) = self.reactions.pending.get(next) {
             next += 1;
+            let &Pending::Reaction(reaction) = pending else { continue };
             let Some(holder) = store.get(reaction.holder) else { continue };
             let source = if reaction.source == holder.id() {
                 Some(holder)
@@ -36,7 +38,8 @@ impl<'s> Transaction<'s> {
             let outcome = self.reactions.enter(&reaction).and_then(|link| {
                 self.link = link;
                 self.attempt_with_draws_spent([source, Some(holder)], |tx| {
-                    tx.react(store, (holder, source), &reaction).and_then(|()| tx.settle())
+                    tx.react((holder, source), &reaction, Manner::Ordinary)
+                        .and_then(|()| tx.settle())
                 })
             });
             self.close();
@@ -49,99 +52,137 @@ impl<'s> Transaction<'s> {
     }
 
     #[cold]
-    fn report_refused(&mut self, holder: RowMut<'s>, reaction: &Reaction, fault: Fault) {
+    pub(crate) fn report_refused(&mut self, holder: RowMut<'s>, reaction: &Reaction, fault: Fault) {
         self.emit(EventKind::ReactionRefused, *holder, |tx| {
-            Happening::reaction_refused(reaction.apply, tx.refusal(fault))
+            let (refusal, entries) = (tx.refusal(fault), &tx.rules[reaction.apply]);
+            let named = entries
+                .iter()
+                .find(|entry| Some(entry.effect) == refusal.effect)
+                .or(entries.first());
+            Happening::reaction_refused(named.map_or(reaction.owner, |entry| entry.effect), refusal)
         });
     }
 
-    fn react(
+    #[inline(always)]
+    pub(crate) fn react(
         &mut self,
-        store: Access<'s>,
         (holder, source): (RowMut<'s>, Option<RowMut<'s>>),
         reaction: &Reaction,
+        manner: Manner,
     ) -> Result<(), Fault> {
-        let (rules, mut parameters) = (self.rules, ArrayVec::new());
-        self.gather_parameters(reaction, &mut parameters);
-        let mut values = ArrayVec::<f64, { limits::CAPTURES }>::new();
-        values.extend(
-            self.reactions.captures[reaction.captures.0..reaction.captures.1].iter().copied(),
-        );
-        let inputs =
-            rules[reaction.owner].persistent().map_or(&[][..], |it| &it.captures[..values.len()]);
-        let (captured, origin) = (&Captured { inputs, values: &values }, reaction.origin.as_ref());
-        let (source_id, ability, captured) =
-            (reaction.source, reaction.ability, source.is_none().then_some(captured));
-        let cause = Cause {
+        let (rules, queue) = (self.rules, &*self.reactions);
+        let parameters = queue.parameters_of(reaction);
+        let known: Scratch<_, 4> = queue.known[reaction.known.range()].iter().copied().collect();
+        let values: Scratch<_, 8> = queue.values[reaction.values.range()].iter().copied().collect();
+        let terms = if reaction.are_worked_out {
+            Terms::WorkedOut(&values)
+        } else {
+            Terms::AtTurn(&values)
+        };
+        let captured = source.is_none().then_some(Subject::Source);
+        let cause = &Cause {
             source,
-            source_id,
-            ability,
+            source_id: reaction.source,
+            ability: reaction.ability,
             is_pulse: false,
-            origin,
+            origin: reaction.origin.as_ref(),
             parameters: &parameters,
-            captured,
+            circumstances: &Circumstances { known: &known, captured, ..Circumstances::REACTION },
         };
-        let centre = match (reaction.to, reaction.reason) {
-            (Recipients::Holder | Recipients::AroundHolder(..), _) => Some(holder),
-            (_, Reason::Trigger(incident)) => self.find(incident.other),
-            _ => None,
-        };
-        let centre = centre.ok_or_else(|| Fault::from(Code::InvalidEntity).of(Subject::Target))?;
-        match reaction.to {
-            Recipients::Holder | Recipients::Other => {
-                self.apply(centre, rules.effect(reaction.apply), &cause).map(drop)
+        let (area, is_to_source) = match reaction.reason {
+            Reason::Trigger(position) => {
+                let (trigger, program) = rules.trigger(reaction.owner, position);
+                (
+                    program.area.as_ref().map(|area| (area, trigger.affects)),
+                    trigger.to == Party::Source,
+                )
             }
-            Recipients::AroundHolder(area, affects) | Recipients::AroundOther(area, affects) => {
-                self.spread(store, (holder, reaction), (centre, area, affects), &cause);
+            Reason::Aura => {
+                let affects = rules[reaction.owner]
+                    .persistent()
+                    .and_then(|it| Some(it.aura.as_ref()?.affects));
+                (rules.program_of(reaction.owner.index()).aura.as_deref().zip(affects), false)
+            }
+            Reason::FollowUp => (None, false),
+        };
+        match (if reaction.to == holder.id() { Some(holder) } else { self.find(reaction.to) }, area)
+        {
+            _ if reaction.apply.is_empty() => Ok(()),
+            (None, _) if is_to_source => Ok(()),
+            (None, _) => Err(Fault::from(Code::InvalidEntity).of(Subject::Target)),
+            (Some(centre), Some(area)) => {
+                self.spread((holder, reaction), (centre, area), terms, cause)
+            }
+            (Some(row), None)
+                if (is_to_source || manner == Manner::Intercepting)
+                    && !self.can_take(reaction, *row) =>
+            {
                 Ok(())
             }
+            (Some(row), None) => self.apply_entries(row, (reaction.apply, terms), cause, manner),
         }
     }
 
-    /// The instance's parameters, with `amount` and `health_lost` if the content reads them.
-    fn gather_parameters(
-        &self,
-        reaction: &Reaction,
-        parameters: &mut ArrayVec<(ParameterId, f64), { limits::PARAMETERS + 2 }>,
-    ) {
-        let (start, end) = reaction.parameters;
-        parameters.extend(self.reactions.parameters[start..end].iter().copied());
-        let measured = match reaction.reason {
-            Reason::Trigger(incident) => [Some(incident.amount), Some(incident.health_lost)],
-            _ => [None; 2],
-        };
-        for (name, value) in [self.rules.amount, self.rules.health_lost].into_iter().zip(measured) {
-            let Some(name) = name else { continue };
-            match parameters.binary_search_by_key(&name, |(name, _)| *name) {
-                Ok(position) => parameters[position].1 = value.unwrap_or(parameters[position].1),
-                Err(position) => parameters.insert(position, (name, value.unwrap_or(0.0))),
-            }
-        }
+    /// The dead can take a reaction only if its first effect revives.
+    fn can_take(&self, reaction: &Reaction, row: Row<'_>) -> bool {
+        !row.is(Flags::DEAD)
+            || self.rules[reaction.apply].first().is_some_and(|it| self.rules[it.effect].revives())
     }
 
     /// Applies a reaction to each of those in an area who will take it.
+    #[inline(never)]
     fn spread(
         &mut self,
-        store: Access<'s>,
         (holder, reaction): (RowMut<'s>, &Reaction),
-        (centre, area, affects): (RowMut<'s>, Area, Affects),
+        (centre, (area, affects)): (RowMut<'s>, (&AreaProgram, Affects)),
+        terms: Terms<'_>,
         cause: &Cause<'_, 's>,
-    ) {
-        let (effect, revives) =
-            (self.rules.effect(reaction.apply), self.rules[reaction.apply].revives());
+    ) -> Result<(), Fault> {
+        let Some(store) = self.store() else { return Ok(()) };
+        let circumstances = &Circumstances { captured: None, ..*cause.circumstances };
+        let own = &Cause { circumstances, ..Cause::new(holder, cause.parameters) };
+        let other = self.find(reaction.other).or(Some(holder));
+        let extent = Extent::of(
+            self.evaluate(&area.radius, own, other)?,
+            self.evaluate(&area.max_targets, own, other)?,
+        );
         // An aura for allies takes in its holder, as players expect.
-        let includes_self = matches!(reaction.reason, Reason::Aura) && affects == Affects::Allies;
-        let chooser = Chooser::new(*holder, affects, includes_self);
-        let eligible = |row: Row<'_>| !row.is(Flags::DEAD) || revives;
-        let place = (centre.position(), Some(centre), area);
-        let picked = recipients::pick((store, self.population), place, chooser, eligible);
-        picked.iter().for_each(|row| effect.prefetch_recipient(**row));
-        for &row in picked.iter() {
-            if let Err(fault) = self.attempt_with_draws_spent([cause.source, Some(row)], |tx| {
-                tx.apply(row, effect, cause)
-            }) {
+        let includes_holder = reaction.reason == Reason::Aura && affects == Affects::Allies;
+        let chooser =
+            self.chooser(cause, affects, includes_holder || reaction.source != holder.id());
+        let eligible =
+            |row: Row<'_>| self.can_take(reaction, row) && (includes_holder || row != *holder);
+        let picked = recipients::pick(
+            (store, self.population),
+            (centre.position(), Some(centre), extent),
+            chooser,
+            eligible,
+        );
+        for entry in &self.rules[reaction.apply] {
+            picked.iter().for_each(|row| self.rules.effect(entry.effect).prefetch_recipient(**row));
+        }
+        for (&row, index) in picked.iter().zip(0..) {
+            let distance = if self.rules.reads_hits {
+                centre.position().distance(row.position())
+            } else {
+                0.0
+            };
+            let circumstances = &Circumstances {
+                hit: Hit { index, count: picked.len() as u16, distance },
+                ..*cause.circumstances
+            };
+            let apply = |tx: &mut Self| {
+                tx.apply_entries(
+                    row,
+                    (reaction.apply, terms),
+                    &Cause { circumstances, ..*cause },
+                    Manner::Ordinary,
+                )
+            };
+            if let Err(fault) = self.attempt_with_draws_spent([cause.source, Some(row)], apply) {
                 self.report_refused(holder, reaction, fault);
             }
         }
+        Ok(())
     }
 }

@@ -1,11 +1,28 @@
 //! The one way to pick those within an area, for abilities, auras, reactions and payloads.
 
-use abilium_core::catalog::Area;
-use abilium_core::{Affects, Position, StableId, Team};
+use abilium_core::{Affects, Position, StableId, Team, limits, rounding};
 use abilium_storage::{Access, Capsule, Found, Population, Query, Row, RowMut, Scratch, Teams};
 
 /// Those picked, nearest first.
 pub type Picked<'s> = Scratch<RowMut<'s>, 32>;
+
+/// What an area's formulas have come to.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// If it is negative, it reaches nobody.
+    pub radius: f64,
+    pub max_targets: u16,
+}
+
+impl Extent {
+    #[inline]
+    pub fn of(radius: f64, max_targets: f64) -> Self {
+        Self {
+            radius,
+            max_targets: rounding::count_within(max_targets, 0, limits::RECIPIENTS as u16),
+        }
+    }
+}
 
 /// Who is choosing, and whom they want.
 #[derive(Clone, Copy)]
@@ -42,10 +59,13 @@ impl Chooser {
 /// An area that lies around an entity never loses it to others who stand on the same spot.
 pub fn pick<'s>(
     (store, population): (Access<'s>, &Population),
-    (centre, around, area): (Position, Option<RowMut<'s>>, Area),
+    (centre, around, area): (Position, Option<RowMut<'s>>, Extent),
     chooser: Chooser,
     eligible: impl Fn(Row<'_>) -> bool,
 ) -> Picked<'s> {
+    if area.radius < 0.0 || area.max_targets == 0 {
+        return Picked::new();
+    }
     let is_wanted = |row: RowMut<'_>| chooser.admits(row.id(), row.team()) && eligible(*row);
     let own = chooser.includes_self.then(|| store.get(population.entity(chooser.id)?)).flatten();
     let (shape, teams) =

@@ -1,26 +1,42 @@
 //! How instances end.
 
-use abilium_core::catalog::{Persistent, TagQuery};
-use abilium_core::{EventKind, Happening, Removal};
-use abilium_storage::field::STACKS;
+use abilium_core::catalog::{Occasion, Persistent, TagQuery};
+use abilium_core::{EventKind, Happening, Removal, StableId};
 use abilium_storage::{Flags, Key, RowMut, Scratch};
 
+use crate::chains::{Deed, Incident};
 use crate::context::Context;
 use crate::pausing::{EVERY_SLOT, pauses_others};
 use crate::ranks::Ranks;
+use crate::separate::Stacks;
 use crate::transaction::{Note, Transaction};
 
 /// Some slots, rising.
-type Slots = Scratch<u16, 16>;
+pub(crate) type Slots = Scratch<u16, 16>;
 
 impl<'s> Transaction<'s> {
     #[inline(never)]
-    pub(crate) fn cleanse(&mut self, row: RowMut<'s>, queries: &[TagQuery]) {
-        let key = Key::tagged(queries.iter().map(|query| query.indexes()));
-        let count = self.remove_where(row, key, Removal::Cleansed, |_, effect| {
-            queries.iter().any(|query| query.matches_any(&effect.tags))
-        });
-        self.note(row, Note::Cleansed(count));
+    pub(crate) fn cleanse(&mut self, row: RowMut<'s>, queries: &[TagQuery], by: (Deed, StableId)) {
+        let instances =
+            self.rules.instances(*row, Key::tagged(queries.iter().map(|query| query.indexes())));
+        let matching =
+            instances.filter(|(_, effect)| queries.iter().any(|it| it.matches_any(&effect.tags)));
+        self.dispel(row, &matching.map(|(slot, _)| slot as u16).collect::<Slots>(), by);
+    }
+
+    /// Ends the instances in these slots, which rise, as the doing of this effect and source.
+    pub(crate) fn dispel(
+        &mut self,
+        row: RowMut<'s>,
+        slots: &[u16],
+        (deed, source): (Deed, StableId),
+    ) {
+        if row.is(Flags::triggered_by(Occasion::Dispelled)) {
+            let incident = Incident::of(Occasion::Dispelled, deed, source);
+            self.set_off_among(row, &incident, &|slot| slots.binary_search(&(slot as u16)).is_ok());
+        }
+        self.remove_slots(row, slots, Removal::Cleansed);
+        self.note(row, Note::Cleansed(slots.len()));
     }
 
     /// How many instances this transaction has cleansed.
@@ -88,26 +104,41 @@ impl<'s> Transaction<'s> {
         self.follow_instances(row, || if disturbs { EVERY_SLOT } else { 0..0 }, &mut ranks);
     }
 
-    /// Ends the instances whose time is up, or one stack of each.
+    /// Ends the instances whose time is up, or some of their stacks.
     #[inline(never)]
     pub(crate) fn expire(&mut self, row: RowMut<'s>) {
-        let (rules, mut ended, mut thinned) = (self.rules, Slots::new(), Ranks::default());
-        for slot in row.slots_due(0, self.now) {
-            let (stacks, context) = (row.get(STACKS.at(slot)), Context::of(rules, *row, slot));
-            if let Some(duration) = context.duration().filter(|_| stacks > 1) {
-                self.write.set_stacks(row, slot, stacks - 1);
-                self.write.postpone_expiry(row, slot, self.now + duration);
-                thinned.extend(context.program.modifies());
+        self.expire_slots(
+            row,
+            &row.slots_due(0, self.now).map(|slot| slot as u16).collect::<Slots>(),
+        );
+    }
+
+    /// The same for the instances in these slots, which rise.
+    #[inline(always)]
+    pub(crate) fn expire_slots(&mut self, row: RowMut<'s>, slots: &[u16]) {
+        let (rules, now, mut ended, mut thinned) =
+            (self.rules, self.now, Slots::new(), Ranks::default());
+        for slot in slots.iter().map(|slot| usize::from(*slot)) {
+            let context = Context::of(rules, *row, slot);
+            if let Some(duration) = context.duration().filter(|_| context.stacks() > 1) {
+                self.write.set_stacks(row, slot, context.stacks() - 1);
+                self.write.set_expiry(row, slot, now + duration);
+            } else if context.program.has_separate_stacks && context.ends() > now {
+                let mut stacks = Stacks::of(context);
+                stacks.retain(|ends, _| ends > now);
+                self.store_stacks(row, slot, &stacks);
+            } else {
+                if !row.is_paused(slot) {
+                    self.follow_up(row, slot, rules.effect_at(*row, slot).on_expire);
+                }
+                ended.push(slot as u16);
                 continue;
             }
-            if let Some(apply) =
-                rules.effect_at(*row, slot).on_expire.filter(|_| !row.is_paused(slot))
-            {
-                self.follow_up(row, slot, apply);
-            }
-            ended.push(slot as u16);
+            thinned.extend(context.program.modifies());
         }
         self.remove_slots(row, &ended, Removal::Expired);
-        self.refresh(row, &mut thinned);
+        if ended.len() < slots.len() {
+            self.follow_instances(row, || 0..0, &mut thinned);
+        }
     }
 }

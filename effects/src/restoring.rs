@@ -75,9 +75,9 @@ impl<'s> Transaction<'s> {
 
     /// Makes the entity's deadline and backlog follow from its timers.
     pub fn reschedule(&mut self, row: RowMut<'s>) {
-        let owes_instants = self.rules.next_instant(*row) <= self.now;
+        let owes_instants = self.rules.next_instant(*row) <= self.clock;
         self.write.flag(row, Flags::OWES_INSTANTS, owes_instants);
-        if !owes_instants && row.cast().is_some_and(|cast| cast.due() <= self.now) {
+        if !owes_instants && row.cast().is_some_and(|cast| cast.due() <= self.clock) {
             self.write.flag(row, Flags::OWES_CHANNEL, true);
         }
         self.write.set(row, DEADLINE, self.rules.next_deadline(*row));

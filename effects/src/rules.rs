@@ -3,13 +3,16 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use abilium_core::catalog::{Effect, Persistent, Template};
-use abilium_core::{AttributeId, Catalog, EffectId, Id, TemplateId, Time};
+use abilium_core::catalog::{Ability, Effect, EntryId, Occasion, Persistent, Template, Trigger};
+use abilium_core::compile::Inputs;
+use abilium_core::formula::{Input, TagContext};
+use abilium_core::{AbilityId, AttributeId, Catalog, EffectId, Id, Subject, TemplateId, Time};
 use abilium_storage::field::{EFFECT, REGEN_DUE, TEMPLATE};
-use abilium_storage::{FragmentSet, Key, Keys, Lines, Row, Shape};
+use abilium_storage::{Flags, FragmentSet, Key, Keys, Lines, Row, Shape};
 
 use crate::programs::{
-    AttributeProgram, DamageTypeProgram, EffectProgram, Hearing, PersistentProgram, RegenProgram,
+    AttributeProgram, DamageTypeProgram, EffectProgram, EntryProgram, Expression, Hearing,
+    PersistentProgram, ProgramKind, RegenProgram, TriggerProgram,
 };
 
 /// A catalog prepared for running.
@@ -17,6 +20,13 @@ pub struct Rules {
     catalog: Arc<Catalog>,
     attribute_programs: Vec<AttributeProgram>,
     effect_programs: Vec<EffectProgram>,
+    pub(crate) entry_programs: Vec<EntryProgram>,
+    /// By ability: its `charges.max` and `charges.recovery`.
+    charge_programs: Vec<Option<[Expression; 2]>>,
+    /// What `killed` triggers read of their victims, and what intercepts read of their attackers.
+    /// Timed work cannot reach both parties, so it passes these values from one to the other.
+    pub(crate) victim_inputs: Vec<Input>,
+    pub(crate) attacker_inputs: Vec<Input>,
     pub(crate) damage_programs: Vec<DamageTypeProgram>,
     /// By template.
     regeneration: Vec<Box<[RegenProgram]>>,
@@ -47,7 +57,37 @@ impl Rules {
         let damage_types: Vec<_> =
             catalog.damage_types.iter().map(|it| DamageTypeProgram::of(catalog, it)).collect();
         let effect = |it| EffectProgram::of(catalog, (&attributes, &damage_types), &hearing, it);
-        let effects: Vec<_> = catalog.effects.iter().map(effect).collect();
+        let mut effects: Vec<_> = catalog.effects.iter().map(effect).collect();
+        let read_by = |occasions: &[Occasion], party| {
+            let programs =
+                effects.iter().filter_map(EffectProgram::persistent).flat_map(|it| &it.triggers);
+            let triggers =
+                catalog.effects.iter().filter_map(Effect::persistent).flat_map(|it| &it.triggers);
+            let mut inputs = Inputs::default();
+            for (program, _) in programs.zip(triggers).filter(|it| occasions.contains(&it.1.on)) {
+                inputs.add_all(
+                    program.inputs.iter().copied().filter(|it| it.subject() == Some(party)),
+                );
+            }
+            inputs.list
+        };
+        let incoming = [Occasion::IncomingDamage, Occasion::IncomingHealing];
+        let (victim_inputs, attacker_inputs) =
+            (read_by(&[Occasion::Killed], Subject::Target), read_by(&incoming, Subject::Source));
+        for effect in effects.iter_mut().filter(|_| !attacker_inputs.is_empty()) {
+            if let ProgramKind::Persistent(it) = &mut effect.kind
+                && it.flags.intersects(Flags::INTERCEPTS_PULSES)
+            {
+                it.flags |= Flags::READS_SOURCE;
+            }
+        }
+        let charges = |it: &Ability| {
+            let rule = it.charges.as_ref()?;
+            Some(
+                [&rule.max, &rule.recovery]
+                    .map(|it| Expression::within(catalog, it, TagContext::ABILITY)),
+            )
+        };
         let rule = |it| RegenProgram::of(catalog, &attributes, it);
         let regeneration: Vec<Box<[_]>> =
             catalog.templates.iter().map(|it| it.regen.iter().map(rule).collect()).collect();
@@ -69,6 +109,14 @@ impl Rules {
             shapes: catalog.templates.iter().map(|it| Shape::of(catalog, it)).collect(),
             attribute_programs: attributes,
             effect_programs: effects,
+            entry_programs: catalog
+                .entries
+                .iter()
+                .map(|it| EntryProgram::of(catalog, it))
+                .collect(),
+            charge_programs: catalog.abilities.iter().map(charges).collect(),
+            victim_inputs,
+            attacker_inputs,
             damage_programs: damage_types,
             regeneration,
             timed_lines,
@@ -99,6 +147,24 @@ impl Rules {
     #[inline(always)]
     pub fn effect(&self, id: EffectId) -> &EffectProgram {
         &self.effect_programs[id.index()]
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, id: EntryId) -> &EntryProgram {
+        &self.entry_programs[id.0 as usize]
+    }
+
+    /// The trigger or intercept of an effect at this position.
+    pub(crate) fn trigger(&self, effect: EffectId, position: u8) -> (&Trigger, &TriggerProgram) {
+        let (authored, position) =
+            (self[effect].persistent().expect("only those have triggers"), usize::from(position));
+        (&authored.triggers[position], &self.program_of(effect.index()).triggers[position])
+    }
+
+    /// An ability's `charges.max` and `charges.recovery`.
+    #[inline(always)]
+    pub fn charges(&self, id: AbilityId) -> Option<&[Expression; 2]> {
+        self.charge_programs[id.index()].as_ref()
     }
 
     /// The program of the instance in a slot.

@@ -1,8 +1,11 @@
 //! What happens as a transaction or instant ends.
 
-use abilium_core::{Code, EventKind, Happening};
-use abilium_storage::{Flags, RowMut};
+use abilium_core::catalog::Occasion;
+use abilium_core::{AttributeId, Code, EventKind, Happening, StableId, limits};
+use abilium_storage::{Flags, RowMut, Scratch};
 
+use crate::chains::{Deed, Incident, Topic};
+use crate::decisions::Spent;
 use crate::events::News;
 use crate::fault::Fault;
 use crate::tags;
@@ -16,14 +19,9 @@ impl<'s> Transaction<'s> {
 
     #[inline(never)]
     fn settle_notes(&mut self) -> Result<(), Fault> {
-        self.pull_bases_inside_bounds();
-        if self.settle_deaths() {
-            self.pull_bases_inside_bounds();
-        }
-        while self.end_lost_stances() {
-            self.pull_bases_inside_bounds();
-            self.settle_deaths();
-            self.pull_bases_inside_bounds();
+        self.settle_lives();
+        if self.has_waiting {
+            self.settle_triggers();
         }
         for position in 0..self.notes.len() {
             let (row, note) = self.notes[position];
@@ -37,6 +35,7 @@ impl<'s> Transaction<'s> {
                     return Err(Fault::about(Code::NotFinite, attribute));
                 }
                 Note::CheckCast => self.abilities.check_cast(self, row),
+                Note::Recount => self.abilities.recount_charges(self, row),
                 Note::WasValue(..) | Note::WasCount(..) | Note::WasGranted(..) => {
                     self.report_change(position)
                 }
@@ -44,6 +43,63 @@ impl<'s> Transaction<'s> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn settle_lives(&mut self) {
+        self.pull_bases_inside_bounds();
+        if self.settle_deaths() {
+            self.pull_bases_inside_bounds();
+        }
+        while self.end_lost_stances() {
+            self.pull_bases_inside_bounds();
+            self.settle_deaths();
+            self.pull_bases_inside_bounds();
+        }
+    }
+
+    /// Sets off `changed`, and decides the triggers that have waited. The stacks that those consume
+    /// can change more, for as many rounds as a chain is deep.
+    #[cold]
+    fn settle_triggers(&mut self) {
+        let (mut round, mut spent) = (0, Spent::new());
+        while std::mem::take(&mut self.has_waiting) {
+            let mut changes = Scratch::<(RowMut<'s>, AttributeId, f64), 8>::new();
+            let mut first = self.reactions.pending.len();
+            self.notes.retain(|&(row, note)| {
+                match note {
+                    Note::Watched(id, _) if changes.iter().any(|it| (it.0, it.1) == (row, id)) => {}
+                    Note::Watched(id, old) => changes.push((row, id, old)),
+                    Note::Undecided(position) => first = first.min(position),
+                    _ => return true,
+                }
+                false
+            });
+            round += 1;
+            changes.iter_mut().for_each(|(row, id, old)| {
+                *old = row.value(self.rules[*id].slot).map_or(0.0, |new| new - *old)
+            });
+            for &(row, id, amount) in
+                changes.iter().filter(|it| it.2 != 0.0 && round <= limits::CHAIN_DEPTH)
+            {
+                let incident = Incident::of(
+                    Occasion::Changed,
+                    Deed::about(Topic::Attribute(id)),
+                    StableId::NOBODY,
+                );
+                self.set_off(row, Occasion::Changed, || Incident { amount, ..incident });
+            }
+            self.decide(first, &mut spent);
+            self.settle_lives();
+        }
+    }
+
+    /// Has the entity's charges follow their formulas as the transaction ends.
+    #[inline]
+    pub fn recount_later(&mut self, row: RowMut<'s>) {
+        if row.is(Flags::VARYING_CHARGES) {
+            self.note(row, Note::Recount);
+        }
     }
 
     /// Has the entity's cast checked against its tags and grants as the transaction ends.

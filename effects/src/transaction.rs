@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use abilium_core::catalog::TimerChange;
+use abilium_core::catalog::{TimerChange, Timers};
 use abilium_core::{
     AbilityId, AttributeId, Catalog, EffectId, Event, EventKind, Happening, Refusal, Short,
     StableId, TagId, Time,
@@ -34,9 +34,11 @@ pub trait AbilityRules: Sync {
         &self,
         tx: &mut Transaction<'s>,
         row: RowMut<'s>,
-        change: TimerChange,
+        change: (&Timers, TimerChange),
         amount: f64,
     ) -> Result<(), Fault>;
+    /// Makes the entity's charges follow what their formulas now give.
+    fn recount_charges<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>);
     /// Turns a toggle off if it has been lost. Returns whether it was on.
     fn end_lost_stance<'s>(
         &self,
@@ -67,7 +69,7 @@ pub struct Frame(usize);
 impl Frame {
     /// The frame that starts so many registers on.
     #[inline(always)]
-    pub(crate) fn after(self, registers: usize) -> Self {
+    pub fn after(self, registers: usize) -> Self {
         Self(self.0 + registers)
     }
 }
@@ -142,7 +144,16 @@ pub(crate) enum Note {
     Hurt {
         by: StableId,
         effect: Short<EffectId>,
+        parts: u8,
     },
+    /// The effect of a blow that may have been fatal had this value for a name after `cause.`.
+    Told(Short<EffectId>, u16, f64),
+    /// What an attribute was before it changed, on an entity with a `changed` trigger.
+    Watched(AttributeId, f64),
+    /// From this position on, the queue of reactions has triggers that have yet to be decided.
+    Undecided(usize),
+    /// The formulas of its charges may give something else.
+    Recount,
     /// Health is so far below its minimum, if this is positive. Healing must make that up first.
     Overkill(f64),
     /// The base is this, though the bounds of the moment may hide it.
@@ -181,10 +192,14 @@ pub struct Transaction<'s> {
     pub population: &'s Population,
     pub now: Time,
     pub write: Writer<'s>,
+    /// The end of the step. `now` is earlier for timed work, and for what that sets off.
+    pub(crate) clock: Time,
     /// In a preview, every draw is the middle of its range.
     pub(crate) previewing: bool,
     pub(crate) abilities: &'s dyn AbilityRules,
     pub(crate) reach: Reach<'s>,
+    /// In timed work, the one entity that it keeps to.
+    pub(crate) own_row: Option<RowMut<'s>>,
     audience: &'s Audience,
     /// What is wanted of anyone, or nothing while a change is made quietly.
     pub(crate) recorded: Subscriptions,
@@ -196,6 +211,12 @@ pub struct Transaction<'s> {
     pub(crate) is_unsettled: bool,
     pub(crate) has_hidden_bases: bool,
     pub(crate) has_overkill: bool,
+    /// Whether any note is for triggers that wait for it to settle.
+    pub(crate) has_waiting: bool,
+    /// What an intercept applies at once is not intercepted.
+    pub(crate) is_intercepting: bool,
+    /// How many effects its entries have applied.
+    pub(crate) applications: u32,
     /// If not, an attribute that is left with no finite value keeps its last.
     pub(crate) is_refusable: bool,
     /// Where in a chain of reactions this is.
@@ -234,6 +255,11 @@ impl<'s> Transaction<'s> {
             is_unsettled: false,
             has_hidden_bases: false,
             has_overkill: false,
+            has_waiting: false,
+            is_intercepting: false,
+            applications: 0,
+            own_row: None,
+            clock: now,
             is_refusable: matches!(reach, Reach::Everyone(_)),
             link: Link::START,
             kept_refusal: Cell::from_mut(kept_refusal),
@@ -340,6 +366,7 @@ impl<'s> Transaction<'s> {
         self.registers.top = 0;
         self.notes.clear();
         (self.is_unsettled, self.has_hidden_bases, self.has_overkill) = (false, false, false);
+        (self.has_waiting, self.applications) = (false, 0);
     }
 
     #[inline(always)]
@@ -402,6 +429,7 @@ impl<'s> Transaction<'s> {
 
     /// The row of the entity with this id, if it exists and may be touched.
     pub fn find(&self, id: StableId) -> Option<RowMut<'s>> {
-        self.store()?.get(self.population.entity(id)?)
+        let Some(store) = self.store() else { return self.own_row.filter(|row| row.id() == id) };
+        store.get(self.population.entity(id)?)
     }
 }

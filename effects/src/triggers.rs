@@ -1,27 +1,51 @@
 //! Setting reactions off. They run later, from the queue.
 
-use abilium_core::catalog::{Aura, Occasion, Recipients, Trigger};
-use abilium_core::{EffectId, Short, StableId, Time};
-use abilium_storage::field::{INSTANCE_ABILITY, RANDOM, SOURCE};
-use abilium_storage::{Flags, Key, RowMut};
+use abilium_core::catalog::{EntryList, Occasion, Party, Trigger};
+use abilium_core::formula::{Fact, Input};
+use abilium_core::{AbilityId, InstanceId, Short, StableId, Subject};
+use abilium_storage::field::{INSTANCE_ABILITY, SOURCE};
+use abilium_storage::{Flags, Key, RowMut, Scratch};
 
-use crate::chains::{Incident, Pending, Reaction, Reason};
+use crate::cause::Cause;
+use crate::chains::{
+    Candidate, Deed, Incident, Measures, Pending, Reaction, Reason, Span, Telling, Topic,
+};
 use crate::context::Context;
-use crate::random;
-use crate::transaction::{Reach, Transaction};
+use crate::rules::Rules;
+use crate::transaction::{Note, Reach, Transaction};
+
+/// Whether a trigger's `tags` and `attribute` allow for a cause.
+pub(crate) fn matches(rules: &Rules, trigger: &Trigger, topic: Topic) -> bool {
+    let has_tag = |tags| trigger.tags.iter().any(|query| query.matches_any(tags));
+    match topic {
+        Topic::Attribute(id) => trigger.attribute == Some(id),
+        _ if trigger.tags.is_empty() => true,
+        Topic::Ability(id) => has_tag(&rules[id].tags),
+        Topic::Arrival(id) => has_tag(rules[id].tags()),
+        Topic::Blow(effect, parts) => {
+            effect.get(rules.stamp).and_then(|id| rules[id].instant_or_pulse()).is_some_and(|it| {
+                has_tag(&it.tags)
+                    || it
+                        .damage
+                        .iter()
+                        .zip(0..)
+                        .any(|(part, at)| parts & 1 << at != 0 && has_tag(&part.tags))
+            })
+        }
+    }
+}
 
 impl<'s> Transaction<'s> {
     /// Sets off the `activated` triggers of an ability's source.
     #[inline(always)]
-    pub fn set_off_activated(&mut self, row: RowMut<'s>, target: Option<RowMut<'s>>) {
+    pub fn set_off_activated(
+        &mut self,
+        row: RowMut<'s>,
+        ability: AbilityId,
+        target: Option<RowMut<'s>>,
+    ) {
         let (on, other) = (Occasion::Activated, || target.map_or(StableId::NOBODY, |it| it.id()));
-        self.set_off(row, on, || Incident {
-            on,
-            other: other(),
-            effect: Short::NONE,
-            amount: 0.0,
-            health_lost: 0.0,
-        });
+        self.set_off(row, on, || Incident::of(on, Deed::about(Topic::Ability(ability)), other()));
     }
 
     /// Sets off the triggers of a party, given with its row if that is at hand. Timed work cannot reach
@@ -36,15 +60,42 @@ impl<'s> Transaction<'s> {
         match (party, self.reach) {
             (Some(party), _) => self.set_off(party, on, incident),
             (None, Reach::Nobody(hearers))
-                if on == Occasion::DealtDamage && !hearers.contains(&id) => {}
-            (None, Reach::Nobody(_)) => {
-                self.reactions.pending.push(Pending::Incident(id, incident()))
-            }
+                if on != Occasion::Killed && !self.is_intercepting && !hearers.contains(&id) => {}
+            (None, Reach::Nobody(_)) => self.pass_on(id, incident()),
             (None, Reach::Everyone(_)) => {
                 let Some(party) = self.find(id) else { return };
                 self.set_off(party, on, incident);
             }
         }
+    }
+
+    #[inline(never)]
+    fn pass_on(&mut self, party: StableId, mut incident: Incident) {
+        incident.deed.telling = Telling::Queued(self.keep_told(incident.deed));
+        self.reactions.pending.push(Pending::Incident(party, incident));
+    }
+
+    /// Appends what a cause tells to the queue's known values.
+    pub(crate) fn keep_told(&mut self, Deed { topic, telling }: Deed) -> Span {
+        let (rules, known) = (self.rules, &mut self.reactions.known);
+        let start = known.len();
+        match telling {
+            Telling::Queued(span) => known.extend_from_within(span.range()),
+            Telling::Registers(frame) => {
+                let told = match topic {
+                    Topic::Blow(id, _) => id
+                        .get(rules.stamp)
+                        .and_then(|id| Some(&rules.effect(id).instant_or_pulse()?.told)),
+                    Topic::Arrival(id) => rules.effect(id).persistent().map(|it| &it.told),
+                    Topic::Ability(_) | Topic::Attribute(_) => None,
+                };
+                let values = self.registers.from(frame);
+                known.extend(
+                    told.into_iter().flatten().map(|&(name, at)| (Input::Cause(name), values[at])),
+                );
+            }
+        }
+        Span::since(start, known)
     }
 
     /// Sets off the triggers of the entity's active instances: oldest first, then in authored order.
@@ -55,110 +106,173 @@ impl<'s> Transaction<'s> {
         on: Occasion,
         incident: impl FnOnce() -> Incident,
     ) {
-        if row.is(Flags::triggered_by(on)) && self.link.can_go_deeper() {
-            self.set_off_each(row, &incident());
+        if row.is(Flags::triggered_by(on)) {
+            self.set_off_among(row, &incident(), &|_| true);
         }
     }
 
+    /// The same, for the instances in the slots that are `chosen`.
     #[inline(never)]
-    fn set_off_each(&mut self, row: RowMut<'s>, incident: &Incident) {
-        let rules = self.rules;
-        for (slot, effect) in rules.active(*row, Key::flags(Flags::triggered_by(incident.on))) {
+    pub(crate) fn set_off_among(
+        &mut self,
+        row: RowMut<'s>,
+        incident: &Incident,
+        chosen: &dyn Fn(usize) -> bool,
+    ) {
+        let (rules, on) = (self.rules, incident.on);
+        let (may_repeat, mut consumed) =
+            (matches!(on, Occasion::Died | Occasion::Killed), Scratch::<InstanceId, 4>::new());
+        for (slot, effect) in rules.active(*row, Key::flags(Flags::triggered_by(on))) {
+            let (mut is_first, mut consumes) = (true, false);
             for (position, trigger) in effect.triggers.iter().enumerate() {
-                if trigger.on == incident.on
-                    && self.is_interested(effect.id, trigger, incident)
-                    && self.fires(row, slot, position, trigger)
+                if trigger.on != on
+                    || !self.link.can_go_deeper()
+                    || !chosen(slot)
+                    || !matches(rules, trigger, incident.deed.topic)
+                    || !may_repeat && self.reactions.is_among_causes(self.link, effect.id)
                 {
-                    self.enqueue(row, slot, trigger.apply, trigger.to, Reason::Trigger(*incident));
+                    continue;
+                }
+                let context = Context::of(rules, *row, slot);
+                let program = &context.program.triggers[position];
+                if !self.is_ready(context, program) {
+                    continue;
+                }
+                if program.waits {
+                    self.nominate(
+                        (row, context),
+                        position,
+                        incident,
+                        std::mem::take(&mut is_first),
+                    );
+                } else if let Ok(true) =
+                    self.fires((row, Some(context)), program, &Cause::new(row, &[]), row)
+                {
+                    let reaction = self.reaction_of(
+                        (row, context),
+                        position,
+                        incident.other,
+                        &incident.measures(),
+                    );
+                    self.reactions.pending.push(Pending::Reaction(reaction));
+                    consumes |= trigger.consume;
                 }
             }
+            consumed.extend(consumes.then(|| row.instance_id(slot)));
         }
+        consumed.iter().for_each(|instance| _ = self.consume(row, *instance));
     }
 
-    fn is_interested(&self, owner: EffectId, trigger: &Trigger, incident: &Incident) -> bool {
-        let tags = incident.effect.get(self.rules.stamp).map_or(&[][..], |id| {
-            let effect = &self.rules[id];
-            let pulse = effect.persistent().and_then(|effect| effect.pulse.as_ref());
-            pulse.map_or(effect.tags(), |pulse| &pulse.tags)
-        });
-        let may_repeat = matches!(trigger.on, Occasion::Died | Occasion::Killed);
-        (trigger.tags.is_empty() || trigger.tags.iter().any(|query| query.matches_any(tags)))
-            && (may_repeat || !self.reactions.is_among_causes(self.link, owner))
+    /// Queues a trigger that is decided as its cause settles.
+    #[inline(never)]
+    fn nominate(
+        &mut self,
+        (row, context): (RowMut<'s>, Context<'_>),
+        position: usize,
+        incident: &Incident,
+        is_first: bool,
+    ) {
+        let reaction =
+            self.reaction_of((row, context), position, incident.other, &incident.measures());
+        let start = self.keep_told(incident.deed).range().start;
+        self.keep_for_formulas(context, position);
+        let (instance, known) =
+            (row.instance_id(context.slot), Span::since(start, &self.reactions.known));
+        let captured = (incident.on == Occasion::Killed).then_some(Subject::Target);
+        self.has_waiting = true;
+        self.note(row, Note::Undecided(self.reactions.pending.len()));
+        self.reactions
+            .pending
+            .push(Pending::Candidate(reaction, Candidate { instance, is_first, known, captured }));
     }
 
-    /// Checks a trigger's cooldown and chance, and starts the cooldown if it fires.
-    fn fires(&mut self, row: RowMut<'s>, slot: usize, position: usize, trigger: &Trigger) -> bool {
-        let (context, has_cooldown) =
-            (Context::of(self.rules, *row, slot), trigger.cooldown > Time::ZERO);
-        if has_cooldown && context.triggers_ready()[position] > self.now {
-            return false;
-        }
-        if trigger.chance < 1.0 {
-            let mut stream = row.get(RANDOM);
-            let drawn = random::draw(&mut stream);
-            self.write.set(row, RANDOM, stream);
-            if drawn >= trigger.chance {
-                return false;
-            }
-        }
-        if has_cooldown {
-            let (word, ready) = (
-                usize::from(context.program.layout.triggers) + position,
-                self.now + trigger.cooldown,
-            );
-            self.write.set_context_word(row, slot, word, ready.ticks() as u64);
-        }
-        true
+    /// Appends what a trigger's formulas can read of its instance to the queue's known values.
+    pub(crate) fn keep_for_formulas(&mut self, context: Context<'_>, position: usize) {
+        let lets =
+            context.program.for_reactions.iter().filter(|it| matches!(it.0, Input::OuterLet(_)));
+        self.reactions.known.extend(lets.map(|&(input, at)| (input, context.capture(at))));
+        let idle = self.idle(context, &context.program.triggers[position]);
+        self.reactions.known.extend(idle.map(|seconds| (Input::Fact(Fact::Idle), seconds)));
+    }
+
+    /// The reaction of the trigger or intercept at this position.
+    #[inline(always)]
+    pub(crate) fn reaction_of(
+        &mut self,
+        (row, context): (RowMut<'s>, Context<'_>),
+        position: usize,
+        other: StableId,
+        measures: &Measures,
+    ) -> Reaction {
+        let trigger = &self.rules.effect_at(*row, context.slot).triggers[position];
+        let reaction = self.reaction_in_sources_name(context, trigger.apply, measures);
+        let to = match trigger.to {
+            Party::Holder => row.id(),
+            Party::Other => other,
+            Party::Source => reaction.source,
+        };
+        let source = if trigger.by_source { reaction.source } else { row.id() };
+        Reaction { source, to, other, reason: Reason::Trigger(position as u8), ..reaction }
     }
 
     /// Sets off an `on_max` or `on_expire`.
-    pub(crate) fn follow_up(&mut self, row: RowMut<'s>, slot: usize, apply: EffectId) {
-        if self.link.can_go_deeper() {
-            self.enqueue(row, slot, apply, Recipients::Holder, Reason::FollowUp);
+    pub(crate) fn follow_up(&mut self, row: RowMut<'s>, slot: usize, apply: EntryList) {
+        if self.link.can_go_deeper() && !apply.is_empty() {
+            let reaction = self.reaction_in_sources_name(
+                Context::of(self.rules, *row, slot),
+                apply,
+                &Measures::NONE,
+            );
+            self.reactions.pending.push(Pending::Reaction(reaction));
         }
     }
 
     /// Sets off one period of an aura.
-    pub(crate) fn radiate(
-        &mut self,
-        row: RowMut<'s>,
-        slot: usize,
-        Aura { area, affects, apply }: Aura,
-    ) {
-        self.enqueue(row, slot, apply, Recipients::AroundHolder(area, affects), Reason::Aura);
+    #[inline(never)]
+    pub(crate) fn radiate(&mut self, row: RowMut<'s>, slot: usize) {
+        let Some(aura) = &self.rules.effect_at(*row, slot).aura else { return };
+        let reaction = self.reaction_in_sources_name(
+            Context::of(self.rules, *row, slot),
+            aura.apply,
+            &Measures::NONE,
+        );
+        self.reactions.pending.push(Pending::Reaction(Reaction {
+            source: row.id(),
+            reason: Reason::Aura,
+            ..reaction
+        }));
     }
 
-    /// Queues a reaction with copies of what it needs, since its instance may be gone by its turn.
+    /// A reaction on the holder, with copies of what it needs, since its instance may be gone by its turn.
     #[inline(never)]
-    fn enqueue(
+    pub(crate) fn reaction_in_sources_name(
         &mut self,
-        row: RowMut<'s>,
-        slot: usize,
-        apply: EffectId,
-        to: Recipients,
-        reason: Reason,
-    ) {
-        let (context, queue) = (Context::of(self.rules, *row, slot), &mut *self.reactions);
-        let start = queue.mark();
+        context: Context<'_>,
+        apply: EntryList,
+        measures: &Measures,
+    ) -> Reaction {
+        let (Context { row, slot, program }, queue) = (context, &mut *self.reactions);
+        let (parameters, known) = (queue.parameters.len(), queue.known.len());
         queue.parameters.extend(context.parameters());
-        let keeps_source = matches!(reason, Reason::FollowUp);
-        if keeps_source {
-            queue
-                .captures
-                .extend((0..context.program.captures.len()).map(|at| context.capture(at)));
-        }
-        queue.pending.push(Pending::Reaction(Reaction {
+        measures.add_to(&self.rules.measured, &mut queue.parameters, parameters);
+        queue
+            .known
+            .extend(program.for_reactions.iter().map(|&(input, at)| (input, context.capture(at))));
+        Reaction {
             holder: row.entity(),
-            source: if keeps_source { row.get(SOURCE.at(slot)) } else { row.id() },
-            owner: context.program.id,
+            source: row.get(SOURCE.at(slot)),
+            to: row.id(),
+            other: StableId::NOBODY,
+            owner: program.id,
             apply,
-            to,
-            reason,
+            reason: Reason::FollowUp,
             ability: Short::from_bits(row.get(INSTANCE_ABILITY.at(slot))),
             origin: context.origin(),
-            parameters: (start.parameters, queue.parameters.len()),
-            captures: (start.captures, queue.captures.len()),
+            parameters: Span::since(parameters, &queue.parameters),
+            known: Span::since(known, &queue.known),
+            values: Span::default(),
+            are_worked_out: false,
             link: self.link.next(),
-        }));
+        }
     }
 }

@@ -2,8 +2,12 @@
 
 use abilium_abilities::Payload;
 use abilium_core::catalog::{Ability, Effect, Let, Template};
+use abilium_core::formula::Formula;
 use abilium_core::outline::{self, Intent};
-use abilium_core::{AbilityId, Affects, EffectId, GroupId, Id, ProfileId, Team, TemplateId};
+use abilium_core::rounding::count_within;
+use abilium_core::{
+    AbilityId, Affects, EffectId, GroupId, Id, ProfileId, TagId, Team, TemplateId, limits,
+};
 
 use super::Catalog;
 
@@ -48,6 +52,9 @@ impl Catalog {
 }
 
 /// How an ability is used.
+///
+/// Where the content gives a formula, these are its values with default attributes and parameters.
+/// [`View::reach`](crate::View::reach) and [`EntityView::grant`](crate::EntityView::grant) have one entity's.
 #[derive(Clone, Copy, Debug)]
 pub struct AbilityInfo<'c> {
     catalog: &'c Catalog,
@@ -65,9 +72,19 @@ impl AbilityInfo<'_> {
         self.ability.allow_self
     }
 
+    /// Its `tags`.
+    pub fn tags(&self) -> &[TagId] {
+        &self.ability.tags
+    }
+
+    /// A formula's value for an entity with default attributes and nothing else.
+    fn by_default(&self, formula: &Formula) -> f64 {
+        outline::by_default(&self.catalog.inner, self.ability, formula)
+    }
+
     /// The greatest distance to the target.
     pub fn range(&self) -> Option<f64> {
-        self.ability.range
+        self.ability.range.as_ref().map(|range| self.by_default(range))
     }
 
     /// Whom it may reach.
@@ -77,12 +94,13 @@ impl AbilityInfo<'_> {
 
     /// The radius of its area, if it has one.
     pub fn area_radius(&self) -> Option<f64> {
-        self.ability.area.map(|area| area.radius)
+        self.ability.area.as_ref().map(|area| self.by_default(&area.radius))
     }
 
     /// The most recipients of its area, if it has one.
     pub fn max_targets(&self) -> Option<usize> {
-        self.ability.area.map(|area| area.max_targets.into())
+        let area = self.ability.area.as_ref()?;
+        Some(count_within(self.by_default(&area.max_targets), 0, limits::RECIPIENTS as u16).into())
     }
 
     /// Whether its commit starts a cooldown of its own.
@@ -97,7 +115,10 @@ impl AbilityInfo<'_> {
 
     /// The most charges, if it has charges.
     pub fn max_charges(&self) -> Option<u32> {
-        self.ability.charges.map(|charges| charges.max.into())
+        Some(
+            count_within(self.by_default(&self.ability.charges.as_ref()?.max), 1, u8::MAX.into())
+                .into(),
+        )
     }
 
     /// Whether activating it again turns it off.

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use abilium_abilities::{charges, groups};
+use abilium_abilities::charges::Rule;
+use abilium_abilities::groups;
 use abilium_core::{
     AbilityId, AttributeId, CastId, Code, EffectId, GroupId, Position, Refusal, StableId, TagId,
     Team, TemplateId, Time,
@@ -240,14 +241,16 @@ impl<'a> EntityView<'a> {
             ready,
             charges,
             next_charge,
+            max_charges: Derived(max),
+            recovery: Derived(recovery),
         } = grant;
-        let charges = self.rules[ability].charges.map(|rule| {
-            let all_back = charges.zip(next_charge).map_or(self.now, |(held, Deadline(next))| {
-                charges::all_back_at(rule, held, Time::ZERO, next)
-            });
+        let charges = max.zip(recovery).map(|(max, recovery)| {
             // By the clock, which a backlogged entity is behind.
-            let (held, recharge) = charges::in_hand(rule, all_back, self.now);
-            Charges { held: held.into(), max: rule.max.into(), recharge }
+            let (held, recharge) =
+                charges.zip(next_charge).map_or((max, Time::ZERO), |(held, Deadline(next))| {
+                    Rule::new(max, recovery).later((held, next), self.now)
+                });
+            Charges { held: held.into(), max: max.into(), recharge }
         });
         let cooldown = ready.map_or(Time::ZERO, |ready| self.until(ready));
         is_granted.then_some(Grant { ability, is_direct, cooldown, charges })

@@ -67,7 +67,7 @@ impl Operation {
     }
 }
 
-/// One modifier of one instance.
+/// One modifier of one instance; or of one of its stacks, if each has its own magnitudes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contribution {
@@ -83,6 +83,8 @@ pub struct Contribution {
     pub stacks: u32,
     /// Whether the instance is paused, so that it does not count at all.
     pub is_paused: bool,
+    /// Whether the modifier has `for`, so that it counts only in some formulas and not in the value.
+    pub is_conditional: bool,
 }
 
 /// One attribute, and how its value comes about.
@@ -191,6 +193,7 @@ impl<'a> EntityView<'a> {
             slot: _,
             period: _,
             stack_duration: _,
+            is_reaction: _,
         } = instance;
         ActiveEffect {
             instance,
@@ -251,19 +254,33 @@ impl<'a> EntityView<'a> {
                 modifier: Nth(position),
                 magnitude: _,
             }) => {
-                let ActiveEffect { effect, instance, stacks, is_paused, .. } = it.effects[place];
+                let ActiveEffect { effect, instance, is_paused, .. } = it.effects[place];
                 let Some(slot) = row.slot_of(instance) else { return };
                 let modifier = &rules.effect_at(row, slot).modifiers[position];
-                let magnitude =
-                    modifiers::magnitude(rules, Context::of(rules, row, slot), position);
-                let operation = Operation::of(modifier.operation);
-                let contribution =
-                    Contribution { effect, instance, operation, magnitude, stacks, is_paused };
-                if let Ok(at) =
+                let Ok(at) =
                     it.attributes.binary_search_by_key(&modifier.attribute, |it| it.attribute)
-                {
-                    it.attributes[at].contributions.push(contribution);
-                }
+                else {
+                    return;
+                };
+                let (operation, is_conditional) =
+                    (Operation::of(modifier.operation), !modifier.for_tags.is_empty());
+                modifiers::for_each_magnitude(
+                    rules,
+                    Context::of(rules, row, slot),
+                    position,
+                    |magnitude, stacks| {
+                        let stacks = stacks.into();
+                        it.attributes[at].contributions.push(Contribution {
+                            effect,
+                            instance,
+                            operation,
+                            magnitude,
+                            stacks,
+                            is_paused,
+                            is_conditional,
+                        });
+                    },
+                );
             }
             Item::Grant(grant) => it.grants.extend(self.grant_from(grant)),
             Item::Group(walk::Group { group, ready }) => {
@@ -285,6 +302,9 @@ impl<'a> EntityView<'a> {
             | Item::Capture(_)
             | Item::Parameter(_)
             | Item::TriggerTimer(_)
+            | Item::TriggerRoll(_)
+            | Item::SeparateStack(_)
+            | Item::StackValue(_)
             | Item::CastParameter(_)
             | Item::ListedTarget(_)
             | Item::Filing(_)

@@ -8,9 +8,9 @@ mod states;
 use std::cell::Cell;
 use std::fmt;
 
-use abilium_abilities::{AbilityPrograms, Activation, Gates, Scene};
+use abilium_abilities::{AbilityPrograms, AbilityReach, Activation, Gates, Scene};
 use abilium_core::{Refusal, StableId, Time};
-use abilium_effects::{Reasons, Rules};
+use abilium_effects::{Fault, Reasons, Rules};
 use abilium_storage::{Population, SharedRows};
 pub use entity::{Activity, Casting, Charges, EntityView, Grant};
 use hecs::Entity;
@@ -114,13 +114,27 @@ impl<'a> View<'a> {
         self.check_gates(source, &activation.into())
     }
 
+    /// What an activation's `range` and `area` come to now, for drawing them. No gate is asked.
+    ///
+    /// # Errors
+    /// If the source is stale, or one of their formulas has no value.
+    pub fn reach(
+        &self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<AbilityReach, Refusal> {
+        self.ask(|gates| gates.reach(source, &activation.into()))
+    }
+
     fn check_gates(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {
+        self.ask(|gates| gates.check(source, activation))
+    }
+
+    fn ask<T>(&self, question: impl FnOnce(Gates<'_>) -> Result<T, Fault>) -> Result<T, Refusal> {
         let Self { rules, programs, population, extensions, now, rows } = *self;
         let scene = Scene { rules, programs, rows: *rows, population, now };
         let reasons = Reasons { catalog: rules, kept: &Cell::new(None) };
-        Gates { scene, hooks: extensions, reasons }
-            .check(source, activation)
-            .map_err(|it| reasons.refusal(it))
+        question(Gates { scene, hooks: extensions, reasons }).map_err(|it| reasons.refusal(it))
     }
 }
 

@@ -15,6 +15,7 @@ mod audit;
 mod binding;
 mod directory;
 mod feed;
+mod holders;
 mod id_set;
 mod journal;
 mod layout;

@@ -14,6 +14,7 @@ use crate::binding::store::Store;
 use crate::binding::table::Identity;
 use crate::directory::Directory;
 use crate::feed::Feed;
+use crate::holders::Holders;
 use crate::layout::anchor::{Anchor, Departure, Mailbox};
 use crate::layout::field::{PLACE, POSITION};
 use crate::layout::fragments::Flags;
@@ -28,6 +29,7 @@ pub struct Population {
     pub(crate) index: Index,
     pub(crate) mailbox: Arc<Mailbox>,
     pub(crate) feed: Feed,
+    pub holders: Holders,
     /// Those that have [`Flags::HEARS_PULSES`]. Timed work cannot look at another entity's flags.
     pulse_hearers: RwLock<FxHashSet<StableId>>,
     /// Those that may have gained or lost it since they were last reviewed.
@@ -46,6 +48,7 @@ impl Default for Population {
             index: Index::default(),
             mailbox: Arc::default(),
             feed: Feed::default(),
+            holders: Holders::default(),
             pulse_hearers: RwLock::default(),
             unreviewed: Mutex::default(),
             has_source_readers: AtomicBool::new(false),
@@ -141,14 +144,17 @@ impl Population {
         self.note_flags(row);
     }
 
-    /// Learns what timed work must know of an entity's flags. Call it after they are gained, and
+    /// Learns what others must know of an entity's flags. Call it after they are gained, and
     /// before they are lost.
     #[inline]
     pub fn note_flags(&self, row: Row<'_>) {
         if row.is(Flags::READS_SOURCE) {
             self.has_source_readers.store(true, Ordering::Relaxed);
         }
-        if row.is(Flags::HEARS_PULSES) {
+        if row.is(Flags::IS_LIMITED) {
+            self.holders.enter(row);
+        }
+        if row.is(Flags::HEARS_PULSES | Flags::IS_LIMITED) {
             self.review_later(row.id());
         }
     }
@@ -162,10 +168,13 @@ impl Population {
     }
 
     /// Makes [`pulse_hearers`](Self::pulse_hearers) exact, since it can decide who falls behind.
+    /// It also drops former holders.
     pub fn review_pulse_hearers(&self, store: &Store<'_>) {
         let mut hearers = self.pulse_hearers.write().unwrap_or_else(PoisonError::into_inner);
         for id in self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).drain() {
             let row = self.entity(id).and_then(|entity| store.get(entity));
+            self.holders.forget(id);
+            row.into_iter().for_each(|row| self.holders.enter(row));
             match row.filter(|row| row.is(Flags::HEARS_PULSES)) {
                 Some(_) => hearers.insert(id),
                 None => hearers.remove(&id),
@@ -199,6 +208,7 @@ impl Population {
                 self.by_id.remove(departure.id);
                 self.index.remove(departure.entity);
                 hearers.remove(&departure.id);
+                self.holders.forget(departure.id);
                 self.feed.vacate(departure.entity.id());
                 departures.push(departure);
             }

@@ -68,7 +68,9 @@ fn each_trap_is_warned_of_with_its_remedy_until_it_is_intended() {
         abilities.Cast = { costs.Mana = 5, self = ['Surge', 'Drain'] }
         templates.Mage = { abilities = ['Cast'], effects = ['Slick', 'Rich'] }";
     let warned = Folder::with(&[("pack.toml", pack)]).run("check pack.toml --strict");
-    for remedy in ["list it first", "add the cost back", "use `paused_by`", "modify its maximum"] {
+    for remedy in
+        ["list it first", "the entry's `with`", "write `live = \"all\"`", "modify its maximum"]
+    {
         assert!(warned.status == 1 && warned.err.contains(remedy), "{remedy}: {}", warned.err);
     }
     let excused = format!("intended = ['Cast', 'Slick', 'rich']\n{pack}");

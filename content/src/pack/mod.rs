@@ -255,7 +255,7 @@ impl<'f> Pack<'f> {
 
     fn finish(self) -> Result<Loaded, Vec<Diagnostic>> {
         let Self {
-            definitions,
+            mut definitions,
             redirects,
             places,
             mut report,
@@ -267,7 +267,7 @@ impl<'f> Pack<'f> {
         if is_incomplete {
             return Err(report.finish());
         }
-        let compiled = compile(&definitions, &redirects);
+        let compiled = compile(&mut definitions, &redirects);
         compiled.problems.into_iter().for_each(|problem| report.add_problem(problem, &places));
         let Some(catalog) = compiled.catalog.filter(|_| !report.has_errors()) else {
             return Err(report.finish());

@@ -69,8 +69,70 @@ fn burning() -> Effect {
         .on_expire("Hit")
 }
 
+fn sear() -> Effect {
+    let part = DamagePart::new("Halved(source.Resolve)").kind("Fire").tags(["Effect.Fire"]);
+    let guard = Listed::new("Guard")
+        .when("param.amount > 1")
+        .to(EntryRecipient::Source)
+        .with("Level", 2)
+        .stacks(2)
+        .times(3)
+        .area(Area::new(2))
+        .affects(Affects::Allies);
+    Effect::new()
+        .when("not Warded()")
+        .damage(DamageAmount::parts([part]))
+        .heal("curve(Steps, 2)")
+        .cooldowns([CooldownChange::new().tags(["Effect.Fire"]).add(-1)])
+        .instances([
+            InstanceChange::new()
+                .effect("Burning")
+                .from(InstancesFrom::Source)
+                .count(1)
+                .remove(true),
+            InstanceChange::new().tags(["Effect.Fire"]).stacks(1),
+            InstanceChange::new().effect("Guard").add(1),
+            InstanceChange::new().effect("Guard").set(1),
+        ])
+        .then([guard])
+}
+
+fn guard() -> Effect {
+    let trigger = Trigger::new(Occasion::Changed, EffectList::of(["Hit"]))
+        .attribute("Mana")
+        .when("param.amount < 0")
+        .by(ReactsAs::Source)
+        .consume(true);
+    let stacking =
+        Stacking::new().by(StackBy::Source).max(4).expiry(StackExpiry::Each).max_holders(2);
+    Effect::new().duration(5).stacking(stacking).triggers([trigger])
+}
+
+fn ward() -> Effect {
+    let intercept = Intercept::new(Intercepted::Damage)
+        .tags(["Effect.Fire"])
+        .types(["Fire"])
+        .when("amount > 1")
+        .amount("Halved(amount)")
+        .chance(0.5)
+        .cooldown(1)
+        .consume(true)
+        .apply("Hit")
+        .to(Party::Other)
+        .by(ReactsAs::Source);
+    Effect::new()
+        .like("Guard")
+        .stacking(Stacking::new().expiry(StackExpiry::All))
+        .modifiers([
+            Modifier::new("Resolve").add(1).for_tags(["Effect.Fire"]),
+            Modifier::new("Resolve").add("stacks(target, Guard)").live(Liveness::ALL),
+        ])
+        .intercepts([intercept])
+}
+
 fn fireball() -> Ability {
     Ability::new()
+        .tags(["Effect.Fire"])
         .parameter("Level", 1)
         .cost("Mana", 20)
         .cooldown("6 / source.Vitality")
@@ -131,6 +193,16 @@ fn pack() -> Definitions {
         .meta(Meta::Float(0.5));
     Definitions::new()
         .template("Mage", mage)
+        .template("Sage", Template::new().like("Mage").abilities(["Flare"]))
+        .ability("Flare", Ability::new().like("Fireball").on_target(["Sear", "Ward"]))
+        .effect("Ward", ward())
+        .effect("Guard", guard())
+        .effect("Sear", sear())
+        .damage_type("Fire", DamageType::new().like("Physical"))
+        .formula("Halved", NamedFormula::new("x / 2").args(["x"]))
+        .formula("Warded", "has(target, State.Warded)")
+        .curve("Steps", Curve::new().like("Ranks").step(false))
+        .attribute("Resolve", Attribute::new().like("Armor").default(2))
         .ability("Fireball", fireball())
         .effect("Burning", burning())
         .effect("Hit", hit())
@@ -148,6 +220,7 @@ fn pack() -> Definitions {
         .tags([Tag::new("State.Burning").meta(text("flame"))])
         .tags(["Effect.Fire", "State.Warded", "State.Stunned", "State.Dead"])
         .parameters(["Combo"])
+        .profile("Squire", Profile::new().like("Hero"))
         .profile("Hero", Profile::new().version(2).state("Hero.Level", level).meta(text("sheet")))
         .schema_version(2)
         .room(AttributeRoom::new().vital(17).combat(33).support(256))
@@ -158,14 +231,14 @@ fn pack() -> Definitions {
 fn rust_and_toml_compile_alike() {
     let from_file = abilium_content::load_text(EVERY_KEY).unwrap();
     assert_eq!(from_file.warnings, []);
-    assert_eq!(dump(&Loaded::new(&pack()).unwrap().catalog), dump(&from_file.catalog));
+    assert_eq!(dump(&Loaded::new(pack()).unwrap().catalog), dump(&from_file.catalog));
 }
 
 #[test]
 fn errors_in_rust_say_which_keys_lead_to_them() {
     let wrong = Effect::new()
         .modifiers([Modifier::new("Mana").add(1), Modifier::new("Manna").add(f64::NAN)]);
-    let errors = Loaded::new(&pack().effect("Wrong", wrong)).unwrap_err();
+    let errors = Loaded::new(pack().effect("Wrong", wrong)).unwrap_err();
     let found: Vec<_> =
         errors.iter().map(|it| (it.path.as_str(), it.suggestion.as_deref())).collect();
     let paths = ["effects.Wrong.modifiers[1].add", "effects.Wrong.modifiers[1].attribute"];

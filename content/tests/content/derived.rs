@@ -1,6 +1,8 @@
 //! What the compiler works out for the runtime.
 
-use abilium_core::catalog::{Domain, Persistent, Recipients, Renewal, StateValue, TimerChange};
+use abilium_core::catalog::{
+    Domain, Expiry, Party, Persistent, Renewal, StateValue, TimerChange, Timers,
+};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{
     AbilityId, Affects, AttributeId, Catalog, EffectId, ExtensionId, Id, ParameterId, Subject,
@@ -28,28 +30,30 @@ fn spelled(catalog: &Catalog, inputs: &[Input]) -> Vec<String> {
 fn keys_reach_their_compiled_fields() {
     let catalog = abilium_content::load_text(EVERY_KEY).unwrap().catalog;
     let burning = persistent(&catalog, "Burning");
-    let stacking = burning.stacking.unwrap();
-    assert_eq!((stacking.max, stacking.renewal), (3, Renewal::Pandemic));
-    assert!(stacking.by_source && stacking.resets_period && stacking.expires_one_by_one);
+    let stacking = burning.stacking.as_ref().unwrap();
+    assert_eq!((stacking.max.constant(), stacking.renewal), (Some(3.0), Renewal::Pandemic));
+    assert!(stacking.by_source && stacking.resets_period && stacking.expiry == Expiry::One);
     assert!(stacking.refuses_at_max && burning.live_pulse && burning.pulse_on_apply);
     let trigger = &burning.triggers[0];
-    assert!(
-        matches!(trigger.to, Recipients::AroundOther(area, Affects::Foes) if area.max_targets == 4)
+    assert_eq!((trigger.to, trigger.affects), (Party::Other, Affects::Foes));
+    assert_eq!(trigger.area.as_ref().unwrap().max_targets.constant(), Some(4.0));
+    assert_eq!(
+        [&trigger.chance, &trigger.cooldown].map(|it| it.as_ref()?.constant()),
+        [Some(0.5), Some(1.0)]
     );
-    assert_eq!((trigger.chance, trigger.cooldown), (0.5, Time::from_millis(1000)));
 
     let (fireball, group) = (&catalog.abilities[0], catalog.find("Global").unwrap());
     let changes =
         catalog[catalog.find::<EffectId>("Hit").unwrap()].instant().unwrap().cooldowns.iter();
     assert_eq!(
-        changes.map(|it| it.change).collect::<Vec<_>>(),
+        changes.map(|it| (it.timers.clone(), it.change)).collect::<Vec<_>>(),
         [
-            TimerChange::AddToAbility(fireball.id),
-            TimerChange::AddCharges(fireball.id),
-            TimerChange::SetGroup(group)
+            (Timers::Ability(fireball.id), TimerChange::Add),
+            (Timers::Ability(fireball.id), TimerChange::Charges),
+            (Timers::Group(group), TimerChange::Set)
         ]
     );
-    assert_eq!(fireball.area.unwrap().max_targets, 256);
+    assert_eq!(fireball.area.as_ref().unwrap().max_targets.constant(), Some(256.0));
     assert_eq!(spelled(&catalog, fireball.payload.as_ref().unwrap()), ["Source.Vitality"]);
     let requirement = &fireball.requires[0];
     assert_eq!((requirement.subject, requirement.tolerance), (Some(Subject::Target), 0.01));
@@ -58,7 +62,7 @@ fn keys_reach_their_compiled_fields() {
     let mage = &catalog.templates[0];
     assert_eq!((mage.team, mage.regen[0].every), (Team::named("red"), Time::frame(60)));
     assert!(!mage.fragments.combat && mage.fragments.support);
-    assert_eq!(names::<ParameterId>(&catalog), ["Combo", "Level"]);
+    assert_eq!(names::<ParameterId>(&catalog), ["amount", "Combo", "Level"]);
     assert_eq!(names::<ExtensionId>(&catalog), ["Combo", "InArena", "LineOfSight"]);
     assert_eq!(catalog.find::<TemplateId>("wizard"), Some(mage.id));
     assert_eq!(catalog.find::<AbilityId>("Firebolt"), Some(fireball.id));
@@ -183,7 +187,7 @@ fn lets_are_sorted_after_those_they_read() {
         lets,
         [("A", Formula::Constant(1.0)), ("B", Formula::Local(0)), ("C", Formula::Local(1))]
     );
-    assert_eq!(effect.damage, Some(Formula::Local(2)));
+    assert_eq!(effect.damage[0].amount, Formula::Local(2));
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn effects() {
         duration = 1, triggers = [{ on = "died", apply = "I", chance = 50 }] => from 0 to 1
         duration = 1, triggers = [{ on = "died", apply = "I", cooldown = -1 }] => 0 or more
         duration = 1, triggers = [{ on = "died", apply = "I", affects = "foes" }] => needs an `area`
-        duration = 1, triggers = [{ on = "activated", apply = "I", tags = ["State"] }] => `activated` has none
+        duration = 1, triggers = [{ on = "changed", attribute = "Mana", apply = "I", tags = ["State"] }] => has no causing effect
         duration = 1, triggers = [{ on = "hit", apply = "I" }] => expected one of
         duration = 1, period = 1, aura = { apply = "I", radius = -1 } => 0 or more
         "#,

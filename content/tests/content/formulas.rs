@@ -34,7 +34,7 @@ fn compile(text: &str) -> Outcome {
 }
 
 fn damage(catalog: &Catalog) -> &Formula {
-    catalog.effects[0].instant().unwrap().damage.as_ref().unwrap()
+    &catalog.effects[0].instant().unwrap().damage[0].amount
 }
 
 fn value(text: &str) -> f64 {
@@ -79,12 +79,12 @@ fn mistakes_are_named() {
         ("1 2", "expected an operator"),
         ("1,5", "write decimals with a point"),
         ("50%", "percentage"),
-        ("2 ^ 3", "no powers"),
+        ("2 ^ 3", "pow(x, y)"),
         ("1 < 2 < 3", "do not chain"),
         ("5s", "`5s` is not a number"),
         ("1e999", "too large"),
         ("1 / 0", "finite"),
-        ("pow(2, 3)", "unknown function"),
+        ("power(2, 3)", "unknown function"),
         ("min(1)", "2 or more"),
         ("clamp(1, 2)", "takes 3 arguments, not 2"),
         ("has(self, State)", "`source` or `target`"),

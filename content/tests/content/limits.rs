@@ -28,7 +28,7 @@ fn bytes_in_a_file() {
 
 fn check_definitions(add: impl Fn(Definitions, String) -> Definitions) {
     check(65_535, "65,535", |count| {
-        Loaded::new(&(0..count).map(|index| format!("N{index}")).fold(Definitions::new(), &add))
+        Loaded::new((0..count).map(|index| format!("N{index}")).fold(Definitions::new(), &add))
     });
 }
 
@@ -40,7 +40,7 @@ fn definitions_of_a_kind_with_a_table() {
 #[test]
 fn tags_with_their_implied_parents() {
     check(65_534, "65,535", |count| {
-        Loaded::new(&Definitions::new().tags((0..count).map(|index| format!("P.{index}"))))
+        Loaded::new(Definitions::new().tags((0..count).map(|index| format!("P.{index}"))))
     });
 }
 
@@ -49,7 +49,7 @@ fn names_that_are_declared_by_being_mentioned() {
     check_definitions(|all, name| all.parameters([name]));
     check(65_535, "65,535", |count| {
         let ability = Ability::new().conditions((0..count).map(|index| format!("N{index}")));
-        Loaded::new(&Definitions::new().ability("A", ability))
+        Loaded::new(Definitions::new().ability("A", ability))
     });
 }
 
@@ -246,7 +246,7 @@ fn attributes_modified_at_spawn() {
             all.attribute(format!("C{index}"), combat.clone())
         });
         let all = all.effect("A", effect(0..16)).effect("B", effect(16..count));
-        Loaded::new(&all.template("T", Template::new().effects(["A", "B"])))
+        Loaded::new(all.template("T", Template::new().effects(["A", "B"])))
     });
 }
 
@@ -274,7 +274,7 @@ fn long_chains_of_definitions_need_no_stack() {
     let all = (0..LINKS).fold(Definitions::new().tags(["N0000"]).effect("N5000", last), link);
     let small_stack = std::thread::Builder::new().stack_size(256 << 10);
     let catalog =
-        small_stack.spawn(move || Loaded::new(&all).unwrap().catalog).unwrap().join().unwrap();
+        small_stack.spawn(move || Loaded::new(all).unwrap().catalog).unwrap().join().unwrap();
     let first = catalog.effects[0].persistent().unwrap();
     assert_eq!((usize::from(first.pause_depth), first.captures.len()), (LINKS - 1, 1));
 }

@@ -19,8 +19,10 @@ impl Validator<'_> {
         if let Some(pointer) = schema["$ref"].as_str() {
             return self.accepts(self.root.pointer(&pointer[1..]).unwrap(), value);
         }
-        if let Some(choices) = schema["anyOf"].as_array().or(schema["allOf"].as_array()) {
-            return choices.iter().any(|choice| self.accepts(choice, value));
+        if let Some(choices) = schema["anyOf"].as_array().or(schema["allOf"].as_array())
+            && !choices.iter().any(|choice| self.accepts(choice, value))
+        {
+            return false;
         }
         if let Some(words) = schema["enum"].as_array() {
             return words.iter().any(|word| word.as_str() == value.as_str());
@@ -32,6 +34,7 @@ impl Validator<'_> {
         };
         let fits = schema["type"].to_string().contains(kind);
         match value {
+            DeValue::Table(table) if schema["type"].is_null() => has_required(schema, table),
             _ if schema["type"].is_null() => true,
             DeValue::Array(items) => {
                 fits && items.iter().all(|it| self.accepts(&schema["items"], it.get_ref()))
@@ -42,8 +45,7 @@ impl Validator<'_> {
     }
 
     fn accepts_table(&mut self, schema: &Json, table: &DeTable) -> bool {
-        let mut required = schema["required"].as_array().into_iter().flatten();
-        required.all(|key| table.contains_key(key.as_str().unwrap()))
+        has_required(schema, table)
             && table.iter().all(|(key, value)| {
                 let inner = schema["properties"]
                     .get(&**key.get_ref())
@@ -52,6 +54,11 @@ impl Validator<'_> {
                 inner != false && self.accepts(inner, value.get_ref())
             })
     }
+}
+
+fn has_required(schema: &Json, table: &DeTable) -> bool {
+    let mut required = schema["required"].as_array().into_iter().flatten();
+    required.all(|key| table.contains_key(key.as_str().unwrap()))
 }
 
 fn schema() -> Json {
@@ -93,9 +100,10 @@ fn the_schema_and_the_loader_refuse_the_same_shapes() {
         "effect = {}",
         "effects.E.duraton = 1",
         "effects.E.tags = 'A'",
-        "effects.E.damage = []",
+        "effects.E.damage = [1]",
         "effects.E = { duration = 1, stacking.by = 'me' }",
         "abilities.A.charges.max = 1",
+        "effects.E = { duration = 1, triggers = [{ on = 'died' }] }",
         "abilities.A.self = [{ optional = true }]",
     ];
     for text in cases {

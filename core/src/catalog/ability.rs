@@ -1,12 +1,13 @@
-use super::TagQuery;
+use super::{EntryId, TagQuery};
 use crate::formula::{Comparison, Formula, Input};
 use crate::{
-    AbilityId, Affects, AttributeId, EffectId, ExtensionId, GroupId, ParameterId, Subject, Time,
+    AbilityId, Affects, AttributeId, EffectId, ExtensionId, GroupId, ParameterId, Subject, TagId,
 };
 
 #[derive(Debug)]
 pub struct Ability {
     pub id: AbilityId,
+    pub tags: Vec<TagId>,
     /// The defaults, sorted by id.
     pub parameters: Vec<(ParameterId, f64)>,
     /// In authored order, no attribute twice. They draw nothing.
@@ -24,7 +25,8 @@ pub struct Ability {
     /// With an area, this also chooses among those in it.
     pub target_tags: TagGate,
     pub interrupted_by: Vec<TagQuery>,
-    pub range: Option<f64>,
+    /// Reads the source and the parameters, and draws nothing.
+    pub range: Option<Formula>,
     pub affects: Affects,
     pub area: Option<Area>,
     /// `requires_target`, a policy, or an ability's formula or requirement that reads the target.
@@ -60,12 +62,13 @@ pub struct Group {
     pub starts_with_cast: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// They read the source's attributes, tags and stacks, and draw nothing.
+#[derive(Debug)]
 pub struct Charges {
-    /// At least 1.
-    pub max: u8,
-    /// Positive, and `max` of them fit in [`Time::LONGEST`].
-    pub recovery: Time,
+    /// A constant is whole, and from 1 to 255.
+    pub max: Formula,
+    /// A constant is positive, and `max` of them fit in [`Time::LONGEST`](crate::Time::LONGEST).
+    pub recovery: Formula,
 }
 
 #[derive(Debug)]
@@ -87,6 +90,8 @@ pub struct EffectLists {
 pub struct Listed {
     pub effect: EffectId,
     pub optional: bool,
+    /// Unless it is [plain](super::Entry::is_plain).
+    pub entry: Option<EntryId>,
 }
 
 /// One of `requires`: two formulas and how they must compare.
@@ -115,10 +120,17 @@ impl TagGate {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Its formulas draw nothing.
+#[derive(Debug)]
 pub struct Area {
-    /// Finite and not negative.
-    pub radius: f64,
-    /// From 1 to [`RECIPIENTS`](crate::limits::RECIPIENTS).
-    pub max_targets: u16,
+    /// A constant is not negative.
+    pub radius: Formula,
+    /// A constant is whole, and from 1 to [`RECIPIENTS`](crate::limits::RECIPIENTS).
+    pub max_targets: Formula,
+}
+
+impl Area {
+    pub fn formulas(&self) -> [&Formula; 2] {
+        [&self.radius, &self.max_targets]
+    }
 }

@@ -59,6 +59,10 @@ pub struct Attribute {
     pub rank: u16,
     /// The ranks of those that read this one directly, in one of those ways. They rise.
     pub dependents: Vec<u16>,
+    /// Whether one of those reads its base, which can change while its current value does not.
+    pub is_base_followed: bool,
+    /// Whether some modifier on it has `for`.
+    pub is_scoped: bool,
 }
 
 #[derive(Debug)]
@@ -66,7 +70,7 @@ pub struct DamageType {
     pub id: DamageTypeId,
     /// `amount` is `Formula::Local(0)`. It may read both parties and draw, but has no parameters.
     pub taken: Option<Formula>,
-    /// The distinct inputs of `taken` that read the source.
+    /// The distinct inputs of `taken` other than the target's, which are fixed with an effect's magnitudes.
     pub source_inputs: Vec<Input>,
     /// Underived attributes other than health.
     pub absorbed_by: Vec<AttributeId>,

@@ -1,15 +1,13 @@
-use super::{Area, Cost, TagQuery};
-use crate::formula::{Formula, Input};
-use crate::{
-    AbilityId, Affects, AttributeId, DamageTypeId, EffectId, GroupId, ParameterId, TagId, Time,
-};
+use super::{Aura, Cost, EntryList, OnMax, TagQuery, Trigger, TriggerTime};
+use crate::formula::{Formula, Input, Measure, TagContext};
+use crate::{AbilityId, AttributeId, DamageTypeId, EffectId, GroupId, ParameterId, Subject, TagId};
 
 #[derive(Debug)]
 pub struct Effect {
     pub id: EffectId,
     pub blocked_by: Vec<TagQuery>,
     /// Everything of the source's that applying this reads: its own formulas, its damage type's
-    /// `source_inputs`, and the source's side of [`Persistent::captures`]. Distinct.
+    /// `source_inputs`, its `then`, and the source's side of [`Persistent::captures`]. Distinct.
     pub source_inputs: Vec<Input>,
     pub kind: EffectKind,
 }
@@ -41,6 +39,28 @@ impl Effect {
     }
 
     #[inline]
+    pub fn then(&self) -> EntryList {
+        match &self.kind {
+            EffectKind::Instant(instant) => instant.then,
+            EffectKind::Persistent(persistent) => persistent.then,
+        }
+    }
+
+    #[inline]
+    pub fn context(&self) -> TagContext {
+        match &self.kind {
+            EffectKind::Instant(instant) => instant.context,
+            EffectKind::Persistent(persistent) => persistent.context,
+        }
+    }
+
+    /// The effect itself if it is instant, and otherwise its pulse.
+    #[inline]
+    pub fn instant_or_pulse(&self) -> Option<&Instant> {
+        self.instant().or_else(|| self.persistent()?.pulse.as_ref())
+    }
+
+    #[inline]
     pub fn revives(&self) -> bool {
         self.instant().is_some_and(|instant| instant.revives)
     }
@@ -69,6 +89,24 @@ pub struct Modifier {
     /// Only on a persistent effect. The magnitude follows the holder's attributes; whatever else it
     /// reads is captured (a `let` as `Input::OuterLet`). It draws nothing.
     pub live: bool,
+    /// `live = "all"`.
+    pub follows_all: bool,
+    /// Only on a persistent effect. It counts only in a context that matches them all.
+    pub for_tags: Vec<TagQuery>,
+}
+
+impl Modifier {
+    /// Whether the magnitude changes with this input, if it is live.
+    pub fn follows(&self, input: Input) -> bool {
+        input.subject() == Some(Subject::Target)
+            && match input {
+                Input::Attribute(..) | Input::Base(..) => true,
+                Input::Has(..) | Input::Stacks(..) | Input::Held(_, Measure::Stacks, ..) => {
+                    self.follows_all
+                }
+                _ => false,
+            }
+    }
 }
 
 /// An instant effect, or the pulse of a persistent one.
@@ -84,33 +122,86 @@ pub struct Instant {
     pub modifiers: Vec<Modifier>,
     pub remove_tags: Vec<TagId>,
     pub add_tags: Vec<TagId>,
-    /// Needs `[death]`.
-    pub damage: Option<Formula>,
-    pub damage_type: Option<DamageTypeId>,
+    /// This and `heal` need `[death]`.
+    pub damage: Vec<DamagePart>,
+    /// Whether `damage` was written as a list, whose parts have no event when they come to 0.
+    pub is_in_parts: bool,
+    pub heal: Option<Formula>,
     pub cooldowns: Vec<CooldownChange>,
+    pub instances: Vec<InstanceChange>,
     pub revives: bool,
+    pub when: Option<Formula>,
+    pub then: EntryList,
+    pub context: TagContext,
+}
+
+#[derive(Clone, Debug)]
+pub struct DamagePart {
+    pub amount: Formula,
+    pub damage_type: Option<DamageTypeId>,
+    /// Beyond its effect's.
+    pub tags: Vec<TagId>,
+    pub context: TagContext,
 }
 
 /// One entry of an instant effect's `cooldowns`.
 #[derive(Clone, Debug)]
 pub struct CooldownChange {
+    pub timers: Timers,
     pub change: TimerChange,
     /// Seconds, or a number of charges.
     pub amount: Formula,
 }
 
+/// Whose cooldowns change.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Timers {
+    Ability(AbilityId),
+    /// Each ability that one of these matches.
+    Tagged(Vec<TagQuery>),
+    Group(GroupId),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimerChange {
-    /// `{ ability, add }`: moves a running cooldown and a charge recovery under way.
-    AddToAbility(AbilityId),
-    /// `{ ability, set }`: sets the time left on the ability's own cooldown.
-    SetAbility(AbilityId),
-    /// `{ ability, charges }`: gives or takes whole charges. The ability has charges.
-    AddCharges(AbilityId),
-    /// `{ group, add }`: moves a running group.
-    AddToGroup(GroupId),
-    /// `{ group, set }`: sets the time left on a group.
-    SetGroup(GroupId),
+    /// Moves a running cooldown, and a charge recovery under way.
+    Add,
+    /// Sets the time left on a cooldown.
+    Set,
+    /// Gives or takes whole charges. Never for a group.
+    Charges,
+}
+
+/// One entry of an instant effect's `instances`.
+#[derive(Clone, Debug)]
+pub struct InstanceChange {
+    pub choice: InstanceChoice,
+    pub count: Option<Formula>,
+    pub action: InstanceAction,
+    /// Stacks or seconds.
+    pub amount: Formula,
+}
+
+/// It has an effect or some tags.
+#[derive(Clone, Debug)]
+pub struct InstanceChoice {
+    pub effect: Option<EffectId>,
+    pub tags: Vec<TagQuery>,
+    pub only_from_source: bool,
+}
+
+impl InstanceChoice {
+    pub fn covers(&self, effect: &Persistent) -> bool {
+        self.effect == Some(effect.id) || self.tags.iter().any(|it| it.matches_any(&effect.tags))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstanceAction {
+    Remove,
+    Stacks,
+    Add,
+    Set,
 }
 
 #[derive(Debug)]
@@ -140,42 +231,90 @@ pub struct Persistent {
     /// exclusive group share a depth. Settling instances by rising depth therefore takes one pass.
     pub pause_depth: u16,
     pub stacking: Option<Stacking>,
+    /// The triggers and then the intercepts.
     pub triggers: Vec<Trigger>,
+    pub trigger_times: Vec<TriggerTime>,
     pub survives_death: bool,
     pub aura: Option<Aura>,
     pub absorb: Option<Absorb>,
     /// Reads its inputs as the pulse does.
     pub upkeep: Vec<Cost>,
     pub on_max: Option<OnMax>,
-    pub on_expire: Option<EffectId>,
+    pub on_expire: EntryList,
+    pub when: Option<Formula>,
+    pub then: EntryList,
+    pub context: TagContext,
+    /// Whether some effect's `instances` can set its time left, and so end one that was endless.
+    pub can_be_timed: bool,
     /// What an instance stores on application, distinct and never a parameter:
     /// - what the pulse and the upkeep read, with the pulse's damage type's `source_inputs`;
     /// - what live modifiers read, other than the holder's attributes;
-    /// - the `source_inputs` of the `on_max` and `on_expire` effects.
+    /// - the `let` values that its reactions read, and what those in its source's name read of the source;
+    /// - what its `exclusive.strength` and `stacking.max` came to, unless they are constants.
     pub captures: Vec<Input>,
     /// The parameters that the pulse, the upkeep and live modifiers read. Distinct.
     pub later_parameters: Vec<ParameterId>,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Persistent {
+    /// `expiry = "each"`.
+    #[inline]
+    pub fn has_separate_stacks(&self) -> bool {
+        self.stacking.as_ref().is_some_and(|rule| rule.expiry == Expiry::Each)
+    }
+
+    /// The most stacks that any of its instances can have.
+    pub fn most_stacks(&self) -> u16 {
+        let most =
+            |rule: &Stacking| rule.max.constant().map_or(rule.expiry.most_stacks(), |it| it as u16);
+        self.stacking.as_ref().map_or(1, most)
+    }
+
+    /// The lists that its instances apply later, each with whether it is in the name of their source.
+    pub fn reactions(&self) -> impl Iterator<Item = (EntryList, bool)> + Clone {
+        let follow_ups = (self.on_max.map(|it| it.apply).into_iter())
+            .chain([self.on_expire])
+            .chain(self.pulse.as_ref().map(|pulse| pulse.then));
+        (follow_ups.map(|list| (list, true)))
+            .chain(self.triggers.iter().map(|trigger| (trigger.apply, trigger.by_source)))
+            .chain(self.aura.as_ref().map(|aura| (aura.apply, false)))
+    }
+}
+
+#[derive(Debug)]
 pub struct Exclusive {
     /// The group's position among the sorted, lower-cased group names.
     pub group: u16,
-    pub strength: f64,
+    pub strength: Formula,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Stacking {
     pub by_source: bool,
-    /// At least 1.
-    pub max: u16,
+    /// A constant is whole, and from 1 to [`Expiry::most_stacks`].
+    pub max: Formula,
     pub renewal: Renewal,
     /// `period = "reset"`.
     pub resets_period: bool,
-    /// `expiry = "one"`.
-    pub expires_one_by_one: bool,
+    pub expiry: Expiry,
     /// `at_max = "refuse"`.
     pub refuses_at_max: bool,
+    /// Only with `by_source`.
+    pub max_holders: Option<u16>,
+}
+
+/// What ends when time runs out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expiry {
+    All,
+    One,
+    Each,
+}
+
+impl Expiry {
+    pub fn most_stacks(self) -> u16 {
+        if self == Self::Each { crate::limits::SEPARATE_STACKS } else { u16::MAX }
+    }
 }
 
 /// What a new stack does to the deadline.
@@ -187,59 +326,9 @@ pub enum Renewal {
     Pandemic,
 }
 
-/// What a trigger reacts to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
-    Damaged,
-    DealtDamage,
-    Killed,
-    Died,
-    Activated,
-}
-
-/// Who receives a reaction.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Recipients {
-    /// `to = "self"`.
-    Holder,
-    /// `to = "other"`.
-    Other,
-    /// `area = {…}` and `affects`, with `to = "self"`: those around the holder, never the holder.
-    AroundHolder(Area, Affects),
-    /// The same with `to = "other"`: the other party and those around it, never the holder.
-    AroundOther(Area, Affects),
-}
-
-#[derive(Clone, Debug)]
-pub struct Trigger {
-    pub on: Occasion,
-    pub apply: EffectId,
-    pub to: Recipients,
-    /// From 0 to 1.
-    pub chance: f64,
-    /// Zero for none.
-    pub cooldown: Time,
-    /// If not empty, one must match the causing effect's tags. An error with `activated`.
-    pub tags: Vec<TagQuery>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Aura {
-    pub area: Area,
-    pub affects: Affects,
-    pub apply: EffectId,
-}
-
 #[derive(Debug)]
 pub struct Absorb {
     pub amount: Formula,
     /// Empty for all damage.
     pub types: Vec<DamageTypeId>,
-}
-
-/// Needs `stacking`.
-#[derive(Clone, Copy, Debug)]
-pub struct OnMax {
-    pub apply: EffectId,
-    pub consume: bool,
 }

@@ -9,6 +9,7 @@ mod effect;
 mod migration;
 mod names;
 mod profile;
+mod reaction;
 mod template;
 
 use std::ops::Index;
@@ -20,9 +21,10 @@ pub use effect::*;
 pub use migration::*;
 pub use names::{Names, UnknownName};
 pub use profile::*;
+pub use reaction::*;
 pub use template::*;
 
-use crate::formula::Curve;
+use crate::formula::{Curve, Input, TagContext};
 pub use crate::tag_query::TagQuery;
 use crate::{
     AbilityId, AttributeId, DamageTypeId, EffectId, Id, Kind, ParameterId, ProfileId, TagId,
@@ -60,10 +62,29 @@ pub struct Catalog {
     pub schema_version: u32,
     /// Sorted by `from`, no two alike, all below `schema_version`.
     pub migrations: Vec<Migration>,
-    /// `param.amount`, if the content mentions it.
+    pub entries: Vec<Entry>,
+    /// The tags of each [`TagContext`]. The first is empty.
+    pub tag_sets: Vec<Vec<TagId>>,
+    /// The names that follow `cause.` in some formula.
+    pub cause_names: Vec<String>,
+    /// Whether any formula reads `hit`.
+    pub reads_hits: bool,
+    pub measured: Measured,
+}
+
+/// The parameters that the runtime gives to what follows from an effect, if the content mentions them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measured {
     pub amount: Option<ParameterId>,
-    /// `param.health_lost`, if the content mentions it.
     pub health_lost: Option<ParameterId>,
+    pub overheal: Option<ParameterId>,
+    pub prevented: Option<ParameterId>,
+}
+
+impl Measured {
+    pub fn contains(self, id: ParameterId) -> bool {
+        [self.amount, self.health_lost, self.overheal, self.prevented].contains(&Some(id))
+    }
 }
 
 impl Catalog {
@@ -106,10 +127,50 @@ impl Catalog {
         effects.first().is_some_and(|listed| self[listed.effect].revives())
     }
 
+    /// What an input of a formula is, where the formula has this context.
+    pub fn scoped(&self, input: Input, context: Option<TagContext>) -> Input {
+        match (input, context) {
+            (Input::Attribute(subject, id), Some(context)) if self[id].is_scoped => {
+                Input::Scoped(subject, id, context)
+            }
+            _ => input,
+        }
+    }
+
+    /// A hash of the names of a scoped input's tags, for saves and payloads; 0 for any other input.
+    pub fn context_key(&self, input: Input) -> u64 {
+        let Input::Scoped(.., context) = input else { return 0 };
+        let keys = self.tag_sets[context.set as usize].iter();
+        keys.fold(0, |sum, tag| sum.wrapping_add(self.names_of::<TagId>().key(tag.index())))
+    }
+
+    /// The position among `cause_names` of a `let`'s name.
+    pub fn cause_named(&self, name: &str) -> Option<u16> {
+        self.cause_names.iter().position(|it| it.eq_ignore_ascii_case(name)).map(|it| it as u16)
+    }
+
     /// The names of one kind.
     #[inline]
     pub fn names_of<I: Id>(&self) -> &Names {
         &self.names[I::KIND as usize]
+    }
+}
+
+impl Index<EntryId> for Catalog {
+    type Output = Entry;
+
+    #[inline]
+    fn index(&self, id: EntryId) -> &Entry {
+        &self.entries[id.0 as usize]
+    }
+}
+
+impl Index<EntryList> for Catalog {
+    type Output = [Entry];
+
+    #[inline]
+    fn index(&self, list: EntryList) -> &[Entry] {
+        &self.entries[list.indexes()]
     }
 }
 

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use super::Compiler;
 use super::effects::is_on;
-use super::formulas::Context;
+use super::formulas::{Context, Reach};
 use super::inputs::{Inputs, ability_formulas};
-use super::lookup::{entries, items};
-use super::parser::INVALID;
+use super::lookup::{distinct, entries, items};
 use super::problem::At;
-use crate::catalog::{Ability, Channel, Charges, EffectLists, Group, Listed, Requirement, TagGate};
+use super::simplify::INVALID;
+use crate::catalog::{Ability, Area, Channel, Charges, EffectLists, Group, Requirement, TagGate};
 use crate::definitions::{self, Delivery, GroupStart, Value};
-use crate::formula::{Formula, Input};
-use crate::{AbilityId, Affects, ParameterId, Subject, Time, limits};
+use crate::formula::{Fact, Formula, Input};
+use crate::{AbilityId, Affects, Catalog, ParameterId, Time, limits};
 
 impl<'d> Compiler<'d> {
     pub(super) fn compile_abilities(&mut self) {
@@ -21,15 +21,20 @@ impl<'d> Compiler<'d> {
             if it.deliver == Some(Delivery::Host) {
                 ability.payload = Some(compiler.payload(&ability, it, at));
             }
-            ability.needs_target |= mentions_target(&ability);
+            ability.needs_target |= mentions_target(&compiler.catalog, &ability);
             compiler.check_ability(&ability, it, at);
             ability
         });
     }
 
     fn ability(&mut self, id: AbilityId, it: &'d definitions::Ability, at: At<'d>) -> Ability {
+        let area = it
+            .area
+            .as_ref()
+            .map(|it| self.area((&it.radius, &it.max_targets), Context::GATE, at.key("area")));
         Ability {
             id,
+            tags: distinct(self.find_all(&it.tags, at.key("tags"))),
             parameters: self.defaults(&it.parameter.0, at.key("parameters")),
             costs: self.costs(&it.cost.0, Context::GATE, at.key("costs")),
             cooldown: it
@@ -39,10 +44,13 @@ impl<'d> Compiler<'d> {
             group: it.group.as_ref().and_then(|it| self.group(it, at.key("group"))),
             charges: it.charges.as_ref().and_then(|it| self.charges(it, at.key("charges"))),
             cast: it.cast.as_ref().and_then(|it| self.delay(it, Context::GATE, at.key("cast"))),
-            channel: it.channel.as_ref().map(|it| self.channel(it, at.key("channel"))),
+            channel: it
+                .channel
+                .as_ref()
+                .map(|it| self.channel(it, area.as_ref(), at.key("channel"))),
             effects: EffectLists {
-                on_self: self.listed(&it.on_self, false, at.key("self")),
-                on_target: self.listed(&it.on_target, false, at.key("target")),
+                on_self: self.listed(&it.on_self, (false, None), at.key("self")),
+                on_target: self.listed(&it.on_target, (false, area.as_ref()), at.key("target")),
             },
             requires: items(&it.requires, at.key("requires"))
                 .filter_map(|(text, at)| self.requirement(text, at))
@@ -50,9 +58,11 @@ impl<'d> Compiler<'d> {
             source_tags: self.tag_gate(&it.source_tags, at.key("source_tags")),
             target_tags: self.tag_gate(&it.target_tags, at.key("target_tags")),
             interrupted_by: self.queries(&it.interrupted_by, at.key("interrupted_by")),
-            range: it.range.as_ref().and_then(|it| self.not_negative(it, at.key("range"))),
+            range: it.range.as_ref().map(|it| {
+                self.not_negative(it, Context::of(Reach::Source, false), at.key("range"))
+            }),
             affects: it.affects.unwrap_or_default(),
-            area: it.area.as_ref().map(|it| self.area(&it.radius, &it.max_targets, at.key("area"))),
+            area,
             needs_target: is_on(it.requires_target),
             allow_self: is_on(it.allow_self),
             usable_while_busy: is_on(it.usable_while_busy),
@@ -97,57 +107,42 @@ impl<'d> Compiler<'d> {
     }
 
     fn charges(&mut self, it: &'d definitions::Charges, at: At<'d>) -> Option<Charges> {
+        let reads = Context::of(Reach::Settled, false);
         let max = self.required(&it.max, at.key("max"));
-        let max = max.and_then(|(max, at)| self.whole(max, 1..=u8::MAX.into(), at));
-        let (max, recovery) = max.zip(self.interval(&it.recovery, at.key("recovery")))?;
-        if recovery.times(max.into()) > Time::LONGEST {
-            self.error(
-                at.key("recovery"),
-                "all the charges together must recover within 100 years",
-            );
+        let max = max.map(|(max, at)| self.count(max, reads, 1..=u8::MAX.into(), at));
+        let (recovery, at) = self.required(&it.recovery, at.key("recovery"))?;
+        let (recovery, max) = (self.span(recovery, reads, at), max?);
+        if let Some((recovery, max)) = recovery.constant().zip(max.constant())
+            && Time::from_seconds(recovery).times(max as i64) > Time::LONGEST
+        {
+            self.error(at, "all the charges together must recover within 100 years");
         }
-        Some(Charges { max: max as u8, recovery })
+        Some(Charges { max, recovery })
     }
 
-    fn channel(&mut self, it: &'d definitions::Channel, at: At<'d>) -> Channel {
+    fn channel(
+        &mut self,
+        it: &'d definitions::Channel,
+        area: Option<&Area>,
+        at: At<'d>,
+    ) -> Channel {
         let mut span = |value, key| match self.required(value, at.key(key)) {
             Some((value, at)) => self.span(value, Context::ACTION, at),
             None => INVALID,
         };
         let (duration, period) = (span(&it.duration, "duration"), span(&it.period, "period"));
         let effects = EffectLists {
-            on_self: self.listed(&it.on_self, true, at.key("self")),
-            on_target: self.listed(&it.on_target, true, at.key("target")),
+            on_self: self.listed(&it.on_self, (true, None), at.key("self")),
+            on_target: self.listed(&it.on_target, (true, area), at.key("target")),
         };
         Channel { duration, period, effects }
-    }
-
-    fn listed(
-        &mut self,
-        list: &'d [definitions::Listed],
-        in_channel: bool,
-        at: At<'d>,
-    ) -> Vec<Listed> {
-        self.at_most(list.len(), limits::LISTED_EFFECTS, "effects", at);
-        let listed = |(it, at): (&'d definitions::Listed, At<'d>)| {
-            let (name, at) = self.required(&it.effect, at.key("effect"))?;
-            let effect = match in_channel {
-                true => self.find_instant(name, "a channel", at),
-                false => self.find(name, at),
-            };
-            Some(Listed { effect: effect?, optional: is_on(it.optional) })
-        };
-        items(list, at).filter_map(listed).collect()
     }
 
     fn requirement(&mut self, text: &str, at: At<'d>) -> Option<Requirement> {
         let (observed, comparison, required, tolerance) = self.test(text, at)?;
         let inputs = Inputs::of([&observed, &required]).list;
         let subject = inputs.iter().find_map(|input| input.subject());
-        let attribute = inputs.iter().find_map(|input| match input {
-            Input::Attribute(_, attribute) => Some(*attribute),
-            _ => None,
-        });
+        let attribute = inputs.iter().find_map(|input| input.attribute());
         Some(Requirement { observed, comparison, required, tolerance, subject, attribute })
     }
 
@@ -168,15 +163,23 @@ impl<'d> Compiler<'d> {
         for listed in &ability.effects.on_target {
             let read = &self.catalog[listed.effect].source_inputs;
             inputs.add_all(read.iter().copied().take(limits::CAPTURES + 1));
+            if let Some(entry) = listed.entry {
+                inputs.add_all(self.read_of_source(std::slice::from_ref(&self.catalog[entry])));
+            }
         }
+        let reach = ability
+            .area
+            .iter()
+            .flat_map(|it| it.formulas().into_iter().zip([Fact::Radius, Fact::MostTargets]));
+        inputs.add_all(reach.filter(|it| it.0.constant().is_none()).map(|it| Input::Fact(it.1)));
         let why = format!("may carry at most {} values of the source's", limits::CAPTURES);
         self.forbid([("deliver", inputs.list.len() > limits::CAPTURES)], &why, at);
         inputs.list
     }
 }
 
-fn mentions_target(ability: &Ability) -> bool {
-    let is_read = Inputs::of(ability_formulas(ability)).reading(Subject::Target).next().is_some();
+fn mentions_target(catalog: &Catalog, ability: &Ability) -> bool {
+    let is_read = ability_formulas(catalog, ability).any(|it| it.reads(Input::needs_target));
     let is_aimed = ability.range.is_some()
         || ability.affects != Affects::Any
         || !ability.target_tags.is_empty()

@@ -8,8 +8,8 @@ use super::formulas::{Context, Reach};
 use super::graph::{self, Edge};
 use super::inputs::Inputs;
 use super::lookup::items;
-use super::parser::INVALID;
 use super::problem::At;
+use super::simplify::INVALID;
 use crate::catalog::{Attribute, Bound, DamageType, Death, Domain, Fragments, Slot};
 use crate::definitions::value::Literal;
 use crate::definitions::{self, Value};
@@ -77,6 +77,8 @@ impl<'d> Compiler<'d> {
             formula,
             rank: 0,
             dependents: Vec::new(),
+            is_base_followed: false,
+            is_scoped: false,
         }
     }
 
@@ -110,13 +112,21 @@ impl<'d> Compiler<'d> {
     /// Notes that an attribute changes whenever those of its entity that `formula` reads do.
     pub(super) fn follows(&mut self, id: AttributeId, formula: &Formula, at: At<'d>) {
         for input in Inputs::of([formula]).list {
-            if let Input::Attribute(Subject::Target, read) = input {
+            if let Input::Base(Subject::Target, read) = input {
+                self.followed_bases.push(read);
+            }
+            if let Input::Attribute(Subject::Target, read) | Input::Base(Subject::Target, read) =
+                input
+            {
                 self.attribute_reads[id.index()].push(Edge { on: read.index(), why: at });
             }
         }
     }
 
     pub(super) fn rank_attributes(&mut self) {
+        self.followed_bases
+            .iter()
+            .for_each(|id| self.catalog.attributes[id.index()].is_base_followed = true);
         let reads = std::mem::take(&mut self.attribute_reads);
         let sorted = graph::sort(&reads);
         for cycle in &sorted.cycles {
@@ -144,10 +154,7 @@ impl<'d> Compiler<'d> {
     /// that such entities are small.
     pub(super) fn assign_slots(&mut self) {
         let catalog = &self.catalog;
-        let attribute = |input: &Input| match input {
-            Input::Attribute(_, id) => Some(*id),
-            _ => None,
-        };
+        let attribute = |input: &Input| input.attribute();
         let taken = Inputs::of(catalog.damage_types.iter().flat_map(|it| &it.taken));
         let regenerated = catalog.templates.iter().flat_map(|it| &it.regen).map(|it| it.attribute);
         let upkeep =
@@ -208,7 +215,8 @@ impl<'d> Compiler<'d> {
     ) -> DamageType {
         let context = Context { locals: &["amount"], ..Context::of(Reach::Parties, true) };
         let taken = it.taken.as_ref().map(|taken| self.formula(taken, context, at.key("taken")));
-        let source_inputs: Vec<Input> = Inputs::of(&taken).reading(Subject::Source).collect();
+        let mut source_inputs = Inputs::of(&taken).list;
+        source_inputs.retain(|input| input.subject() != Some(Subject::Target));
         let what = "values of the source's are read";
         self.at_most(source_inputs.len(), limits::CAPTURES, what, at.key("taken"));
         let (mut absorbed_by, mut seen) = (Vec::new(), HashSet::new());

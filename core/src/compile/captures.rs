@@ -1,10 +1,12 @@
 //! What each effect reads of its source, and what its instances must keep for later.
 
 use super::Compiler;
-use super::inputs::{Inputs, application_formulas, instant_formulas};
-use crate::catalog::{Effect, EffectKind, Instant, Persistent};
-use crate::formula::Input;
-use crate::{EffectId, Id, ParameterId, Subject, limits};
+use super::inputs::{
+    Inputs, application_formulas, entry_formulas, instant_formulas, reaction_formulas,
+};
+use crate::catalog::{Effect, EffectKind, Entry, Instant, Persistent};
+use crate::formula::{Fact, Input};
+use crate::{Affects, EffectId, Id, ParameterId, limits};
 
 #[derive(Default)]
 struct Reads {
@@ -16,9 +18,7 @@ struct Reads {
 impl Reads {
     /// Returns whether the effect now reads more of its source.
     fn capture(&mut self, input: Input) -> bool {
-        self.captures.add(input)
-            && input.subject() == Some(Subject::Source)
-            && self.source.add(input)
+        self.captures.add(input) && input.is_of_source_alone() && self.source.add(input)
     }
 }
 
@@ -53,12 +53,18 @@ impl Compiler<'_> {
         let mut reads = Reads::default();
         match &effect.kind {
             EffectKind::Instant(effect) => {
-                reads.source.add_all(self.instant_inputs(effect).reading(Subject::Source));
+                reads.source.add_all(self.instant_inputs(effect).of_source_alone())
             }
             EffectKind::Persistent(effect) => {
-                let at_once = Inputs::of(application_formulas(effect));
-                reads.source.add_all(at_once.reading(Subject::Source));
-                for input in self.later_inputs(effect).list {
+                reads.source.add_all(
+                    Inputs::placed(&self.catalog, application_formulas(effect)).of_source_alone(),
+                );
+                for input in self
+                    .later_inputs(effect)
+                    .list
+                    .into_iter()
+                    .chain(self.kept_for_reactions(effect))
+                {
                     match input {
                         Input::Parameter(parameter) => reads.later_parameters.push(parameter),
                         _ => _ = reads.capture(input),
@@ -66,13 +72,24 @@ impl Compiler<'_> {
                 }
             }
         }
+        reads.source.add_all(self.read_of_source(&self.catalog[effect.then()]));
         reads
     }
 
+    /// What entries read of the source, apart from what their effects do.
+    pub(super) fn read_of_source(&self, entries: &[Entry]) -> impl Iterator<Item = Input> + use<> {
+        let takes_sides = entries.iter().any(|entry| entry.affects != Affects::Any);
+        let inputs = Inputs::placed(&self.catalog, entry_formulas(entries)).of_source_alone();
+        inputs.chain(takes_sides.then_some(Input::Fact(Fact::Team)))
+    }
+
     fn instant_inputs(&self, effect: &Instant) -> Inputs {
-        let mut inputs = Inputs::of(instant_formulas(effect));
-        if let Some(kind) = effect.damage_type {
-            inputs.add_all(self.catalog[kind].source_inputs.iter().copied().take(limits::CAPTURES));
+        let mut inputs = Inputs::placed(&self.catalog, instant_formulas(effect));
+        for part in effect.damage.iter().take(limits::ENTRIES) {
+            let taken = part.damage_type.iter().flat_map(|kind| &self.catalog[*kind].source_inputs);
+            inputs.add_all(
+                taken.take(limits::CAPTURES).map(|it| self.catalog.scoped(*it, Some(part.context))),
+            );
         }
         inputs
     }
@@ -80,22 +97,66 @@ impl Compiler<'_> {
     fn later_inputs(&self, effect: &Persistent) -> Inputs {
         let mut inputs =
             effect.pulse.as_ref().map(|it| self.instant_inputs(it)).unwrap_or_default();
-        inputs.add_all(Inputs::of(effect.upkeep.iter().map(|cost| &cost.amount)).list);
-        let live = Inputs::of(effect.modifiers.iter().filter(|it| it.live).map(|it| &it.magnitude));
-        let is_followed = |input: &Input| matches!(input, Input::Attribute(Subject::Target, _));
-        inputs.add_all(live.list.into_iter().filter(|input| !is_followed(input)));
+        let upkeep = effect.upkeep.iter().map(|cost| (&cost.amount, Some(effect.context)));
+        inputs.add_all(Inputs::placed(&self.catalog, upkeep).list);
+        for modifier in effect.modifiers.iter().filter(|it| it.live) {
+            let read = Inputs::of([&modifier.magnitude]).list.into_iter();
+            inputs.add_all(read.filter(|input| !modifier.follows(*input)));
+        }
         inputs
     }
 
-    /// Makes each effect capture what its `on_max` and `on_expire` effects read of the source.
+    fn kept_for_reactions(&self, effect: &Persistent) -> Vec<Input> {
+        let (catalog, stacking) = (&self.catalog, effect.stacking.as_ref());
+        let entries = effect.reactions().flat_map(|(list, _)| &catalog[list]);
+        let mut kept =
+            Inputs::of(reaction_formulas(effect).chain(entries.flat_map(Entry::formulas))).list;
+        kept.retain(|input| matches!(input, Input::OuterLet(_)));
+        // A trigger's entries read the holder as their source, whoever's their effects are.
+        let follow_ups = (effect.on_max.map(|it| it.apply).into_iter().chain([effect.on_expire]))
+            .chain(effect.pulse.as_ref().map(|pulse| pulse.then));
+        kept.extend(
+            follow_ups
+                .flat_map(|list| self.read_of_source(&catalog[list]))
+                .map(Input::without_ability),
+        );
+        let is_a_cause = |name| effect.pulse.is_some() && catalog.cause_named(name).is_some();
+        let lets = effect.lets.iter().zip(0..=u8::MAX).filter(|(it, _)| is_a_cause(&it.name));
+        kept.extend(lets.map(|(_, position)| Input::OuterLet(position)));
+        let takes_sides = effect.triggers.iter().filter(|it| it.by_source).any(|trigger| {
+            catalog[trigger.apply]
+                .iter()
+                .map(|it| it.affects)
+                .chain([trigger.affects])
+                .any(|it| it != Affects::Any)
+        });
+        let facts = [
+            (Fact::Team, takes_sides),
+            (
+                Fact::Strength,
+                effect.exclusive.as_ref().is_some_and(|it| it.strength.constant().is_none()),
+            ),
+            (Fact::MostStacks, stacking.is_some_and(|it| it.max.constant().is_none())),
+            (Fact::Turn, stacking.is_some_and(|it| it.max_holders.is_some())),
+        ];
+        kept.extend(facts.into_iter().filter(|it| it.1).map(|it| Input::Fact(it.0)));
+        kept
+    }
+
+    /// Makes each effect read what its `then` reads of the source, and capture what the reactions in
+    /// its source's name do.
     ///
     /// Those may form cycles. The work is linear because an effect stops taking inputs as soon as
     /// it is over the limit.
     fn pass_back_to_causes(&self, reads: &mut [Reads]) {
         let mut causes = vec![Vec::new(); reads.len()];
-        for effect in self.catalog.effects.iter().filter_map(Effect::persistent) {
-            for next in effect.on_max.map(|it| it.apply).into_iter().chain(effect.on_expire) {
-                causes[next.index()].push(effect.id.index());
+        for effect in &self.catalog.effects {
+            let later =
+                effect.persistent().into_iter().flat_map(Persistent::reactions).filter(|it| it.1);
+            for (list, is_later) in later.chain([(effect.then(), false)]) {
+                for entry in self.catalog[list].iter().take(limits::ENTRIES) {
+                    causes[entry.effect.index()].push((effect.id.index(), is_later));
+                }
             }
         }
         let mut news: Vec<(usize, Input)> = Vec::new();
@@ -104,11 +165,14 @@ impl Compiler<'_> {
             news.extend(enough.rev().map(|input| (effect, *input)));
         }
         while let Some((effect, input)) = news.pop() {
-            for &cause in &causes[effect] {
-                let reads = &mut reads[cause];
-                if reads.captures.list.len() <= limits::CAPTURES && reads.capture(input) {
-                    news.push((cause, input));
-                }
+            for &(cause, is_later) in &causes[effect] {
+                let (reads, input) =
+                    (&mut reads[cause], if is_later { input.without_ability() } else { input });
+                let is_news = match is_later {
+                    true => reads.captures.list.len() <= limits::CAPTURES && reads.capture(input),
+                    false => reads.source.list.len() <= limits::CAPTURES && reads.source.add(input),
+                };
+                news.extend(is_news.then_some((cause, input)));
             }
         }
     }

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::problem::{At, brief};
 use super::{Compiler, Redirect};
-use crate::catalog::Names;
+use crate::catalog::{Measured, Names};
 use crate::{Kind, Meta, limits};
 
 /// The top-level key under which definitions of a kind are written.
@@ -43,9 +43,9 @@ impl<'d> Compiler<'d> {
             self.declare(Kind::Attribute, &all.attribute.0, |it| (&it.meta, &[])),
             self.declare(Kind::Curve, &all.curve.0, |it| (&it.meta, &[])),
             self.declare(Kind::DamageType, &all.damage_type.0, |it| (&it.meta, &[])),
-            self.declare(Kind::Effect, &all.effect.0, |it| (&it.meta, &it.renamed_from)),
-            self.declare(Kind::Ability, &all.ability.0, |it| (&it.meta, &it.renamed_from)),
-            self.declare(Kind::Template, &all.template.0, |it| (&it.meta, &it.renamed_from)),
+            self.declare(Kind::Effect, &all.effect.0, |it| (&it.meta, &it.renamed_from[..])),
+            self.declare(Kind::Ability, &all.ability.0, |it| (&it.meta, &it.renamed_from[..])),
+            self.declare(Kind::Template, &all.template.0, |it| (&it.meta, &it.renamed_from[..])),
             self.declare(Kind::Profile, &all.profile.0, |it| (&it.meta, &[])),
             self.declare_mentioned(),
             self.declare_tags().map(|ends| tags = Some(ends)),
@@ -56,8 +56,9 @@ impl<'d> Compiler<'d> {
         for (index, name) in all.parameters.iter().enumerate() {
             self.parameter(name, At::ROOT.key("parameters").item(index));
         }
-        self.catalog.amount = self.catalog.find("amount");
-        self.catalog.health_lost = self.catalog.find("health_lost");
+        let [amount, health_lost, overheal, prevented] =
+            ["amount", "health_lost", "overheal", "prevented"].map(|name| self.catalog.find(name));
+        self.catalog.measured = Measured { amount, health_lost, overheal, prevented };
         Some(())
     }
 

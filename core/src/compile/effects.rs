@@ -1,21 +1,26 @@
 //! Instant effects, and what they share with persistent ones.
 
+use super::entries::Namer;
 use super::formulas::{Context, Reach};
 use super::lookup::{distinct, items};
 use super::problem::At;
+use super::simplify::INVALID;
 use super::{Compiler, lets};
 use crate::catalog::{
-    CooldownChange, Effect, EffectKind, Instant, Modifier, Operation, TimerChange,
+    CooldownChange, DamagePart, Effect, EffectKind, Instant, Modifier, Operation, TimerChange,
+    Timers,
 };
-use crate::definitions::{self, PulseInputs};
-use crate::{AbilityId, EffectId, limits};
+use crate::definitions::value::DamageForm;
+use crate::definitions::{self, Liveness, PulseInputs, Value};
+use crate::formula::Formula;
+use crate::{AbilityId, AttributeId, EffectId, Id, TagId, limits};
 
 pub(super) fn is_on(flag: Option<bool>) -> bool {
     flag == Some(true)
 }
 
 /// Whether each key that only a persistent effect takes is in use.
-fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 17] {
+fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 18] {
     [
         ("period", it.period.is_some()),
         ("pulse", it.pulse.is_some()),
@@ -28,6 +33,7 @@ fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 17] {
         ("exclusive", it.exclusive.is_some()),
         ("stacking", it.stacking.is_some()),
         ("triggers", !it.triggers.is_empty()),
+        ("intercepts", !it.intercepts.is_empty()),
         ("survives_death", is_on(it.survives_death)),
         ("aura", it.aura.is_some()),
         ("absorb", it.absorb.is_some()),
@@ -36,6 +42,9 @@ fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 17] {
         ("on_expire", it.on_expire.is_some()),
     ]
 }
+
+/// The names of the `let` values, and the tags, of the effect whose pulse this is.
+pub(super) type Outer<'a> = (&'a [&'a str], &'a [TagId]);
 
 impl<'d> Compiler<'d> {
     pub(super) fn compile_effects(&mut self) {
@@ -52,7 +61,7 @@ impl<'d> Compiler<'d> {
                     "needs a `duration`: without one the effect is instant",
                     at,
                 );
-                EffectKind::Instant(Box::new(compiler.instant(id, it, &[], at)))
+                EffectKind::Instant(Box::new(compiler.instant(id, it, (&[], &[]), at)))
             };
             let blocked_by = compiler.queries(&it.blocked_by, at.key("blocked_by"));
             Effect { id, blocked_by, source_inputs: Vec::new(), kind }
@@ -80,7 +89,7 @@ impl<'d> Compiler<'d> {
         &mut self,
         id: EffectId,
         it: &'d definitions::Effect,
-        outer: &[&str],
+        outer: Outer,
         at: At<'d>,
     ) -> Instant {
         let others = [
@@ -89,6 +98,7 @@ impl<'d> Compiler<'d> {
             ("revives", is_on(it.revives)),
             ("renamed_from", !it.renamed_from.is_empty()),
             ("meta", it.meta.is_some()),
+            ("like", it.like.is_some()),
         ];
         self.forbid(persistent_keys(it).into_iter().chain(others), "has no meaning in a pulse", at);
         self.instant(id, it, outer, at)
@@ -98,37 +108,74 @@ impl<'d> Compiler<'d> {
         &mut self,
         id: EffectId,
         it: &'d definitions::Effect,
-        outer: &[&str],
+        (outer, outer_tags): Outer,
         at: At<'d>,
     ) -> Instant {
         let lets = self.lets(&it.let_value.0, outer, at.key("let"));
         let context = Context { locals: &lets::names(&lets), outer, ..Context::ACTION };
-        let lacks_death = it.damage.is_some() && self.definitions.death.is_none();
-        self.forbid(
-            [("damage", lacks_death)],
-            "needs a `[death]` table to name the health attribute",
-            at,
-        );
-        let lacks_damage = it.damage_type.is_some() && it.damage.is_none();
-        self.forbid([("damage_type", lacks_damage)], "needs `damage`", at);
+        let needs_health = [("damage", it.damage.is_some()), ("heal", it.heal.is_some())];
+        let lacks_death =
+            needs_health.map(|(key, is_used)| (key, is_used && self.definitions.death.is_none()));
+        self.forbid(lacks_death, "needs a `[death]` table to name the health attribute", at);
+        let tags = distinct([outer_tags, &self.find_all(&it.tags, at.key("tags"))].concat());
+        let namer = Namer { reads: context, context: self.tag_context(&tags) };
         let add_tags = self.counted_tags(&it.add_tags, at.key("add_tags"));
         let count = distinct(add_tags.clone()).len();
         self.fits_some_room(count, "tags", |it| it.tags, at.key("add_tags"));
         Instant {
             id,
-            tags: distinct(self.find_all(&it.tags, at.key("tags"))),
+
             cleanse: self.queries(&it.cleanse, at.key("cleanse")),
             modifiers: self.modifiers(it, false, context, at),
             remove_tags: self.counted_tags(&it.remove_tags, at.key("remove_tags")),
             add_tags,
-            damage: it.damage.as_ref().map(|it| self.formula(it, context, at.key("damage"))),
-            damage_type: self.find_optional(&it.damage_type, at.key("damage_type")),
+            damage: self.damage(it, (context, &tags), at),
+            is_in_parts: it.damage.as_ref().is_some_and(|it| matches!(it.0, DamageForm::Parts(_))),
+            heal: it.heal.as_ref().map(|it| self.formula(it, context, at.key("heal"))),
+            instances: self.instance_changes(&it.instances, context, at.key("instances")),
+            when: it.when.as_ref().map(|it| self.condition(it, context, at.key("when"))),
+            then: self.then(&it.then, namer, at.key("then")),
+            context: namer.context,
+            tags,
             cooldowns: items(&it.cooldowns, at.key("cooldowns"))
                 .filter_map(|(change, at)| self.cooldown_change(change, context, at))
                 .collect(),
             revives: is_on(it.revives),
             lets,
         }
+    }
+
+    fn damage(
+        &mut self,
+        it: &'d definitions::Effect,
+        (reads, tags): (Context, &[TagId]),
+        at: At<'d>,
+    ) -> Vec<DamagePart> {
+        let damage_type = self.find_optional(&it.damage_type, at.key("damage_type"));
+        let (parts, why) = match it.damage.as_ref().map(|it| &it.0) {
+            Some(DamageForm::Whole(amount)) => {
+                let (amount, context) =
+                    (self.formula(amount, reads, at.key("damage")), self.tag_context(tags));
+                return vec![DamagePart { amount, damage_type, tags: Vec::new(), context }];
+            }
+            Some(DamageForm::Parts(parts)) => {
+                (&parts[..], "cannot go with damage in parts; give each part a `type`")
+            }
+            None => (&[][..], "needs `damage`"),
+        };
+        self.forbid([("damage_type", it.damage_type.is_some())], why, at);
+        self.at_most(parts.len(), limits::ENTRIES, "parts", at.key("damage"));
+        let part = |(part, at): (&'d definitions::DamagePart, At<'d>)| {
+            let amount = self.required(&part.amount, at.key("amount"));
+            let own = distinct(self.find_all(&part.tags, at.key("tags")));
+            DamagePart {
+                amount: amount.map_or(INVALID, |(it, at)| self.formula(it, reads, at)),
+                damage_type: self.find_optional(&part.kind, at.key("type")),
+                context: self.tag_context(&[tags, &own].concat()),
+                tags: own,
+            }
+        };
+        items(parts, at.key("damage")).take(limits::ENTRIES).map(part).collect()
     }
 
     pub(super) fn modifiers(
@@ -152,9 +199,11 @@ impl<'d> Compiler<'d> {
         context: Context,
         at: At<'d>,
     ) -> Option<Modifier> {
-        let live = is_on(it.live);
+        let Liveness { attributes: live, tags_and_stacks: follows_all } =
+            it.live.unwrap_or_default();
+        let for_tags = self.queries(&it.for_tags, at.key("for"));
         self.forbid(
-            [("live", live && !persists)],
+            [("live", live && !persists), ("for", !it.for_tags.is_empty() && !persists)],
             "is only for a persistent effect's own modifiers",
             at,
         );
@@ -168,11 +217,9 @@ impl<'d> Compiler<'d> {
             ("multiply", &it.multiply, Operation::Multiply),
             ("set", &it.set, Operation::Set),
         ];
-        let chosen = self
-            .one_of(choices, at)
-            .map(|(value, operation, at)| (self.formula(value, context, at), operation, at));
+        let chosen = self.value_of_one(choices, context, at);
         let (name, name_at) = self.required(&it.attribute, at.key("attribute"))?;
-        let attribute =
+        let attribute: AttributeId =
             if persists { self.find(name, name_at) } else { self.writable(name, name_at) }?;
         if persists && self.is_health(attribute) {
             let rule =
@@ -184,24 +231,35 @@ impl<'d> Compiler<'d> {
         if live && persists {
             self.follows(attribute, &magnitude, magnitude_at);
         }
-        Some(Modifier { attribute, operation, magnitude, live })
+        self.catalog.attributes[attribute.index()].is_scoped |= !for_tags.is_empty();
+        Some(Modifier { attribute, operation, magnitude, live, follows_all, for_tags })
     }
 
     /// The one key of several that must be given.
-    fn one_of<T, C: Copy, const N: usize>(
+    pub(super) fn one_of<C: Copy, const N: usize>(
         &mut self,
-        choices: [(&'static str, &'d Option<T>, C); N],
+        choices: [(&'static str, bool, C); N],
         at: At<'d>,
-    ) -> Option<(&'d T, C, At<'d>)> {
-        let mut given = choices
-            .iter()
-            .filter_map(|&(key, value, choice)| Some((value.as_ref()?, choice, at.key(key))));
+    ) -> Option<(C, At<'d>)> {
+        let mut given =
+            choices.iter().filter(|it| it.1).map(|&(key, _, choice)| (choice, at.key(key)));
         let (first, second) = (given.next(), given.next());
         if first.is_none() || second.is_some() {
             let keys = choices.map(|(key, ..)| format!("`{key}`")).join(", ");
-            self.error(second.map_or(at, |it| it.2.name()), format!("give exactly one of {keys}"));
+            self.error(second.map_or(at, |it| it.1.name()), format!("give exactly one of {keys}"));
         }
         first
+    }
+
+    fn value_of_one<C: Copy, const N: usize>(
+        &mut self,
+        choices: [(&'static str, &Option<Value>, C); N],
+        context: Context,
+        at: At<'d>,
+    ) -> Option<(Formula, C, At<'d>)> {
+        let choices = choices.map(|(key, value, choice)| (key, value.is_some(), (value, choice)));
+        let ((value, choice), at) = self.one_of(choices, at)?;
+        Some((self.formula(value.as_ref()?, context, at), choice, at))
     }
 
     fn cooldown_change(
@@ -210,27 +268,34 @@ impl<'d> Compiler<'d> {
         context: Context,
         at: At<'d>,
     ) -> Option<CooldownChange> {
-        let verbs = [("add", &it.add), ("set", &it.set), ("charges", &it.charges)];
-        let verb = self.one_of(verbs.map(|(key, value)| (key, value, key)), at);
-        let amount = verb.map(|(value, _, at)| self.formula(value, context, at));
-        let (name, is_group, name_at) =
-            self.one_of([("ability", &it.ability, false), ("group", &it.group, true)], at)?;
-        let ((_, verb, verb_at), amount) = verb.zip(amount)?;
-        let change = match (is_group, verb) {
-            (false, "add") => TimerChange::AddToAbility(self.find(name, name_at)?),
-            (false, "set") => TimerChange::SetAbility(self.find(name, name_at)?),
-            (false, _) => TimerChange::AddCharges(self.charged_ability(name, name_at)?),
-            (true, "add") => TimerChange::AddToGroup(self.find(name, name_at)?),
-            (true, "set") => TimerChange::SetGroup(self.find(name, name_at)?),
-            (true, _) => {
-                self.error(verb_at.name(), "a cooldown group has no `charges`");
+        let changes = [
+            ("add", &it.add, TimerChange::Add),
+            ("set", &it.set, TimerChange::Set),
+            ("charges", &it.charges, TimerChange::Charges),
+        ];
+        let chosen = self.value_of_one(changes, context, at);
+        let owners = [
+            ("ability", it.ability.is_some(), ()),
+            ("group", it.group.is_some(), ()),
+            ("tags", !it.tags.is_empty(), ()),
+        ];
+        let (((), name_at), (amount, change, change_at)) = self.one_of(owners, at).zip(chosen)?;
+        let timers = match (&it.ability, &it.group, change) {
+            (Some(name), _, TimerChange::Charges) => {
+                Timers::Ability(self.charged_ability(name, name_at)?)
+            }
+            (Some(name), ..) => Timers::Ability(self.find(name, name_at)?),
+            (_, Some(_), TimerChange::Charges) => {
+                self.error(change_at.name(), "a cooldown group has no `charges`");
                 return None;
             }
+            (_, Some(name), _) => Timers::Group(self.find(name, name_at)?),
+            (None, None, _) => Timers::Tagged(self.queries(&it.tags, name_at)),
         };
-        if let (TimerChange::AddCharges(_), Some(count)) = (change, amount.constant()) {
-            self.must_be(count.fract() == 0.0, "a whole number", count, verb_at);
+        if let (TimerChange::Charges, Some(count)) = (change, amount.constant()) {
+            self.must_be(count.fract() == 0.0, "a whole number", count, change_at);
         }
-        Some(CooldownChange { change, amount })
+        Some(CooldownChange { timers, change, amount })
     }
 
     fn charged_ability(&mut self, name: &str, at: At<'d>) -> Option<AbilityId> {

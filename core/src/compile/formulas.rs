@@ -1,16 +1,27 @@
 //! What a formula may read in each place, and what its names mean there.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Compiler;
-use super::parser::{INVALID, Parser, Test, Usage, Vocabulary};
+use super::instances::Measured;
+use super::parser::{Parser, Test};
 use super::problem::{At, brief};
 use super::scanner::{Parsed, Word};
+use super::simplify::INVALID;
+use super::vocabulary::{Named, Usage, Vocabulary};
 use crate::definitions::Value;
-use crate::definitions::value::Literal;
-use crate::formula::{Curve, Formula, Input};
-use crate::{AttributeId, CurveId, Id, Kind, Subject, TagId};
+use crate::definitions::value::{Literal, PulseForm};
+use crate::formula::{Curve, Fact, Formula, Input, Measure};
+use crate::{AttributeId, CurveId, Id, Kind, Subject, TagId, limits};
+
+/// What the bare names that need no declaration read.
+const HITS: [(&str, Fact); 3] = [
+    ("hit.index", Fact::HitIndex),
+    ("hit.count", Fact::HitCount),
+    ("hit.distance", Fact::HitDistance),
+];
 
 /// After this many errors in one formula, the rest would only be noise.
 const ERRORS_PER_FORMULA: usize = 16;
@@ -29,6 +40,12 @@ pub(super) enum Reach {
     Live,
     /// The attributes of an old save, by bare name.
     Saved,
+    /// The source and the parameters.
+    Source,
+    /// What of the source's changes only in a transaction: its attributes, tags and stacks.
+    Settled,
+    /// A named formula by itself, which may read whatever its callers may.
+    Unknown,
 }
 
 /// What a formula may read.
@@ -40,6 +57,10 @@ pub(super) struct Context<'a> {
     pub locals: &'a [&'a str],
     /// The names of `Input::OuterLet`s.
     pub outer: &'a [&'a str],
+    /// The bare names that only this place has.
+    pub facts: &'a [(&'a str, Fact)],
+    /// Whether it may read `cause.X`.
+    pub has_cause: bool,
 }
 
 impl Context<'_> {
@@ -50,7 +71,7 @@ impl Context<'_> {
     pub const ACTION: Self = Self::of(Reach::Everything, true);
 
     pub const fn of(reach: Reach, may_draw: bool) -> Self {
-        Self { reach, may_draw, locals: &[], outer: &[] }
+        Self { reach, may_draw, locals: &[], outer: &[], facts: &[], has_cause: false }
     }
 }
 
@@ -58,6 +79,14 @@ impl<'d> Compiler<'d> {
     /// Compiles a number or a formula. A constant must be finite.
     pub(super) fn formula(&mut self, value: &Value, context: Context, at: At<'d>) -> Formula {
         self.formula_reading(value, context, at).0
+    }
+
+    /// A `when`, which may be `true` or `false` too.
+    pub(super) fn condition(&mut self, value: &Value, context: Context, at: At<'d>) -> Formula {
+        match value.0 {
+            Literal::Bool(holds) => Formula::Constant(holds.into()),
+            _ => self.formula(value, context, at),
+        }
     }
 
     /// Also gives the saved attributes that a [`Reach::Saved`] formula reads.
@@ -101,7 +130,8 @@ impl<'d> Compiler<'d> {
         at: At<'d>,
         grammar: impl FnOnce(Parser) -> Parsed<T>,
     ) -> Option<(T, Vec<String>)> {
-        let mut reader = Reader { compiler: self, context, at, saved: Vec::new(), errors: 0 };
+        let mut reader =
+            Reader { compiler: self, context, at, saved: Vec::new(), errors: 0, called: 0 };
         let parsed = grammar(Parser::new(text, &mut reader));
         let Reader { saved, errors, .. } = reader;
         match parsed {
@@ -120,6 +150,8 @@ struct Reader<'c, 'd> {
     at: At<'d>,
     saved: Vec<String>,
     errors: usize,
+    /// Bytes of the named formulas that it has called.
+    called: usize,
 }
 
 impl Reader<'_, '_> {
@@ -133,38 +165,114 @@ impl Reader<'_, '_> {
     }
 
     fn prefixed(&mut self, usage: Usage, name: &Word) -> Option<Formula> {
+        use Subject::{Source, Target};
         let objection = match (self.context.reach, usage) {
             (Reach::Nothing, _) => Some("must be a constant"),
-            (Reach::Own, Usage::Attribute(Subject::Target)) => None,
+            (Reach::Own, Usage::Attribute(Target)) => None,
             (Reach::Own, _) => Some("can read only the entity's own attributes, by bare name"),
             (Reach::Saved, _) => Some("can read only saved attributes, by bare name"),
             (Reach::Parties, Usage::Parameter) => Some("cannot read parameters"),
+            (
+                Reach::Settled,
+                Usage::Attribute(Source)
+                | Usage::Has(Source)
+                | Usage::Held(Source, Measure::Stacks, None),
+            ) => None,
+            (Reach::Settled, _) => Some("can read only the source's attributes, tags and stacks"),
             _ => None,
         };
         if let Some(objection) = objection {
             return self.refuse(name, format!("`{}` {objection}", self.at.last_key()), None);
         }
-        Some(Formula::Input(match usage {
+        let input = self.input(usage, name)?;
+        if self.context.reach == Reach::Source && input.needs_target() {
+            let message =
+                format!("`{}` cannot read the target; use `requires`", self.at.last_key());
+            return self.refuse(name, message, None);
+        }
+        Some(Formula::Input(input))
+    }
+
+    fn input(&mut self, usage: Usage, name: &Word) -> Option<Input> {
+        Some(match usage {
             Usage::Bare => Input::Attribute(Subject::Target, self.find(name)?),
             Usage::Attribute(subject) => Input::Attribute(subject, self.find(name)?),
-            Usage::Stacks(subject) => Input::Stacks(subject, self.find(name)?),
-            Usage::Has(subject) => {
+            Usage::Held(subject, Measure::Stacks, None) => Input::Stacks(subject, self.find(name)?),
+            Usage::Held(subject, measure, from) => {
+                let (effect, at, bytes) = (self.find(name)?, self.at, name.bytes.clone());
+                self.compiler.measures.push(Measured { measure, effect, at, bytes });
+                Input::Held(subject, measure, effect, from)
+            }
+            Usage::Has(subject) | Usage::Casting(subject) => {
                 let tag: TagId = self.find(name)?;
-                Input::Has(subject, self.compiler.catalog[tag])
+                let make = if matches!(usage, Usage::Has(_)) { Input::Has } else { Input::Casting };
+                make(subject, self.compiler.catalog[tag])
             }
             Usage::Parameter => Input::Parameter(self.compiler.parameter(name.text, self.at)?),
-        }))
+            Usage::Fact(fact) => {
+                self.compiler.catalog.reads_hits |= fact != Fact::Distance;
+                Input::Fact(fact)
+            }
+        })
+    }
+
+    /// The `let` after `cause.`, which some effect or pulse must have.
+    fn cause(&mut self, name: &Word, wanted: &str) -> Option<Formula> {
+        if !self.context.has_cause {
+            return self.refuse(
+                name,
+                "only a trigger, or an intercept of damage or healing, can read `cause`".into(),
+                None,
+            );
+        }
+        let compiler = &mut *self.compiler;
+        if let Some(known) = compiler.catalog.cause_named(wanted) {
+            return Some(Formula::Input(Input::Cause(known)));
+        }
+        let effects = compiler.definitions.effect.0.iter().flat_map(|(_, effect)| {
+            let pulse = effect.pulse.iter().filter_map(|it| {
+                if let PulseForm::Inline(it) = &it.0 { Some(&**it) } else { None }
+            });
+            pulse.chain([effect])
+        });
+        let lets = effects.flat_map(|effect| &effect.let_value.0).map(|(name, _)| name.trim());
+        let names = &mut compiler.catalog.cause_names;
+        if names.len() == limits::CAUSE_NAMES {
+            let message =
+                format!("a pack may read at most {} names after `cause.`", limits::CAUSE_NAMES);
+            return self.refuse(name, message, None);
+        }
+        if !lets.clone().any(|it| it.eq_ignore_ascii_case(wanted)) {
+            let meant = compiler.speller.nearest(wanted, lets).map(|it| format!("cause.{it}"));
+            return self.refuse(
+                name,
+                format!("no effect has a `let` called `{}`", brief(wanted)),
+                meant,
+            );
+        }
+        names.push(wanted.to_owned());
+        Some(Formula::Input(Input::Cause(names.len() as u16 - 1)))
     }
 
     fn bare(&mut self, name: &Word) -> Option<Formula> {
-        let Context { reach, locals, outer, .. } = self.context;
+        let Context { reach, locals, outer, facts, .. } = self.context;
         let position = |names: &[&str]| {
             names.iter().position(|it| it.eq_ignore_ascii_case(name.text)).map(|it| it as u8)
         };
+        if reach == Reach::Unknown {
+            return Some(INVALID);
+        }
         if let Some(index) = position(locals) {
             return Some(Formula::Local(index));
         }
+        let fact = |facts: &[(&str, Fact)]| {
+            facts.iter().find(|it| it.0.eq_ignore_ascii_case(name.text)).map(|it| it.1)
+        };
+        if let Some(fact) = fact(facts) {
+            return Some(Formula::Input(Input::Fact(fact)));
+        }
         let attribute = self.compiler.catalog.find::<AttributeId>(name.text);
+        let cause = name.text.split_once('.').filter(|it| it.0.eq_ignore_ascii_case("cause"));
         match (position(outer), reach) {
             (Some(_), Reach::Live) if attribute.is_some() => {
                 let message = format!("`{}` is both a `let` and an attribute", name.text);
@@ -172,10 +280,17 @@ impl Reader<'_, '_> {
             }
             (Some(index), _) => Some(Formula::Input(Input::OuterLet(index))),
             (None, Reach::Saved) => self.saved(name),
+            (None, _)
+                if attribute.is_none()
+                    && let Some(fact) = fact(&HITS) =>
+            {
+                self.prefixed(Usage::Fact(fact), name)
+            }
             (None, Reach::Own | Reach::Live) => {
                 self.prefixed(Usage::Attribute(Subject::Target), name)
             }
             (None, Reach::Nothing) => self.prefixed(Usage::Bare, name),
+            (None, _) if let Some((_, wanted)) = cause => self.cause(name, wanted),
             (None, _) if attribute.is_some() => {
                 let message =
                     format!("say whose attribute this is: `source.{0}` or `target.{0}`", name.text);
@@ -188,6 +303,16 @@ impl Reader<'_, '_> {
     fn unknown(&mut self, name: &Word) -> Option<Formula> {
         let speller = &mut self.compiler.speller;
         let meant = match name.text.split_once('.') {
+            Some(_) if name.text.eq_ignore_ascii_case("trigger.idle") => {
+                return self.refuse(
+                    name,
+                    "only a trigger's or an intercept's `chance` can read `trigger.idle`".into(),
+                    None,
+                );
+            }
+            Some(_) if let Some(hit) = speller.nearest(name.text, HITS.iter().map(|it| it.0)) => {
+                Some(hit.to_owned())
+            }
             Some((prefix, rest)) => speller
                 .nearest(prefix, ["source", "target", "param"].into_iter())
                 .map(|prefix| format!("{prefix}.{rest}")),
@@ -230,6 +355,18 @@ impl Vocabulary for Reader<'_, '_> {
             Usage::Bare => reader.bare(&name),
             _ => reader.prefixed(usage, &name),
         })
+    }
+
+    fn knows(&self, name: &str) -> bool {
+        let Context { reach, locals, outer, .. } = self.context;
+        let is_attribute = self.compiler.catalog.find::<AttributeId>(name).is_some();
+        locals.iter().chain(outer).any(|it| it.eq_ignore_ascii_case(name))
+            || reach == Reach::Saved
+            || is_attribute && matches!(reach, Reach::Own | Reach::Live)
+    }
+
+    fn named(&mut self, name: Word) -> Parsed<Option<Rc<Named>>> {
+        self.compiler.call(name, self.context.reach, &mut self.called)
     }
 
     fn curve(&mut self, name: Word) -> Option<Arc<Curve>> {

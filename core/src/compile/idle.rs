@@ -11,6 +11,11 @@ impl<'d> Compiler<'d> {
         self.warn_of_idle_defaults();
         for id in self.catalog.ids::<EffectId>() {
             let Some(it) = self.catalog[id].persistent() else { continue };
+            if !it.on_expire.is_empty() && it.duration.is_none() && !it.can_be_timed {
+                let at = self.authored(id, &self.definitions.effect.0).1.key("on_expire");
+                self.warn(at.name(), "`on_expire` never runs, because `duration` is `inf`");
+                continue;
+            }
             // New stacks can keep an instance going until its period ends.
             if it.stacking.is_none() && !it.pulse_on_apply {
                 let spans = constants(it.period.as_ref(), it.duration.as_ref());

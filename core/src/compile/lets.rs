@@ -68,7 +68,7 @@ impl<'d> Compiler<'d> {
 fn locals_read(formula: &Formula) -> Vec<Edge<()>> {
     let mut edges = Vec::new();
     formula.walk(&mut |part| match part {
-        Formula::Local(index) if *part != super::parser::INVALID => {
+        Formula::Local(index) if *part != super::simplify::INVALID => {
             edges.push(Edge { on: (*index).into(), why: () });
         }
         _ => {}

@@ -6,11 +6,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Compiler;
-use super::inputs::{Inputs, ability_formulas, application_formulas, instant_formulas};
+use super::inputs::{
+    Inputs, ability_formulas, application_formulas, instant_formulas, reaction_formulas,
+};
 use super::lookup::entries;
-use crate::catalog::{Ability, Effect, EffectKind};
+use crate::catalog::{Ability, Effect, EffectKind, Entry, Persistent};
 use crate::formula::Input;
-use crate::{AbilityId, EffectId, Id, ParameterId};
+use crate::{AbilityId, Catalog, EffectId, Id, ParameterId};
 
 /// How many effects and reads are followed from one ability, so that a huge pack loads quickly.
 const MOST_FOLLOWED: usize = 1024;
@@ -22,21 +24,21 @@ struct Usage {
 }
 
 impl Usage {
-    fn of(effect: &Effect) -> Self {
+    fn of(catalog: &Catalog, effect: &Effect) -> Self {
+        let later = effect.persistent().into_iter().flat_map(Persistent::reactions).map(|it| it.0);
+        let entries = || later.clone().chain([effect.then()]).flat_map(|list| &catalog[list]);
+        let mut reads = parameters(Inputs::of(entries().flat_map(Entry::formulas)));
         match &effect.kind {
             EffectKind::Instant(it) => {
-                Self { reads: parameters(Inputs::of(instant_formulas(it))), passes_to: Vec::new() }
+                reads.extend(parameters(Inputs::placed(catalog, instant_formulas(it))))
             }
             EffectKind::Persistent(it) => {
-                let mut reads = parameters(Inputs::of(application_formulas(it)));
+                reads.extend(parameters(Inputs::placed(catalog, application_formulas(it))));
+                reads.extend(parameters(Inputs::of(reaction_formulas(it))));
                 reads.extend(&it.later_parameters);
-                let passes_to = (it.triggers.iter().map(|trigger| trigger.apply))
-                    .chain(it.aura.map(|aura| aura.apply))
-                    .chain(it.on_max.map(|on_max| on_max.apply))
-                    .chain(it.on_expire);
-                Self { reads, passes_to: passes_to.collect() }
             }
         }
+        Self { reads, passes_to: entries().map(|entry| entry.effect).collect() }
     }
 }
 
@@ -47,11 +49,16 @@ fn parameters(inputs: Inputs) -> Vec<ParameterId> {
 
 /// Each parameter that the ability leads to a read of, with the effect that reads it unless the
 /// ability itself does. `None` if there is too much to follow.
-fn reads(ability: &Ability, usages: &[Usage]) -> Option<BTreeMap<ParameterId, Option<EffectId>>> {
-    let own = parameters(Inputs::of(ability_formulas(ability)));
-    let mut reads: BTreeMap<_, _> = own.into_iter().map(|id| (id, None)).collect();
+fn reads(
+    catalog: &Catalog,
+    ability: &Ability,
+    usages: &[Usage],
+) -> Option<BTreeMap<ParameterId, Option<EffectId>>> {
     let lists = ability.channel.iter().map(|it| &it.effects).chain([&ability.effects]);
     let listed = lists.flat_map(|it| it.on_self.iter().chain(&it.on_target));
+    let entries = listed.clone().filter_map(|it| it.entry).flat_map(|id| catalog[id].formulas());
+    let own = parameters(Inputs::of(ability_formulas(catalog, ability).chain(entries)));
+    let mut reads: BTreeMap<_, _> = own.into_iter().map(|id| (id, None)).collect();
     let mut pending: Vec<EffectId> = listed.map(|it| it.effect).collect();
     let (mut seen, mut budget) = (HashSet::new(), MOST_FOLLOWED);
     while let Some(effect) = pending.pop() {
@@ -67,7 +74,10 @@ fn reads(ability: &Ability, usages: &[Usage]) -> Option<BTreeMap<ParameterId, Op
 
 impl Compiler<'_> {
     pub(super) fn warn_of_misspelt_parameters(&mut self) {
-        let usages: Vec<Usage> = self.catalog.effects.iter().map(Usage::of).collect();
+        let usages: Vec<Usage> =
+            self.catalog.effects.iter().map(|it| Usage::of(&self.catalog, it)).collect();
+        let passed: HashSet<ParameterId> =
+            self.catalog.entries.iter().flat_map(|it| &it.with).map(|it| it.0).collect();
         let for_the_host: HashSet<ParameterId> =
             self.definitions.parameters.iter().filter_map(|it| self.find_parameter(it)).collect();
         for id in self.catalog.ids::<AbilityId>() {
@@ -78,10 +88,11 @@ impl Compiler<'_> {
             if it.parameters.is_empty() || is_extended {
                 continue;
             }
-            let Some(reads) = reads(it, &usages) else { continue };
+            let Some(reads) = reads(catalog, it, &usages) else { continue };
             let is_given = |read: ParameterId| {
                 it.parameters.iter().any(|(given, _)| *given == read)
-                    || [catalog.amount, catalog.health_lost].contains(&Some(read))
+                    || catalog.measured.contains(read)
+                    || passed.contains(&read)
             };
             let Some((read, reader)) = reads.iter().find(|(read, _)| !is_given(**read)) else {
                 continue;

@@ -8,14 +8,19 @@ mod attributes;
 mod captures;
 mod declare;
 mod effects;
+mod entries;
+mod fan_out;
 mod formulas;
 mod graph;
 mod idle;
 mod inputs;
+mod instances;
 mod lets;
+mod like;
 mod lookup;
 mod migrations;
 mod misspelt;
+mod named;
 mod parser;
 mod pausing;
 mod persistent;
@@ -24,19 +29,23 @@ mod profiles;
 mod reactions;
 mod room;
 mod scanner;
+mod simplify;
 mod speller;
 mod tags;
 mod templates;
 mod values;
+mod vocabulary;
 
 use std::collections::HashMap;
+
+pub use inputs::{Inputs, entry_formulas};
 
 pub use problem::{At, Problem, Step, brief};
 pub use speller::Speller;
 
-use crate::catalog::Room;
+use crate::catalog::{Measured, Room};
 use crate::definitions::Definitions;
-use crate::{Catalog, Id, Kind};
+use crate::{AttributeId, Catalog, Id, Kind, TagId};
 
 /// A definition of any kind, by its index in the catalog.
 pub type Defined = (Kind, u16);
@@ -69,21 +78,25 @@ pub struct Compiled<'d> {
     pub declared: Vec<(Defined, At<'d>)>,
 }
 
-/// Checks and compiles `definitions`.
-pub fn compile<'d>(definitions: &'d Definitions, redirects: &'d [Redirect]) -> Compiled<'d> {
+/// Checks and compiles `definitions`, once it has filled in those that have `like`.
+pub fn compile<'d>(definitions: &'d mut Definitions, redirects: &'d [Redirect]) -> Compiled<'d> {
+    let kinship = definitions.inherit_all();
     // Formulas declare parameters by mentioning them, but every id depends on all the names. So a
     // first pass finds the parameters, and a second compiles with them known.
     let mut compiler = Compiler::new(definitions);
     compiler.run(redirects, Vec::new());
+    compiler.check_kinship(&kinship);
     if !compiler.has_errors() && !compiler.new_parameters.is_empty() {
         let parameters = compiler.new_parameters.drain().map(|(_, (_, name))| name).collect();
         compiler = Compiler::new(definitions);
         compiler.run(redirects, parameters);
+        compiler.check_kinship(&kinship);
     }
     if !compiler.has_errors() {
         compiler.warn_of_idle_keys();
         compiler.warn_of_misspelt_parameters();
     }
+    compiler.drop_inherited_problems(&kinship);
     compiler.uses.sort_unstable();
     compiler.uses.dedup();
     Compiled {
@@ -108,6 +121,14 @@ struct Compiler<'d> {
     attribute_reads: Vec<Vec<graph::Edge<At<'d>>>>,
     /// By template. Effects are checked against them before the templates are compiled.
     rooms: Vec<Room>,
+    /// Those whose base one of them reads.
+    followed_bases: Vec<AttributeId>,
+    named: named::NamedFormulas,
+    /// The position of each set among the catalog's `tag_sets`.
+    tag_sets: HashMap<Vec<TagId>, u32>,
+    /// What is checked once all effects are compiled.
+    lists: Vec<fan_out::List<'d>>,
+    measures: Vec<instances::Measured<'d>>,
     /// The definition being compiled.
     user: Option<Defined>,
     uses: Vec<Use>,
@@ -125,6 +146,11 @@ impl<'d> Compiler<'d> {
             new_parameters: HashMap::new(),
             attribute_reads: Vec::new(),
             rooms: Vec::new(),
+            followed_bases: Vec::new(),
+            named: named::NamedFormulas::default(),
+            tag_sets: HashMap::from([(Vec::new(), 0)]),
+            lists: Vec::new(),
+            measures: Vec::new(),
             user: None,
             uses: Vec::new(),
             declared: Vec::new(),
@@ -136,6 +162,7 @@ impl<'d> Compiler<'d> {
             return;
         }
         self.compile_curves();
+        self.declare_formulas();
         self.compile_attributes();
         self.check_domains();
         self.compile_rooms();
@@ -146,6 +173,8 @@ impl<'d> Compiler<'d> {
         self.order_pausing();
         self.rank_attributes();
         self.compile_abilities();
+        self.check_fan_out();
+        self.check_instance_rules();
         self.compile_profiles();
         self.compile_templates();
         self.compile_migrations();
@@ -209,7 +238,10 @@ fn empty_catalog() -> Catalog {
         death: None,
         schema_version: 1,
         migrations: Vec::new(),
-        amount: None,
-        health_lost: None,
+        entries: Vec::new(),
+        tag_sets: vec![Vec::new()],
+        cause_names: Vec::new(),
+        reads_hits: false,
+        measured: Measured::default(),
     }
 }

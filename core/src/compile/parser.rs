@@ -1,51 +1,33 @@
-//! The grammar of formulas. Constant parts are worked out as they are read.
+//! The grammar of formulas.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::problem::brief;
-use super::scanner::{Parsed, Scanner, SyntaxError, Word, fail};
-use crate::catalog::Names;
-use crate::formula::{Binary, Comparison, Curve, Formula, Input, Unary};
+use super::scanner::{Parsed, Scanner, Word, fail};
+use super::simplify::{INVALID, chain, choice, is_test, junction, nth, truth, unary};
+use super::vocabulary::{Named, Usage, Vocabulary};
+use crate::formula::{Binary, Call, Comparison, Fact, Formula, Input, Measure, Unary};
 use crate::{Subject, limits};
-
-/// Stands in for a formula that has an error. It is not constant, so it causes no further errors.
-pub(super) const INVALID: Formula = Formula::Local(u8::MAX);
-
-/// How a formula uses a name.
-#[derive(Clone, Copy)]
-pub(super) enum Usage {
-    Bare,
-    Attribute(Subject),
-    Parameter,
-    Has(Subject),
-    Stacks(Subject),
-}
-
-/// Gives names their meaning, and reports those that have none.
-pub(super) trait Vocabulary {
-    fn read(&mut self, usage: Usage, name: Word) -> Option<Formula>;
-    fn curve(&mut self, name: Word) -> Option<Arc<Curve>>;
-    fn draw(&mut self, bytes: Range<usize>);
-}
 
 /// The two sides of a requirement, how they compare, and the tolerance.
 pub(super) type Test = (Formula, Comparison, Formula, f64);
-
-const FUNCTIONS: [&str; 13] = [
-    "min", "max", "clamp", "abs", "floor", "ceil", "round", "sqrt", "curve", "random", "if", "has",
-    "stacks",
-];
 
 pub(super) struct Parser<'t, 'v> {
     scanner: Scanner<'t>,
     vocabulary: &'v mut dyn Vocabulary,
     depth: usize,
+    /// How many arguments of calls have been given numbers.
+    numbered: u32,
+    /// Inside a named formula: what its arguments stand for, and where the outermost call is.
+    arguments: &'t [(&'t str, Formula)],
+    call: Option<Range<usize>>,
 }
 
 impl<'t, 'v> Parser<'t, 'v> {
     pub fn new(text: &'t str, vocabulary: &'v mut dyn Vocabulary) -> Self {
-        Self { scanner: Scanner::new(text), vocabulary, depth: 0 }
+        let scanner = Scanner::new(text);
+        Self { scanner, vocabulary, depth: 0, numbered: 0, arguments: &[], call: None }
     }
 
     pub fn formula(mut self) -> Parsed<Formula> {
@@ -53,18 +35,25 @@ impl<'t, 'v> Parser<'t, 'v> {
         self.end().map(|()| formula)
     }
 
+    /// One comparison keeps its two sides, for the refusal to show. Any other test must come to 1.
     pub fn requirement(mut self) -> Parsed<Test> {
-        let observed = self.sum()?;
-        let Some(comparison) = self.scanner.comparison() else {
-            if matches!(observed, Formula::Input(Input::Has(..))) || observed == INVALID {
-                let holds = (observed, Comparison::Equal, Formula::Constant(1.0), 0.0);
-                return self.end().map(|()| holds);
+        let holds = |test| (test, Comparison::Equal, Formula::Constant(1.0), 0.0);
+        if self.is_at_not() {
+            return self.formula().map(holds);
+        }
+        let mut first = self.sum()?;
+        if let Some(comparison) = self.scanner.comparison() {
+            let required = self.sum()?;
+            if !self.is_at_junction() {
+                let tolerance = self.tolerance(comparison)?;
+                return self.end().map(|()| (first, comparison, required, tolerance));
             }
+            first = chain(first, vec![(Binary::Compare(comparison), required)]);
+        } else if !is_test(&first) && !self.is_at_junction() {
             return self.scanner.unexpected("one of < <= > >= == !=");
-        };
-        let required = self.sum()?;
-        let tolerance = self.tolerance(comparison)?;
-        self.end().map(|()| (observed, comparison, required, tolerance))
+        }
+        let test = self.disjunction(first)?;
+        self.end().map(|()| holds(test))
     }
 
     fn tolerance(&mut self, comparison: Comparison) -> Parsed<f64> {
@@ -86,6 +75,43 @@ impl<'t, 'v> Parser<'t, 'v> {
     }
 
     fn expression(&mut self) -> Parsed<Formula> {
+        let first = self.negation()?;
+        self.disjunction(first)
+    }
+
+    fn disjunction(&mut self, first: Formula) -> Parsed<Formula> {
+        let mut tests = vec![self.conjunction(first)?];
+        while self.scanner.eat_word("or") {
+            let first = self.negation()?;
+            tests.push(self.conjunction(first)?);
+        }
+        Ok(if tests.len() == 1 { tests.remove(0) } else { junction(tests, true) })
+    }
+
+    fn conjunction(&mut self, first: Formula) -> Parsed<Formula> {
+        let mut tests = vec![first];
+        while self.scanner.eat_word("and") {
+            tests.push(self.negation()?);
+        }
+        Ok(if tests.len() == 1 { tests.remove(0) } else { junction(tests, false) })
+    }
+
+    fn is_at_junction(&mut self) -> bool {
+        self.scanner.after_word("and").or(self.scanner.after_word("or")).is_some()
+    }
+
+    /// A `let` or an attribute that is called `not` keeps its name.
+    fn is_at_not(&mut self) -> bool {
+        self.scanner.after_word("not").is_some_and(|rest| {
+            rest.starts_with('(')
+                || !(self.vocabulary.knows("not") || self.argument("not").is_some())
+        })
+    }
+
+    fn negation(&mut self) -> Parsed<Formula> {
+        if self.is_at_not() && self.scanner.eat_word("not") {
+            return Ok(truth(self.nested(Self::negation)?, false));
+        }
         let left = self.sum()?;
         let Some(comparison) = self.scanner.comparison() else { return Ok(left) };
         Ok(chain(left, vec![(Binary::Compare(comparison), self.sum()?)]))
@@ -158,11 +184,26 @@ impl<'t, 'v> Parser<'t, 'v> {
             return self.scanner.expect(")").map(|()| call);
         }
         let usage = prefix.map_or(Usage::Bare, |(_, usage)| usage);
-        Ok(self.vocabulary.read(usage, name).unwrap_or(INVALID))
+        let argument = self.argument(name.text).filter(|_| prefix.is_none()).cloned();
+        Ok(argument.unwrap_or_else(|| self.read(usage, name)))
+    }
+
+    fn argument(&self, name: &str) -> Option<&Formula> {
+        self.arguments.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| &it.1)
+    }
+
+    /// Whatever is wrong inside a named formula is wrong with the call.
+    fn placed<'w>(&self, word: Word<'w>) -> Word<'w> {
+        Word { bytes: self.call.clone().unwrap_or(word.bytes), ..word }
+    }
+
+    fn read(&mut self, usage: Usage, name: Word) -> Formula {
+        self.vocabulary.read(usage, self.placed(name)).unwrap_or(INVALID)
     }
 
     fn call(&mut self, function: Word) -> Parsed<Formula> {
         let of_one = |operation, [x]: [Formula; 1]| unary(operation, x);
+        let of_two = |operation, [x, y]: [Formula; 2]| chain(x, vec![(operation, y)]);
         Ok(match function.text.to_ascii_lowercase().as_str() {
             "abs" => of_one(Unary::Abs, self.exactly(&function)?),
             "floor" => of_one(Unary::Floor, self.exactly(&function)?),
@@ -177,13 +218,33 @@ impl<'t, 'v> Parser<'t, 'v> {
             }
             "if" => choice(self.exactly(&function)?),
             "random" => {
-                self.vocabulary.draw(function.bytes.clone());
+                self.vocabulary.draw(self.placed(function.clone()).bytes);
                 Formula::Random(Box::new(self.exactly(&function)?))
             }
             "curve" => self.curve()?,
             "has" => self.query(Usage::Has)?,
-            "stacks" => self.query(Usage::Stacks)?,
-            _ => return Err(unknown_function(function)),
+            "casting" => self.query(Usage::Casting)?,
+            "stacks" => self.held(Measure::Stacks)?,
+            "remaining" => self.held(Measure::Remaining)?,
+            "shield" => self.held(Measure::Shield)?,
+            "pending" => self.held(Measure::Pending)?,
+            "distance" => self.read(Usage::Fact(Fact::Distance), function),
+            "pow" => of_two(Binary::Pow, self.exactly(&function)?),
+            "mod" => of_two(Binary::Mod, self.exactly(&function)?),
+            "pick" => self.pick(function)?,
+            "base" => match self.exactly(&function)? {
+                [Formula::Input(Input::Attribute(subject, id))] => {
+                    Formula::Input(Input::Base(subject, id))
+                }
+                [other] if other == INVALID => other,
+                _ => {
+                    return fail(
+                        function.bytes,
+                        "`base` takes one attribute, as in `base(source.Might)`",
+                    );
+                }
+            },
+            _ => self.inline(function)?,
         })
     }
 
@@ -215,7 +276,7 @@ impl<'t, 'v> Parser<'t, 'v> {
     fn curve(&mut self) -> Parsed<Formula> {
         let name = self.scanner.argument_name()?;
         self.scanner.expect(",")?;
-        let curve = self.vocabulary.curve(name);
+        let curve = self.vocabulary.curve(self.placed(name));
         Ok(match (curve, self.expression()?) {
             (Some(curve), Formula::Constant(x)) => Formula::Constant(curve.at(x)),
             (Some(curve), x) => Formula::Curve(curve, Box::new(x)),
@@ -223,59 +284,92 @@ impl<'t, 'v> Parser<'t, 'v> {
         })
     }
 
-    fn query(&mut self, usage: fn(Subject) -> Usage) -> Parsed<Formula> {
+    fn party(&mut self, which: &str) -> Parsed<Subject> {
         let party = self.scanner.name()?;
-        let subject = match party.text.to_ascii_lowercase().as_str() {
-            "source" => Subject::Source,
-            "target" => Subject::Target,
-            _ => return fail(party.bytes, "the first argument must be `source` or `target`"),
-        };
-        self.scanner.expect(",")?;
-        let name = self.scanner.argument_name()?;
-        Ok(self.vocabulary.read(usage(subject), name).unwrap_or(INVALID))
-    }
-}
-
-fn unknown_function(function: Word) -> Box<SyntaxError> {
-    Box::new(SyntaxError {
-        message: format!("unknown function `{}`", brief(function.text)),
-        suggestion: Names::nearest(function.text, FUNCTIONS.into_iter()).map(str::to_owned),
-        bytes: function.bytes,
-    })
-}
-
-/// Folds only from the left, because regrouping would change how the result is rounded.
-fn chain(mut first: Formula, rest: Vec<(Binary, Formula)>) -> Formula {
-    if rest.is_empty() {
-        return first;
-    }
-    let mut steps = Vec::new();
-    if let Formula::Chain(start, earlier) = first {
-        (first, steps) = (*start, earlier.into_vec());
-    }
-    for (operation, operand) in rest {
-        match (first.constant(), operand.constant()) {
-            (Some(a), Some(b)) if steps.is_empty() => {
-                first = Formula::Constant(operation.apply(a, b));
-            }
-            _ => steps.push((operation, operand)),
+        match party.text.to_ascii_lowercase().as_str() {
+            "source" => Ok(Subject::Source),
+            "target" => Ok(Subject::Target),
+            _ => fail(party.bytes, format!("the {which} argument must be `source` or `target`")),
         }
     }
-    if steps.is_empty() { first } else { Formula::Chain(Box::new(first), steps.into()) }
-}
 
-fn unary(operation: Unary, operand: Formula) -> Formula {
-    match operand {
-        Formula::Constant(x) => Formula::Constant(operation.apply(x)),
-        _ => Formula::Unary(operation, Box::new(operand)),
+    fn party_and_name(&mut self) -> Parsed<(Subject, Word<'t>)> {
+        let subject = self.party("first")?;
+        self.scanner.expect(",")?;
+        Ok((subject, self.scanner.argument_name()?))
+    }
+
+    fn query(&mut self, usage: fn(Subject) -> Usage) -> Parsed<Formula> {
+        let (subject, name) = self.party_and_name()?;
+        Ok(self.read(usage(subject), name))
+    }
+
+    fn held(&mut self, measure: Measure) -> Parsed<Formula> {
+        let (subject, name) = self.party_and_name()?;
+        let from = self.scanner.eat(",").then(|| self.party("third")).transpose()?;
+        Ok(self.read(Usage::Held(subject, measure, from), name))
+    }
+
+    /// What stands for an argument: itself, if reading it again costs nothing and draws nothing.
+    fn bind(&mut self, argument: Formula, bound: &mut Vec<(u32, Formula)>) -> Formula {
+        use Formula::{Argument, Constant, Input, Local};
+        if matches!(argument, Constant(_) | Input(_) | Local(_) | Argument(_)) {
+            return argument;
+        }
+        self.numbered += 1;
+        bound.push((self.numbered, argument));
+        Argument(self.numbered)
+    }
+
+    fn pick(&mut self, function: Word) -> Parsed<Formula> {
+        let (mut options, mut bound) = (self.arguments()?, Vec::new());
+        if options.len() < 2 {
+            return fail(
+                function.bytes,
+                "`pick` takes a number from 1, and then what to pick from",
+            );
+        }
+        let n = self.bind(options.remove(0), &mut bound);
+        Ok(with_arguments("pick".into(), bound, nth(&n, 1, options)))
+    }
+
+    fn inline(&mut self, function: Word) -> Parsed<Formula> {
+        let named = self.vocabulary.named(self.placed(function.clone()))?;
+        let given = if self.scanner.peek() == Some(')') { Vec::new() } else { self.arguments()? };
+        let Some(Named { name, arguments, text }) = named.as_deref() else { return Ok(INVALID) };
+        if given.len() != arguments.len() {
+            let (wanted, given) = (arguments.join(", "), given.len());
+            let message =
+                format!("the call must be `{}({wanted})`, but it has {given}", brief(name));
+            return fail(
+                function.bytes,
+                message + if given == 1 { " argument" } else { " arguments" },
+            );
+        }
+        let (mut bound, call) = (Vec::new(), self.placed(function).bytes);
+        let given = given.into_iter().map(|argument| self.bind(argument, &mut bound));
+        let arguments: Vec<_> = arguments.iter().map(String::as_str).zip(given).collect();
+        let mut inner = Parser {
+            scanner: Scanner::new(text),
+            vocabulary: &mut *self.vocabulary,
+            depth: self.depth,
+            numbered: self.numbered,
+            arguments: &arguments,
+            call: Some(call.clone()),
+        };
+        let body = inner.expression().map_err(|mut error| {
+            error.bytes = call;
+            error
+        })?;
+        self.numbered = inner.numbered;
+        Ok(with_arguments(name.clone(), bound, body))
     }
 }
 
-fn choice([test, then, otherwise]: [Formula; 3]) -> Formula {
-    match test.constant() {
-        Some(value) if value.is_nan() => test,
-        Some(0.0) => otherwise,
-        Some(_) => then,
-        None => Formula::If(Box::new([test, then, otherwise])),
+fn with_arguments(name: Arc<str>, arguments: Vec<(u32, Formula)>, body: Formula) -> Formula {
+    if arguments.is_empty() {
+        body
+    } else {
+        Formula::Call(Box::new(Call { name, arguments, body }))
     }
 }

@@ -37,7 +37,8 @@ impl Compiler<'_> {
 
     fn effect_nodes(&self) -> Vec<usize> {
         let mut first_rivals = HashMap::new();
-        let node = |effect: &Effect| match effect.persistent().and_then(|it| it.exclusive) {
+        let node = |effect: &Effect| match effect.persistent().and_then(|it| it.exclusive.as_ref())
+        {
             Some(exclusive) => *first_rivals.entry(exclusive.group).or_insert(effect.id.index()),
             None => effect.id.index(),
         };

@@ -2,18 +2,22 @@
 
 use std::collections::HashSet;
 
-use super::effects::is_on;
+use super::effects::{Outer, is_on};
+use super::entries::Namer;
 use super::formulas::Context;
 use super::inputs::instant_formulas;
 use super::lookup::{distinct, entries};
 use super::problem::At;
 use super::{Compiler, lets};
-use crate::catalog::{Absorb, Cost, EffectKind, Exclusive, Instant, Persistent, Renewal, Stacking};
+use crate::catalog::{
+    Absorb, Cost, EffectKind, Exclusive, Expiry, Instant, Persistent, Renewal, Stacking,
+};
 use crate::definitions::value::PulseForm;
 use crate::definitions::{
     self, AtMax, PulseInputs, StackBy, StackDuration, StackExpiry, StackPeriod, Value,
 };
-use crate::{EffectId, Id};
+use crate::formula::Formula;
+use crate::{EffectId, Id, limits};
 
 /// How many terms and entries named pulses may copy in all, so that a small pack stays small.
 const COPIED_PARTS: usize = 1 << 22;
@@ -32,10 +36,10 @@ impl<'d> Compiler<'d> {
         let names = &lets::names(&lets)[..];
         let context = Context { locals: names, ..Context::ACTION };
         let tags = distinct(self.find_all(&it.tags, at.key("tags")));
-        let (mut pulse, named_pulse) = self.pulse(id, it, names, at.key("pulse"));
-        if let Some(pulse) = &mut pulse {
-            pulse.tags = distinct([&tags[..], &pulse.tags].concat());
-        }
+        let (pulse, named_pulse) = self.pulse(id, it, (names, &tags), at.key("pulse"));
+        let namer = Namer { reads: context, context: self.tag_context(&tags) };
+        let later = Namer { reads: Context { outer: names, ..Context::ACTION }, ..namer };
+        let triggers = self.triggers(it, later, at);
         let duration = it.duration.as_ref().filter(|duration| !duration.is_infinity());
         let effect = Persistent {
             id,
@@ -56,20 +60,25 @@ impl<'d> Compiler<'d> {
             exclusive: it
                 .exclusive
                 .as_ref()
-                .and_then(|it| self.exclusive(it, groups, at.key("exclusive"))),
+                .and_then(|it| self.exclusive(it, (groups, context), at.key("exclusive"))),
             pause_depth: 0,
-            stacking: it.stacking.as_ref().map(|it| self.stacking(it, at.key("stacking"))),
-            triggers: self.triggers(&it.triggers, at.key("triggers")),
+            stacking: it.stacking.as_ref().map(|it| self.stacking(it, context, at.key("stacking"))),
+            trigger_times: super::reactions::times_of(&triggers),
+            triggers,
             survives_death: is_on(it.survives_death),
-            aura: it.aura.as_ref().and_then(|it| self.aura(it, at.key("aura"))),
+            aura: it.aura.as_ref().map(|it| self.aura(it, later, at.key("aura"))),
             absorb: it.absorb.as_ref().and_then(|it| self.absorb(it, context, at.key("absorb"))),
             upkeep: self.costs(
                 &it.upkeep.0,
                 Context { outer: names, ..Context::GATE },
                 at.key("upkeep"),
             ),
-            on_max: it.on_max.as_ref().and_then(|it| self.on_max(it, at.key("on_max"))),
-            on_expire: self.find_optional(&it.on_expire, at.key("on_expire")),
+            on_max: it.on_max.as_ref().map(|it| self.on_max(it, later, at.key("on_max"))),
+            on_expire: self.applied(&it.on_expire, (later, None), at.key("on_expire")),
+            when: it.when.as_ref().map(|it| self.condition(it, context, at.key("when"))),
+            then: self.then(&it.then, namer, at.key("then")),
+            context: namer.context,
+            can_be_timed: false,
             captures: Vec::new(),
             later_parameters: Vec::new(),
             lets,
@@ -87,6 +96,8 @@ impl<'d> Compiler<'d> {
             ("damage", it.damage.is_some()),
             ("damage_type", it.damage_type.is_some()),
             ("cooldowns", !it.cooldowns.is_empty()),
+            ("heal", it.heal.is_some()),
+            ("instances", !it.instances.is_empty()),
         ];
         let why = "is for instant effects, but this one has a `duration`";
         self.forbid(
@@ -115,11 +126,12 @@ impl<'d> Compiler<'d> {
             "needs `stacking`",
             at,
         );
-        if it.on_expire.is_some() && it.duration.as_ref().is_some_and(Value::is_infinity) {
-            self.warn(
-                at.key("on_expire").name(),
-                "`on_expire` never runs, because `duration` is `inf`",
-            );
+        if let Some(stacking) =
+            it.stacking.as_ref().filter(|it| it.expiry == Some(StackExpiry::Each))
+        {
+            let why = "cannot go with `expiry = \"each\"`, under which each stack keeps what it was applied with";
+            self.forbid([("absorb", it.absorb.is_some()), ("pulse_inputs", is_live)], why, at);
+            self.forbid([("duration", stacking.duration.is_some())], why, at.key("stacking"));
         }
     }
 
@@ -127,33 +139,36 @@ impl<'d> Compiler<'d> {
         &mut self,
         id: EffectId,
         it: &'d definitions::Effect,
-        outer: &[&str],
+        outer: Outer,
         at: At<'d>,
     ) -> (Option<Instant>, Option<EffectId>) {
         match it.pulse.as_ref().map(|pulse| &pulse.0) {
             None => (None, None),
             Some(PulseForm::Inline(pulse)) => (Some(self.inline_pulse(id, pulse, outer, at)), None),
-            Some(PulseForm::Named(name)) => (None, self.find_instant(name, "a pulse", at)),
+            Some(PulseForm::Named(name)) => {
+                (None, self.find(name, at).filter(|id| self.expect_instant(*id, "a pulse", at)))
+            }
         }
     }
 
-    pub(super) fn find_instant(&mut self, name: &str, user: &str, at: At<'d>) -> Option<EffectId> {
-        let id = self.find(name, at)?;
+    pub(super) fn expect_instant(&mut self, id: EffectId, user: &str, at: At<'d>) -> bool {
         if self.is_persistent(id) {
+            let name = self.catalog.name(id);
             self.error(
                 at,
                 format!("{user} needs an instant effect, but `{name}` has a `duration`"),
             );
-            return None;
         }
-        Some(id)
+        !self.is_persistent(id)
     }
 
     pub(super) fn copy_named_pulses(&mut self, pulses: Vec<(EffectId, EffectId)>) {
         let mut copied = 0;
         for (id, named) in pulses {
             let Some(mut pulse) = self.catalog[named].instant().cloned() else { continue };
-            instant_formulas(&pulse).for_each(|formula| formula.walk(&mut |_| copied += 1));
+            instant_formulas(&pulse).for_each(|(formula, _)| formula.walk(&mut |_| copied += 1));
+            copied += pulse.damage.iter().map(|it| it.tags.len()).sum::<usize>();
+            copied += pulse.instances.iter().map(|it| it.choice.tags.len()).sum::<usize>();
             copied += pulse.tags.len()
                 + pulse.cleanse.len()
                 + pulse.add_tags.len()
@@ -166,8 +181,12 @@ impl<'d> Compiler<'d> {
                 );
                 return;
             }
+            pulse.tags = distinct([self.catalog[id].tags(), &pulse.tags].concat());
+            pulse.context = self.tag_context(&pulse.tags);
+            for part in &mut pulse.damage {
+                part.context = self.tag_context(&[&pulse.tags[..], &part.tags].concat());
+            }
             if let EffectKind::Persistent(effect) = &mut self.catalog.effects[id.index()].kind {
-                pulse.tags = distinct([&effect.tags[..], &pulse.tags].concat());
                 // Pulses do nothing to the dead, so there is never anyone to revive.
                 effect.pulse = Some(Instant { id, revives: false, ..pulse });
             }
@@ -187,22 +206,41 @@ impl<'d> Compiler<'d> {
     fn exclusive(
         &mut self,
         it: &'d definitions::Exclusive,
-        groups: &[String],
+        (groups, context): (&[String], Context),
         at: At<'d>,
     ) -> Option<Exclusive> {
-        let strength = self.constant_or(&it.strength, 0.0, at.key("strength"));
+        let strength = it
+            .strength
+            .as_ref()
+            .map_or(Formula::Constant(0.0), |it| self.formula(it, context, at.key("strength")));
         let (name, at) = self.required(&it.group, at.key("group"))?;
         let name = self.check_name("exclusive group", name, at)?;
         let group = groups.binary_search(&name.to_ascii_lowercase()).ok()?;
         Some(Exclusive { group: group as u16, strength })
     }
 
-    fn stacking(&mut self, it: &definitions::Stacking, at: At<'d>) -> Stacking {
-        let max =
-            it.max.as_ref().and_then(|max| self.whole(max, 1..=u16::MAX.into(), at.key("max")));
+    fn stacking(&mut self, it: &definitions::Stacking, context: Context, at: At<'d>) -> Stacking {
+        let expiry = match it.expiry {
+            None | Some(StackExpiry::All) => Expiry::All,
+            Some(StackExpiry::One) => Expiry::One,
+            Some(StackExpiry::Each) => Expiry::Each,
+        };
+        let by_source = it.by == Some(StackBy::Source);
+        self.forbid(
+            [("max_holders", it.max_holders.is_some() && !by_source)],
+            "needs `by = \"source\"`",
+            at,
+        );
+        let holders = it
+            .max_holders
+            .as_ref()
+            .and_then(|it| self.whole(it, 1..=limits::RECIPIENTS as u32, at.key("max_holders")));
         Stacking {
-            by_source: it.by == Some(StackBy::Source),
-            max: max.unwrap_or(1) as u16,
+            by_source,
+            max: it.max.as_ref().map_or(Formula::Constant(1.0), |max| {
+                self.count(max, context, 1..=expiry.most_stacks().into(), at.key("max"))
+            }),
+            max_holders: holders.map(|it| it as u16),
             renewal: match it.duration {
                 None | Some(StackDuration::Reset) => Renewal::Reset,
                 Some(StackDuration::Keep) => Renewal::Keep,
@@ -210,7 +248,7 @@ impl<'d> Compiler<'d> {
                 Some(StackDuration::Pandemic) => Renewal::Pandemic,
             },
             resets_period: it.period == Some(StackPeriod::Reset),
-            expires_one_by_one: it.expiry == Some(StackExpiry::One),
+            expiry,
             refuses_at_max: it.at_max == Some(AtMax::Refuse),
         }
     }

@@ -15,14 +15,14 @@ pub enum Step<'d> {
 /// A place within the definitions.
 #[derive(Clone, Copy, Debug)]
 pub struct At<'d> {
-    steps: [Step<'d>; 6],
+    steps: [Step<'d>; 8],
     depth: usize,
     /// The key or the entry's name is meant, not its value.
     pub on_name: bool,
 }
 
 impl<'d> At<'d> {
-    pub const ROOT: Self = Self { steps: [Step::Item(0); 6], depth: 0, on_name: false };
+    pub const ROOT: Self = Self { steps: [Step::Item(0); 8], depth: 0, on_name: false };
 
     pub fn steps(&self) -> &[Step<'d>] {
         &self.steps[..self.depth]

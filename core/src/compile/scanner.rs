@@ -61,6 +61,17 @@ impl<'t> Scanner<'t> {
         found
     }
 
+    /// What follows this keyword, if that comes next.
+    pub fn after_word(&mut self, word: &str) -> Option<&'t str> {
+        let (start, rest) = self.rest().split_at_checked(word.len())?;
+        let goes_on = rest.starts_with(|letter| is_name_letter(letter) || letter == '.');
+        (start.eq_ignore_ascii_case(word) && !goes_on).then_some(rest.trim_start())
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.after_word(word).is_some() && self.eat(word)
+    }
+
     /// Takes a hyphen, or the minus sign that word processors put in its place.
     pub fn eat_minus(&mut self) -> bool {
         self.eat("-") || self.eat("\u{2212}")
@@ -77,10 +88,11 @@ impl<'t> Scanner<'t> {
         };
         let hint = match found {
             ',' => "; write decimals with a point, and no thousands separator",
-            '%' => "; write a percentage as a plain number",
+            '%' => "; write a percentage as a plain number, and a remainder as `mod(x, y)`",
             '=' => "; write `==` to compare",
-            '^' => "; there are no powers, so multiply or use a curve",
-            '&' | '|' => "; join tests with `min` (and) or `max` (or)",
+            '^' => "; write a power as `pow(x, y)`",
+            '&' | '|' => "; join tests with `and` or `or`",
+            '!' => "; write `not`",
             '<' | '>' => "; comparisons do not chain",
             _ => "",
         };

@@ -177,10 +177,14 @@ impl<'d> Compiler<'d> {
         let (inputs, modifiers, used) = match &effect.kind {
             EffectKind::Instant(it) => {
                 let changes_tags = !it.add_tags.is_empty() || !it.remove_tags.is_empty();
-                (Inputs::of(instant_formulas(it)), &it.modifiers, [changes_tags, false, false])
+                (
+                    Inputs::placed(&self.catalog, instant_formulas(it)),
+                    &it.modifiers,
+                    [changes_tags, false, false],
+                )
             }
             EffectKind::Persistent(it) => {
-                let mut inputs = Inputs::of(application_formulas(it));
+                let mut inputs = Inputs::placed(&self.catalog, application_formulas(it));
                 inputs.add_all(it.captures.iter().copied());
                 inputs.add_all(it.later_parameters.iter().copied().map(Input::Parameter));
                 (
@@ -190,10 +194,7 @@ impl<'d> Compiler<'d> {
                 )
             }
         };
-        let read = inputs.list.iter().filter_map(|input| match input {
-            Input::Attribute(_, attribute) => Some(*attribute),
-            _ => None,
-        });
+        let read = inputs.list.iter().filter_map(|input| input.attribute());
         let attributes =
             read.chain(modifiers.iter().map(|it| it.attribute)).chain(written_later(effect));
         let parts = [Fragment::Tags, Fragment::Abilities, Fragment::Effects].into_iter().zip(used);

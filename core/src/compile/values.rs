@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use super::Compiler;
 use super::formulas::Context;
-use super::parser::INVALID;
 use super::problem::At;
+use super::simplify::INVALID;
 use crate::catalog::Area;
-use crate::definitions::Value;
+use crate::definitions::{self, Value};
 use crate::formula::Formula;
-use crate::{Time, limits};
+use crate::{Affects, Time, limits};
 
 impl<'d> Compiler<'d> {
     /// A key that must be given, with its place.
@@ -50,9 +50,36 @@ impl<'d> Compiler<'d> {
         ok.then_some(number)
     }
 
-    pub(super) fn not_negative(&mut self, value: &Value, at: At<'d>) -> Option<f64> {
-        let number = self.constant(value, at)?;
-        self.must_be(number >= 0.0, "0 or more", number, at)
+    /// A formula, which must be as `rule` says if it is constant.
+    pub(super) fn checked(
+        &mut self,
+        value: &Value,
+        context: Context,
+        (rule, holds): (&str, impl Fn(f64) -> bool),
+        at: At<'d>,
+    ) -> Formula {
+        let formula = self.formula(value, context, at);
+        match formula.constant() {
+            Some(number) if self.must_be(holds(number), rule, number, at).is_none() => INVALID,
+            _ => formula,
+        }
+    }
+
+    pub(super) fn not_negative(&mut self, value: &Value, context: Context, at: At<'d>) -> Formula {
+        self.checked(value, context, ("0 or more", |it| it >= 0.0), at)
+    }
+
+    /// A formula, which must be a whole number in `range` if it is constant.
+    pub(super) fn count(
+        &mut self,
+        value: &Value,
+        context: Context,
+        range: RangeInclusive<u32>,
+        at: At<'d>,
+    ) -> Formula {
+        let rule = format!("a whole number from {} to {}", range.start(), range.end());
+        let holds = |it: f64| f64::from(it as u32) == it && range.contains(&(it as u32));
+        self.checked(value, context, (&rule, holds), at)
     }
 
     /// A whole number in `range`.
@@ -62,11 +89,7 @@ impl<'d> Compiler<'d> {
         range: RangeInclusive<u32>,
         at: At<'d>,
     ) -> Option<u32> {
-        let number = self.constant(value, at)?;
-        let whole = number as u32;
-        let rule = format!("a whole number from {} to {}", range.start(), range.end());
-        self.must_be(f64::from(whole) == number && range.contains(&whole), &rule, number, at)?;
-        Some(whole)
+        self.count(value, Context::CONSTANT, range, at).constant().map(|it| it as u32)
     }
 
     /// A version number, which is 1 if it is left out.
@@ -113,15 +136,36 @@ impl<'d> Compiler<'d> {
 
     pub(super) fn area(
         &mut self,
-        radius: &'d Option<Value>,
-        max_targets: &Option<Value>,
+        (radius, max_targets): (&'d Option<Value>, &Option<Value>),
+        context: Context,
         at: At<'d>,
     ) -> Area {
-        let most = limits::RECIPIENTS as u32;
+        let (most, context) = (limits::RECIPIENTS as u32, Context { may_draw: false, ..context });
         let radius = self.required(radius, at.key("radius"));
-        let radius = radius.and_then(|(radius, at)| self.not_negative(radius, at));
-        let count =
-            max_targets.as_ref().and_then(|it| self.whole(it, 1..=most, at.key("max_targets")));
-        Area { radius: radius.unwrap_or(0.0), max_targets: count.unwrap_or(most) as u16 }
+        Area {
+            radius: radius.map_or(INVALID, |(it, at)| self.not_negative(it, context, at)),
+            max_targets: max_targets.as_ref().map_or(Formula::Constant(most.into()), |it| {
+                self.count(it, context, 1..=most, at.key("max_targets"))
+            }),
+        }
+    }
+
+    /// An `area` and whom it `affects`.
+    pub(super) fn spread(
+        &mut self,
+        (area, affects): (&'d Option<definitions::Area>, Option<Affects>),
+        context: Context,
+        at: At<'d>,
+    ) -> (Option<Area>, Affects) {
+        let affects = affects.unwrap_or_default();
+        self.forbid(
+            [("affects", affects != Affects::Any && area.is_none())],
+            "needs an `area`",
+            at,
+        );
+        let area = area
+            .as_ref()
+            .map(|it| self.area((&it.radius, &it.max_targets), context, at.key("area")));
+        (area, affects)
     }
 }

@@ -5,6 +5,10 @@ use crate::{Affects, Meta};
 tables! {
     /// Something that an entity can do.
     Ability() {
+        /// Another ability, which gives whatever this one does not say.
+        like: one String,
+        /// What the ability is, for `activated` triggers, `casting()`, `cooldowns` and modifiers with `for`.
+        tags: list String,
         /// Defaults for `param.X`. An activation may override them or add others.
         parameter "parameters": map Value,
         /// Amounts taken from the bases of the source's attributes.
@@ -61,13 +65,27 @@ tables! {
         meta: one Meta,
     }
 
-    /// An effect in one of an ability's lists. A plain name converts into one.
+    /// An entry: an effect in a list, with how it is applied. A plain name converts into one.
     Listed(
         /// The effect's name.
         effect: String,
     ) {
-        /// If the recipient resists it, the rest of the ability still happens.
+        /// If the recipient resists it, the rest still happens.
         optional: one bool,
+        /// A formula. The entry is skipped if it is 0.
+        when: one Value,
+        /// Who receives it: the `target` (the default), who is whoever would have, or the effect's `source`.
+        to: one EntryRecipient,
+        /// Parameters to add or override, for this effect and its `then`.
+        with: map Value,
+        /// So many stacks in one application. The effect needs `stacking`.
+        stacks: one Value,
+        /// So many separate applications, from 0 to 255.
+        times: one Value,
+        /// Spreads it to all around the recipient, who is among them.
+        area: one Area,
+        /// Whom the `area` reaches, by the source's side. The default is `any`.
+        affects: one Affects,
     }
 
     /// A cooldown shared between abilities.
@@ -121,6 +139,14 @@ tables! {
 }
 
 keywords! {
+    /// Who receives an entry's effect.
+    EntryRecipient {
+        /// Whoever would have received it.
+        Target "target",
+        /// The effect's source.
+        Source "source",
+    }
+
     /// When a cooldown group starts.
     GroupStart {
         /// When the ability commits.

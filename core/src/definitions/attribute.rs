@@ -6,6 +6,8 @@ use crate::keys::tables;
 tables! {
     /// A number that entities have.
     Attribute() {
+        /// Another attribute, which gives whatever this one does not say.
+        like: one String,
         /// The fragment that holds it: `vital` (the default), `combat` or `support`. The pack's `room` limits each.
         domain: one Domain,
         /// The base that an entity starts with. The default is 0.
@@ -33,6 +35,8 @@ tables! {
     /// A function that is linear between its points and flat beyond its ends. An array of points
     /// converts into one.
     Curve() {
+        /// Another curve, which gives whatever this one does not say.
+        like: one String,
         /// Pairs of x and y, with x rising.
         points: list (f64, f64),
         /// Keeps each point's value until the next point, in place of a straight line to it.
@@ -52,6 +56,8 @@ tables! {
 
     /// A kind of damage.
     DamageType() {
+        /// Another damage type, which gives whatever this one does not say.
+        like: one String,
         /// The damage that gets through: a formula of `amount`, `source.X` and `target.X`.
         taken: one Value,
         /// Attributes that are drained, in order, before health.

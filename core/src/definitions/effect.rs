@@ -1,10 +1,14 @@
-use super::{Aura, OnMax, Pulse, Trigger, Value};
+use super::{
+    Aura, DamageAmount, EffectList, Intercept, Listed, Liveness, OnMax, Pulse, Trigger, Value,
+};
 use crate::Meta;
 use crate::keys::{keywords, tables};
 
 tables! {
     /// A change to an entity: persistent if it has a `duration`, and otherwise instant.
     Effect() {
+        /// Another effect, which gives whatever this one does not say.
+        like: one String,
         /// What the effect is, for immunity, cleansing and triggers.
         tags: list String,
         /// The effect is refused if the recipient holds one of these tags.
@@ -13,16 +17,24 @@ tables! {
         cleanse: list String,
         /// Up to 8 named values, each worked out once and used by name in the effect's formulas.
         let_value "let": map Value,
+        /// A formula. If it is 0 the effect is skipped, with no refusal and no event.
+        when: one Value,
+        /// Up to 8 entries that follow the effect at once, in order.
+        then: list Listed,
         /// Up to 16 changes: to the base if the effect is instant, else to the current value.
         modifiers: list Modifier,
         /// Instant: adds one loose count of each tag.
         add_tags: list String,
         /// Instant: takes one loose count of each tag.
         remove_tags: list String,
-        /// Instant: the damage dealt.
-        damage: one Value,
+        /// Instant: the damage dealt: a formula, or a list of up to 8 parts.
+        damage: one DamageAmount,
         /// Instant: the type of the damage. Damage with no type is taken whole.
         damage_type: one String,
+        /// Instant: the healing given.
+        heal: one Value,
+        /// Instant: up to 8 changes to the recipient's instances.
+        instances: list InstanceChange,
         /// Instant: resets and refunds of cooldowns and charges.
         cooldowns: list CooldownChange,
         /// Instant: reaches the dead and brings them back. It must raise their health.
@@ -51,6 +63,8 @@ tables! {
         stacking: one Stacking,
         /// Persistent: up to 4 reactions to what happens to the holder.
         triggers: list Trigger,
+        /// Persistent: up to 4 rules that change damage, healing or an effect before it lands on the holder.
+        intercepts: list Intercept,
         /// Persistent: the instance stays when its holder dies.
         survives_death: one bool,
         /// Persistent: applies an effect to those nearby every `period`.
@@ -61,8 +75,8 @@ tables! {
         upkeep: map Value,
         /// Persistent: a reaction to reaching the most stacks.
         on_max: one OnMax,
-        /// Persistent: an effect applied to the holder when time runs out.
-        on_expire: one String,
+        /// Persistent: what is applied to the holder when time runs out.
+        on_expire: one EffectList,
         /// Former names, which old saves may hold.
         renamed_from: list String,
         /// The host's own data. It is never hashed or saved.
@@ -83,13 +97,49 @@ tables! {
         /// Replaces the value with this.
         set: one Value,
         /// Persistent: the magnitude follows the holder's attributes, which it reads by bare name.
-        live: one bool,
+        /// With `"all"` it follows the holder's `has` and `stacks` too.
+        live: one Liveness,
+        /// Persistent: it counts only where a formula reads the attribute for something with all these tags.
+        for_tags "for": list String,
     }
 
-    /// A reset or a refund. It has one of `ability` and `group`, and one of `add`, `set` and `charges`.
+    /// One part of a hit.
+    DamagePart(
+        /// The damage of this part.
+        amount: Value,
+    ) {
+        /// Its damage type. A part with none is taken whole.
+        kind "type": one String,
+        /// What the part is, beyond the effect's own tags.
+        tags: list String,
+    }
+
+    /// A change to instances. It has one of `effect` and `tags`, and one of `remove`, `stacks`, `add` and `set`.
+    InstanceChange() {
+        /// Chooses the instances of this effect.
+        effect: one String,
+        /// Chooses the instances whose `tags` match.
+        tags: list String,
+        /// With `source`, chooses only those that came from the source.
+        from: one InstancesFrom,
+        /// Chooses only so many, newest first.
+        count: one Value,
+        /// Dispels them.
+        remove: one bool,
+        /// Stacks given, or taken if negative.
+        stacks: one Value,
+        /// Seconds added to the time left.
+        add: one Value,
+        /// The seconds left afterwards.
+        set: one Value,
+    }
+
+    /// A reset or a refund. It has one of `ability`, `tags` and `group`, and one of `add`, `set` and `charges`.
     CooldownChange() {
         /// The ability whose cooldown or charges change.
         ability: one String,
+        /// Chooses each of the recipient's abilities whose `tags` match.
+        tags: list String,
         /// The cooldown group that changes.
         group: one String,
         /// Seconds added to the time left, and to an ability's charge recovery. Negative refunds.
@@ -119,10 +169,12 @@ tables! {
         duration: one StackDuration,
         /// What a new stack does to the pending pulse. The default is `keep`.
         period: one StackPeriod,
-        /// Whether `all` stacks end when time runs out (the default), or `one`.
+        /// Whether `all` stacks end when time runs out (the default) or `one`, or `each` has its own time.
         expiry: one StackExpiry,
         /// Whether a full instance will `refresh` (the default) or `refuse`.
         at_max: one AtMax,
+        /// How many can hold one source's instance at once, from 1 to 256. It needs `by = "source"`.
+        max_holders: one Value,
     }
 
     /// A timed shield.
@@ -136,6 +188,14 @@ tables! {
 }
 
 keywords! {
+    /// Whose instances are chosen.
+    InstancesFrom {
+        /// Anyone's.
+        Any "any",
+        /// Those that came from the effect's source.
+        Source "source",
+    }
+
     /// What a pulse's formulas read.
     PulseInputs {
         /// The values captured on application.
@@ -178,6 +238,8 @@ keywords! {
         All "all",
         /// One stack, and the duration starts again.
         One "one",
+        /// Each stack has its own deadline and magnitudes.
+        Each "each",
     }
 
     /// What an application does to a full instance.

@@ -7,6 +7,7 @@
 mod ability;
 mod attribute;
 mod effect;
+pub(crate) mod like;
 mod reaction;
 mod saving;
 mod template;
@@ -18,7 +19,7 @@ pub use effect::*;
 pub use reaction::*;
 pub use saving::*;
 pub use template::*;
-pub use value::{Pulse, Value};
+pub use value::{DamageAmount, EffectList, Liveness, Pulse, Value};
 
 use crate::Meta;
 use crate::keys::tables;
@@ -38,6 +39,8 @@ tables! {
         attribute "attributes": map Attribute,
         /// Functions for `curve(Name, x)`.
         curve "curves": map Curve,
+        /// Formulas that others call by name.
+        formula "formulas": map NamedFormula,
         /// What damage comes off, and when an entity dies.
         death: one Death,
         /// Kinds of damage, and what lessens them.
@@ -52,6 +55,15 @@ tables! {
         profile "profiles": map Profile,
         /// The steps that bring saved attributes up to `schema_version`.
         migrations: list Migration,
+    }
+
+    /// A formula that others call by name. It may read whatever its caller may.
+    NamedFormula(
+        /// The formula.
+        value: Value,
+    ) {
+        /// Up to 8 names for the values that a call gives. Each is worked out once.
+        args: list String,
     }
 
     /// A tag. A plain name converts into one.
@@ -75,5 +87,11 @@ impl From<&str> for Tag {
 impl From<String> for Tag {
     fn from(name: String) -> Self {
         Self::new(name)
+    }
+}
+
+impl<T: Into<Value>> From<T> for NamedFormula {
+    fn from(value: T) -> Self {
+        Self::new(value)
     }
 }

@@ -6,6 +6,8 @@ use crate::keys::{keywords, tables};
 tables! {
     /// A versioned set of typed states.
     Profile() {
+        /// Another profile, which gives whatever this one does not say.
+        like: one String,
         /// The version, which saves record. The default is 1.
         version: one Value,
         /// Up to 256 states. A state's name is a tag, and declares it.

@@ -5,6 +5,8 @@ use crate::keys::{keywords, tables};
 tables! {
     /// What an entity is spawned from.
     Template() {
+        /// Another template, which gives whatever this one does not say.
+        like: one String,
         /// Bases that replace the attributes' defaults.
         attribute "attributes": map Value,
         /// One loose count of each of these tags.

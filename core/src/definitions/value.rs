@@ -1,4 +1,4 @@
-use super::Effect;
+use super::{DamagePart, Effect, Listed};
 use crate::Time;
 
 /// A number or a formula; for a typed state, also a boolean or text.
@@ -26,6 +26,75 @@ pub struct Pulse(pub(crate) PulseForm);
 pub(crate) enum PulseForm {
     Named(String),
     Inline(Box<Effect>),
+}
+
+/// What an effect deals. It converts from whatever a [`Value`] does, or is [in parts](Self::parts).
+#[derive(Clone, Debug, PartialEq)]
+pub struct DamageAmount(pub(crate) DamageForm);
+
+/// A [`DamageAmount`] as it was written.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum DamageForm {
+    Whole(Value),
+    Parts(Vec<DamagePart>),
+}
+
+impl DamageAmount {
+    /// One hit of up to 8 parts, each with a type and tags of its own.
+    pub fn parts(parts: impl IntoIterator<Item = DamagePart>) -> Self {
+        Self(DamageForm::Parts(parts.into_iter().collect()))
+    }
+}
+
+impl<T: Into<Value>> From<T> for DamageAmount {
+    fn from(amount: T) -> Self {
+        Self(DamageForm::Whole(amount.into()))
+    }
+}
+
+/// What a reaction applies. It converts from an effect's name or one [`Listed`], or is [a list](Self::of).
+#[derive(Clone, Debug, PartialEq)]
+pub struct EffectList {
+    pub(crate) entries: Vec<Listed>,
+    /// Whether it was written in brackets.
+    pub(crate) is_list: bool,
+}
+
+impl EffectList {
+    /// Up to 8 entries, which are applied in order.
+    pub fn of(entries: impl IntoIterator<Item = impl Into<Listed>>) -> Self {
+        Self { entries: entries.into_iter().map(Into::into).collect(), is_list: true }
+    }
+}
+
+impl From<Listed> for EffectList {
+    fn from(entry: Listed) -> Self {
+        Self { entries: vec![entry], is_list: false }
+    }
+}
+
+impl<T: Into<String>> From<T> for EffectList {
+    fn from(effect: T) -> Self {
+        Listed::new(effect).into()
+    }
+}
+
+/// What a modifier's magnitude follows. `true` converts into one that follows attributes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Liveness {
+    pub(crate) attributes: bool,
+    pub(crate) tags_and_stacks: bool,
+}
+
+impl Liveness {
+    /// The holder's attributes, tags and stacks.
+    pub const ALL: Self = Self { attributes: true, tags_and_stacks: true };
+}
+
+impl<T: Into<bool>> From<T> for Liveness {
+    fn from(is_live: T) -> Self {
+        Self { attributes: is_live.into(), tags_and_stacks: false }
+    }
 }
 
 macro_rules! conversions {

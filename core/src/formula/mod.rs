@@ -1,41 +1,14 @@
 //! Compiled formulas and their evaluation.
 
 mod curve;
+mod input;
 
 use std::sync::Arc;
 
 pub use curve::Curve;
+pub use input::{Fact, Input, Measure, TagContext};
 
-use crate::rounding::{are_alike, whole_if_alike};
-use crate::tag_query::TagQuery;
-use crate::{AttributeId, EffectId, ParameterId, Subject};
-
-/// A value that a formula reads from outside itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
-    /// An attribute's current value. A bare attribute name is [`Subject::Target`]'s.
-    Attribute(Subject, AttributeId),
-    /// 1 if the party holds the tag or one below it, else 0.
-    Has(Subject, TagQuery),
-    /// The party's stacks of an effect, summed over its instances.
-    Stacks(Subject, EffectId),
-    /// A parameter of the application or activation.
-    Parameter(ParameterId),
-    /// A `let` of the persistent effect whose pulse, upkeep or live modifier this is.
-    OuterLet(u8),
-}
-
-impl Input {
-    /// The party that is read, if any.
-    pub fn subject(self) -> Option<Subject> {
-        match self {
-            Self::Attribute(subject, _) | Self::Has(subject, _) | Self::Stacks(subject, _) => {
-                Some(subject)
-            }
-            Self::Parameter(_) | Self::OuterLet(_) => None,
-        }
-    }
-}
+use crate::rounding::{are_alike, is_error_in, whole_if_alike};
 
 /// Supplies what a formula reads. It answers NaN to what it cannot supply, and remembers why.
 pub trait Scope {
@@ -56,6 +29,9 @@ pub enum Binary {
     Divide,
     Min,
     Max,
+    Pow,
+    /// The remainder, with the sign of the divisor.
+    Mod,
     Compare(Comparison),
 }
 
@@ -97,6 +73,18 @@ pub enum Formula {
     Random(Box<[Formula; 2]>),
     /// The test, the value if it is not 0, and the value if it is. Only one branch is worked out.
     If(Box<[Formula; 3]>),
+    Call(Box<Call>),
+    /// The argument with this number, of a call that this is inside.
+    Argument(u32),
+}
+
+/// A named formula or a `pick`, with the arguments that must be worked out only once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub name: Arc<str>,
+    /// Each with its number, which is unique within the whole formula.
+    pub arguments: Vec<(u32, Formula)>,
+    pub body: Formula,
 }
 
 impl Formula {
@@ -107,45 +95,64 @@ impl Formula {
     }
 
     /// Works the formula out. The result may be NaN or infinite.
-    #[inline(always)]
     pub fn evaluate(&self, scope: &mut impl Scope) -> f64 {
+        self.evaluate_within(scope, &mut Vec::new())
+    }
+
+    fn evaluate_within(&self, scope: &mut impl Scope, given: &mut Vec<(u32, f64)>) -> f64 {
+        let mut value_of = |part: &Self| part.evaluate_within(scope, given);
         match self {
             Self::Constant(value) => *value,
             Self::Input(input) => scope.input(*input),
-            _ => self.evaluate_compound(scope),
+            Self::Local(index) => scope.local(*index),
+            Self::Chain(first, rest) => {
+                let first = value_of(first);
+                rest.iter()
+                    .fold(first, |value, (operation, it)| operation.apply(value, value_of(it)))
+            }
+            Self::Unary(operation, operand) => operation.apply(value_of(operand)),
+            Self::Curve(curve, x) => curve.at(value_of(x)),
+            Self::Random(ends) => {
+                let (low, high) = (value_of(&ends[0]), value_of(&ends[1]));
+                low + (high - low) * scope.random()
+            }
+            Self::If(parts) => match value_of(&parts[0]) {
+                test if test.is_nan() => test,
+                0.0 => value_of(&parts[2]),
+                _ => value_of(&parts[1]),
+            },
+            Self::Call(call) => {
+                let outer = given.len();
+                for (number, argument) in &call.arguments {
+                    let value = argument.evaluate_within(scope, given);
+                    given.push((*number, value));
+                }
+                let value = call.body.evaluate_within(scope, given);
+                given.truncate(outer);
+                value
+            }
+            Self::Argument(number) => {
+                given.iter().rfind(|it| it.0 == *number).map_or(f64::NAN, |it| it.1)
+            }
         }
     }
 
-    fn evaluate_compound(&self, scope: &mut impl Scope) -> f64 {
-        match self {
-            Self::Constant(_) | Self::Input(_) => self.evaluate(scope),
-            Self::Local(index) => scope.local(*index),
-            Self::Chain(first, rest) => {
-                let mut value = first.evaluate(scope);
-                for (operation, operand) in rest {
-                    value = operation.apply(value, operand.evaluate(scope));
-                }
-                value
-            }
-            Self::Unary(operation, operand) => operation.apply(operand.evaluate(scope)),
-            Self::Curve(curve, x) => curve.at(x.evaluate(scope)),
-            Self::Random(ends) => {
-                let (low, high) = (ends[0].evaluate(scope), ends[1].evaluate(scope));
-                low + (high - low) * scope.random()
-            }
-            Self::If(parts) => match parts[0].evaluate(scope) {
-                test if test.is_nan() => test,
-                0.0 => parts[2].evaluate(scope),
-                _ => parts[1].evaluate(scope),
-            },
-        }
+    /// Whether it reads an input that is `wanted`.
+    pub fn reads(&self, wanted: impl Fn(Input) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= matches!(part, Self::Input(input) if wanted(*input)));
+        found
     }
 
     /// Calls `visit` with this formula and every formula inside it.
     pub fn walk(&self, visit: &mut impl FnMut(&Formula)) {
         visit(self);
         match self {
-            Self::Constant(_) | Self::Input(_) | Self::Local(_) => {}
+            Self::Constant(_) | Self::Input(_) | Self::Local(_) | Self::Argument(_) => {}
+            Self::Call(call) => {
+                call.arguments.iter().for_each(|(_, argument)| argument.walk(visit));
+                call.body.walk(visit);
+            }
             Self::Chain(first, rest) => {
                 first.walk(visit);
                 rest.iter().for_each(|(_, operand)| operand.walk(visit));
@@ -171,8 +178,20 @@ impl Binary {
             // Not `f64::min`, whose choice between 0 and -0 differs between platforms.
             Self::Min => [a, b][usize::from(b < a)],
             Self::Max => [a, b][usize::from(b > a)],
+            Self::Pow => libm::pow(a + 0.0, b),
+            Self::Mod => remainder(a, b),
             Self::Compare(comparison) => f64::from(comparison.holds(a, b, 0.0)),
         }
+    }
+}
+
+/// A multiple of `b` leaves 0, even if rounding error has put it on either side of one.
+fn remainder(a: f64, b: f64) -> f64 {
+    let rest = libm::fmod(a, b);
+    match () {
+        () if is_error_in(rest.abs().min(b.abs() - rest.abs()), a) && !rest.is_nan() => 0.0,
+        () if (rest < 0.0) != (b < 0.0) => rest + b,
+        () => rest,
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::catalog::{Ability, Effect, Instant, Modifier, Operation, Persistent, TimerChange};
+use crate::catalog::{
+    Ability, Effect, Instant, Modifier, Occasion, Operation, Persistent, TimerChange,
+};
 use crate::formula::{Formula, Input, Scope};
 use crate::{Affects, Catalog, Id, TagId};
 
@@ -30,13 +32,16 @@ pub fn intents(catalog: &Catalog) -> Vec<Intent> {
     // A bomb or a chill is judged by what it turns into as well.
     let score = |effect: &Effect| {
         let follows =
-            |it: &Persistent| it.on_max.map(|it| it.apply).into_iter().chain(it.on_expire);
-        let ids = effect.persistent().into_iter().flat_map(follows).chain([effect.id]);
+            |it: &Persistent| it.on_max.map(|it| it.apply).into_iter().chain([it.on_expire]);
+        let lists = effect.persistent().into_iter().flat_map(follows).chain([effect.then()]);
+        let entries = lists.flat_map(|list| &catalog[list]).filter(|it| !it.to_source);
+        let ids = entries.map(|it| it.effect).chain([effect.id]);
         ids.map(|id| own[id.index()]).sum::<i64>()
     };
     let intent = |ability: &Ability| {
         let channel = ability.channel.iter().flat_map(|channel| &channel.effects.on_target);
         let listed = ability.effects.on_target.iter().chain(channel);
+        let listed = listed.filter(|it| it.entry.is_none_or(|id| !catalog[id].to_source));
         let total: i64 = listed.map(|listed| score(&catalog[listed.effect])).sum();
         match (ability.affects, total.cmp(&0)) {
             (Affects::Allies, _) | (Affects::Any, Ordering::Greater) => Intent::Helps,
@@ -73,11 +78,13 @@ impl Judge<'_> {
 
     fn instant(&self, effect: &Instant) -> i64 {
         let timers = effect.cooldowns.iter().map(|it| match it.change {
-            TimerChange::AddCharges(_) => self.compare(&it.amount, 0.0),
+            TimerChange::Charges => self.compare(&it.amount, 0.0),
             _ if self.compare(&it.amount, 0.0) > 0 => -1,
             _ => 1,
         });
-        DAMAGE * (2 * i64::from(effect.revives) - i64::from(effect.damage.is_some()))
+        DAMAGE
+            * (2 * i64::from(effect.revives) + i64::from(effect.heal.is_some())
+                - i64::from(!effect.damage.is_empty()))
             + i64::from(!effect.cleanse.is_empty())
             + self.modifiers(&effect.modifiers)
             + self.hindrances(&effect.remove_tags)
@@ -89,6 +96,10 @@ impl Judge<'_> {
         let boons = [
             effect.absorb.is_some(),
             !effect.immunity.is_empty(),
+            effect
+                .triggers
+                .iter()
+                .any(|it| matches!(it.on, Occasion::IncomingDamage | Occasion::IncomingEffect)),
             !effect.cleanse.is_empty(),
             !effect.grant_abilities.is_empty(),
         ];

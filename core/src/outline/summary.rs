@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::catalog::{Ability, EffectLists, Listed};
-use crate::formula::{Binary, Comparison, Curve, Formula, Input, Unary};
+use crate::catalog::{Ability, Area, EffectLists, EntryId, Listed};
+use crate::formula::{Binary, Comparison, Curve, Fact, Formula, Input, Unary};
 use crate::{Affects, Catalog, CurveId};
 
 pub struct Summaries<'c> {
@@ -36,7 +36,7 @@ impl<'c> Summaries<'c> {
         });
         let parts = (list("costs", costs).into_iter())
             .chain(self.timing(ability))
-            .chain(reach(ability))
+            .chain(self.reach(ability))
             .chain(self.effects("", &ability.effects))
             .chain(ability.channel.iter().flat_map(|it| self.effects("each pulse ", &it.effects)));
         parts.collect::<Vec<_>>().join("; ")
@@ -56,23 +56,58 @@ impl<'c> Summaries<'c> {
                 .group
                 .as_ref()
                 .map(|it| format!("group {} {}", self.catalog.name(it.id), seconds(&it.cooldown))),
-            ability.charges.map(|it| format!("charges {}, {} each", it.max, it.recovery)),
+            ability.charges.as_ref().map(|it| {
+                format!("charges {}, {} each", self.amount(&it.max), seconds(&it.recovery))
+            }),
         ];
         parts.into_iter().flatten()
     }
 
     fn effects(&self, when: &str, lists: &EffectLists) -> impl Iterator<Item = String> + use<> {
         let name = |it: &Listed| {
-            format!(
-                "{}{}",
-                self.catalog.name(it.effect),
-                if it.optional { " (optional)" } else { "" }
-            )
+            let optional = it.optional.then(|| "optional".to_owned());
+            let notes: Vec<_> = optional
+                .into_iter()
+                .chain(it.entry.into_iter().flat_map(|id| self.entry(id)))
+                .collect();
+            let name = self.catalog.name(it.effect);
+            if notes.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{name} ({})", notes.join(", "))
+            }
         };
         let on_self = list(&format!("{when}on self:"), lists.on_self.iter().map(name));
         on_self
             .into_iter()
             .chain(list(&format!("{when}on target:"), lists.on_target.iter().map(name)))
+    }
+
+    fn entry(&self, id: EntryId) -> impl Iterator<Item = String> {
+        let it = &self.catalog[id];
+        let parts = [
+            it.when.as_ref().map(|when| format!("when {}", self.formula(when).0)),
+            it.times.as_ref().map(|times| format!("{} times", self.amount(times))),
+            it.stacks.as_ref().map(|stacks| format!("{} stacks", self.amount(stacks))),
+            it.to_source.then(|| "to the source".to_owned()),
+            it.area.as_ref().map(|area| self.area(area)),
+        ];
+        parts.into_iter().flatten()
+    }
+
+    fn area(&self, area: &Area) -> String {
+        format!("up to {} within {}", self.amount(&area.max_targets), self.amount(&area.radius))
+    }
+
+    fn reach(&self, ability: &Ability) -> impl Iterator<Item = String> {
+        let parts = [
+            ability.range.as_ref().map(|range| format!("range {}", self.amount(range))),
+            ability.area.as_ref().map(|area| self.area(area)),
+            (ability.affects != Affects::Any)
+                .then(|| format!("{} only", lower_case(ability.affects))),
+            ability.payload.as_ref().map(|_| "delivered by the host".to_owned()),
+        ];
+        parts.into_iter().flatten()
     }
 
     fn amount(&self, formula: &Formula) -> String {
@@ -103,6 +138,10 @@ impl<'c> Summaries<'c> {
             }
             Formula::Random(ends) => call("random", &ends[..]),
             Formula::If(parts) => call("if", &parts[..]),
+            Formula::Call(it) => {
+                call(&it.name, &it.arguments.iter().map(|it| it.1.clone()).collect::<Vec<_>>())
+            }
+            Formula::Argument(number) => format!("argument {number}"),
         };
         (text, Binding::Whole)
     }
@@ -120,47 +159,55 @@ impl<'c> Summaries<'c> {
                 Binary::Compare(comparison) => {
                     (sign(*comparison), Binding::Comparison, Binding::Sum)
                 }
-                Binary::Min | Binary::Max => {
-                    openings.push(if *operation == Binary::Min { "min(" } else { "max(" });
+                Binary::Min | Binary::Max | Binary::Pow | Binary::Mod => {
+                    openings.push(lower_case(operation) + "(");
                     text += &format!(", {})", self.formula(operand).0);
                     binding = Binding::Whole;
                     continue;
                 }
             };
             if binding < own || binding == Binding::Comparison {
-                openings.push("(");
+                openings.push("(".to_owned());
                 text.push(')');
             }
             text += &format!(" {sign} {}", self.at_least(right, operand));
             binding = own;
         }
-        (openings.into_iter().rev().chain([text.as_str()]).collect(), binding)
+        (openings.into_iter().rev().chain([text]).collect(), binding)
     }
 
     fn input(&self, input: Input) -> String {
         let catalog = self.catalog;
         match input {
-            Input::Attribute(party, id) => format!("{}.{}", lower_case(party), catalog.name(id)),
+            Input::Attribute(party, id) | Input::Scoped(party, id, _) => {
+                format!("{}.{}", lower_case(party), catalog.name(id))
+            }
             Input::Has(party, query) => {
                 format!("has({}, {})", lower_case(party), catalog.name(query.tag))
             }
             Input::Stacks(party, id) => {
                 format!("stacks({}, {})", lower_case(party), catalog.name(id))
             }
+            Input::Base(party, id) => format!("base({})", self.input(Input::Attribute(party, id))),
+            Input::Casting(party, query) => {
+                format!("casting({}, {})", lower_case(party), catalog.name(query.tag))
+            }
+            Input::Held(party, measure, id, from) => {
+                let from = from.map_or(String::new(), |it| format!(", {}", lower_case(it)));
+                format!(
+                    "{}({}, {}{from})",
+                    lower_case(measure),
+                    lower_case(party),
+                    catalog.name(id)
+                )
+            }
+            Input::Cause(name) => format!("cause.{}", catalog.cause_names[usize::from(name)]),
+            Input::Fact(Fact::Distance) => "distance()".to_owned(),
+            Input::Fact(fact) => lower_case(fact).replace("hit", "hit."),
             Input::Parameter(id) => format!("param.{}", catalog.name(id)),
             Input::OuterLet(index) => format!("let {index}"),
         }
     }
-}
-
-fn reach(ability: &Ability) -> impl Iterator<Item = String> {
-    let parts = [
-        ability.range.map(|range| format!("range {range}")),
-        ability.area.map(|area| format!("up to {} within {}", area.max_targets, area.radius)),
-        (ability.affects != Affects::Any).then(|| format!("{} only", lower_case(ability.affects))),
-        ability.payload.as_ref().map(|_| "delivered by the host".to_owned()),
-    ];
-    parts.into_iter().flatten()
 }
 
 fn list(label: &str, items: impl Iterator<Item = String>) -> Option<String> {

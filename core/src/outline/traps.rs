@@ -1,8 +1,8 @@
 //! Finds content that loads and runs, but probably not as its author expects.
 
-use crate::catalog::{Ability, Listed, Persistent};
+use crate::catalog::{Ability, Listed, Modifier, Persistent};
 use crate::compile::Defined;
-use crate::formula::{Formula, Input};
+use crate::formula::Input;
 use crate::{AttributeId, Catalog, Id, Kind, Subject};
 
 /// A message with a remedy for each trap.
@@ -37,19 +37,13 @@ pub fn traps(catalog: &Catalog) -> Vec<(Defined, String)> {
     found
 }
 
-fn reads(formula: &Formula, is_wanted: impl Fn(Input) -> bool) -> bool {
-    let mut found = false;
-    formula.walk(&mut |part| found |= matches!(part, Formula::Input(input) if is_wanted(*input)));
-    found
-}
-
 fn late_instant(catalog: &Catalog, list: &[Listed]) -> Option<String> {
     let mut effects = list.iter().map(|listed| &catalog[listed.effect]);
     let persistent = catalog.name(effects.find(|it| it.persistent().is_some())?.id);
     let instant = catalog.name(effects.find(|it| it.instant().is_some())?.id);
     Some(format!(
         "lists `{instant}` after `{persistent}`, but instant effects run first; list it first, or \
-         make it a `pulse_on_apply` of an effect listed later"
+         put it in the `then` of `{persistent}`"
     ))
 }
 
@@ -62,7 +56,7 @@ fn read_after_paying(catalog: &Catalog, ability: &Ability) -> Option<String> {
                 .chain(it.lets.iter().map(|it| &it.formula))
                 .chain(it.absorb.iter().map(|it| &it.amount));
             effect.source_inputs.contains(&Input::Attribute(Subject::Source, attribute))
-                || is_on_self && formulas.any(|formula| reads(formula, |input| input == own))
+                || is_on_self && formulas.any(|formula| formula.reads(|input| input == own))
         })
     };
     let on_target = ability.effects.on_target.iter().filter(|_| ability.payload.is_none());
@@ -71,17 +65,18 @@ fn read_after_paying(catalog: &Catalog, ability: &Ability) -> Option<String> {
         let cost = ability.costs.iter().find(|it| is_read(listed, is_on_self, it.attribute))?;
         let (effect, attribute) = (catalog.name(listed.effect), catalog.name(cost.attribute));
         Some(format!(
-            "pays `{attribute}` before the persistent effect `{effect}` reads it; add the cost back \
-             in the formula, or give the value as a parameter"
+            "pays `{attribute}` before the persistent effect `{effect}` reads it; pass the value \
+             in the entry's `with`, which is read before the costs"
         ))
     })
 }
 
 fn frozen_live_input(effect: &Persistent) -> Option<String> {
     let is_frozen = |input| matches!(input, Input::Has(..) | Input::Stacks(..));
-    effect.modifiers.iter().any(|it| it.live && reads(&it.magnitude, is_frozen)).then(|| {
-        "has a `live` modifier whose `has` or `stacks` is read once, on application; use \
-         `paused_by`, or read an attribute that the other effect modifies"
+    let is_frozen = |it: &Modifier| it.live && !it.follows_all && it.magnitude.reads(is_frozen);
+    effect.modifiers.iter().any(is_frozen).then(|| {
+        "has a `live` modifier whose `has` or `stacks` is read once, on application; write \
+         `live = \"all\"` to follow the holder's"
             .to_owned()
     })
 }

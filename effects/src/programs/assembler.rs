@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{Persistent, Slot};
-use abilium_core::formula::{Binary, Comparison, Formula, Input};
+use abilium_core::catalog::{Area, Persistent, Slot};
+use abilium_core::formula::{Binary, Call, Comparison, Formula, Input, TagContext};
 use abilium_core::{Catalog, Subject};
 use abilium_storage::Lines;
 
@@ -29,13 +29,37 @@ pub enum Expression {
 }
 
 impl Expression {
+    /// One that reads attributes with no context.
     pub fn of(catalog: &Catalog, formula: &Formula) -> Self {
         Assembler::new(catalog).expression(formula)
+    }
+
+    pub fn within(catalog: &Catalog, formula: &Formula, context: TagContext) -> Self {
+        Assembler::new(catalog).within(context).expression(formula)
     }
 
     pub fn reads(&self) -> Reads {
         if let Self::Code(code, _) = self { code.reads } else { Reads::default() }
     }
+}
+
+pub struct AreaProgram {
+    pub radius: Expression,
+    pub max_targets: Expression,
+}
+
+impl AreaProgram {
+    pub fn of(catalog: &Catalog, Area { radius, max_targets }: &Area, context: TagContext) -> Self {
+        let [radius, max_targets] =
+            [radius, max_targets].map(|it| Expression::within(catalog, it, context));
+        Self { radius, max_targets }
+    }
+}
+
+/// The `let` values and the `when` of something that has one. The rest is worked out only if it holds.
+pub(crate) struct Guard {
+    pub code: Code,
+    pub holds: usize,
 }
 
 pub(super) struct Assembler<'c> {
@@ -44,7 +68,12 @@ pub(super) struct Assembler<'c> {
     /// The inputs that will be in the first registers before the code runs.
     given: Vec<Input>,
     /// Which of those to read from their party all the same.
-    is_live: fn(Input) -> bool,
+    is_live: &'c dyn Fn(Input) -> bool,
+    pub context: Option<TagContext>,
+    /// Whether constant amounts go in registers too.
+    pub stores_constants: bool,
+    /// The numbers and the registers of the arguments of the calls that are being lowered.
+    arguments: Vec<(u32, usize)>,
     /// The register of the first `let` value.
     locals: usize,
     next_register: usize,
@@ -54,19 +83,51 @@ pub(super) struct Assembler<'c> {
 
 impl<'c> Assembler<'c> {
     pub fn new(catalog: &'c Catalog) -> Self {
-        Self::given(catalog, Vec::new(), |_| true)
+        Self::given(catalog, Vec::new(), &|_| true)
     }
 
-    pub fn given(catalog: &'c Catalog, given: Vec<Input>, is_live: fn(Input) -> bool) -> Self {
+    pub fn given(
+        catalog: &'c Catalog,
+        given: Vec<Input>,
+        is_live: &'c dyn Fn(Input) -> bool,
+    ) -> Self {
         let code = Code { registers: given.len(), ..Code::default() };
         let (locals, next_register) = (given.len(), given.len());
-        Self { catalog, code, given, is_live, locals, next_register, open_store: None }
+        Self {
+            catalog,
+            code,
+            given,
+            is_live,
+            locals,
+            next_register,
+            open_store: None,
+            context: None,
+            stores_constants: false,
+            arguments: Vec::new(),
+        }
     }
 
     /// For what an instance works out later, from its captures and then its parameters.
-    pub fn later(catalog: &'c Catalog, effect: &Persistent, is_live: fn(Input) -> bool) -> Self {
+    pub fn later(
+        catalog: &'c Catalog,
+        effect: &Persistent,
+        is_live: &'c dyn Fn(Input) -> bool,
+    ) -> Self {
         let parameters = effect.later_parameters.iter().map(|name| Input::Parameter(*name));
         Self::given(catalog, effect.captures.iter().copied().chain(parameters).collect(), is_live)
+    }
+
+    pub fn within(self, context: TagContext) -> Self {
+        Self { context: Some(context), ..self }
+    }
+
+    /// If there is a `when`, takes it and all the code so far apart from what follows.
+    pub fn guard(&mut self, when: Option<&Formula>) -> Option<Box<Guard>> {
+        let holds = self.outputs([when?]).start;
+        let rest =
+            Code { registers: self.code.registers, reads: self.code.reads, ..Code::default() };
+        self.open_store = None;
+        Some(Box::new(Guard { code: std::mem::replace(&mut self.code, rest), holds }))
     }
 
     pub fn finish(self) -> Code {
@@ -105,7 +166,7 @@ impl<'c> Assembler<'c> {
 
     pub fn amount(&mut self, formula: &Formula) -> Amount {
         match formula.constant() {
-            Some(value) if value.is_finite() => Amount::Constant(value),
+            Some(value) if value.is_finite() && !self.stores_constants => Amount::Constant(value),
             _ => Amount::Register(self.outputs([formula]).start),
         }
     }
@@ -137,7 +198,10 @@ impl<'c> Assembler<'c> {
             Formula::Local(position) => {
                 Some(Operand::Register(self.locals + usize::from(position)))
             }
-            Formula::Input(input) => Some(self.input(input)),
+            Formula::Input(input) => Some(self.input(self.catalog.scoped(input, self.context))),
+            Formula::Argument(number) => {
+                self.arguments.iter().rfind(|it| it.0 == number).map(|it| Operand::Register(it.1))
+            }
             _ => None,
         }
     }
@@ -161,19 +225,22 @@ impl<'c> Assembler<'c> {
     /// Leaves a formula's value in the accumulator.
     fn lower(&mut self, formula: &Formula) {
         match formula {
-            Formula::Constant(_) | Formula::Local(_) | Formula::Input(_) => {
+            Formula::Constant(_) | Formula::Local(_) | Formula::Input(_) | Formula::Argument(_) => {
                 self.operand(formula).into_iter().for_each(|operand| self.load(operand));
             }
             Formula::Chain(first, rest) => {
                 let mut left = self.operand_or_lower(first);
                 for (operation, right) in rest {
-                    let (action, reversed) = actions(*operation);
                     match self.operand(right) {
                         Some(right) => {
                             left.take().into_iter().for_each(|left| self.load(left));
-                            self.emit(action, right, 0);
+                            let (action, function) = self.action(*operation, false);
+                            self.emit(action, right, function);
                         }
-                        None => self.combine(left.take(), right, reversed),
+                        None => {
+                            let action = self.action(*operation, true);
+                            self.combine(left.take(), right, action)
+                        }
                     }
                 }
                 left.into_iter().for_each(|only| self.load(only));
@@ -186,9 +253,10 @@ impl<'c> Assembler<'c> {
                     return self.emit_fixed(Action::DrawFixed, ends);
                 }
                 let low = self.operand_or_lower(&ends[0]);
-                self.combine(low, &ends[1], Action::Draw);
+                self.combine(low, &ends[1], (Action::Draw, 0));
             }
             Formula::If(parts) => self.choose(parts),
+            Formula::Call(call) => self.call(call),
         }
     }
 
@@ -200,7 +268,12 @@ impl<'c> Assembler<'c> {
     }
 
     /// Works `right` out, and then acts with `left`, or else the accumulator as it is now, as operand.
-    fn combine(&mut self, left: Option<Operand>, right: &Formula, action: Action) {
+    fn combine(
+        &mut self,
+        left: Option<Operand>,
+        right: &Formula,
+        (action, argument): (Action, usize),
+    ) {
         let free = self.next_register;
         let left = left.unwrap_or_else(|| {
             let kept = self.reserve();
@@ -208,8 +281,31 @@ impl<'c> Assembler<'c> {
             Operand::Register(kept)
         });
         self.lower(right);
-        self.emit(action, left, 0);
+        self.emit(action, left, argument);
         self.next_register = free;
+    }
+
+    fn call(&mut self, Call { name: _, arguments, body }: &Call) {
+        let (free, outer) = (self.next_register, self.arguments.len());
+        for (number, argument) in arguments {
+            self.lower(argument);
+            let register = self.reserve();
+            self.emit(Action::Keep, NO_OPERAND, register);
+            self.arguments.push((*number, register));
+        }
+        self.lower(body);
+        self.arguments.truncate(outer);
+        self.next_register = free;
+    }
+
+    /// The action for an operation, with its argument. It is reversed if the accumulator is on the right.
+    fn action(&mut self, operation: Binary, is_reversed: bool) -> (Action, usize) {
+        if let Some((plain, reversed)) = actions(operation) {
+            return (if is_reversed { reversed } else { plain }, 0);
+        }
+        let function = if is_reversed { Function::Reversed } else { Function::Binary };
+        self.code.functions.push(function(operation));
+        (Action::Apply, self.code.functions.len() - 1)
     }
 
     fn apply(&mut self, function: Function, x: &Formula) {
@@ -237,9 +333,10 @@ impl<'c> Assembler<'c> {
     }
 }
 
-/// The action with the accumulator on the left, and the one with it on the right.
-fn actions(operation: Binary) -> (Action, Action) {
-    match operation {
+/// The action with the accumulator on the left, and the one with it on the right, if it has its own.
+fn actions(operation: Binary) -> Option<(Action, Action)> {
+    Some(match operation {
+        Binary::Pow | Binary::Mod => return None,
         Binary::Add => (Action::Add, Action::Add),
         Binary::Multiply => (Action::Multiply, Action::Multiply),
         Binary::Subtract => (Action::Subtract, Action::SubtractFrom),
@@ -252,5 +349,5 @@ fn actions(operation: Binary) -> (Action, Action) {
         Binary::Compare(Comparison::AtLeast) => (Action::AtLeast, Action::AtMost),
         Binary::Compare(Comparison::Equal) => (Action::Equal, Action::Equal),
         Binary::Compare(Comparison::Unequal) => (Action::Unequal, Action::Unequal),
-    }
+    })
 }

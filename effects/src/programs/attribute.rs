@@ -27,7 +27,10 @@ impl Bounds {
 pub(super) fn followed_by(formula: &Formula) -> Vec<AttributeId> {
     let mut followed = Vec::new();
     formula.walk(&mut |part| {
-        if let Formula::Input(Input::Attribute(Subject::Target, read)) = *part {
+        if let Formula::Input(
+            Input::Attribute(Subject::Target, read) | Input::Base(Subject::Target, read),
+        ) = *part
+        {
             followed.push(read);
         }
     });
@@ -67,6 +70,7 @@ pub struct AttributeProgram {
     min: Limit,
     max: Limit,
     pub(crate) has_dependents: bool,
+    pub(crate) is_base_followed: bool,
     /// The ranks of those that follow it on every entity.
     pub(crate) dependents: Box<[u16]>,
     /// Whether others follow it only through some effect's live modifier.
@@ -77,9 +81,20 @@ pub struct AttributeProgram {
 
 impl AttributeProgram {
     pub(crate) fn of(catalog: &Catalog, attribute: &Attribute) -> Self {
-        // A template's starting values have the default.
-        let Attribute { id, domain, slot, default: _, min, max, ref formula, rank, ref dependents } =
-            *attribute;
+        // A template's starting values have the default, and formulas are lowered to read it in context.
+        let Attribute {
+            id,
+            domain,
+            slot,
+            default: _,
+            min,
+            max,
+            ref formula,
+            rank,
+            ref dependents,
+            is_base_followed,
+            is_scoped: _,
+        } = *attribute;
         let always_follows = |other: &&Attribute| {
             other.formula.iter().flat_map(followed_by).any(|read| read == id)
                 || [other.min, other.max].contains(&Bound::Attribute(id))
@@ -98,6 +113,7 @@ impl AttributeProgram {
             min,
             max,
             has_dependents: !dependents.is_empty(),
+            is_base_followed,
             has_live_dependents: dependents.len() != always.len(),
             dependents: always,
             rank,
@@ -108,6 +124,10 @@ impl AttributeProgram {
     #[inline(always)]
     pub fn min(&self, row: Row<'_>) -> f64 {
         self.min.on(row)
+    }
+
+    pub(crate) fn has_fixed_min(&self) -> bool {
+        self.min.slot == Slot::NOWHERE
     }
 
     #[inline(always)]

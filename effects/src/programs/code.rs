@@ -39,7 +39,7 @@ actions! {
     DrawFixed,
     /// `x` unless `a` is 0, and otherwise the other constant.
     Choose,
-    /// Applies the function with the argument's position.
+    /// Applies the function with the argument's position to `a`, and to `x` if it takes two.
     Apply,
     /// Goes to the argument if `a` is 0. NaN goes to the jump before that, and so past both branches.
     Branch,
@@ -85,6 +85,9 @@ impl Op {
 pub(super) enum Function {
     Unary(Unary),
     Curve(Arc<Curve>),
+    Binary(Binary),
+    /// With `x` on the left.
+    Reversed(Binary),
 }
 
 /// The lines of each party's values that something touches.
@@ -190,7 +193,7 @@ impl<S: Fn(Input) -> Option<f64>> Machine<'_, S> {
             Action::DrawFixed => self.draw(x, op.constants[1]),
             Action::Choose if a.is_nan() => a,
             Action::Choose => select_unpredictable(a != 0.0, x, op.constants[1]),
-            Action::Apply => code.functions[argument].at(a),
+            Action::Apply => code.functions[argument].at(a, x),
             Action::Branch if a != 0.0 && !a.is_nan() => a,
             Action::Branch | Action::Jump => {
                 *rest = code.ops[argument - usize::from(action == Action::Branch && a.is_nan())..]
@@ -235,10 +238,12 @@ impl Code {
 
 impl Function {
     #[inline(never)]
-    fn at(&self, x: f64) -> f64 {
+    fn at(&self, a: f64, x: f64) -> f64 {
         match self {
-            Self::Unary(operation) => operation.apply(x),
-            Self::Curve(curve) => curve.at(x),
+            Self::Unary(operation) => operation.apply(a),
+            Self::Curve(curve) => curve.at(a),
+            Self::Binary(operation) => operation.apply(a, x),
+            Self::Reversed(operation) => operation.apply(x, a),
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Any effect, and which pulses can set off their source's triggers.
 
-use abilium_core::catalog::{Effect, EffectKind, Occasion, Trigger};
+use abilium_core::catalog::{Effect, EffectKind, Instant, Occasion, Trigger};
 use abilium_core::{Catalog, EffectId, Id, TagId};
 use abilium_storage::{FragmentSet, Row};
 
-use super::assembler::Assembler;
+use super::assembler::{Assembler, Guard};
 use super::attribute::AttributeProgram;
 use super::code::Reads;
 use super::instant::{DamageTypeProgram, InstantProgram, Lowered};
 use super::persistent::PersistentProgram;
 
-/// Where the tags of pulses meet those of `dealt_damage` triggers.
+/// Where the tags of pulses meet those of `dealt_damage` and `dealt_healing` triggers.
 pub(crate) struct Hearing {
     /// For each tag, whether a pulse has it.
     is_pulsed: Vec<bool>,
@@ -18,8 +18,14 @@ pub(crate) struct Hearing {
     is_heard: Option<Vec<bool>>,
 }
 
-fn on_dealt_damage(triggers: &[Trigger]) -> impl Iterator<Item = &Trigger> {
-    triggers.iter().filter(|trigger| trigger.on == Occasion::DealtDamage)
+fn on_dealing(triggers: &[Trigger]) -> impl Iterator<Item = &Trigger> {
+    triggers
+        .iter()
+        .filter(|trigger| matches!(trigger.on, Occasion::DealtDamage | Occasion::DealtHealing))
+}
+
+fn tags_of(pulse: &Instant) -> impl Iterator<Item = &TagId> {
+    pulse.tags.iter().chain(pulse.damage.iter().flat_map(|part| &part.tags))
 }
 
 impl Hearing {
@@ -27,12 +33,8 @@ impl Hearing {
         let none = vec![false; catalog.tags.len()];
         let (mut is_pulsed, mut is_heard) = (none.clone(), Some(none));
         for effect in catalog.effects.iter().filter_map(Effect::persistent) {
-            effect
-                .pulse
-                .iter()
-                .flat_map(|it| &it.tags)
-                .for_each(|tag| is_pulsed[tag.index()] = true);
-            for trigger in on_dealt_damage(&effect.triggers) {
+            effect.pulse.iter().flat_map(tags_of).for_each(|tag| is_pulsed[tag.index()] = true);
+            for trigger in on_dealing(&effect.triggers) {
                 is_heard = is_heard.filter(|_| !trigger.tags.is_empty());
                 for query in &trigger.tags {
                     is_heard.iter_mut().for_each(|it| it[query.indexes()].fill(true));
@@ -42,12 +44,14 @@ impl Hearing {
         Self { is_pulsed, is_heard }
     }
 
-    fn is_heard(&self, tags: &[TagId]) -> bool {
-        self.is_heard.as_ref().is_none_or(|is_heard| tags.iter().any(|tag| is_heard[tag.index()]))
+    fn is_heard(&self, pulse: &Instant) -> bool {
+        self.is_heard
+            .as_ref()
+            .is_none_or(|is_heard| tags_of(pulse).any(|tag| is_heard[tag.index()]))
     }
 
     fn hears_pulses(&self, triggers: &[Trigger]) -> bool {
-        on_dealt_damage(triggers).any(|Trigger { tags, .. }| {
+        on_dealing(triggers).any(|Trigger { tags, .. }| {
             tags.is_empty() || tags.iter().any(|it| self.is_pulsed[it.indexes()].contains(&true))
         })
     }
@@ -65,6 +69,9 @@ pub struct EffectProgram {
     pub needs: FragmentSet,
     /// Whether it has `blocked_by`.
     pub(crate) can_be_blocked: bool,
+    /// Whether it has `when`.
+    pub(crate) is_guarded: bool,
+    pub(crate) registers: usize,
     pub reads: Reads,
     pub kind: ProgramKind,
 }
@@ -89,13 +96,37 @@ impl EffectProgram {
                 let (program, needs, reads) = PersistentProgram::of(
                     lowered,
                     effect,
-                    |tags| hearing.is_heard(tags),
+                    effect.pulse.as_ref().is_some_and(|pulse| hearing.is_heard(pulse)),
                     hears_pulses,
                 );
                 (needs, reads, ProgramKind::Persistent(program))
             }
         };
-        Self { id: *id, needs, can_be_blocked: !blocked_by.is_empty(), reads, kind }
+        let (registers, is_guarded) = match &kind {
+            ProgramKind::Instant(it) => (it.registers, it.guard.is_some()),
+            ProgramKind::Persistent(it) => (it.code.registers, it.guard.is_some()),
+        };
+        Self {
+            id: *id,
+            needs,
+            can_be_blocked: !blocked_by.is_empty(),
+            is_guarded,
+            registers,
+            reads,
+            kind,
+        }
+    }
+
+    pub(crate) fn guard(&self) -> Option<&Guard> {
+        match &self.kind {
+            ProgramKind::Instant(it) => it.guard.as_deref(),
+            ProgramKind::Persistent(it) => it.guard.as_deref(),
+        }
+    }
+
+    /// The effect itself if it is instant, and otherwise its pulse.
+    pub(crate) fn instant_or_pulse(&self) -> Option<&InstantProgram> {
+        self.instant().or_else(|| self.persistent()?.pulse.as_ref())
     }
 
     /// Starts loading what applying it touches of a recipient.

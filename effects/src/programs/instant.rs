@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{DamageType, Instant, Modifier, Operation, TagQuery, TimerChange};
+use abilium_core::catalog::{
+    CooldownChange, DamagePart, DamageType, EntryList, InstanceAction, InstanceChange,
+    InstanceChoice, Instant, Let, Modifier, Operation, TagQuery, TimerChange, Timers,
+};
+use abilium_core::formula::{Input, TagContext};
 use abilium_core::{AttributeId, Catalog, DamageTypeId, EffectId, Id, Short, TagId};
 use abilium_storage::FragmentSet;
 
-use super::assembler::{Amount, Assembler};
+use super::assembler::{Amount, Assembler, Guard};
 use super::attribute::AttributeProgram;
 use super::code::{Code, Reads};
 
@@ -22,6 +26,8 @@ pub(crate) struct DamageTypeProgram {
     pub source_values: Code,
     /// It starts with those values and the amount in its registers, and leaves the result in the next.
     pub taken: Option<Code>,
+    /// Whether that reads an attribute of the target's that has modifiers with `for`.
+    pub is_scoped: bool,
     /// The register of the amount.
     pub amount: usize,
     pub absorbed_by: Box<[AttributeId]>,
@@ -33,13 +39,18 @@ impl DamageTypeProgram {
         let mut source_values = Assembler::new(catalog);
         source_values.copies(source_inputs.iter().copied());
         let taken = taken.as_ref().map(|formula| {
-            let mut assembler = Assembler::given(catalog, source_inputs.clone(), |_| false);
+            let given =
+                source_inputs.iter().map(|it| catalog.scoped(*it, Some(TagContext::INCOMING)));
+            let mut assembler =
+                Assembler::given(catalog, given.collect(), &|_| false).within(TagContext::INCOMING);
             assembler.reserve();
             assembler.outputs([formula]);
             assembler.finish()
         });
+        let is_scoped =
+            taken.iter().flat_map(|code| &code.inputs).any(|it| matches!(it, Input::Scoped(..)));
         let (amount, absorbed_by) = (source_inputs.len(), absorbed_by.as_slice().into());
-        Self { source_values: source_values.finish(), taken, amount, absorbed_by }
+        Self { source_values: source_values.finish(), taken, is_scoped, amount, absorbed_by }
     }
 
     /// How many registers a blow of this type needs.
@@ -54,19 +65,39 @@ pub(crate) struct DamageProgram {
     pub damage_type: Short<DamageTypeId>,
     /// The first register of its type's `taken`.
     pub taken: usize,
-    /// Whether any `dealt_damage` trigger could react to it, if it is a pulse's.
-    pub is_heard: bool,
+    pub context: TagContext,
+}
+
+pub(crate) struct InstancesProgram {
+    pub choice: InstanceChoice,
+    pub count: Amount,
+    pub action: InstanceAction,
+    pub amount: Amount,
 }
 
 /// One change that an instant effect makes.
 pub(crate) enum Step {
     Revive,
     Cleanse(Box<[TagQuery]>),
+    Instances(Box<InstancesProgram>),
     Modify(AttributeId, Operation, Amount),
     RemoveTag(TagId),
     AddTag(TagId),
-    Timer(TimerChange, Amount),
+    Timer(Box<Timers>, TimerChange, Amount),
     Damage(DamageProgram),
+    Parts(Box<[DamageProgram]>),
+    Heal(Amount),
+}
+
+/// The `let` values that some trigger reads through `cause`: each name, and its register.
+pub(crate) type Told = Box<[(u16, usize)]>;
+
+/// `first` is the register of the first `let`.
+pub(super) fn told(catalog: &Catalog, lets: &[Let], first: usize) -> Told {
+    lets.iter()
+        .zip(first..)
+        .filter_map(|(it, register)| Some((catalog.cause_named(&it.name)?, register)))
+        .collect()
 }
 
 pub struct InstantProgram {
@@ -74,19 +105,30 @@ pub struct InstantProgram {
     pub(crate) id: EffectId,
     /// The fragments that a recipient needs.
     pub(crate) needs: FragmentSet,
-    /// Works out the `let` values, the magnitudes, and what the damage type reads of the source.
+    /// Whether any trigger of its source's could react to it, if it is a pulse.
+    pub(crate) is_heard: bool,
+    pub(crate) guard: Option<Box<Guard>>,
+    /// Works out the `let` values unless the guard has, the magnitudes, and what damage types read of the source.
     pub(crate) code: Code,
-    /// How many it needs, with those of the damage type.
+    /// How many it needs, with those of the damage types.
     pub(crate) registers: usize,
     pub(crate) lets: Range<usize>,
     pub(crate) steps: Box<[Step]>,
+    pub(crate) then: EntryList,
     pub(crate) reads: Reads,
+    pub(crate) told: Told,
 }
 
 impl InstantProgram {
+    /// How many registers its magnitudes take.
+    #[inline(always)]
+    pub fn registers(&self) -> usize {
+        self.registers
+    }
+
     pub(super) fn of(
         lowered: &Lowered<'_>,
-        mut assembler: Assembler<'_>,
+        assembler: Assembler<'_>,
         effect: &Instant,
         is_heard: bool,
     ) -> Self {
@@ -100,44 +142,97 @@ impl InstantProgram {
             remove_tags,
             add_tags,
             damage,
-            damage_type,
+            is_in_parts,
+            heal,
             cooldowns,
+            instances,
             revives,
+            when,
+            then,
+            context,
         } = effect;
-        let lets = assembler.outputs(lets.iter().map(|it| &it.formula));
-        let (mut needs, mut reads, mut registers) = (FragmentSet::empty(), Reads::default(), 0);
-        let mut touch = |id: AttributeId| reads.target |= lowered.attributes[id.index()].lines;
-
+        let (catalog, mut assembler) = (lowered.catalog, assembler.within(*context));
+        let registers = assembler.outputs(lets.iter().map(|it| &it.formula));
+        let (told, lets) = (told(catalog, lets, registers.start), registers);
+        let guard = assembler.guard(when.as_ref());
+        let (mut needs, mut reads) = (FragmentSet::empty(), Reads::default());
         let mut steps = Vec::from_iter(revives.then_some(Step::Revive));
         steps.extend((!cleanse.is_empty()).then(|| Step::Cleanse(cleanse.as_slice().into())));
-        for Modifier { attribute, operation, magnitude, live: _ } in modifiers {
+        for InstanceChange { choice, count, action, amount } in instances {
+            let count =
+                count.as_ref().map_or(Amount::Constant(f64::MAX), |it| assembler.amount(it));
+            let (choice, action, amount) = (choice.clone(), *action, assembler.amount(amount));
+            steps.push(Step::Instances(Box::new(InstancesProgram {
+                choice,
+                count,
+                action,
+                amount,
+            })));
+        }
+        for Modifier { attribute, operation, magnitude, live: _, follows_all: _, for_tags: _ } in
+            modifiers
+        {
             needs |= lowered.attributes[attribute.index()].domain;
-            touch(*attribute);
+            reads.target |= lowered.attributes[attribute.index()].lines;
             steps.push(Step::Modify(*attribute, *operation, assembler.amount(magnitude)));
         }
         needs.set(FragmentSet::TAGS, !add_tags.is_empty() || !remove_tags.is_empty());
         steps.extend(remove_tags.iter().copied().map(Step::RemoveTag));
         steps.extend(add_tags.iter().copied().map(Step::AddTag));
         needs.set(FragmentSet::ABILITIES, !cooldowns.is_empty());
-        steps.extend(
-            cooldowns.iter().map(|it| Step::Timer(it.change, assembler.amount(&it.amount))),
-        );
-        if let Some(damage) = damage {
-            let (catalog, amount) = (lowered.catalog, assembler.amount(damage));
-            let inputs = damage_type.iter().flat_map(|id| &catalog[*id].source_inputs);
-            let taken = assembler.copies(inputs.copied()).start;
-            catalog.death.into_iter().for_each(|death| touch(death.health));
-            if let Some(program) = damage_type.map(|id| &lowered.damage_types[id.index()]) {
-                program.absorbed_by.iter().copied().for_each(touch);
-                reads = program.taken.iter().fold(reads, |reads, code| reads | code.reads);
-                registers = taken + program.registers();
-            }
-            let damage_type = (*damage_type).into();
-            steps.push(Step::Damage(DamageProgram { amount, damage_type, taken, is_heard }));
+        for CooldownChange { timers, change, amount } in cooldowns {
+            steps.push(Step::Timer(Box::new(timers.clone()), *change, assembler.amount(amount)));
         }
-
+        let parts: Box<[_]> =
+            damage.iter().map(|it| lower_damage(lowered, &mut assembler, it, &mut reads)).collect();
+        steps.extend(
+            parts
+                .first()
+                .copied()
+                .map(|first| if *is_in_parts { Step::Parts(parts) } else { Step::Damage(first) }),
+        );
+        assembler.context = Some(*context);
+        steps.extend(heal.as_ref().map(|it| Step::Heal(assembler.amount(it))));
+        if let Some(death) = catalog.death.filter(|_| heal.is_some() || !damage.is_empty()) {
+            reads.target |= lowered.attributes[death.health.index()].lines;
+        }
         let code = assembler.finish();
-        let (registers, reads) = (registers.max(code.registers), reads | code.reads);
-        Self { id: *id, needs, code, registers, lets, steps: steps.into(), reads }
+        let (registers, reads, steps) = (code.registers, reads | code.reads, steps.into());
+        Self {
+            id: *id,
+            needs,
+            is_heard,
+            guard,
+            code,
+            registers,
+            lets,
+            steps,
+            then: *then,
+            reads,
+            told,
+        }
     }
+}
+
+fn lower_damage(
+    lowered: &Lowered<'_>,
+    assembler: &mut Assembler<'_>,
+    part: &DamagePart,
+    reads: &mut Reads,
+) -> DamageProgram {
+    // Triggers match the tags as they stand.
+    let DamagePart { ref amount, damage_type, tags: _, context } = *part;
+    assembler.context = Some(context);
+    let amount = assembler.amount(amount);
+    let inputs = damage_type.iter().flat_map(|id| &lowered.catalog[*id].source_inputs);
+    let given = assembler.copies(inputs.copied());
+    if let Some(program) = damage_type.map(|id| &lowered.damage_types[id.index()]) {
+        program
+            .absorbed_by
+            .iter()
+            .for_each(|id| reads.target |= lowered.attributes[id.index()].lines);
+        *reads = program.taken.iter().fold(*reads, |reads, code| reads | code.reads);
+        (given.len()..program.registers()).for_each(|_| _ = assembler.reserve());
+    }
+    DamageProgram { amount, damage_type: damage_type.into(), taken: given.start, context }
 }

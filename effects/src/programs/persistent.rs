@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{Aura, Cost, Modifier, Operation, Persistent};
-use abilium_core::formula::{Formula, Input};
+use abilium_core::catalog::{Cost, EntryList, Expiry, Modifier, Operation, Persistent, TagQuery};
+use abilium_core::formula::{Fact, Formula, Input};
 use abilium_core::{AttributeId, EffectId, Id, ParameterId, Subject, TagId, Time};
 use abilium_storage::{Flags, FragmentSet, Key, Keys};
 
-use super::assembler::{Amount, Assembler, Expression};
+use super::assembler::{Amount, AreaProgram, Assembler, Expression, Guard};
 use super::attribute::followed_by;
 use super::code::{Code, Reads};
-use super::instant::{InstantProgram, Lowered};
+use super::instant::{InstantProgram, Lowered, Told, told};
+use super::reaction::TriggerProgram;
 
 /// A duration in seconds as a span, if that is positive.
 #[inline(always)]
@@ -58,13 +59,12 @@ pub(crate) struct ContextLayout {
 
 impl ContextLayout {
     fn of(effect: &Persistent) -> Self {
-        let timed_triggers = effect.triggers.iter().any(|trigger| trigger.cooldown > Time::ZERO);
         let captures = effect.modifiers.len() as u8;
         let pool = captures + effect.captures.len() as u8;
         let duration = pool + u8::from(effect.absorb.is_some());
-        let triggers =
-            duration + u8::from(effect.stacking.is_some_and(|rule| rule.expires_one_by_one));
-        let origin = triggers + if timed_triggers { effect.triggers.len() as u8 } else { 0 };
+        let triggers = duration
+            + u8::from(effect.stacking.as_ref().is_some_and(|rule| rule.expiry == Expiry::One));
+        let origin = triggers + effect.trigger_times.len() as u8;
         Self { captures, pool, duration, triggers, origin }
     }
 }
@@ -77,6 +77,24 @@ pub(crate) struct ModifierProgram {
     pub fixed: Amount,
     /// It starts with the instance's memory in its registers.
     pub live: Option<Expression>,
+    pub for_tags: Box<[TagQuery]>,
+}
+
+/// A number that is the same for all of an effect's instances, or that each has among its captures.
+#[derive(Clone, Copy)]
+pub(crate) enum Kept {
+    Constant(f64),
+    Capture(usize),
+}
+
+impl Kept {
+    fn of(effect: &Persistent, fact: Fact, formula: Option<&Formula>) -> Self {
+        let position = effect.captures.iter().position(|input| *input == Input::Fact(fact));
+        position.map_or(
+            Self::Constant(formula.and_then(Formula::constant).unwrap_or(1.0)),
+            Self::Capture,
+        )
+    }
 }
 
 /// It starts with the instance's memory in its registers.
@@ -91,7 +109,9 @@ pub struct PersistentProgram {
     pub(crate) flags: Flags,
     pub(crate) layout: ContextLayout,
     pub(crate) is_live: bool,
-    /// Works out everything that an application fixes.
+    pub(crate) has_separate_stacks: bool,
+    pub(crate) guard: Option<Box<Guard>>,
+    /// Works out everything that an application fixes, and that the guard has not.
     pub(crate) code: Code,
     pub(crate) lets: Range<usize>,
     pub(crate) duration: Span,
@@ -104,7 +124,16 @@ pub struct PersistentProgram {
     /// An instance's **memory** is its captures, and then its values of these.
     pub(crate) later_parameters: Box<[ParameterId]>,
     pub(crate) upkeep: Option<UpkeepProgram>,
-    pub(crate) aura: Option<Aura>,
+    pub(crate) aura: Option<Box<AreaProgram>>,
+    pub(crate) triggers: Box<[TriggerProgram]>,
+    /// The captures that its reactions may read, each with its position.
+    pub(crate) for_reactions: Box<[(Input, usize)]>,
+    pub(crate) most_stacks: Kept,
+    pub(crate) strength: Kept,
+    /// Under `max_holders`, the position of the capture that orders a source's instances.
+    pub(crate) turn: Option<usize>,
+    pub(crate) then: EntryList,
+    pub(crate) told: Told,
     /// It starts with the instance's memory in its registers.
     pub(crate) pulse: Option<InstantProgram>,
 }
@@ -114,7 +143,7 @@ impl PersistentProgram {
     pub(super) fn of(
         lowered: &Lowered<'_>,
         effect: &Persistent,
-        is_heard: impl Fn(&[TagId]) -> bool,
+        is_heard: bool,
         hears_pulses: bool,
     ) -> (Self, FragmentSet, Reads) {
         // The mechanics read these as they stand.
@@ -123,10 +152,15 @@ impl PersistentProgram {
             cleanse: _,
             pulse_on_apply: _,
             pause_depth: _,
-            stacking: _,
             survives_death: _,
             on_max: _,
             on_expire: _,
+            trigger_times: _,
+            can_be_timed: _,
+            stacking,
+            when,
+            then,
+            context,
             id,
             lets,
             duration,
@@ -159,9 +193,15 @@ impl PersistentProgram {
         flags.set(Flags::IMMUNITY, !immunity.is_empty());
         flags.set(Flags::PAUSABLE, !paused_by.is_empty() || exclusive.is_some());
         flags.set(Flags::READS_SOURCE, *live_pulse && reads_source);
+        flags.set(Flags::FOLLOWS_ALL, modifiers.iter().any(|it| it.follows_all));
+        let turn = captures.iter().position(|input| *input == Input::Fact(Fact::Turn));
+        flags.set(Flags::IS_LIMITED, turn.is_some());
 
-        let (mut assembler, mut reads) = (Assembler::new(catalog), Reads::default());
-        let lets = assembler.outputs(lets.iter().map(|it| &it.formula));
+        let (mut assembler, mut reads) =
+            (Assembler::new(catalog).within(*context), Reads::default());
+        let registers = assembler.outputs(lets.iter().map(|it| &it.formula));
+        let (own_told, lets) = (told(catalog, lets, registers.start), registers);
+        let guard = assembler.guard(when.as_ref());
         let [duration, period] = [(duration, duration_from as ToSpan), (period, period_from)]
             .map(|(it, to_span)| Span::of(&mut assembler, it.as_ref(), to_span));
         let follows = (modifiers.iter().filter(|modifier| modifier.live))
@@ -171,40 +211,62 @@ impl PersistentProgram {
             })
             .collect();
         let modifiers = modifiers.iter().map(|modifier| {
-            let Modifier { attribute, operation, ref magnitude, live } = *modifier;
+            let Modifier {
+                attribute,
+                operation,
+                ref magnitude,
+                live,
+                follows_all: _,
+                ref for_tags,
+            } = *modifier;
             let modified = &lowered.attributes[attribute.index()];
             needs |= modified.domain;
             reads.target |= modified.lines;
-            let is_followed = |input| matches!(input, Input::Attribute(Subject::Target, _));
+            let is_followed = &|input| modifier.follows(input);
             let fixed = if live { Amount::Constant(0.0) } else { assembler.amount(magnitude) };
             let live =
                 live.then(|| Assembler::later(catalog, effect, is_followed).expression(magnitude));
-            ModifierProgram { rank: modified.rank, operation, fixed, live }
+            ModifierProgram {
+                rank: modified.rank,
+                operation,
+                fixed,
+                live,
+                for_tags: for_tags[..].into(),
+            }
         });
         let modifiers = modifiers.collect();
         let pool = absorb.as_ref().map_or(Amount::Constant(0.0), |it| assembler.amount(&it.amount));
-        let captured = captures.iter().map(|input| match *input {
-            Input::OuterLet(position) => Formula::Local(position),
-            input => Formula::Input(input),
-        });
-        let captures = assembler.outputs(&captured.collect::<Vec<_>>());
+        let (strength, most) =
+            (exclusive.as_ref().map(|it| &it.strength), stacking.as_ref().map(|it| &it.max));
+        let captured = lower_captures(&mut assembler, effect, [strength, most]);
         // Reading them now refuses an application that lacks one.
         assembler.copies(later_parameters.iter().map(|name| Input::Parameter(*name)));
         let code = assembler.finish();
 
-        let is_live: fn(Input) -> bool =
-            if *live_pulse { |input| input.subject() == Some(Subject::Target) } else { |_| false };
-        let periodic = || Assembler::later(catalog, effect, is_live);
+        let is_live = &|input: Input| *live_pulse && input.subject() == Some(Subject::Target);
+        let periodic = || Assembler::later(catalog, effect, is_live).within(*context);
         let upkeep = (!upkeep.is_empty()).then(|| {
             let mut assembler = periodic();
             let lower = |Cost { attribute, amount }: &Cost| (*attribute, assembler.amount(amount));
             let costs = upkeep.iter().map(lower).collect();
             UpkeepProgram { code: assembler.finish(), costs }
         });
-        let pulse = pulse
-            .as_ref()
-            .map(|it| InstantProgram::of(lowered, periodic(), it, is_heard(&it.tags)));
-
+        let pulse = pulse.as_ref().map(|pulse| {
+            let mut assembler = periodic();
+            assembler.stores_constants = effect.has_separate_stacks();
+            let mut program = InstantProgram::of(lowered, assembler, pulse, is_heard);
+            // Its own come first, and so hide these.
+            let capture = |at| captures.iter().position(|it| *it == Input::OuterLet(at as u8));
+            let outer =
+                own_told.iter().filter_map(|&(name, register)| Some((name, capture(register)?)));
+            program.told = program.told.iter().copied().chain(outer).collect();
+            program
+        });
+        let reacts = !triggers.is_empty() || effect.reactions().any(|(list, _)| !list.is_empty());
+        let is_for_reactions =
+            |input: Input| input.is_of_source_alone() || matches!(input, Input::OuterLet(_));
+        let for_reactions =
+            captures.iter().copied().zip(0..).filter(|it| reacts && is_for_reactions(it.0));
         let reads = reads | code.reads;
         let program = Self {
             id: *id,
@@ -218,10 +280,19 @@ impl PersistentProgram {
             modifiers,
             follows,
             pool,
-            captures,
+            captures: captured,
             later_parameters: later_parameters.as_slice().into(),
             upkeep,
-            aura: *aura,
+            aura: aura.as_ref().map(|it| Box::new(AreaProgram::of(catalog, &it.area, *context))),
+            has_separate_stacks: effect.has_separate_stacks(),
+            guard,
+            triggers: TriggerProgram::all_of(catalog, effect),
+            for_reactions: for_reactions.collect(),
+            most_stacks: Kept::of(effect, Fact::MostStacks, most),
+            strength: Kept::of(effect, Fact::Strength, strength),
+            turn,
+            then: *then,
+            told: own_told,
             pulse,
         };
         (program, needs, reads)
@@ -243,4 +314,29 @@ impl PersistentProgram {
         keys.extend(self.follows.first().map(|_| Key::HAS_LIVE_MODIFIERS));
         keys
     }
+}
+
+/// Works each of the effect's captures out into the next register.
+fn lower_captures(
+    assembler: &mut Assembler<'_>,
+    effect: &Persistent,
+    [strength, most]: [Option<&Formula>; 2],
+) -> Range<usize> {
+    let start = assembler.outputs([]).start;
+    for &input in &effect.captures {
+        let authored = match input {
+            Input::Fact(Fact::Strength) => strength,
+            Input::Fact(Fact::MostStacks) => most,
+            _ => None,
+        };
+        let formula = match input {
+            Input::OuterLet(position) => Formula::Local(position),
+            Input::Fact(Fact::Turn) => Formula::Constant(0.0),
+            _ => Formula::Input(input),
+        };
+        // A capture already has the context that will read it.
+        assembler.context = authored.map(|_| effect.context);
+        assembler.outputs([authored.unwrap_or(&formula)]);
+    }
+    start..start + effect.captures.len()
 }

@@ -46,6 +46,7 @@ impl<'s> Catchup<'s, '_> {
     pub fn entity(&mut self, row: RowMut<'s>, offset: u16) {
         let (mut regen, mut instance) =
             (self.tx.rules.next_regeneration(*row), row.soonest_instance());
+        self.tx.own_row = Some(row);
         let (mut budget, reactions) = (self.budget, self.tx.reactions.pending.len());
         while regen.min(instance.0) <= self.until && budget > 0 {
             (regen, instance) = self.instant(row, offset, (regen, instance));
@@ -87,27 +88,33 @@ impl<'s> Catchup<'s, '_> {
         }
         let mut from = 0;
         while instance.0 <= time {
-            let (mut due, slots) = (row.slots_due(instance.1.max(from), time), row.slot_count());
-            match due.find(|&it| row.get(NEXT_PULSE.at(it)) <= time) {
+            match row
+                .slots_due(instance.1.max(from), time)
+                .find(|&it| row.get(NEXT_PULSE.at(it)) <= time)
+            {
                 Some(slot) => {
+                    let serial = row.get(SERIAL.at(slot));
                     row.complete_period(slot);
                     if !row.is_paused(slot) && !row.is(Flags::DEAD) {
-                        let reads_source = row.is(Flags::READS_SOURCE);
-                        let gathered = reads_source
-                            .then(|| self.gathered.of(offset, row.get(SERIAL.at(slot))));
-                        tx.run_period(row, slot, gathered.unwrap_or_default());
+                        let gathered =
+                            row.is(Flags::READS_SOURCE).then(|| self.gathered.of(offset, serial));
+                        tx.run_period(row, slot, gathered.flatten());
                     }
                     // A pulse can remove instances, and so move the others.
-                    from = if row.slot_count() == slots { slot + 1 } else { 0 };
+                    from = if slot < row.slot_count() && row.get(SERIAL.at(slot)) == serial {
+                        slot + 1
+                    } else {
+                        0
+                    };
                 }
                 None => tx.expire(row),
             }
             instance = row.soonest_instance();
         }
-        let count = row.slots().len();
+        let may_lose_instances = tx.is_unsettled;
         tx.settle().expect("timed work is never refused as a whole");
         tx.close();
-        if row.slots().len() != count {
+        if may_lose_instances {
             instance = row.soonest_instance();
         }
         let Leftovers { events: event_yields, reactions: reaction_yields, .. } = self.leftovers;

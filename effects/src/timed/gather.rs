@@ -1,30 +1,45 @@
-//! Reads the sources of live pulses before any timed work has changed them.
+//! Reads the sources of pulses before any timed work has changed them, for live pulses and intercepts.
 
+use std::ops::Range;
+
+use abilium_core::formula::Input;
 use abilium_storage::field::{SERIAL, SOURCE};
 use abilium_storage::{Flags, Row, SharedRows};
 
 use crate::context::Context;
+use crate::inputs::{Circumstances, Inputs, Known};
 use crate::pulse::read_source;
 use crate::transaction::Stage;
 
-/// For each live pulse that is due, its captures with the source's side brought up to date.
+/// What was read for one instance: its row's offset and its serial, and where its values are.
+struct Entry {
+    key: (u16, u32),
+    captures: Range<usize>,
+    known: Range<usize>,
+}
+
+/// For each pulse that is due and needs them: its captures with the source's side brought up to date,
+/// and what intercepts read of that source.
 #[derive(Default)]
 pub(super) struct Gathered {
-    /// The row's offset, the instance's serial, and where its values start and end. By offset and serial.
-    entries: Vec<(u16, u32, usize, usize)>,
-    values: Vec<f64>,
+    /// In the order of their keys.
+    entries: Vec<Entry>,
+    captures: Vec<f64>,
+    known: Vec<(Input, f64)>,
 }
 
 impl Gathered {
     pub fn clear(&mut self) {
         self.entries.clear();
-        self.values.clear();
+        self.captures.clear();
+        self.known.clear();
     }
 
-    /// Empty if the source is gone, or the instance does not read it.
-    pub fn of(&self, offset: u16, serial: u32) -> &[f64] {
-        let found = self.entries.binary_search_by_key(&(offset, serial), |it| (it.0, it.1));
-        found.map_or(&[], |at| &self.values[self.entries[at].2..self.entries[at].3])
+    /// `None` if the source is gone, or nothing reads it.
+    pub fn of(&self, offset: u16, serial: u32) -> Option<(&[f64], &Known)> {
+        let entry = &self.entries
+            [self.entries.binary_search_by_key(&(offset, serial), |it| it.key).ok()?];
+        Some((&self.captures[entry.captures.clone()], &self.known[entry.known.clone()]))
     }
 
     pub fn read_sources(
@@ -34,22 +49,47 @@ impl Gathered {
         row: Row<'_>,
         offset: u16,
     ) {
-        let first = self.entries.len();
+        let (rules, first) = (stage.rules, self.entries.len());
+        let for_intercepts =
+            if row.is(Flags::INTERCEPTS_PULSES) { &rules.attacker_inputs[..] } else { &[] };
         for slot in row.slots_due(0, stage.now) {
-            let context = Context::of(stage.rules, row, slot);
-            if !context.program.flags.contains(Flags::READS_SOURCE) {
+            let (context, effect) = (Context::of(rules, row, slot), rules.effect_at(row, slot));
+            let is_live =
+                context.program.is_live && context.program.flags.contains(Flags::READS_SOURCE);
+            if !is_live && (for_intercepts.is_empty() || effect.pulse.is_none()) {
                 continue;
             }
             let source = stage.population.entity(row.get(SOURCE.at(slot)));
-            let (Some(source), start) = (source.and_then(|it| rows.bind(it)), self.values.len())
-            else {
-                continue;
-            };
-            self.values.extend((0..context.program.captures.len()).map(|at| context.capture(at)));
-            read_source(stage.rules, (row, slot), source.row(), &mut self.values[start..]);
-            self.entries.push((offset, row.get(SERIAL.at(slot)), start, self.values.len()));
+            let Some(source) = source.and_then(|it| rows.bind(it)) else { continue };
+            let (captures, known) = (self.captures.len(), self.known.len());
+            if is_live {
+                self.captures
+                    .extend((0..context.program.captures.len()).map(|at| context.capture(at)));
+                read_source(
+                    rules,
+                    context,
+                    (source.row(), stage.now),
+                    &mut self.captures[captures..],
+                );
+            }
+            if let Some(pulse) = &effect.pulse {
+                let inputs = context.inputs(Some(source.row()), stage.now);
+                let circumstances =
+                    &Circumstances { incoming: pulse.context, ..*inputs.circumstances };
+                let value =
+                    |input| Inputs { circumstances, ..inputs }.value(rules, Some(row), input);
+                self.known.extend(
+                    for_intercepts.iter().filter_map(|input| Some((*input, value(*input)?))),
+                );
+            }
+            let key = (offset, row.get(SERIAL.at(slot)));
+            self.entries.push(Entry {
+                key,
+                captures: captures..self.captures.len(),
+                known: known..self.known.len(),
+            });
         }
         // Serials can wrap.
-        self.entries[first..].sort_unstable();
+        self.entries[first..].sort_unstable_by_key(|entry| entry.key);
     }
 }

@@ -2,8 +2,9 @@
 
 use abilium_core::{Removal, Time};
 use abilium_storage::field::{EXPIRES, INSTANCE_DUE, NEXT_PULSE, PERIOD, REGEN_BEAT, REGEN_DUE};
-use abilium_storage::{Flags, Key, RowMut};
+use abilium_storage::{Flags, Key, RowMut, Scratch};
 
+use crate::context::Context;
 use crate::transaction::Transaction;
 
 const TICK: Time = Time::from_ticks(1);
@@ -44,9 +45,16 @@ impl<'s> Transaction<'s> {
     pub fn drop_backlog(&mut self, row: RowMut<'s>) {
         let now = self.now;
         self.is_refusable = false;
+        let rules = self.rules;
         self.remove_where(row, Key::ANY, Removal::Expired, |slot, _| {
-            row.get(EXPIRES.at(slot)) <= now
+            Context::of(rules, *row, slot).ends() <= now
         });
+        let thinned: Scratch<_, 16> = row
+            .slots()
+            .filter(|slot| row.get(EXPIRES.at(*slot)) <= now)
+            .map(|it| it as u16)
+            .collect();
+        self.expire_slots(row, &thinned);
         self.skip_to(row, now + TICK);
         self.reschedule(row);
     }

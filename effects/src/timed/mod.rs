@@ -16,6 +16,7 @@ use hecs::Entity;
 use worker::{CHUNK, Job, Worker};
 
 use crate::chains::Pending;
+use crate::decisions::Spent;
 use crate::transaction::{Stage, Transaction, Workspace};
 
 /// How much one step may ask of an entity.
@@ -138,27 +139,40 @@ impl TimedPhase {
 
     /// Reactions go by entity id, then time. Each instant starts a chain.
     fn merge_reactions(&mut self, used: usize, tx: &mut Transaction<'_>, began: Time) {
+        let (mut owner, mut spent) = (None, Spent::new());
+        tx.is_refusable = false;
         for ((from, it), chain) in
             self.merged(used, |it| &it.reactions, |time, id| (id, time)).zip(0..)
         {
             // Backlog reaches others no earlier than this step: saves and the hash forget just when
             // a trigger's cooldown ended.
             (tx.now, tx.link.chain) = (it.time.max(began), chain);
+            if owner.replace(it.owner) != Some(it.owner) {
+                spent.clear();
+            }
+            let mut undecided = None;
             for pending in
                 &from.reactions.pending[it.positions.start as usize..it.positions.end as usize]
             {
-                match *pending {
-                    Pending::Reaction(reaction) => {
-                        tx.reactions.adopt(&from.reactions, reaction, chain)
-                    }
+                let (mark, first) = (tx.reactions.mark(), tx.reactions.pending.len());
+                match tx.reactions.adopt(&from.reactions, *pending, chain) {
                     Pending::Incident(id, incident) => {
                         tx.find(id)
                             .into_iter()
                             .for_each(|row| tx.set_off(row, incident.on, || incident));
-                        tx.write.commit();
+                        tx.reactions.drop_unused(mark);
+                    }
+                    other => {
+                        undecided =
+                            undecided.or(matches!(other, Pending::Candidate(..)).then_some(first));
+                        tx.reactions.pending.push(other);
                     }
                 }
             }
+            undecided.into_iter().for_each(|first| tx.decide(first, &mut spent));
+            tx.settle().expect("timed work is never refused as a whole");
+            tx.close();
         }
+        tx.is_refusable = true;
     }
 }

@@ -3,14 +3,14 @@
 use abilium_abilities::cooldowns;
 use abilium_core::catalog::{self, Ability, Persistent};
 use abilium_core::formula::{Formula, Input};
-use abilium_core::{Id, StableId, Subject, Time};
+use abilium_core::{Catalog, EffectId, Id, StableId, Subject, Time};
 use abilium_effects::{Rules, states};
 use abilium_storage::{FragmentSet, Parts, Row, Window};
 
 use super::names::{Name, Namer};
 use super::record::{
     Authored, Capture, Cast, Contribution, Grant, Instance, Modified, Operation, Party, Pulse,
-    Record, Regeneration, StateValue,
+    Record, Regeneration, Stack, StateValue,
 };
 use crate::state::{Deadline, Derived, Item, Nth, State, walk};
 
@@ -163,12 +163,40 @@ impl Scribe<'_> {
                 let (effect, instance) = instance();
                 instance
                     .triggers
-                    .push((self.name(effect.triggers[position].apply), self.timer(ready)));
+                    .push((self.name(known_by(rules, effect, position)), self.timer(ready)));
+            }
+            Item::TriggerRoll(walk::TriggerRoll { slot: _, trigger: Nth(position), rolled }) => {
+                let (effect, instance) = instance();
+                instance
+                    .rolls
+                    .push((self.name(known_by(rules, effect, position)), self.left(rolled)));
+            }
+            Item::SeparateStack(walk::SeparateStack { slot: _, stack: _, expires }) => {
+                let (expires, values, parameters) =
+                    (expires.map(|it| self.left(it)), Default::default(), Default::default());
+                instance().1.separate_stacks.push(Stack { expires, values, parameters });
+            }
+            Item::StackValue(walk::StackValue {
+                slot: _,
+                stack: Nth(stack),
+                position: Nth(position),
+                value,
+            }) => {
+                let (effect, instance) = instance();
+                let stack = &mut instance.separate_stacks[stack];
+                match position.checked_sub(effect.modifiers.len() + effect.captures.len()) {
+                    Some(at) => {
+                        stack.parameters.push((self.name(effect.later_parameters[at]), value))
+                    }
+                    None => stack.values.push(value),
+                }
             }
             Item::Grant(walk::Grant {
                 ability,
                 is_direct,
                 is_granted: _,
+                max_charges: _,
+                recovery: _,
                 ready,
                 charges,
                 next_charge,
@@ -209,6 +237,7 @@ impl Scribe<'_> {
             shield,
             stack_duration,
             origin,
+            is_reaction,
         } = instance;
         self.effect = self.rules[effect].persistent();
         Instance {
@@ -232,20 +261,36 @@ impl Scribe<'_> {
             shield,
             stack_duration,
             triggers: Default::default(),
+            rolls: Vec::new(),
+            separate_stacks: Vec::new(),
+            is_reaction: is_reaction.is_some(),
         }
     }
 
     fn input(&mut self, effect: &Persistent, input: Input) -> Capture {
-        let (subject, name) = match input {
-            Input::Attribute(subject, attribute) => (subject, self.name(attribute)),
-            Input::Has(subject, query) => (subject, self.name(query.tag)),
-            Input::Stacks(subject, effect) => (subject, self.name(effect)),
+        let name = match input {
+            Input::Attribute(_, id) | Input::Scoped(_, id, _) | Input::Base(_, id) => {
+                Some(self.name(id))
+            }
+            Input::Has(_, query) | Input::Casting(_, query) => Some(self.name(query.tag)),
+            Input::Stacks(_, effect) | Input::Held(_, _, effect, _) => Some(self.name(effect)),
             Input::OuterLet(position) => {
                 return Capture::Let(self.namer.text(&effect.lets[usize::from(position)].name));
             }
-            Input::Parameter(_) => unreachable!("parameters are kept, not captured"),
+            Input::Fact(_) => None,
+            Input::Parameter(_) | Input::Cause(_) => unreachable!("these are not captured"),
         };
-        if subject == Subject::Source { Capture::Source(name) } else { Capture::Target(name) }
+        let of_source = input.subject() == Some(Subject::Source);
+        match name.filter(|_| is_told_by_name(input)) {
+            Some(name) if of_source => Capture::Source(name),
+            Some(name) => Capture::Target(name),
+            None => Capture::Term {
+                sort: input.sort(),
+                of_source,
+                name,
+                context: self.rules.context_key(input),
+            },
+        }
     }
 
     fn cast(&mut self, cast: walk::Cast) -> Cast {
@@ -287,6 +332,16 @@ impl Scribe<'_> {
             _ => unreachable!("there are five types"),
         }
     }
+}
+
+/// Whether the kind of its name says what an input is.
+pub(super) fn is_told_by_name(input: Input) -> bool {
+    matches!(input, Input::Attribute(..) | Input::Has(..) | Input::Stacks(..))
+}
+
+/// The effect by which a record knows the trigger or intercept at this position.
+pub(super) fn known_by(catalog: &Catalog, effect: &Persistent, position: usize) -> EffectId {
+    catalog[effect.triggers[position].apply].first().map_or(effect.id, |entry| entry.effect)
 }
 
 /// What [`Cast::authored`] holds.

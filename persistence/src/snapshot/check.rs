@@ -182,7 +182,8 @@ impl Checker<'_> {
             self.name(instance.effect, &[NameKind::Effect])?;
             self.timing(instance)?;
             self.gifts(&modified, instance)?;
-            self.context(instance)
+            self.context(instance)?;
+            self.separate_stacks(instance)
         })
     }
 
@@ -192,7 +193,7 @@ impl Checker<'_> {
         self.expect(it.stacks <= u16::MAX.into(), OverCapacity, it.effect, "too many stacks")?;
         expect(it.expires.is_none_or(is_timer), "the time left is out of range")?;
         expect(it.pulse.is_none_or(is_rhythm), "the period or the next pulse is out of range")?;
-        let stack_ends = |span| is_span(span) || (span == Time::FOREVER && it.expires.is_none());
+        let stack_ends = |span| is_span(span) || span == Time::FOREVER;
         expect(it.stack_duration.is_none_or(stack_ends), "a stack's duration is out of range")
     }
 
@@ -223,15 +224,44 @@ impl Checker<'_> {
             match capture {
                 Capture::Source(name) | Capture::Target(name) => self.name(name, READABLE)?,
                 Capture::Let(name) => self.name(name, &[NameKind::Text])?,
+                Capture::Term { name, .. } => name.map_or(Ok(()), |it| self.name(it, READABLE))?,
             }
             self.finite(value, it.effect)?;
             let is_new = it.captures[..position].iter().all(|(earlier, _)| *earlier != capture);
             self.expect(is_new, Duplicate, it.effect, "a capture is saved twice")?;
         }
-        self.room(it.triggers.len(), limits::TRIGGERS)?;
+        self.room(it.triggers.len().max(it.rolls.len()), 2 * limits::TRIGGERS)?;
+        for &(effect, rolled) in &it.rolls {
+            self.name(effect, &[NameKind::Effect])?;
+            expect(is_timer(rolled), "a trigger's last roll is out of range")?;
+        }
         it.triggers.iter().try_for_each(|&(effect, left)| {
             self.name(effect, &[NameKind::Effect])?;
             expect(self.is_cooldown(left), "a trigger's cooldown is out of range")
+        })
+    }
+
+    fn separate_stacks(self, it: &Instance) -> Checked {
+        let Some(last_end) =
+            it.separate_stacks.iter().map(|stack| stack.expires.unwrap_or(Time::FOREVER)).max()
+        else {
+            return Ok(());
+        };
+        self.room(it.separate_stacks.len(), limits::SEPARATE_STACKS.into())?;
+        let agree = it.separate_stacks.len() == it.stacks as usize
+            && last_end == it.expires.unwrap_or(Time::FOREVER);
+        self.expect(agree, Inconsistent, it.effect, "its stacks do not add up to it")?;
+        it.separate_stacks.iter().try_for_each(|stack| {
+            let is_sound = stack.expires.is_none_or(is_timer)
+                && stack.values.len() == it.contributions.len() + it.captures.len();
+            self.expect(
+                is_sound,
+                Invalid,
+                it.effect,
+                "a stack's time is out of range, or it has other values",
+            )?;
+            stack.values.iter().try_for_each(|value| self.finite(*value, it.effect))?;
+            self.numbers(&stack.parameters, &[NameKind::Parameter], limits::PARAMETERS)
         })
     }
 
@@ -302,5 +332,6 @@ impl Checker<'_> {
 pub(super) fn first_owed(record: &Record) -> Option<Time> {
     let instances = record.instances.iter().flat_map(|it| [it.expires, it.pulse.map(|it| it.next)]);
     let regeneration = record.regeneration.iter().map(|it| it.next);
-    instances.flatten().chain(regeneration).min().filter(|first| *first <= Time::ZERO)
+    let stacks = record.instances.iter().flat_map(|it| &it.separate_stacks).map(|it| it.expires);
+    instances.chain(stacks).flatten().chain(regeneration).min().filter(|first| *first <= Time::ZERO)
 }

@@ -15,7 +15,7 @@ use super::codec::{Fixed, Versioned, versioned};
 use crate::envelope::DecodeError;
 
 /// The format of new records, in snapshots and in world saves.
-pub const FORMAT: u32 = 4;
+pub const FORMAT: u32 = 5;
 
 versioned! {
     /// An entity's state, apart from its stable id and position.
@@ -80,8 +80,24 @@ versioned! {
         3 => shield: Option<f64>,
         /// How long each stack lasts, if they expire one by one.
         3 => stack_duration: Option<Time>,
-        /// Each trigger that has a cooldown, known by the effect that it applies.
+        /// Each trigger or intercept that has a cooldown, known by the first effect that it applies,
+        /// or else by its own.
         3 => triggers: SmallVec<[(Name, Time); 1]>,
+        /// When each that reads `trigger.idle` last rolled, known in the same way.
+        5 => rolls: Vec<(Name, Time)>,
+        /// Oldest first, if each has its own deadline.
+        5 => separate_stacks: Vec<Stack>,
+        /// Whether the tags of its ability are not its own.
+        5 => is_reaction: bool,
+    }
+
+    /// One stack of an instance with `expiry = "each"`.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Stack {
+        5 => expires: Option<Time>,
+        /// One for each of its instance's contributions, and then for each of its captures.
+        5 => values: SmallVec<[f64; 4]>,
+        5 => parameters: SmallVec<[(Name, f64); 2]>,
     }
 
     /// The rhythm of an instance or a channel.
@@ -160,6 +176,13 @@ pub enum Capture {
     Source(Name),
     Target(Name),
     Let(Name),
+    /// Anything else, from format 5. `sort` is `Input::sort`, and `context` is `Catalog::context_key`.
+    Term {
+        sort: u8,
+        of_source: bool,
+        name: Option<Name>,
+        context: u64,
+    },
 }
 
 /// One of an ability's times, as the content gave it.
@@ -214,6 +237,12 @@ impl Record {
             instance.expires.iter_mut().for_each(|left| visit(left, Moment));
             instance.pulse.iter_mut().for_each(|pulse| visit(&mut pulse.next, Moment));
             instance.triggers.iter_mut().for_each(|(_, left)| visit(left, Timer));
+            instance.rolls.iter_mut().for_each(|(_, rolled)| visit(rolled, Moment));
+            instance
+                .separate_stacks
+                .iter_mut()
+                .flat_map(|it| &mut it.expires)
+                .for_each(|left| visit(left, Moment));
         }
         if let Some(cast) = &mut self.cast {
             visit(&mut cast.started, Moment);

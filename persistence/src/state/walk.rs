@@ -5,7 +5,9 @@
 
 use std::cell::Cell;
 
-use abilium_abilities::{StoredAim, charges, grants};
+use abilium_abilities::charges::Rule;
+use abilium_abilities::{StoredAim, grants};
+use abilium_core::catalog::TriggerTime;
 use abilium_core::{
     AbilityId, AttributeId, CastId, Catalog, EffectId, GroupId, InstanceId, ParameterId, Position,
     Region, SaveFlags, StableId, TagId, Team, TemplateId, Time,
@@ -65,6 +67,8 @@ items! {
         shield: Option<f64> = "effect {slot} ({effect}) shield",
         stack_duration: Option<Time> = "effect {slot} ({effect}) stack duration",
         origin: Option<Position> = "effect {slot} ({effect}) origin",
+        /// There only if its ability has tags that are not its own.
+        is_reaction: Option<bool> = "effect {slot} ({effect}) is a reaction",
     }
     Magnitude in Effects {
         slot: Nth,
@@ -82,7 +86,29 @@ items! {
         parameter: ParameterId,
         value: f64 = "effect {slot} parameter {parameter}",
     }
-    /// One for each trigger that has a cooldown.
+    /// One for each stack, if they are separate. Its values follow it.
+    SeparateStack in Effects {
+        slot: Nth,
+        stack: Nth,
+        expires: Option<Deadline> = "effect {slot} stack {stack} remaining",
+    }
+
+    /// Its magnitudes, its captures, and then the parameters that its pulse reads.
+    StackValue in Effects {
+        slot: Nth,
+        stack: Nth,
+        position: Nth,
+        value: f64 = "effect {slot} stack {stack} value {position}",
+    }
+
+    /// One for each trigger or intercept that reads `trigger.idle`.
+    TriggerRoll in Effects {
+        slot: Nth,
+        trigger: Nth,
+        rolled: Deadline = "effect {slot} trigger {trigger} last roll",
+    }
+
+    /// One for each trigger or intercept that has a cooldown.
     TriggerTimer in Effects {
         slot: Nth,
         trigger: Nth,
@@ -97,6 +123,9 @@ items! {
         /// Both are there unless it has all its charges.
         charges: Option<u8> = "charges {ability}",
         next_charge: Option<Deadline> = "recharge {ability}",
+        /// Both are there if it has charges.
+        max_charges: Derived<Option<u8>>,
+        recovery: Derived<Option<Time>>,
     }
     /// A group that is running.
     Group in Abilities {
@@ -306,10 +335,11 @@ impl<'a> State<'a> {
             ability,
             source,
             stacks,
-            expires,
             next_pulse,
             period,
             periods,
+            is_reaction,
+            expires: _,
             parameters: _,
             has_origin: _,
         } = row.instance(slot);
@@ -322,7 +352,8 @@ impl<'a> State<'a> {
             ability: ability.get(rules.stamp),
             stacks,
             is_paused: Derived(row.is_paused(slot)),
-            expires: finite(expires).map(Deadline),
+            expires: finite(context.ends()).map(Deadline),
+            is_reaction: is_reaction.then_some(true),
             period: finite(period),
             next_pulse: finite(period).map(|_| Deadline(next_pulse)),
             periods,
@@ -348,10 +379,28 @@ impl<'a> State<'a> {
         for (parameter, value) in context.parameters() {
             visit(Item::Parameter(Parameter { slot, parameter, value }));
         }
-        for (position, trigger) in effect.triggers.iter().enumerate() {
-            if trigger.cooldown > Time::ZERO {
-                let ready = self.timer(context.triggers_ready()[position]);
-                visit(Item::TriggerTimer(TriggerTimer { slot, trigger: Nth(position), ready }));
+        for (position, time) in effect.trigger_times.iter().enumerate() {
+            visit(match (*time, context.trigger_time(position)) {
+                (TriggerTime::Ready(at), time) => Item::TriggerTimer(TriggerTimer {
+                    slot,
+                    trigger: Nth(at),
+                    ready: self.timer(time),
+                }),
+                (TriggerTime::Rolled(at), time) => Item::TriggerRoll(TriggerRoll {
+                    slot,
+                    trigger: Nth(at),
+                    rolled: Deadline(time),
+                }),
+            });
+        }
+        for (it, stack) in context.separate_stacks().zip((0..).map(Nth)) {
+            visit(Item::SeparateStack(SeparateStack {
+                slot,
+                stack,
+                expires: finite(it.ends()).map(Deadline),
+            }));
+            for (value, position) in it.values().zip((0..).map(Nth)) {
+                visit(Item::StackValue(StackValue { slot, stack, position, value }));
             }
         }
     }
@@ -369,16 +418,19 @@ impl<'a> State<'a> {
         let fragments::Grant { ability, is_direct, ready, recharged, padding: _ } =
             self.row.grant(slot);
         let (ability, is_direct): (AbilityId, _) = (self.rules.id(ability), is_direct != 0);
-        let recharging = self.rules[ability].charges.filter(|_| self.timer(recharged).is_some());
+        let rule = Rule::on(self.rules, self.row, ability);
+        let (max_charges, recovery) =
+            (Derived(rule.map(|it| it.max)), Derived(rule.map(|it| it.recovery)));
+        let recharging = rule.filter(|_| self.timer(recharged).is_some());
         let (charges, next_charge) = recharging.map_or((None, None), |rule| {
-            let (held, next) = charges::in_hand(rule, recharged, self.reached);
+            let (held, next) = rule.in_hand(recharged, self.reached);
             // The last charge came back then.
             self.timer(self.reached + next - rule.recovery);
             (Some(held), self.timer(self.reached + next))
         });
         let is_granted = is_direct || grants::granted_slot(self.rules, self.row, ability).is_some();
         let (is_granted, ready) = (Derived(is_granted), self.timer(ready));
-        Grant { ability, is_direct, is_granted, ready, charges, next_charge }
+        Grant { ability, is_direct, is_granted, ready, charges, next_charge, max_charges, recovery }
     }
 
     #[inline(always)]

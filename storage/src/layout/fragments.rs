@@ -45,15 +45,22 @@ bitflags::bitflags! {
         const BUSY = 1 << 3;
         /// Some attribute carries contributions.
         const MODIFIED = 1 << 4;
+        /// Some ability of its has charges that follow a formula.
+        const VARYING_CHARGES = 1 << 5;
         const GRANTS_TAGS = 1 << 8;
         const ABSORBS = 1 << 9;
         const IMMUNITY = 1 << 10;
         /// Some instance has `paused_by` or `exclusive`.
         const PAUSABLE = 1 << 11;
-        /// Some instance's live pulse reads its source.
+        /// Some instance's live pulse reads its source, or an intercept may read the source of a pulse.
         const READS_SOURCE = 1 << 12;
-        /// Some trigger could react to the damage of a pulse on another entity.
+        /// Some trigger could react to the damage or healing of a pulse on another entity.
         const HEARS_PULSES = 1 << 13;
+        /// Some instance has a modifier with `live = "all"`.
+        const FOLLOWS_ALL = 1 << 14;
+        /// Some instance has `max_holders`.
+        const IS_LIMITED = 1 << 15;
+        const INTERCEPTS_PULSES = Self::triggered_by(Occasion::IncomingDamage).bits() | Self::triggered_by(Occasion::IncomingHealing).bits();
 
         const BACKLOGGED = Self::OWES_INSTANTS.bits() | Self::OWES_CHANNEL.bits();
         /// The flags that summarise the instances, paused ones included.
@@ -62,7 +69,7 @@ bitflags::bitflags! {
 }
 
 impl Flags {
-    /// Some instance has a trigger for this.
+    /// Some instance has a trigger or an intercept for this.
     #[inline(always)]
     pub const fn triggered_by(occasion: Occasion) -> Self {
         Self::from_bits_retain(1 << (16 + occasion as u32))
@@ -199,6 +206,8 @@ bitflags::bitflags! {
         const HAS_ORIGIN = 1 << 1;
         /// Its context goes on in the spill.
         const SPILLS = 1 << 2;
+        /// A reaction made it, so the tags of its ability are not its own.
+        const IS_REACTION = 1 << 3;
     }
 }
 

@@ -97,6 +97,8 @@ impl<'s> Writer<'s> {
         if row.grant_count() + row.groups().len() > 0 {
             self.set(row, GRANT_COUNT, 0);
             self.set(row, GROUP_COUNT, 0);
+            self.set_segment(row, SpillKey::Charges, &[]);
+            self.flag(row, Flags::VARYING_CHARGES, false);
         }
     }
 

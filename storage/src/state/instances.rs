@@ -38,6 +38,8 @@ pub struct Instance {
     pub parameters: u8,
     /// Whether the context holds one.
     pub has_origin: bool,
+    /// Whether a reaction made it. This is false unless its ability has tags.
+    pub is_reaction: bool,
 }
 
 impl Row<'_> {
@@ -74,6 +76,7 @@ impl Row<'_> {
             periods,
             parameters,
             has_origin,
+            is_reaction: marks.contains(Marks::IS_REACTION),
         }
     }
 
@@ -212,6 +215,7 @@ impl<'s> Writer<'s> {
     ) {
         marks.set(Marks::SPILLS, context.len() > INLINE_CONTEXT);
         marks.set(Marks::HAS_ORIGIN, instance.has_origin);
+        marks.set(Marks::IS_REACTION, instance.is_reaction);
         let Instance { source, stacks, expires, next_pulse, period, periods, parameters, .. } =
             *instance;
         let (effect, ability) = (instance.effect.to_bits(), instance.ability.to_bits());
@@ -226,8 +230,8 @@ impl<'s> Writer<'s> {
         self.wake_by(row, due, Hint::instance(slot));
     }
 
-    /// Moves an instance's expiry to a later time.
-    pub fn postpone_expiry(&mut self, row: RowMut<'s>, slot: usize, expires: Time) {
+    pub fn set_expiry(&mut self, row: RowMut<'s>, slot: usize, expires: Time) {
+        self.wake_by(row, expires, Hint::instance(slot));
         self.set(row, EXPIRES.at(slot), expires);
         self.set_due(row, slot, expires.min(row.get(NEXT_PULSE.at(slot))));
     }

@@ -1,4 +1,4 @@
-//! Keyed segments of words in the block: a cast's aim and typed states.
+//! Keyed segments of words in the block: a cast's aim, typed states and charges that vary.
 //!
 //! Each starts with a word that holds its key and its length. A zero word ends them.
 
@@ -13,6 +13,7 @@ pub enum SpillKey {
     Cast,
     /// The typed state at this position in the profile.
     State(u16),
+    Charges,
 }
 
 impl SpillKey {
@@ -21,6 +22,7 @@ impl SpillKey {
         let (kind, number) = match self {
             Self::Cast => (1, 0),
             Self::State(position) => (2, position),
+            Self::Charges => (3, 0),
         };
         (kind << 32 | u64::from(number)) << 16
     }

@@ -42,9 +42,9 @@ fn every_flipped_bit_is_noticed() {
 }
 
 #[test]
-fn formats_outside_one_to_four_are_refused() {
+fn formats_outside_one_to_five_are_refused() {
     let body = &Stage::busy().snapshot().to_bytes()[HEADER_BYTES..];
-    assert_eq!(error(&sealed(5, body)), DecodeError::TooNew(5));
+    assert_eq!(error(&sealed(6, body)), DecodeError::TooNew(6));
     assert_eq!(error(&sealed(0, body)), DecodeError::TooOld(0));
     assert_eq!(error(&sealed(3, body)), DecodeError::Malformed, "relabelling does not convert");
 }

@@ -73,3 +73,40 @@ fn every_expectation_fails_with_another_value() {
     }
     assert!(count >= 150, "only {count} expectations were found");
 }
+
+/// Each scenario again, with `lines` after each of its own.
+fn pass_with_after_each_line(lines: &[&str]) {
+    let mut count = 0;
+    for (path, catalog, scenarios) in packs() {
+        // These would themselves be undone: a reload drops queued commands and checkpoints.
+        let is_disturbed = |line: &str| {
+            script::split(line)
+                .unwrap()
+                .iter()
+                .any(|word| ["queue", "checkpoint", "rewind"].contains(word))
+        };
+        for scenario in
+            scenarios.iter().filter(|it| !it.lines().any(|(_, line)| is_disturbed(line)))
+        {
+            let mut session = Session::new(&catalog, &Options::default()).unwrap();
+            session.subscribe(abilium::EventKind::ALL);
+            for (number, line) in scenario.lines() {
+                for line in [line].into_iter().chain(lines.iter().copied()) {
+                    assert_eq!(session.run(line), Ok(()), "{}:{number}: {line}", path.display());
+                }
+            }
+            count += 1;
+        }
+    }
+    assert!(count >= 200, "only {count} scenarios were found");
+}
+
+#[test]
+fn every_scenario_passes_with_a_reload_after_every_line() {
+    pass_with_after_each_line(&["reload"]);
+}
+
+#[test]
+fn every_scenario_passes_with_a_checkpoint_and_a_rewind_after_every_line() {
+    pass_with_after_each_line(&["checkpoint", "rewind"]);
+}

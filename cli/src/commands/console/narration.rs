@@ -56,7 +56,7 @@ fn of(names: Names<'_>, what: Happening) -> String {
             format!("refuses a pulse of {}: {}", names.of(effect), why(refusal))
         }
         Happening::Resisted { ability, refusal, .. } => {
-            format!("resists {}: {}", names.of(ability), why(refusal))
+            format!("resists {}: {}", catalog.name(ability).unwrap_or("an effect"), why(refusal))
         }
         Happening::ReactionRefused { effect, refusal, .. } => {
             format!("cannot react with {}: {}", names.of(effect), why(refusal))

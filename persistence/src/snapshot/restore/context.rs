@@ -1,14 +1,15 @@
 //! What an instance remembers, matched by name with what its effect needs today.
 
-use abilium_core::catalog::{Modifier, Persistent};
-use abilium_core::formula::{Formula, Input};
-use abilium_core::{ParameterId, Subject, Time, limits};
+use abilium_core::catalog::{Expiry, Modifier, Persistent, TriggerTime};
+use abilium_core::formula::{Fact, Formula, Input};
+use abilium_core::{ParameterId, Subject, Time};
 use abilium_effects::context::{Tail, Words};
 use abilium_effects::programs::duration_from;
 use smallvec::SmallVec;
 
 use super::{Job, Outcome};
 use crate::snapshot::Name;
+use crate::snapshot::capture::{is_told_by_name, known_by};
 use crate::snapshot::record::{Capture, Contribution, Instance};
 
 /// Why no context can be made.
@@ -37,8 +38,7 @@ impl Job<'_, '_> {
             return Ok(Err("it has a new modifier, whose magnitude was never worked out"));
         }
         for input in &effect.captures {
-            let found = saved.captures.iter().find(|it| self.is_capture(it.0, effect, *input));
-            let Some((_, value)) = found else {
+            let Some(value) = self.captured(effect, saved, *input) else {
                 return Ok(Err("it reads a value that was not captured"));
             };
             words.push(value.to_bits());
@@ -51,9 +51,9 @@ impl Job<'_, '_> {
             return Ok(Err("its stacks now expire one by one, and their duration is not known"));
         };
         let (pool, origin) = (saved.shield.unwrap_or_default(), saved.origin);
-        let triggers_ready = self.triggers_ready(effect, saved);
-        let tail = Tail { pool, duration, triggers_ready, origin, parameters: &parameters };
-        tail.append_to(words, self.rules, effect.id);
+
+        let tail = Tail { pool, duration, origin, parameters: &parameters };
+        tail.append_to(words, self.rules, effect.id, self.trigger_times(effect, saved));
         Ok(Ok(parameters.len() as u8))
     }
 
@@ -97,22 +97,59 @@ impl Job<'_, '_> {
             && saved.magnitude.is_none() == modifier.live
     }
 
+    fn captured(&self, effect: &Persistent, saved: &Instance, input: Input) -> Option<f64> {
+        let find = |is_it: &dyn Fn(Capture) -> bool| {
+            saved.captures.iter().find(|it| is_it(it.0)).map(|it| it.1)
+        };
+        let exact = find(&|capture| self.is_capture(capture, effect, input));
+        exact.or_else(|| match input {
+            // A patch has added modifiers with `for`, removed them, or changed the context.
+            Input::Attribute(subject, id) | Input::Scoped(subject, id, _) => {
+                find(&|capture| match capture {
+                    Capture::Term { sort, of_source, name, .. } => {
+                        Input::SCOPED_SORTS.contains(&sort)
+                            && of_source == (subject == Subject::Source)
+                            && name.and_then(|it| self.names.find(it)) == Some(id)
+                    }
+                    _ => self.is_capture(capture, effect, Input::Attribute(subject, id)),
+                })
+            }
+            // These were constants, or did not count.
+            Input::Fact(Fact::MostStacks) => Some(saved.stacks.into()),
+            Input::Fact(Fact::Turn) => Some(0.0),
+            _ => None,
+        })
+    }
+
     fn is_capture(&self, saved: Capture, effect: &Persistent, input: Input) -> bool {
         let (subject, name) = match saved {
-            Capture::Source(name) => (Some(Subject::Source), name),
-            Capture::Target(name) => (Some(Subject::Target), name),
+            Capture::Source(name) if is_told_by_name(input) => (Some(Subject::Source), name),
+            Capture::Target(name) if is_told_by_name(input) => (Some(Subject::Target), name),
             Capture::Let(name) => (None, name),
+            Capture::Term { sort, of_source, name, context }
+                if (sort, context) == (input.sort(), self.rules.context_key(input)) =>
+            {
+                let Some(name) = name else { return matches!(input, Input::Fact(_)) };
+                (Some(if of_source { Subject::Source } else { Subject::Target }), name)
+            }
+            _ => return false,
         };
         subject == input.subject()
             && match input {
-                Input::Attribute(_, attribute) => self.names.find(name) == Some(attribute),
-                Input::Has(_, query) => self.names.find(name) == Some(query.tag),
-                Input::Stacks(_, effect) => self.names.find(name) == Some(effect),
+                Input::Attribute(_, id) | Input::Scoped(_, id, _) | Input::Base(_, id) => {
+                    self.names.find(name) == Some(id)
+                }
+                Input::Has(_, query) | Input::Casting(_, query) => {
+                    self.names.find(name) == Some(query.tag)
+                }
+                Input::Stacks(_, effect) | Input::Held(_, _, effect, _) => {
+                    self.names.find(name) == Some(effect)
+                }
                 Input::OuterLet(position) => {
                     let today = &effect.lets[usize::from(position)].name;
                     today.eq_ignore_ascii_case(self.names.text(name))
                 }
-                Input::Parameter(_) => false,
+                Input::Parameter(_) | Input::Cause(_) | Input::Fact(_) => false,
             }
     }
 
@@ -127,7 +164,7 @@ impl Job<'_, '_> {
     }
 
     fn stack_duration(&mut self, effect: &Persistent, saved: &Instance) -> Outcome<Option<Time>> {
-        if !effect.stacking.is_some_and(|rule| rule.expires_one_by_one) {
+        if !effect.stacking.as_ref().is_some_and(|rule| rule.expiry == Expiry::One) {
             return Ok(Some(Time::ZERO));
         }
         if saved.stack_duration.is_some() {
@@ -140,17 +177,68 @@ impl Job<'_, '_> {
             .map_or(Some(Time::FOREVER), |duration| duration_from(finite_constant(duration)?)))
     }
 
-    /// A trigger that is new starts ready.
-    fn triggers_ready(&self, effect: &Persistent, saved: &Instance) -> [Time; limits::TRIGGERS] {
-        let (mut ready, mut used) = ([self.reached; limits::TRIGGERS], 0);
-        for (trigger, ready) in effect.triggers.iter().zip(&mut ready) {
-            let is_it = |(name, _): &(Name, Time)| self.names.find(*name) == Some(trigger.apply);
-            if trigger.cooldown > Time::ZERO
-                && let Some((_, left)) = claim(&saved.triggers, &mut used, is_it)
-            {
-                *ready = self.tx.now + *left;
-            }
+    /// Gives each of the effect's `trigger_times` in turn. A trigger that is new is ready, and has just rolled.
+    fn trigger_times(&self, effect: &Persistent, saved: &Instance) -> impl FnMut(usize) -> Time {
+        let mut used = [0; 2];
+        move |position| {
+            let (list, used, trigger) = match effect.trigger_times[position] {
+                TriggerTime::Ready(trigger) => (&saved.triggers[..], &mut used[0], trigger),
+                TriggerTime::Rolled(trigger) => (&saved.rolls[..], &mut used[1], trigger),
+            };
+            let is_it = |(name, _): &(Name, Time)| {
+                self.names.find(*name) == Some(known_by(self.rules, effect, trigger))
+            };
+            claim(list, used, is_it).map_or(self.reached, |(_, left)| self.tx.now + *left)
         }
-        ready
+    }
+
+    /// Appends the words of the newest `count` stacks of an effect with `expiry = "each"`, and returns
+    /// when the first ends. If they were not separate, each is as the instance was.
+    pub(super) fn separate_stacks(
+        &mut self,
+        (effect, saved): (&Persistent, &Instance),
+        count: usize,
+        words: &mut Vec<u64>,
+    ) -> Outcome<Result<Time, Lack>> {
+        let (mut as_whole, mut first_end) =
+            (Instance { separate_stacks: Vec::new(), ..saved.clone() }, Time::FOREVER);
+        let said = (self.findings.adjustments.len(), self.findings.notices.len());
+        for position in saved.stacks as usize - count..saved.stacks as usize {
+            if let Some(stack) = saved.separate_stacks.get(position) {
+                let magnitudes = as_whole.contributions.iter_mut().map(|it| it.magnitude.as_mut());
+                let values =
+                    magnitudes.chain(as_whole.captures.iter_mut().map(|it| Some(&mut it.1)));
+                values
+                    .zip(&stack.values)
+                    .for_each(|(value, own)| value.into_iter().for_each(|it| *it = *own));
+                let own = stack.parameters.iter().filter_map(|own| {
+                    Some((saved.parameters.iter().position(|it| it.0 == own.0)?, own.1))
+                });
+                own.for_each(|(at, value)| as_whole.parameters[at].1 = value);
+                as_whole.expires = stack.expires;
+            }
+            let mut own = Words::new();
+            if let Err(lack) = self.context(effect, &as_whole, &mut own)? {
+                return Ok(Err(lack));
+            }
+            let (parameters, ends) = (
+                self.parameters(&as_whole.parameters),
+                self.tx.now + as_whole.expires.unwrap_or(Time::FOREVER),
+            );
+            words.extend(&own[..effect.modifiers.len() + effect.captures.len()]);
+            words.extend(
+                effect
+                    .later_parameters
+                    .iter()
+                    .flat_map(|id| parameters.iter().find(|it| it.0 == *id))
+                    .map(|it| it.1.to_bits()),
+            );
+            words.push(ends.ticks() as u64);
+            first_end = first_end.min(ends);
+        }
+        // The instance has said it all once.
+        self.findings.adjustments.truncate(said.0);
+        self.findings.notices.truncate(said.1);
+        Ok(Ok(first_end))
     }
 }

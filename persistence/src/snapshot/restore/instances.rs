@@ -42,7 +42,9 @@ impl Job<'_, '_> {
             joined.is_some_and(|(_, rule)| !rule.by_source || source != StableId::NOBODY);
         Some(if !row.carries(self.rules.effect(effect.id).needs) {
             (Fault::MissingFragment, LEFT_OUT)
-        } else if effect.duration.is_some() != saved.expires.is_some() {
+        } else if effect.duration.is_some() != saved.expires.is_some()
+            && !(effect.can_be_timed && saved.expires.is_some())
+        {
             (Fault::Changed, "it has gained or lost its duration")
         } else if effect.period.is_some() != saved.pulse.is_some() {
             (Fault::Changed, "it has gained or lost its period")
@@ -77,7 +79,8 @@ impl Job<'_, '_> {
             }
         };
         self.compare_tags(effect, saved)?;
-        let instance = abilium_storage::Instance {
+        let mut instance = abilium_storage::Instance {
+            is_reaction: saved.is_reaction,
             expires: now + saved.expires.unwrap_or(Time::FOREVER),
             next_pulse: saved.pulse.map_or(Time::FOREVER, |pulse| now + pulse.next),
             period: saved.pulse.map_or(Time::FOREVER, |pulse| pulse.period),
@@ -89,7 +92,19 @@ impl Job<'_, '_> {
             parameters,
             has_origin: saved.origin.is_some(),
         };
-        if self.tx.attempt(|tx| tx.add_instance(row, effect, &instance, &words)).is_err() {
+        let mut with_stacks = Vec::new();
+        if effect.has_separate_stacks() == saved.separate_stacks.is_empty() {
+            self.reset(saved, "it has gained or lost `expiry = \"each\"`")?;
+        }
+        if effect.has_separate_stacks() {
+            with_stacks.extend(&words);
+            match self.separate_stacks((effect, saved), instance.stacks.into(), &mut with_stacks)? {
+                Ok(first_end) => instance.expires = first_end,
+                Err(reason) => return self.discard(CHANGED, saved.effect, reason),
+            }
+        }
+        let words = if with_stacks.is_empty() { &words[..] } else { &with_stacks };
+        if self.tx.attempt(|tx| tx.add_instance(row, effect, &instance, words)).is_err() {
             self.findings.adjustments.truncate(adjusted);
             let reason = "there is no `room` for it, or for its tags, abilities or modifiers";
             self.discard((SnapshotPart::Effects, Fault::OverCapacity), saved.effect, reason)?;
@@ -110,7 +125,7 @@ impl Job<'_, '_> {
     }
 
     fn stacks(&mut self, effect: &Persistent, saved: &Instance) -> Outcome<u16> {
-        let most = effect.stacking.map_or(1, |rule| rule.max);
+        let most = effect.most_stacks();
         if saved.stacks > most.into() {
             self.reset(saved, "it has more stacks than it can have now")?;
         }

@@ -9,6 +9,7 @@ mod patches;
 mod states;
 mod timers;
 
+use abilium_abilities::charges;
 use abilium_core::{Id, StableId, Time};
 use abilium_effects::{Rules, Transaction};
 use abilium_storage::field::{PLACE, RANDOM};
@@ -166,6 +167,7 @@ impl Job<'_, '_> {
             self.states()?;
             record.cast.iter().try_for_each(|cast| self.cast(cast))?;
         }
+        charges::recount(self.tx, row, self.reached);
         self.tx.reschedule(row);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Loose tags, grants, cooldown groups and regeneration.
 
-use abilium_abilities::charges;
+use abilium_abilities::charges::{self, Rule};
 use abilium_core::catalog::Room;
 use abilium_core::{AbilityId, GroupId, Id, TagId, Time};
 use abilium_storage::FragmentSet;
@@ -81,14 +81,25 @@ impl<'j> Job<'j, '_> {
             }
         };
         let (row, now, reached) = (self.row, self.tx.now, self.reached);
-        let recovering = self.rules[ability].charges.zip(saved.charges);
-        let recharged = recovering.map_or(reached, |(rule, (held, next))| {
-            let next = (now + next - reached).min(rule.recovery);
-            charges::all_back_at(rule, held.try_into().unwrap_or(u8::MAX), next, reached)
-        });
         self.tx.write.set_direct_grant(row, slot, saved.direct);
         self.tx.write.set(row, READY.at(slot), now + saved.cooldown);
-        self.tx.write.set(row, RECHARGED.at(slot), recharged);
+        self.tx.write.set(row, RECHARGED.at(slot), reached);
+        if let Some((held, next)) = saved.charges.filter(|_| self.rules.charges(ability).is_some())
+        {
+            let (fixed, next) = (Rule::fixed(self.rules, ability), now + next - reached);
+            let (held, next) = (
+                held.try_into().unwrap_or(u8::MAX),
+                fixed.map_or(next, |it| next.min(it.recovery)),
+            );
+            // A recovery that has no time left has ended.
+            let held = held.saturating_add((next <= Time::ZERO).into());
+            charges::set(
+                self.tx,
+                (row, slot),
+                fixed.unwrap_or(Rule::UNKNOWN),
+                ((held, next), reached),
+            );
+        }
         Ok(())
     }
 

@@ -1,0 +1,113 @@
+//! What `instances` and `consume` do to the instances that an entity holds.
+
+use abilium_core::catalog::InstanceAction;
+use abilium_core::{Id, InstanceId, Removal, Time, rounding};
+use abilium_storage::field::{EXPIRES, SOURCE};
+use abilium_storage::{Key, RowMut, Scratch};
+
+use crate::context::Context;
+use crate::damage::Blow;
+use crate::programs::InstancesProgram;
+use crate::removal::Slots;
+use crate::separate::Stacks;
+use crate::transaction::Transaction;
+
+impl<'s> Transaction<'s> {
+    /// One entry of an effect's `instances`.
+    #[inline(never)]
+    pub(crate) fn change_instances(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        InstancesProgram { choice, count, action, amount }: &InstancesProgram,
+    ) {
+        let (row, source, now) = (blow.row, blow.cause.source_id, self.now);
+        let tagged = || Key::tagged(choice.tags.iter().map(|query| query.indexes()));
+        let chosen = self
+            .rules
+            .instances(*row, choice.effect.map_or_else(tagged, |it| Key::effect(it.index())))
+            .filter(|(slot, effect)| {
+                choice.covers(effect)
+                    && (!choice.only_from_source || row.get(SOURCE.at(*slot)) == source)
+            });
+        let slots: Slots = chosen.map(|(slot, _)| slot as u16).collect();
+        let [count, amount] = [count, amount].map(|it| self.registers.get(blow.frame, *it));
+        let newest = &slots
+            [slots.len() - usize::from(rounding::count_within(count, 0, slots.len() as u16))..];
+        let shift = Time::from_seconds(amount).clamp(Time::ZERO - Time::LONGEST, Time::LONGEST);
+        let within = |left: Time| now + left.clamp(Time::ZERO, Time::LONGEST);
+        match action {
+            InstanceAction::Remove => self.dispel(row, newest, (blow.deed(0), source)),
+            InstanceAction::Stacks => self.add_stacks(blow, newest, amount.round() as i32),
+            InstanceAction::Set => self.move_deadlines(row, newest, |_| within(shift)),
+            InstanceAction::Add => self.move_deadlines(row, newest, |ends| {
+                if ends == Time::FOREVER { ends } else { within(ends - now + shift) }
+            }),
+        }
+    }
+
+    fn add_stacks(&mut self, blow: &Blow<'_, 's>, slots: &[u16], change: i32) {
+        let (row, mut emptied, mut raised) =
+            (blow.row, Slots::new(), Scratch::<InstanceId, 8>::new());
+        for slot in slots.iter().map(|slot| usize::from(*slot)) {
+            let context = Context::of(self.rules, *row, slot);
+            let old = context.stacks();
+            match i32::from(old)
+                .saturating_add(change)
+                .clamp(0, old.max(context.most_stacks()).into()) as u16
+            {
+                0 => emptied.push(slot as u16),
+                new if new == old => {}
+                new => {
+                    self.set_stacks(row, slot, new);
+                    raised.extend((new > old).then(|| row.instance_id(slot)));
+                }
+            }
+        }
+        self.dispel(row, &emptied, (blow.deed(0), blow.cause.source_id));
+        raised.iter().for_each(|instance| self.react_at_max(row, *instance));
+    }
+
+    fn move_deadlines(&mut self, row: RowMut<'s>, slots: &[u16], moved: impl Fn(Time) -> Time) {
+        for slot in slots.iter().map(|slot| usize::from(*slot)) {
+            let context = Context::of(self.rules, *row, slot);
+            if context.program.has_separate_stacks {
+                let mut stacks = Stacks::of(context);
+                stacks.move_deadlines(&moved);
+                self.store_stacks(row, slot, &stacks);
+            } else {
+                self.write.set_expiry(row, slot, moved(context.ends()));
+            }
+        }
+        let over = slots
+            .iter()
+            .copied()
+            .filter(|slot| row.get(EXPIRES.at(usize::from(*slot))) <= self.now);
+        self.expire_slots(row, &over.collect::<Slots>());
+    }
+
+    /// Takes one stack of an instance. Returns whether the instance is still there.
+    #[inline(never)]
+    pub(crate) fn consume(&mut self, row: RowMut<'s>, instance: InstanceId) -> bool {
+        let Some(slot) = row.slot_of(instance) else { return false };
+        let left = Context::of(self.rules, *row, slot).stacks() - 1;
+        if left == 0 {
+            self.remove_slots(row, &[slot as u16], Removal::Consumed)
+        } else {
+            self.set_stacks(row, slot, left)
+        }
+        left > 0
+    }
+
+    /// `stacks` is not zero. The timers stay.
+    fn set_stacks(&mut self, row: RowMut<'s>, slot: usize, stacks: u16) {
+        let context = Context::of(self.rules, *row, slot);
+        if context.program.has_separate_stacks {
+            let mut separate = Stacks::of(context);
+            separate.resize(stacks.into());
+            self.store_stacks(row, slot, &separate);
+        } else {
+            self.write.set_stacks(row, slot, stacks);
+        }
+        self.follow_instances(row, || 0..0, &mut context.program.modifies().collect());
+    }
+}

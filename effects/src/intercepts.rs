@@ -1,0 +1,177 @@
+//! Changing damage, healing or an effect before it lands.
+
+use abilium_core::catalog::{Occasion, Trigger};
+use abilium_core::formula::{Fact, Input, TagContext};
+use abilium_core::{DamageTypeId, InstanceId, Short, limits};
+use abilium_storage::{Flags, Key, RowMut, Scratch};
+use arrayvec::ArrayVec;
+
+use crate::cause::Cause;
+use crate::chains::{Deed, Given, Measures, Pending, Reaction, Topic};
+use crate::context::Context;
+use crate::entries::Manner;
+use crate::fault::Fault;
+use crate::inputs::Circumstances;
+use crate::transaction::Transaction;
+use crate::triggers;
+
+/// One part of what is incoming. Healing is one part with no type, and so is an effect, as 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub amount: f64,
+    pub damage_type: Short<DamageTypeId>,
+}
+
+/// Something on its way to an entity.
+#[derive(Clone, Copy)]
+pub(crate) struct Incoming<'a, 's> {
+    pub on: Occasion,
+    pub row: RowMut<'s>,
+    pub cause: &'a Cause<'a, 's>,
+    pub deed: Deed,
+    pub context: TagContext,
+}
+
+/// A bit for each part that is above 0.
+pub(crate) fn parts_left(parts: &[Part]) -> u8 {
+    parts.iter().rfold(0, |bits, part| bits << 1 | u8::from(part.amount > 0.0))
+}
+
+impl<'s> Transaction<'s> {
+    /// What is left of one amount once the entity's intercepts have seen it.
+    #[inline(never)]
+    pub(crate) fn intercept_whole(
+        &mut self,
+        incoming: &Incoming<'_, 's>,
+        amount: f64,
+        damage_type: Short<DamageTypeId>,
+    ) -> Result<f64, Fault> {
+        let mut parts = [Part { amount, damage_type }];
+        self.intercept(incoming, &mut parts).map(|()| parts[0].amount)
+    }
+
+    /// Lets the active instances change the parts, oldest first, until nothing is left.
+    #[inline(never)]
+    pub(crate) fn intercept(
+        &mut self,
+        incoming: &Incoming<'_, 's>,
+        parts: &mut [Part],
+    ) -> Result<(), Fault> {
+        let (rules, row, flag) = (self.rules, incoming.row, Flags::triggered_by(incoming.on));
+        if self.is_intercepting {
+            return Ok(());
+        }
+        let slots = row
+            .slots_with(Key::flags(flag))
+            .filter(|slot| rules.program_at(*row, *slot).flags.contains(flag));
+        let instances: Scratch<InstanceId, 8> = slots.map(|slot| row.instance_id(slot)).collect();
+        for &instance in instances.iter() {
+            let Some(slot) = row.slot_of(instance).filter(|slot| !row.is_paused(*slot)) else {
+                continue;
+            };
+            let (mark, context, mut consumes) =
+                (self.reactions.mark(), Context::of(rules, *row, slot), false);
+            let mut reactions = ArrayVec::<Reaction, { limits::TRIGGERS }>::new();
+            let intercepts = rules.effect_at(*row, slot).triggers.iter().enumerate();
+            for (position, intercept) in intercepts.filter(|it| it.1.on == incoming.on) {
+                let reaction =
+                    self.intercept_with((context, position, intercept), incoming, parts)?;
+                consumes |= intercept.consume && reaction.is_some();
+                reactions.extend(reaction.filter(|it| !it.apply.is_empty()));
+            }
+            if consumes {
+                self.consume(row, instance);
+            }
+            reactions
+                .iter()
+                .try_for_each(|reaction| self.apply_intercepts_entries(row, reaction))?;
+            self.reactions.drop_unused(mark);
+        }
+        Ok(())
+    }
+
+    /// Gives the intercept's reaction, if it acts.
+    fn intercept_with(
+        &mut self,
+        (context, position, intercept): (Context<'_>, usize, &Trigger),
+        incoming: &Incoming<'_, 's>,
+        parts: &mut [Part],
+    ) -> Result<Option<Reaction>, Fault> {
+        let (Incoming { row, cause, deed, .. }, program) =
+            (*incoming, &context.program.triggers[position]);
+        let is_seen = |part: &Part| {
+            intercept.types.is_empty()
+                || intercept.types.iter().any(|it| Short::of(*it) == part.damage_type)
+        };
+        let before = parts.iter().filter(|it| is_seen(it)).fold(0.0, |sum, part| sum + part.amount);
+        let topic = if let Topic::Blow(effect, _) = deed.topic {
+            Topic::Blow(effect, parts_left(parts))
+        } else {
+            deed.topic
+        };
+        if before <= 0.0
+            || !triggers::matches(self.rules, intercept, topic)
+            || !self.is_ready(context, program)
+            || self.reactions.is_among_causes(self.link, context.program.id)
+        {
+            return Ok(None);
+        }
+        let has_amount = incoming.on != Occasion::IncomingEffect;
+        let start = self.reactions.known.len();
+        if has_amount {
+            self.keep_told(deed);
+            self.reactions.known.push((Input::Fact(Fact::Incoming), before));
+        }
+        self.keep_for_formulas(context, position);
+        let known: Scratch<_, 8> = self
+            .reactions
+            .known
+            .drain(start..)
+            .chain(cause.circumstances.known.iter().copied())
+            .collect();
+        let circumstances = &Circumstances {
+            known: &known,
+            incoming: incoming.context,
+            has_defaults: true,
+            ..*cause.circumstances
+        };
+        let parameters: Scratch<_, 8> = context.parameters().collect();
+        let asking = Cause { parameters: &parameters, circumstances, ..*cause };
+        if !self.fires((row, Some(context)), program, &asking, row)? {
+            return Ok(None);
+        }
+        let after = match &program.amount {
+            Some(amount) => self.evaluate(amount, &asking, Some(row))?.max(0.0),
+            None if has_amount => before,
+            None => 0.0,
+        };
+        for part in parts.iter_mut().filter(|it| is_seen(it) && after != before) {
+            part.amount = after * (part.amount / before);
+        }
+        let [amount, prevented] =
+            [before, before - after].map(|it| Given::Value(if has_amount { it } else { 0.0 }));
+        let measures = Measures([amount, Given::IfAbsent, Given::No, prevented]);
+        let mut reaction = self.reaction_of((row, context), position, cause.source_id, &measures);
+        let parameters = self.reactions.parameters_of(&reaction);
+        self.work_out_entries(&mut reaction, &Cause { parameters: &parameters, ..asking }, row)?;
+        Ok(Some(reaction))
+    }
+
+    fn apply_intercepts_entries(
+        &mut self,
+        holder: RowMut<'s>,
+        reaction: &Reaction,
+    ) -> Result<(), Fault> {
+        if reaction.to != holder.id() {
+            self.reactions
+                .pending
+                .extend(self.link.can_go_deeper().then_some(Pending::Reaction(*reaction)));
+            return Ok(());
+        }
+        self.is_intercepting = true;
+        let outcome =
+            self.react((holder, self.find(reaction.source)), reaction, Manner::Intercepting);
+        self.is_intercepting = false;
+        outcome
+    }
+}
