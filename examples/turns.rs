@@ -1,10 +1,10 @@
-//! A turn-based duel. One round is one second of the runtime's time, so that durations and cooldowns
-//! in the content count rounds. Run it with `cargo run --example turns`.
+//! A turn-based duel. Durations and cooldowns count their holder's own turns, on a clock that the game
+//! ticks, so no time ever passes. Run it with `cargo run --example turns`.
 
 use std::error::Error;
 
 use abilium::hecs::{Entity, World};
-use abilium::{Activation, AttributeId, Catalog, Edit, EventKind, Happening, Runtime, Time};
+use abilium::{Activation, AttributeId, Catalog, Edit, EventKind, Happening, Runtime};
 
 const PACK: &str = r#"
 tags = ["Stunned"]
@@ -14,21 +14,20 @@ death.health = "Health"
 [effects]
 Cut = { damage = "random(5, 9)" }
 Blow = { damage = 9 }
-Stun = { duration = 1, grant_tags = ["Stunned"] }
+EndTurn = { tick = ["Turn"] }
+Stun = { clock = "Turn", duration = 1, grant_tags = ["Stunned"] }
 Bite = { damage = 10 }
-Venom = { duration = 3, period = 1, pulse = { damage = 3 } }
+Venom = { clock = "Turn", duration = 3, period = 1, pulse = { damage = 3 } }
 
 [abilities]
 Slash = { source_tags.blocked = ["Stunned"], target = ["Cut"] }
-Bash = { source_tags.blocked = ["Stunned"], cooldown = 3, target = ["Blow", "Stun"] }
-Fangs = { source_tags.blocked = ["Stunned"], cooldown = 4, target = ["Bite", "Venom"] }
+Bash = { source_tags.blocked = ["Stunned"], clock = "Turn", cooldown = 3, target = ["Blow", "Stun"] }
+Fangs = { source_tags.blocked = ["Stunned"], clock = "Turn", cooldown = 4, target = ["Bite", "Venom"] }
 
 [templates]
 Knight = { abilities = ["Slash", "Bash"] }
 Spider = { abilities = ["Slash", "Fangs"] }
 "#;
-
-const ROUND: Time = Time::from_millis(1000);
 
 /// Previews each ability, and picks the one that would hurt most right now.
 fn choose(
@@ -47,7 +46,7 @@ fn choose(
 
 fn main() -> Result<(), Box<dyn Error>> {
     let catalog = Catalog::from_toml(PACK)?;
-    let health = catalog.attribute("Health")?;
+    let (health, end_turn) = (catalog.attribute("Health")?, catalog.effect("EndTurn")?);
     let (mut runtime, mut world) =
         (Runtime::builder(catalog.clone()).seed(1).build()?, World::new());
     let knight = runtime.spawn(&mut world, catalog.template("Knight")?)?;
@@ -71,8 +70,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             if let Some(attack) = choose(&mut edit, fighter, foe, health) {
                 edit.activate(fighter, attack)?;
             }
+            if !edit.get(fighter)?.is_dead() {
+                edit.apply(fighter, end_turn)?;
+            }
         }
-        runtime.step(&mut world, ROUND)?;
         for event in runtime.drain_events() {
             if let Happening::Damaged { effect: Some(effect), amount, .. } = event.what {
                 let effect = catalog.name(effect).unwrap_or_default();

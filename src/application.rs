@@ -1,7 +1,7 @@
-//! Effects and raw damage, as the host asks for them.
+//! Effects, raw damage and signals, as the host asks for them.
 
 use abilium_abilities::ParameterList;
-use abilium_core::{DamageTypeId, EffectId, ParameterId, Position};
+use abilium_core::{DamageTypeId, EffectId, ParameterId, Position, TagId};
 use hecs::Entity;
 
 /// An effect to apply, with its source and parameters. An [`EffectId`] converts into one.
@@ -77,5 +77,38 @@ impl Damage {
 impl From<f64> for Damage {
     fn from(amount: f64) -> Self {
         Self::of(amount)
+    }
+}
+
+/// Something that the game has decided, such as a dodge, for `signal` triggers. A [`TagId`] converts into one.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Signal {
+    pub(crate) tag: TagId,
+    pub(crate) other: Option<Entity>,
+    pub(crate) parameters: ParameterList,
+}
+
+impl Signal {
+    /// The signal with this tag, and no other party.
+    pub fn of(tag: TagId) -> Self {
+        Self { tag, other: None, parameters: ParameterList::default() }
+    }
+
+    /// Names the other party.
+    pub fn by(self, other: Entity) -> Self {
+        Self { other: Some(other), ..self }
+    }
+
+    /// Gives the triggers and their effects a parameter.
+    pub fn with(mut self, parameter: ParameterId, value: f64) -> Self {
+        self.parameters.set(parameter, value);
+        self
+    }
+}
+
+impl From<TagId> for Signal {
+    fn from(tag: TagId) -> Self {
+        Self::of(tag)
     }
 }

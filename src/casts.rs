@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use abilium_abilities::end_cast;
+use abilium_abilities::{Outcome, end_cast};
 use abilium_core::{Code, Ending, Refusal, StableId, Time};
 use abilium_storage::Flags;
 use hecs::Entity;
@@ -85,7 +85,12 @@ impl Edit<'_> {
     fn take_turn(&mut self, entity: Entity) -> bool {
         let Some(cast) = self.store.get(entity).and_then(|row| row.cast()) else { return false };
         let resolved = self.transact(|tx, it| {
-            it.resolve(tx, it.store.get(entity).ok_or(Code::InvalidEntity)?, cast)
+            it.resolve(
+                tx,
+                it.store.get(entity).ok_or(Code::InvalidEntity)?,
+                cast,
+                &mut Outcome::done(),
+            )
         });
         if let Err(refusal) = resolved.map_err(|fault| self.refusal(fault)) {
             let _: Result<(), Refusal> = self.change(entity, |tx, row| {

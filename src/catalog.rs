@@ -21,7 +21,7 @@ use abilium_core::{
 
 pub use abilium_core::outline::Intent;
 pub use diagnostic::{ContentError, Diagnostic};
-pub use facts::{AbilityInfo, TemplateInfo};
+pub use facts::{AbilityInfo, EffectInfo, TemplateInfo};
 pub use outline::Outline;
 #[cfg(feature = "content")]
 pub use scenario::Scenario;

@@ -65,6 +65,7 @@ mod save;
 mod snapshot;
 mod spawn;
 mod step;
+mod summons;
 mod view;
 
 /// What to activate, and at whom or where.
@@ -81,9 +82,13 @@ mod view;
 /// ```
 ///
 pub use abilium_abilities::Activation;
-pub use abilium_abilities::{AbilityReach, Attempt, Impact, Outcome, Payload, Plan, Progress};
+pub use abilium_abilities::{
+    AbilityTerms, Attempt, Impact, Landing, Outcome, Payload, Plan, Progress, Quantity, Tooltip,
+    TooltipLine,
+};
 pub use abilium_core::catalog::{Domain, UnknownName};
 pub use abilium_core::definitions;
+pub use abilium_core::formula::Estimate;
 pub use abilium_core::{
     AbilityId, About, Affects, AttributeId, CastId, Code, CurveId, DamageTypeId, EffectId, Ending,
     Event, EventKind, ExtensionId, GroupId, Happening, Id, InstanceId, Kind, Lets, Meta,
@@ -156,12 +161,14 @@ pub use abilium_persistence::snapshot::{
 };
 pub use abilium_persistence::state::{Change, ChangeReader};
 pub use abilium_persistence::world::slot::FlushReport;
-pub use application::{Application, Damage};
+pub use application::{Application, Damage, Signal};
 pub use builder::{BuildError, RuntimeBuilder};
 #[cfg(feature = "content")]
 #[doc(hidden)]
 pub use catalog::Scenario;
-pub use catalog::{AbilityInfo, Catalog, ContentError, Diagnostic, Intent, Outline, TemplateInfo};
+pub use catalog::{
+    AbilityInfo, Catalog, ContentError, Diagnostic, EffectInfo, Intent, Outline, TemplateInfo,
+};
 pub use checkpoint::Checkpoint;
 pub use edit::{Edit, Preview};
 pub use extension::{Condition, Planner, StaticPlan, TargetProvider, TargetQuery};

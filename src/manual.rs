@@ -23,6 +23,9 @@ pages! {
     snapshots "docs/snapshots.md",
     first_steps "docs/first-steps.md",
     embedding_rust "docs/embedding-rust.md",
+    summons "docs/summons.md",
+    host_driven "docs/host-driven.md",
+    hud "docs/hud.md",
 }
 
 #[test]

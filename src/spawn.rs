@@ -5,13 +5,14 @@ use abilium_core::{
     Code, Ending, EventKind, Happening, Id, Position, Refusal, Region, SaveFlags, SaveMode,
     StableId, Team, TemplateId,
 };
-use abilium_effects::Transaction;
+use abilium_effects::{Summoning, Transaction};
+use abilium_persistence::live::Owner;
 use abilium_storage::field::{Field, LAST_CAST, LAST_INSTANCE, REGION, SAVE_FLAGS};
 use abilium_storage::{FragmentSet, MOST_RESERVED, Newcomer, Place, RowMut};
 use hecs::{Entity, World};
 use rustc_hash::FxHashMap;
 
-use crate::{Edit, Runtime};
+use crate::Runtime;
 
 /// The counters behind instance and cast ids. They go on across a detach, so an old id stays stale.
 const SERIALS: [Field<u32>; 2] = [LAST_INSTANCE, LAST_CAST];
@@ -79,12 +80,25 @@ impl Runtime {
     /// # Errors
     /// If one of the template's effects is refused, or the id is taken or destroyed. Then nothing is spawned.
     pub fn spawn(&mut self, world: &mut World, spawn: impl Into<Spawn>) -> Result<Entity, Refusal> {
-        let spawn = spawn.into();
+        let spawned = self.spawn_for(world, spawn.into(), None);
+        self.spawn_summons(world);
+        spawned
+    }
+
+    /// What the entity summons as it arrives is left to the caller.
+    pub(crate) fn spawn_for(
+        &mut self,
+        world: &mut World,
+        spawn: Spawn,
+        summoning: Option<&Summoning>,
+    ) -> Result<Entity, Refusal> {
         let newcomer = self.newcomer(world, spawn)?;
         let entity = world.spawn(());
-        self.attach_from_template(world, entity, &newcomer, spawn).inspect_err(|_| {
-            let _ = world.despawn(entity);
-        })?;
+        self.attach_from_template(world, entity, &newcomer, (spawn, summoning)).inspect_err(
+            |_| {
+                let _ = world.despawn(entity);
+            },
+        )?;
         Ok(entity)
     }
 
@@ -106,7 +120,9 @@ impl Runtime {
         }
         let spawn = spawn.into();
         let newcomer = self.newcomer(world, spawn)?;
-        self.attach_from_template(world, entity, &newcomer, spawn)
+        let attached = self.attach_from_template(world, entity, &newcomer, (spawn, None));
+        self.spawn_summons(world);
+        attached
     }
 
     /// Spawns many entities, in order, and gives the result of each. It first makes room for them, as
@@ -270,7 +286,7 @@ impl Runtime {
         world: &mut World,
         entity: Entity,
         newcomer: &Newcomer,
-        Spawn { region, save_flags, .. }: Spawn,
+        (Spawn { region, save_flags, .. }, summoning): (Spawn, Option<&Summoning>),
     ) -> Result<(), Refusal> {
         let (id, seed) = (newcomer.id, self.clock.seed);
         let detached = self.streaming.detached.get(&entity.id()).filter(|it| it.0 == entity);
@@ -288,6 +304,7 @@ impl Runtime {
                         row.set_unlogged(field, serial);
                     }
                 }
+                summoning.into_iter().for_each(|it| tx.bind_summon(row, it));
                 fill_from_template(tx, row, seed)
             })?;
             runtime.clock.drawn_ids += u64::from(!id.is_placed());
@@ -310,7 +327,7 @@ impl Runtime {
         fill: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<(), E>,
     ) -> Result<(), E> {
         abilium_storage::attach(world, &mut self.population, entity, newcomer);
-        let filled = Edit::new(self, world).change(entity, fill);
+        let filled = self.change(&mut self.population.store(world), entity, fill);
         if filled.is_err() {
             abilium_storage::detach(world, entity);
             self.reap();

@@ -95,5 +95,6 @@ impl Edit<'_> {
             &mut runtime.due_casts.entities,
         );
         runtime.release();
+        self.spawn_summons();
     }
 }

@@ -16,6 +16,7 @@ pub struct Activation {
     pub(crate) target: Option<Entity>,
     pub(crate) point: Option<Position>,
     pub(crate) listed: Option<Box<[Entity]>>,
+    pub(crate) is_miss: bool,
     pub(crate) parameters: ParameterList,
 }
 
@@ -33,6 +34,7 @@ impl Activation {
             target: None,
             point: None,
             listed: None,
+            is_miss: false,
             parameters: ParameterList::default(),
         }
     }
@@ -40,7 +42,7 @@ impl Activation {
     /// Aims at an entity. An ability that has no use for a target ignores it.
     #[inline]
     pub fn on(mut self, target: Entity) -> Self {
-        self.target = Some(target);
+        (self.target, self.is_miss) = (Some(target), false);
         self
     }
 
@@ -58,6 +60,11 @@ impl Activation {
     pub fn on_each(mut self, targets: impl IntoIterator<Item = Entity>) -> Self {
         self.listed = Some(targets.into_iter().collect());
         self
+    }
+
+    /// Uses it on nobody, as a swing that has missed. It needs no target, and costs as usual.
+    pub fn on_nobody(self) -> Self {
+        Self { target: None, listed: Some(Box::default()), is_miss: true, ..self }
     }
 
     /// Overrides or adds a parameter.
@@ -85,25 +92,13 @@ impl From<AbilityId> for Activation {
     }
 }
 
-/// What an ability's `range` and `area` come to for one source. Given by `View::reach`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct AbilityReach {
-    /// The greatest distance to the target, if it has a `range`.
-    pub range: Option<f64>,
-    /// The radius of its area, if it has one. A negative radius reaches nobody.
-    pub area_radius: Option<f64>,
-    /// The most recipients of its area, if it has one.
-    pub max_targets: Option<usize>,
-}
-
 /// How far an activation has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Progress {
     /// It has committed and is over.
     Done,
-    /// Its cast has begun. Nothing has been paid yet.
+    /// Its cast or hold has begun. Nothing has been paid yet.
     Casting(CastId),
     /// It has committed and its channel has begun.
     Channeling(CastId),

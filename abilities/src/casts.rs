@@ -1,13 +1,14 @@
 //! Casts and channels: beginning them, resolving what falls due, and ending them.
 
-use abilium_core::{CastId, Code, Ending, EventKind, Happening, Id, StableId, Time};
+use abilium_core::{CastId, Code, Ending, EventKind, Happening, Id, StableId, Subject, Time};
 use abilium_effects::programs::{ToSpan, duration_from, period_from};
 use abilium_effects::{Fault, Rules, Transaction, tags};
 use abilium_storage::{Cast, Row, RowMut};
 use bytemuck::Zeroable;
+use hecs::Entity;
 
-use crate::activation::{Outcome, Progress};
-use crate::aim::{Aim, Pass};
+use crate::activation::{Activation, Outcome, Progress};
+use crate::aim::{Aim, Pass, parties};
 use crate::commit::{Activator, Cleared};
 use crate::delivery::Delivery;
 use crate::gates::Amounts;
@@ -61,16 +62,14 @@ impl<'s> Activator<'s> {
         cleared: &Cleared<'_, 's>,
         time: Time,
     ) -> Result<CastId, Fault> {
+        let least = cleared.aim.ability.hold.as_ref().map(|it| cleared.time(tx, it)).transpose()?;
         if let Some(group) = cleared.aim.ability.group.as_ref().filter(|it| it.starts_with_cast) {
             let time = cleared.time(tx, &group.cooldown)?;
             groups::start(tx, cleared.source, group.id, time)?;
         }
         let (started, ends) = (tx.now, tx.now + time);
-        Ok(self.begin(
-            tx,
-            cleared,
-            Cast { started, ends, next_pulse: Time::FOREVER, ..Cast::zeroed() },
-        ))
+        let cast = Cast { started, ends, next_pulse: Time::FOREVER, ..Cast::zeroed() };
+        Ok(self.begin(tx, cleared, cast, least.map(|least| least.min(time))))
     }
 
     /// Ends the cast of an ability that has committed; or begins its channel, under the id of the
@@ -98,28 +97,68 @@ impl<'s> Activator<'s> {
                 tx.write.update_cast(cleared.source, timed(cast));
                 cast.id()
             }
-            None => self.begin(tx, cleared, timed(Cast::zeroed())),
+            None => self.begin(tx, cleared, timed(Cast::zeroed()), None),
         };
         // Its own effects may have brought a tag that interrupts it.
         tx.check_cast_later(cleared.source);
         Progress::Channeling(id)
     }
 
-    fn begin(&self, tx: &mut Transaction<'s>, cleared: &Cleared<'_, 's>, timing: Cast) -> CastId {
+    fn begin(
+        &self,
+        tx: &mut Transaction<'s>,
+        cleared: &Cleared<'_, 's>,
+        timing: Cast,
+        unreleased: Option<Time>,
+    ) -> CastId {
         let Cleared { aim, source, target, .. } = *cleared;
         let cast = Cast {
             ability: aim.ability.id.index() as u16,
             target: target.map_or(StableId::NOBODY, |row| row.id()),
             ..timing
         };
-        let id = tx
-            .write
-            .begin_cast(source, cast, &StoredAim::keeping(aim.activation, self.store).to_words())
-            .id();
+        let stored = StoredAim { unreleased, ..StoredAim::keeping(aim.activation, self.store) };
+        let id = tx.write.begin_cast(source, cast, &stored.to_words()).id();
         tx.emit(EventKind::AbilityStarted, *source, |_| {
             Happening::ability_started(aim.ability.id, id, target.map(|row| row.entity()))
         });
         id
+    }
+
+    /// Lets a hold go: it commits now, or once its least time is up.
+    pub fn release(
+        &mut self,
+        tx: &mut Transaction<'s>,
+        (source, given): (Entity, &Activation),
+        outcome: &mut Outcome,
+    ) -> Result<(), Fault> {
+        let (store, known) = (self.store, (self.gates.scene.programs, self.gates.reasons));
+        let (ability, row, target) = parties(known, source, given, |it, _, _| store.get(it))?;
+        tx.expect_up_to_date(row)?;
+        let mut stored = StoredAim::of(tx.rules, *row);
+        let cast = row.cast().filter(|cast| usize::from(cast.ability) == ability.id.index());
+        let (mut cast, least) = cast.zip(stored.unreleased.take()).ok_or(Code::NotBusy)?;
+        if given.target.is_some() || given.point.is_some() || given.listed.is_some() {
+            let target = target
+                .map(|it| it.ok_or_else(|| Fault::from(Code::InvalidTarget).of(Subject::Target)));
+            cast.target = target.transpose()?.map_or(StableId::NOBODY, |row| row.id());
+            let StoredAim { point, listed, .. } = StoredAim::keeping(given, store);
+
+            if ability.needs_target && cast.target == StableId::NOBODY && !given.is_miss {
+                return Err(Fault::from(Code::TargetRequired).of(Subject::Target));
+            }
+            (stored.point, stored.listed) = (point, listed);
+        }
+        let mut merged = Merged::new();
+        stored.parameters =
+            given.parameters.over(&stored.parameters, &mut merged, self.gates.reasons)?.into();
+        cast.ends = tx.now.max(cast.started + least).min(cast.ends);
+        tx.write.replace_cast(row, cast, &stored.to_words());
+        if cast.ends > tx.now {
+            outcome.progress = Progress::Casting(cast.id());
+            return Ok(());
+        }
+        self.resolve(tx, row, row.cast().unwrap_or(cast), outcome)
     }
 
     /// Resolves the next thing that is due: the cast's commit, one pulse, or the channel's end.
@@ -129,6 +168,7 @@ impl<'s> Activator<'s> {
         tx: &mut Transaction<'s>,
         source: RowMut<'s>,
         cast: Cast,
+        outcome: &mut Outcome,
     ) -> Result<(), Fault> {
         if cast.is_channel() && cast.next_pulse > cast.ends {
             end_cast(tx, source, Ending::Completed);
@@ -136,11 +176,20 @@ impl<'s> Activator<'s> {
         }
         let target = (cast.target != StableId::NOBODY).then(|| tx.find(cast.target).map(|it| *it));
         let (ability, mut merged) = (self.gates.scene.programs.at(cast.ability), Merged::new());
-        let activation = StoredAim::of(tx.rules, *source).activation(tx, ability.id);
+        let mut stored = StoredAim::of(tx.rules, *source);
+        if ability.hold.is_some() && !cast.is_channel() {
+            tx.rules
+                .held
+                .into_iter()
+                .for_each(|held| stored.set_parameter(held, (cast.ends - cast.started).seconds()));
+            stored.unreleased = None;
+            tx.write.replace_cast(source, cast, &stored.to_words());
+        }
+        let activation = stored.activation(tx, (ability.id, target.is_some()));
         let (parties, pulses) = ((ability, *source, target), cast.pulses.saturating_add(1));
         if !cast.is_channel() {
             let aim = &mut Aim::new(&activation, parties, Pass::CastEnd(cast.id()));
-            return self.proceed(tx, (aim, &mut merged), true, &mut Outcome::done());
+            return self.proceed(tx, (aim, &mut merged), true, outcome);
         }
         let mut aim = Aim::new(&activation, parties, Pass::Pulse(cast.id(), pulses));
         aim.take_parameters(&mut merged, self.gates.reasons)?;

@@ -3,9 +3,10 @@
 //! Where `max` or `recovery` is a formula, the entity also keeps what they came to when it last
 //! settled. Nothing that they read can change before it next does, so recoveries need no timed work.
 
+use abilium_core::catalog::Clock;
 use abilium_core::{AbilityId, Id, Time, rounding};
 use abilium_effects::programs::Expression;
-use abilium_effects::{Inputs, Rules, Transaction};
+use abilium_effects::{Inputs, Rules, Surroundings, Transaction};
 use abilium_storage::field::{GRANT, RECHARGED};
 use abilium_storage::{Flags, Row, RowMut, Scratch, SpillKey};
 
@@ -26,10 +27,12 @@ impl Rule {
     /// For putting back charges whose rule is not known yet. A [`recount`] then finds it.
     pub const UNKNOWN: Self = Self { max: u8::MAX, recovery: TICK, most_missing: u8::MAX };
 
-    fn of([max, recovery]: [f64; 2]) -> Self {
+    fn of([max, recovery]: [f64; 2], clock: Clock) -> Self {
         let max = rounding::count_within(max, 1, u8::MAX.into()) as u8;
         let longest = Time::from_ticks(Time::LONGEST.ticks() / i64::from(max));
-        Self::new(max, Time::from_seconds(recovery).clamp(TICK, longest))
+        // So that rounding up to a clock's tick cannot take it past that.
+        let longest = if clock == Clock::Seconds { longest } else { longest - Clock::TICK };
+        Self::new(max, clock.whole(Time::from_seconds(recovery).clamp(TICK, longest)))
     }
 
     pub fn new(max: u8, recovery: Time) -> Self {
@@ -43,7 +46,7 @@ impl Rule {
         else {
             return None;
         };
-        Some(Self::of([*max, *recovery]))
+        Some(Self::of([*max, *recovery], rules[ability].clock))
     }
 
     /// The entity's, if the ability has charges.
@@ -58,9 +61,12 @@ impl Rule {
     /// A formula that has no value gives one charge, or the longest recovery.
     fn worked_out(rules: &Rules, row: Row<'_>, ability: AbilityId) -> Option<Self> {
         let ([max, recovery], inputs) =
-            (rules.charges(ability)?, Inputs::of(row, ability, &[], Time::ZERO));
+            (rules.charges(ability)?, Inputs::of(row, ability, &[], Surroundings::NONE));
         let value = |formula, otherwise| inputs.evaluate(rules, formula, None).unwrap_or(otherwise);
-        Some(Self::of([value(max, 1.0), value(recovery, Time::LONGEST.seconds())]))
+        Some(Self::of(
+            [value(max, 1.0), value(recovery, Time::LONGEST.seconds())],
+            rules[ability].clock,
+        ))
     }
 
     fn stored(row: Row<'_>, ability: AbilityId) -> Option<Self> {
@@ -136,9 +142,14 @@ pub fn set<'s>(
 /// Takes one from the grant in a slot. The one that is on its way is not delayed.
 #[inline(never)]
 pub(crate) fn spend<'s>(tx: &mut Transaction<'s>, (row, slot): (RowMut<'s>, usize)) {
-    let Some(rule) = Rule::on(tx.rules, *row, tx.rules.id(row.get(GRANT.at(slot)))) else { return };
-    let (held, next) = rule.in_hand(row.get(RECHARGED.at(slot)), tx.now);
-    set(tx, (row, slot), rule, ((held.saturating_sub(1), next), tx.now));
+    let ability = tx.rules.id(row.get(GRANT.at(slot)));
+    let (Some(rule), now) =
+        (Rule::on(tx.rules, *row, ability), tx.rules[ability].clock.now(tx.now))
+    else {
+        return;
+    };
+    let (held, next) = rule.in_hand(row.get(RECHARGED.at(slot)), now);
+    set(tx, (row, slot), rule, ((held.saturating_sub(1), next), now));
 }
 
 /// Makes the charges follow their formulas from `now` on. A rise in `max` starts a recovery, and a fall
@@ -152,6 +163,7 @@ pub fn recount<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, now: Time) {
         else {
             continue;
         };
+        let now = rules[ability].clock.now(now);
         let rule = match Rule::stored(*row, ability) {
             Some(old) if (old.max, old.recovery) == (new.max, new.recovery) => old,
             old => {

@@ -178,6 +178,7 @@ impl<'s> Activator<'s> {
             None
         };
         cleared.take_planned_parameters();
+        tx.see_owner(source);
         if ability.is_delivered_by_host {
             self.payloads.push(Payload::capture(&self.gates, aim, cleared.cause.parameters)?);
         }
@@ -191,9 +192,15 @@ impl<'s> Activator<'s> {
         self.sample(tx, cleared, &ability.effects, &mut delivery)?;
 
         tx.set_off_activated(source, ability.id, target);
-        if let Some(time) = cooldown {
-            // Neither is over 100 years, so the sum fits.
-            tx.write.set(source, READY.at(slot), Time::from_ticks(tx.now.ticks() + time.ticks()));
+        if let Some(time) = cooldown.map(|time| ability.clock.whole(time)) {
+            // Neither is over 200 years, so the sum fits.
+            let ready = Time::from_ticks(ability.clock.now(tx.now).ticks() + time.ticks());
+            tx.write.set(source, READY.at(slot), ready);
+            tx.write.set_cooldown_length(
+                source,
+                slot,
+                matches!(ability.cooldown, Some(Timer::Seconds(_))).then_some(time),
+            );
         }
         if let Some((group, time)) = group {
             groups::start(tx, source, group, time)?;
@@ -221,17 +228,17 @@ impl<'s> Activator<'s> {
         delivery: &mut Delivery<'a, 's>,
     ) -> Result<(), Fault> {
         let ([on_self, on_target], aim) = (cleared.effects(own), cleared.aim);
+        if aim.ability.aims_summons && (aim.target.is_some() || aim.activation.point.is_some()) {
+            tx.note_aim(cleared.source, aim.centre());
+        }
         delivery.sample_for_source(tx, (cleared.source, cleared.target), on_self)?;
         if on_target.is_empty()
             || (aim.ability.is_delivered_by_host && !matches!(aim.pass, Pass::Pulse(..)))
         {
             Ok(())
         } else if aim.ability.area.is_some() || aim.activation.listed.is_some() {
-            delivery.sample_for_each(
-                tx,
-                (&self.pick(cleared, on_target)?, aim.centre()),
-                on_target,
-            );
+            let (picked, centre) = self.pick(tx, cleared, on_target)?;
+            delivery.sample_for_each(tx, (&picked, centre), on_target);
             Ok(())
         } else {
             let Some(target) = cleared.target else { return Ok(()) };

@@ -1,10 +1,11 @@
 //! An ability's own cooldown, and what effects do to timers. Nothing counts down: each is a deadline.
 
-use abilium_core::catalog::{TimerChange, Timers};
+use abilium_core::catalog::{Ability, Clock, TimerChange, Timers};
 use abilium_core::{AbilityId, Time};
-use abilium_effects::{Fault, Transaction};
-use abilium_storage::RowMut;
+use abilium_effects::{Fault, Rules, Transaction};
+
 use abilium_storage::field::{GRANT, READY, RECHARGED};
+use abilium_storage::{Row, RowMut};
 
 use crate::charges::{self, Rule};
 use crate::groups;
@@ -21,6 +22,43 @@ fn moved(left: Time, seconds: f64, most: Time) -> Time {
     if left > Time::ZERO { (left + shift).clamp(Time::ZERO, most) } else { left }
 }
 
+/// What is left of a cooldown after a change, and its whole length. Both are 0 if it is not running.
+fn changed(
+    (left, length): (Time, Time),
+    (change, seconds): (TimerChange, f64),
+    clock: Clock,
+) -> (Time, Time) {
+    let left = clock.whole(if change == TimerChange::Set {
+        span(seconds)
+    } else {
+        moved(left, seconds, Time::LONGEST)
+    });
+    (left, length.max(left))
+}
+
+/// The whole length of the cooldown in a slot, which is running.
+pub fn length(rules: &Rules, row: Row<'_>, slot: usize) -> Time {
+    let ability = &rules[rules.id::<AbilityId>(row.get(GRANT.at(slot)))];
+    row.cooldown_length(slot).or_else(|| fixed_length(ability)).unwrap_or_default()
+}
+
+pub fn fixed_length(ability: &Ability) -> Option<Time> {
+    Some(ability.clock.whole(span(ability.cooldown.as_ref()?.constant()?)))
+}
+
+/// Moves the cooldowns and recoveries that are on a clock on by one tick.
+pub(crate) fn tick<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, clock: Clock) {
+    let rules = tx.rules;
+    let is_on_it =
+        |slot: &usize| rules[rules.id::<AbilityId>(row.get(GRANT.at(*slot)))].clock == clock;
+    let timers = (0..row.grant_count())
+        .filter(is_on_it)
+        .flat_map(|slot| [READY.at(slot), RECHARGED.at(slot)]);
+    for timer in timers.filter(|timer| row.get(*timer) > Clock::NOW) {
+        tx.write.set(row, timer, Clock::ticked(row.get(timer)));
+    }
+}
+
 /// One entry of an effect's `cooldowns`. An ability that the entity does not have is left alone.
 pub(crate) fn change_timer<'s>(
     tx: &mut Transaction<'s>,
@@ -30,16 +68,10 @@ pub(crate) fn change_timer<'s>(
 ) -> Result<(), Fault> {
     let rules = tx.rules;
     match timers {
-        &Timers::Group(group) if change == TimerChange::Set => {
-            return groups::start(tx, row, group, span(amount));
-        }
         &Timers::Group(group) => {
-            return groups::start(
-                tx,
-                row,
-                group,
-                moved(groups::left(*row, group, tx.now), amount, Time::LONGEST),
-            );
+            return groups::run(tx, row, group, |timer| {
+                changed(timer, (change, amount), Clock::Seconds)
+            });
         }
         Timers::Ability(id) => row
             .grant_slot(*id)
@@ -61,13 +93,17 @@ fn change_grant<'s>(
     change: TimerChange,
     amount: f64,
 ) {
-    let (now, ready, recharged) = (tx.now, READY.at(slot), RECHARGED.at(slot));
-    match change {
-        TimerChange::Set => return tx.write.set(row, ready, now + span(amount)),
-        TimerChange::Add => {
-            tx.write.set(row, ready, now + moved(now.until(row.get(ready)), amount, Time::LONGEST))
-        }
-        TimerChange::Charges => {}
+    let clock = tx.rules[tx.rules.id::<AbilityId>(row.get(GRANT.at(slot)))].clock;
+    let (now, ready, recharged) = (clock.now(tx.now), READY.at(slot), RECHARGED.at(slot));
+    if change != TimerChange::Charges {
+        let running =
+            (row.get(ready) > now).then(|| (row.get(ready) - now, length(tx.rules, *row, slot)));
+        let (left, length) = changed(running.unwrap_or_default(), (change, amount), clock);
+        tx.write.set(row, ready, now + left);
+        tx.write.set_cooldown_length(row, slot, Some(length));
+    }
+    if change == TimerChange::Set {
+        return;
     }
     let Some(rule) = Rule::on(tx.rules, *row, tx.rules.id(row.get(GRANT.at(slot)))) else { return };
     let ((held, next), owed) =
@@ -75,7 +111,7 @@ fn change_grant<'s>(
     if change == TimerChange::Add {
         // A delay never takes back a charge that is in hand.
         let most = rule.recovery.times((rule.max - held).into()).max(owed);
-        tx.write.set(row, recharged, now + moved(owed, amount, most));
+        tx.write.set(row, recharged, now + clock.whole(moved(owed, amount, most)));
     } else {
         charges::set(
             tx,

@@ -1,6 +1,6 @@
 //! The rules of abilities that effects set in motion.
 
-use abilium_core::catalog::{TimerChange, Timers};
+use abilium_core::catalog::{Clock, TimerChange, Timers};
 use abilium_core::{AbilityId, Ending};
 use abilium_effects::{AbilityRules, Fault, Rules, Transaction};
 use abilium_storage::{Row, RowMut};
@@ -31,6 +31,10 @@ impl AbilityRules for ForEffects {
         amount: f64,
     ) -> Result<(), Fault> {
         cooldowns::change_timer(tx, row, change, amount)
+    }
+
+    fn tick<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>, clock: Clock) {
+        cooldowns::tick(tx, row, clock);
     }
 
     fn recount_charges<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>) {

@@ -3,14 +3,14 @@
 use abilium_core::catalog::{EffectLists, TagGate, TagQuery};
 use abilium_core::{About, Code, ExtensionId, GroupId, Refusal, Subject, Time};
 use abilium_effects::programs::Expression;
-use abilium_effects::recipients::Extent;
+
 use abilium_effects::{Fault, Inputs, Reasons, Rules, tags};
 use abilium_storage::field::{READY, RECHARGED};
 use abilium_storage::{Flags, FragmentSet, Row};
 use hecs::Entity;
 use smallvec::SmallVec;
 
-use crate::activation::{AbilityReach, Activation};
+use crate::activation::Activation;
 use crate::aim::{Aim, Pass, parties};
 use crate::charges::Rule;
 use crate::hooks::{Attempt, Hooks, Scene};
@@ -41,6 +41,46 @@ pub(crate) fn able_slot(rules: &Rules, aim: &Aim<'_, '_>) -> Result<usize, Fault
 impl Gates<'_> {
     /// Whether the activation would get past every gate now.
     pub fn check(&self, source: Entity, activation: &Activation) -> Result<(), Fault> {
+        self.check_with(source, activation, |aim, slot| {
+            self.pass(aim, slot, &aim.ability.gates, &mut Amounts::new())?;
+            aim.ability.plan.map_or(Ok(()), |id| self.plan(aim, id, &aim.ability.effects).map(drop))
+        })
+    }
+
+    /// Whether the source could use the ability if it had a fitting target.
+    pub fn check_usable(&self, source: Entity, activation: &Activation) -> Result<(), Fault> {
+        self.check_with(source, activation, |aim, slot| {
+            for gate in &aim.ability.gates {
+                let is_of_the_target = matches!(
+                    gate,
+                    Gate::Target { .. }
+                        | Gate::Targetable
+                        | Gate::Range(_)
+                        | Gate::Side(_)
+                        | Gate::Policy(..)
+                        | Gate::TargetTags(_)
+                );
+                match self.pass(
+                    aim,
+                    slot,
+                    if is_of_the_target { &[] } else { std::slice::from_ref(gate) },
+                    &mut Amounts::new(),
+                ) {
+                    Err(fault) if fault.code != Code::TargetRequired => return Err(fault),
+                    _ => {}
+                }
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn check_with(
+        &self,
+        source: Entity,
+        activation: &Activation,
+        pass: impl FnOnce(&Aim<'_, '_>, usize) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let rules = self.scene.rules;
         self.with_aim(source, activation, |mut aim, merged| {
             let (ability, slot) = (aim.ability, able_slot(rules, &aim)?);
@@ -48,27 +88,12 @@ impl Gates<'_> {
                 return Ok(());
             }
             aim.take_parameters(merged, self.reasons)?;
-            self.pass(&aim, slot, &ability.gates, &mut Amounts::new())?;
-            ability.plan.map_or(Ok(()), |id| self.plan(&aim, id, &ability.effects).map(drop))
-        })
-    }
-
-    /// What the ability's `range` and `area` come to now.
-    pub fn reach(&self, source: Entity, activation: &Activation) -> Result<AbilityReach, Fault> {
-        self.with_aim(source, activation, |mut aim, merged| {
-            aim.take_parameters(merged, self.reasons)?;
-            let range = aim.ability.range.as_ref().map(|it| self.value(&aim, it)).transpose()?;
-            let area = self.area(&aim)?.map(|[radius, most]| Extent::of(radius, most));
-            Ok(AbilityReach {
-                range,
-                area_radius: area.map(|it| it.radius),
-                max_targets: area.map(|it| it.max_targets.into()),
-            })
+            pass(&aim, slot)
         })
     }
 
     #[inline(always)]
-    fn with_aim<T>(
+    pub(crate) fn with_aim<T>(
         &self,
         source: Entity,
         activation: &Activation,
@@ -105,6 +130,7 @@ impl Gates<'_> {
         let aim = std::hint::black_box(aim);
         let of_target = |code| Err(Fault::from(code).of(Subject::Target));
         let ability = || About::Ability(aim.ability.id);
+        let now = || aim.ability.clock.now(self.scene.now);
         match *gate {
             Gate::NotBusy if aim.source.is(Flags::BUSY) && aim.pass == Pass::Start => {
                 Err(self.busy(aim.source))
@@ -116,11 +142,19 @@ impl Gates<'_> {
                 }
                 Some(target) if target.is(flags) => Err(unfit(target).of(Subject::Target)),
                 None if aim.is_target_gone => of_target(Code::InvalidTarget),
+                None if aim.activation.is_miss => Ok(()),
                 None if is_needed || (needs_aim && aim.activation.point.is_none()) => {
                     of_target(Code::TargetRequired)
                 }
                 _ => Ok(()),
             },
+            Gate::Targetable => match aim.target {
+                Some(target) if !self.scene.rules.template_of(target).is_targetable => {
+                    of_target(Code::InvalidTarget)
+                }
+                _ => Ok(()),
+            },
+            Gate::Policy(..) if aim.activation.is_miss => Ok(()),
             Gate::Range(ref range) => {
                 match (aim.source.position().distance(aim.centre()), self.value(aim, range)?) {
                     (distance, range) if distance > range => {
@@ -143,8 +177,8 @@ impl Gates<'_> {
                 aim.target.map_or(Ok(()), |it| self.tags(it, Subject::Target, tags))
             }
             Gate::Cooldown => match aim.source.get(READY.at(slot)) {
-                ready if ready > self.scene.now => {
-                    Err(self.waiting(Code::OnCooldown, ability(), ready))
+                ready if ready > now() => {
+                    Err(self.waiting(Code::OnCooldown, ability(), now().until(ready)))
                 }
                 _ => Ok(()),
             },
@@ -152,11 +186,8 @@ impl Gates<'_> {
             Gate::Group { id, .. } => self.group_is_ready(aim.source, id),
             Gate::Charge => {
                 let rule = Rule::on(self.scene.rules, aim.source, aim.ability.id);
-                match rule.map(|it| it.in_hand(aim.source.get(RECHARGED.at(slot)), self.scene.now))
-                {
-                    Some((0, next)) => {
-                        Err(self.waiting(Code::NoCharges, ability(), self.scene.now + next))
-                    }
+                match rule.map(|it| it.in_hand(aim.source.get(RECHARGED.at(slot)), now())) {
+                    Some((0, next)) => Err(self.waiting(Code::NoCharges, ability(), next)),
                     _ => Ok(()),
                 }
             }
@@ -183,7 +214,7 @@ impl Gates<'_> {
 
     #[inline(never)]
     fn work_out(&self, aim: &Aim<'_, '_>, formula: &Expression) -> Result<f64, Fault> {
-        Inputs::of(aim.source, aim.ability.id, aim.parameters, self.scene.now).evaluate(
+        Inputs::of(aim.source, aim.ability.id, aim.parameters, self.scene.surroundings()).evaluate(
             self.scene.rules,
             formula,
             aim.target,
@@ -203,16 +234,20 @@ impl Gates<'_> {
     }
 
     #[cold]
-    fn waiting(&self, code: Code, about: About, ready: Time) -> Fault {
+    fn waiting(&self, code: Code, about: About, left: Time) -> Fault {
         let refusal = Refusal::from(code).of(Subject::Source).about(about);
-        self.reasons.keep(refusal.ready_in(self.scene.now.until(ready)))
+        self.reasons.keep(refusal.ready_in(left))
     }
 
     #[cold]
     fn busy(&self, source: Row<'_>) -> Fault {
         let (ability, ends) =
             source.cast().map(|cast| (cast.ability, cast.ends)).unwrap_or_default();
-        self.waiting(Code::Busy, About::Ability(self.scene.rules.id(ability)), ends)
+        self.waiting(
+            Code::Busy,
+            About::Ability(self.scene.rules.id(ability)),
+            self.scene.now.until(ends),
+        )
     }
 
     #[inline(always)]
@@ -259,9 +294,11 @@ impl Gates<'_> {
         match groups::slot_for(self.scene.rules, source, group, now) {
             Some((_, ready)) if ready <= now => Ok(()),
             Some((_, ready)) => {
-                Err(self.waiting(Code::OnGroupCooldown, About::Group(group), ready))
+                Err(self.waiting(Code::OnGroupCooldown, About::Group(group), now.until(ready)))
             }
-            None => Err(self.waiting(Code::GroupCapacity, About::Group(group), soonest())),
+            None => {
+                Err(self.waiting(Code::GroupCapacity, About::Group(group), now.until(soonest())))
+            }
         }
     }
 

@@ -80,7 +80,12 @@ pub(crate) fn keep_slot<'s>(
     }
     if row.grant_count() >= tx.rules.template_of(*row).room.abilities {
         let held = |slot| tx.rules.id::<AbilityId>(row.get(GRANT.at(slot)));
-        let ready = |slot| row.get(READY.at(slot)).max(row.get(RECHARGED.at(slot))).max(tx.now);
+        let ready = |slot| {
+            tx.rules[held(slot)]
+                .clock
+                .now(tx.now)
+                .until(row.get(READY.at(slot)).max(row.get(RECHARGED.at(slot))))
+        };
         let spare = (0..row.grant_count())
             .filter(|&slot| !row.is_direct_grant(slot) && !is_reserved(tx.rules, *row, held(slot)))
             .min_by_key(|&slot| (ready(slot), held(slot)));

@@ -42,8 +42,25 @@ pub(crate) fn start<'s>(
     group: GroupId,
     time: Time,
 ) -> Result<(), Fault> {
-    match slot_for(tx.rules, *row, group, tx.now) {
-        Some((slot, _)) => tx.write.set_group(row, slot, group, tx.now + time),
+    run(tx, row, group, |_| (time, time))
+}
+
+/// Changes what is left of a group, and its whole length. `changed` is given those as they are.
+#[inline(always)]
+pub(crate) fn run<'s>(
+    tx: &mut Transaction<'s>,
+    row: RowMut<'s>,
+    group: GroupId,
+    changed: impl FnOnce((Time, Time)) -> (Time, Time),
+) -> Result<(), Fault> {
+    let slot = slot_for(tx.rules, *row, group, tx.now);
+    let running = slot.filter(|(_, ready)| *ready > tx.now);
+    let (time, length) =
+        changed(running.map_or_else(Default::default, |(slot, ready)| {
+            (ready - tx.now, row.group_length(slot))
+        }));
+    match slot {
+        Some((slot, _)) => tx.write.set_group(row, slot, group, (tx.now + time, length)),
         None if time == Time::ZERO => {}
         None => return Err(Fault::about(Code::GroupCapacity, group)),
     }

@@ -1,7 +1,7 @@
 //! How the gates reach the host's extensions.
 
 use abilium_core::{AbilityId, CastId, ExtensionId, ParameterId, Position, Refusal, Time};
-use abilium_effects::{Parameters, Rules};
+use abilium_effects::{Parameters, Rules, Surroundings};
 use abilium_storage::{Population, Rows};
 use hecs::Entity;
 
@@ -17,6 +17,13 @@ pub struct Scene<'a> {
     pub rows: Rows<'a>,
     pub population: &'a Population,
     pub now: Time,
+}
+
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    pub(crate) fn surroundings(&self) -> Surroundings<'a> {
+        Surroundings { now: self.now, population: Some(self.population), rows: Some(self.rows) }
+    }
 }
 
 /// The activation or channel pulse that an extension is asked about.

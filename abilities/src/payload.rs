@@ -47,7 +47,11 @@ fn find<I: Id>(catalog: &Catalog, key: u64) -> Option<I> {
 /// Tells apart the inputs that share a name.
 fn input_key(catalog: &Catalog, input: Input) -> u64 {
     let name = match input {
-        Input::Attribute(_, id) | Input::Scoped(_, id, _) | Input::Base(_, id) => key(catalog, id),
+        Input::Attribute(_, id)
+        | Input::Scoped(_, id, _)
+        | Input::Base(_, id)
+        | Input::Owner(id, _) => key(catalog, id),
+        Input::Summons(_, template) => key(catalog, template),
         Input::Has(_, query) | Input::Casting(_, query) => key(catalog, query.tag),
         Input::Stacks(_, effect) | Input::Held(_, _, effect, _) => key(catalog, effect),
         Input::Parameter(_) | Input::OuterLet(_) | Input::Cause(_) | Input::Fact(_) => 0,
@@ -88,8 +92,10 @@ impl Payload {
     ) -> Result<Self, Fault> {
         let (rules, source, area) =
             (gates.scene.rules, aim.source, gates.area(aim)?.unwrap_or_default());
-        let (ability, inputs) =
-            (&rules[aim.ability.id], Inputs::of(source, aim.ability.id, &[], gates.scene.now));
+        let (ability, inputs) = (
+            &rules[aim.ability.id],
+            Inputs::of(source, aim.ability.id, &[], gates.scene.surroundings()),
+        );
         let capture = |input: &Input| {
             let value = match input {
                 Input::Fact(Fact::Radius) => area[0],

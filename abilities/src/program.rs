@@ -1,7 +1,7 @@
 //! Abilities, lowered to what the gates and the commit run. A gate that is absent emits nothing.
 
 use abilium_core::catalog::{
-    Ability, Channel, Cost, EffectLists, Group, Listed, Requirement, TagGate, TagQuery,
+    Ability, Channel, Clock, Cost, EffectLists, Group, Listed, Requirement, TagGate, TagQuery,
 };
 use abilium_core::formula::{Comparison, Formula, TagContext};
 use abilium_core::{
@@ -13,6 +13,7 @@ use abilium_storage::field::{GRANT_COUNT, PLACE};
 use abilium_storage::{Flags, Row};
 
 use crate::cooldowns::span;
+use crate::parameters::ParameterList;
 
 /// One check. They run in the order in which their refusals are reported.
 #[repr(u8)]
@@ -25,6 +26,8 @@ pub(crate) enum Gate {
         allows_self: bool,
         unfit: Flags,
     },
+    /// Only where some template cannot be a target.
+    Targetable,
     Range(Expression),
     Side(Affects),
     Policy(usize, ExtensionId),
@@ -83,7 +86,12 @@ pub(crate) struct AbilityProgram {
     pub is_delivered_by_host: bool,
     pub gates: Box<[Gate]>,
     pub plan: Option<ExtensionId>,
+    /// With a hold, its longest time.
     pub cast: Option<Timer>,
+    /// The least time of its hold.
+    pub hold: Option<Timer>,
+    pub clock: Clock,
+    pub aims_summons: bool,
     pub cooldown: Option<Timer>,
     pub group: Option<GroupProgram>,
     pub has_charges: bool,
@@ -100,7 +108,14 @@ pub struct AbilityPrograms(Box<[AbilityProgram]>);
 
 impl AbilityPrograms {
     pub fn new(rules: &Rules) -> Self {
-        Self(rules.abilities.iter().map(|ability| AbilityProgram::of(rules, ability)).collect())
+        let has_untargetable = rules.templates.iter().any(|it| !it.is_targetable);
+        Self(
+            rules
+                .abilities
+                .iter()
+                .map(|it| AbilityProgram::of(rules, it, has_untargetable))
+                .collect(),
+        )
     }
 
     /// `None` for an id of another catalog.
@@ -123,7 +138,7 @@ impl AbilityPrograms {
 }
 
 impl AbilityProgram {
-    fn of(rules: &Rules, ability: &Ability) -> Self {
+    fn of(rules: &Rules, ability: &Ability, has_untargetable: bool) -> Self {
         // Only saves read the version, and the mechanics match the tags as they stand.
         let Ability {
             save_version: _,
@@ -135,6 +150,9 @@ impl AbilityProgram {
             group,
             charges,
             cast,
+            hold,
+            clock,
+            aims_summons,
             channel,
             effects,
             requires,
@@ -156,14 +174,23 @@ impl AbilityProgram {
         let expression =
             |formula: &Formula| Expression::within(rules, formula, TagContext::ABILITY);
         let timer = |formula: &Formula| match expression(formula) {
+            _ if formula.constant() == Some(f64::INFINITY) => Timer::Fixed(Time::FOREVER),
             Expression::Constant(seconds) => Timer::Fixed(span(seconds)),
             seconds => Timer::Seconds(seconds),
         };
+        let is_pointed = area.as_ref().is_some_and(|it| it.figure.is_pointed());
+        let mut parameters: ParameterList = parameters.iter().copied().collect();
+        // Until it is released, a hold has been held for no time.
+        let unheld =
+            rules.held.filter(|held| hold.is_some() && parameters.0.iter().all(|it| it.0 != *held));
+        unheld.into_iter().for_each(|held| parameters.set(held, 0.0));
         let reach = |effects: &[Listed]| {
-            let (is_needed, needs_aim, allows_self) = (*needs_target, range.is_some(), *allow_self);
+            let (is_needed, needs_aim, allows_self) =
+                (*needs_target, range.is_some() || is_pointed, *allow_self);
             let mut unfit = Flags::BACKLOGGED;
             unfit.set(Flags::DEAD, !rules.reaches_the_dead(effects));
             std::iter::once(Gate::Target { is_needed, needs_aim, allows_self, unfit })
+                .chain(has_untargetable.then_some(Gate::Targetable))
                 .chain(range.as_ref().map(expression).map(Gate::Range))
                 .chain((*affects != Affects::Any).then_some(Gate::Side(*affects)))
                 .chain(policies.iter().enumerate().map(|(at, id)| Gate::Policy(at, *id)))
@@ -237,14 +264,17 @@ impl AbilityProgram {
             effects.on_target.iter().fold(reads, |reads, it| reads | rules.effect(it.effect).reads);
         Self {
             id: *id,
-            parameters: parameters[..].into(),
+            parameters: parameters.0[..].into(),
             needs_target: *needs_target,
-            takes_target: *needs_target || area.is_some() || payload.is_some(),
+            takes_target: *needs_target || area.is_some() || payload.is_some() || *aims_summons,
             is_toggle: *toggle,
             is_delivered_by_host: payload.is_some(),
             gates: gates.collect(),
             plan: *plan,
             cast: cast.as_ref().map(timer),
+            hold: hold.as_ref().map(timer),
+            clock: *clock,
+            aims_summons: *aims_summons,
             cooldown: cooldown.as_ref().map(timer),
             group,
             has_charges: charges.is_some(),

@@ -601,6 +601,8 @@ typedef struct AbiliumEvent {
   bool is_paused;
   // Whether the value went up through the threshold.
   bool is_rising;
+  // What a summon was spawned from.
+  AbiliumId template_id;
 } AbiliumEvent;
 
 // The target effects of an ability with `deliver = "host"`: a projectile, a trap, a delayed strike.
@@ -1616,6 +1618,10 @@ typedef struct AbiliumCheckpointInfo {
 // A numeric typed state crossed one of its thresholds.
 // Sets `tag`, `amount`, `is_rising`, `request`, `source`.
 #define ABILIUM_EVENT_THRESHOLD_CROSSED 22
+
+// An effect brought the entity into the world. `source` is its owner.
+// Sets `template_id`, `source`, `effect`.
+#define ABILIUM_EVENT_SUMMONED 23
 
 // Its time ran out.
 #define ABILIUM_REMOVAL_EXPIRED 0

@@ -188,11 +188,11 @@ pub unsafe extern "C" fn abilium_reach(
 ) -> AbiliumStatus {
     read(view, |view| {
         let reach =
-            view.reach(entity_of(source), definition(activation, "activation")?.decode()?)?;
+            view.terms(entity_of(source), definition(activation, "activation")?.decode()?)?;
         Out::sized(out, size, "out")?.give(AbiliumReach {
-            range: reach.range.unwrap_or(f64::INFINITY),
-            area_radius: reach.area_radius.unwrap_or(f64::NAN),
-            max_targets: reach.max_targets.unwrap_or(0) as u32,
+            range: reach.range().unwrap_or(f64::INFINITY),
+            area_radius: reach.area_radius().unwrap_or(f64::NAN),
+            max_targets: reach.max_targets().unwrap_or(0) as u32,
         })
     })
 }

@@ -70,6 +70,8 @@ pub struct AbiliumEvent {
     pub is_paused: bool,
     /// Whether the value went up through the threshold.
     pub is_rising: bool,
+    /// What a summon was spawned from.
+    pub template_id: AbiliumId,
 }
 
 /// What one list of events points at.
@@ -166,6 +168,10 @@ impl AbiliumEvent {
                 (self.effect, self.ability) = (id_bits(effect), id_bits(ability));
                 (self.source, self.damage_type) = (entity_bits(source), id_bits(damage_type));
                 (self.amount, self.health_lost) = (amount, health_lost);
+            }
+            Happening::Summoned { template, owner, effect, .. } => {
+                (self.effect, self.template_id) = (effect.to_bits(), template.to_bits());
+                self.source = entity_bits(owner);
             }
             Happening::Healed { source, effect, ability, amount, .. } => {
                 (self.effect, self.ability) = (effect.to_bits(), id_bits(ability));

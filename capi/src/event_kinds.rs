@@ -74,6 +74,9 @@ pub const ABILIUM_EVENT_STATE_CHANGED: AbiliumEventKind = 21;
 /// A numeric typed state crossed one of its thresholds.
 /// Sets `tag`, `amount`, `is_rising`, `request`, `source`.
 pub const ABILIUM_EVENT_THRESHOLD_CROSSED: AbiliumEventKind = 22;
+/// An effect brought the entity into the world. `source` is its owner.
+/// Sets `template_id`, `source`, `effect`.
+pub const ABILIUM_EVENT_SUMMONED: AbiliumEventKind = 23;
 
 pub(crate) const EVENT_KINDS: &[EventKind] = &[
     EventKind::AttributeChanged,
@@ -99,6 +102,7 @@ pub(crate) const EVENT_KINDS: &[EventKind] = &[
     EventKind::Refused,
     EventKind::StateChanged,
     EventKind::ThresholdCrossed,
+    EventKind::Summoned,
 ];
 
 /// Why an instance ended: one of `ABILIUM_REMOVAL_*`.

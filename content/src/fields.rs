@@ -17,9 +17,9 @@ macro_rules! plain_tables {
     ($each:ident) => {
         $each! {
             Ability, Absorb, Area, Attribute, AttributeRoom, Aura, Channel, Charges, CooldownChange,
-            DamagePart, DamageType, Death, Effect, Exclusive, Group, InstanceChange, Intercept,
+            DamagePart, DamageType, Death, Effect, Exclusive, Group, Hold, InstanceChange, Intercept,
             Migration, Modifier, OnMax, Profile, Regen,
-            Room, Stacking, State, TagGate, Template, Trigger
+            Room, Stacking, State, Summon, TagGate, Template, Trigger
         }
     };
 }
@@ -28,9 +28,9 @@ macro_rules! plain_tables {
 macro_rules! keywords {
     ($each:ident) => {
         $each! {
-            Affects, AtMax, Delivery, Domain, EntryRecipient, Fragment, GroupStart, InstancesFrom,
-            Intercepted, Occasion, ReactsAs, OutOfBounds, Party,
-            PulseInputs, StackBy, StackDuration, StackExpiry, StackPeriod, StateType
+            Affects, AtMax, Chain, Credit, Delivery, Domain, EntryRecipient, Fragment, GroupStart, InstancesFrom,
+            Intercepted, Keeps, Occasion, ReactsAs, OutOfBounds, Party,
+            PulseInputs, StackBy, StackDuration, StackExpiry, StackPeriod, StateType, SummonAt
         }
     };
 }

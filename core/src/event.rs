@@ -4,7 +4,7 @@ use hecs::Entity;
 
 use crate::{
     AbilityId, AttributeId, CastId, DamageTypeId, EffectId, InstanceId, Refusal, RequestId, TagId,
-    Time, limits,
+    TemplateId, Time, limits,
 };
 
 /// Something that happened to one entity. Events are released only once their change has committed.
@@ -338,6 +338,15 @@ happenings! {
         request: Option<RequestId>,
         /// Who changed it.
         source: Option<Entity>,
+    }
+    /// An effect has brought the entity into the world.
+    Summoned summoned {
+        /// What it was spawned from.
+        template: TemplateId,
+        /// Who owns it, if they still exist.
+        owner: Option<Entity>,
+        /// The effect.
+        effect: EffectId,
     }
 }
 

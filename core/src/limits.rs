@@ -32,8 +32,8 @@ pub const CAPTURES: usize = 32;
 pub const TRIGGERS: usize = 4;
 /// `let` values of one effect.
 pub const LETS: usize = 8;
-/// Entries of one `then`, `apply`, `on_expire` or `instances`, parts of one hit, and arguments of a
-/// named formula.
+/// Entries of one `then`, `apply`, `on_expire`, `on_end`, `instances` or `tick`, parts of one hit, and
+/// arguments of a named formula.
 pub const ENTRIES: usize = 8;
 /// Levels of `then` below one effect.
 pub const THEN_DEPTH: usize = 16;
@@ -51,6 +51,12 @@ pub const CALLED_BYTES: usize = 1 << 16;
 pub const LISTED_EFFECTS: usize = 32;
 /// Recipients of one area, aura or target list.
 pub const RECIPIENTS: usize = 256;
+/// Entities that one application summons.
+pub const SUMMONS: u16 = 64;
+/// Living summons of summons that go back to one entity.
+pub const DESCENDANTS: usize = 4096;
+/// Lines of one tooltip.
+pub const TOOLTIP_LINES: usize = 256;
 /// Typed states in one profile.
 pub const STATES: usize = 256;
 /// Instants, or channel pulses, that one entity works through in a step, unless the host says otherwise.

@@ -170,25 +170,32 @@ impl<'s> Transaction<'s> {
         if self.wants(EventKind::AttributeChanged, *row) {
             self.note(row, Note::WasValue(attribute.id, old));
         }
-        if row.is(const { Flags::triggered_by(Occasion::Changed).union(Flags::VARYING_CHARGES) }) {
-            self.note_for_watchers(row, attribute.id, old);
+        if row.is(const { Flags::triggered_by(Occasion::Changed).union(Flags::VARYING_CHARGES) })
+            | !attribute.shares.is_empty()
+        {
+            self.note_for_watchers(row, attribute, old);
         }
         self.write.set_value(row, attribute.slot, value);
         true
     }
 
     #[cold]
-    fn note_for_watchers(&mut self, row: RowMut<'s>, attribute: AttributeId, old: f64) {
+    fn note_for_watchers(&mut self, row: RowMut<'s>, attribute: &AttributeProgram, old: f64) {
         self.recount_later(row);
+        if !attribute.shares.is_empty() {
+            self.has_new_maxima = true;
+            self.note(row, Note::WasMaximum(attribute.id, old));
+        }
         if row.is(Flags::triggered_by(Occasion::Changed)) {
             self.has_waiting = true;
-            self.note(row, Note::Watched(attribute, old));
+            self.note(row, Note::Watched(attribute.id, old));
         }
     }
 
-    /// Recomputes every attribute.
+    /// Recomputes every attribute of a new entity.
     pub fn refresh_all(&mut self, row: RowMut<'s>) {
         self.refresh(row, &mut (0..self.rules.attributes.len() as u16).collect());
+        self.forget_maxima();
     }
 
     #[inline(never)]

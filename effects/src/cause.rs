@@ -1,12 +1,12 @@
 //! Who applies an effect, and working its formulas out on their behalf.
 
-use abilium_core::{AbilityId, Position, Short, StableId, Time};
+use abilium_core::{AbilityId, Position, Short, StableId, Subject};
 use abilium_storage::RowMut;
 use abilium_storage::field::RANDOM;
 use hecs::Entity;
 
 use crate::fault::Fault;
-use crate::inputs::{Circumstances, Inputs, Parameters, numbers};
+use crate::inputs::{Circumstances, Inputs, Parameters, Surroundings, numbers};
 use crate::programs::{Code, Expression, Guard, Machine};
 use crate::transaction::{Frame, Transaction};
 
@@ -40,8 +40,14 @@ impl<'a, 's: 'a> Cause<'a, 's> {
         }
     }
 
+    /// Where the source stands; or where it stood, if it is read as captured and that is known.
+    pub(crate) fn source_position(&self) -> Option<Position> {
+        let origin = self.origin.filter(|_| self.circumstances.captured == Some(Subject::Source));
+        origin.copied().or(self.source.map(|it| it.position()))
+    }
+
     #[inline(always)]
-    pub(crate) fn inputs(&self, now: Time) -> Inputs<'a> {
+    pub(crate) fn inputs(&self, scene: Surroundings<'a>) -> Inputs<'a> {
         let Self { source, source_id, ability, origin, parameters, circumstances, is_pulse: _ } =
             *self;
         Inputs {
@@ -51,7 +57,7 @@ impl<'a, 's: 'a> Cause<'a, 's> {
             origin,
             parameters,
             circumstances,
-            now,
+            scene,
         }
     }
 }
@@ -86,7 +92,12 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
         target: Option<RowMut<'s>>,
     ) -> Result<(), Fault> {
-        let (rules, now, is_drawing) = (self.rules, self.now, code.draws && !self.previewing);
+        if code.reads_owner {
+            cause.source.into_iter().for_each(|source| self.see_owner(source));
+        }
+        let (rules, is_drawing) = (self.rules, code.draws && !self.previewing);
+        let (now, population, reach) = (self.now, self.population, self.reach);
+        let scene = || reach.surroundings(now, population);
         let drawer = || cause.source.filter(|_| !cause.is_pulse).or(target);
         let target = target.map(|it| *it);
         let [source, values] = numbers(cause.source.map(|it| *it), target, cause.circumstances);
@@ -94,7 +105,7 @@ impl<'s> Transaction<'s> {
             source,
             target: values,
             stream: if is_drawing { drawer().map(|row| row.get(RANDOM)) } else { None },
-            supply: |input| cause.inputs(now).value(rules, target, input),
+            supply: |input| cause.inputs(scene()).value(rules, target, input),
             missing: None,
         };
         let outcome = machine.run(code, self.registers.from(frame));
@@ -104,7 +115,7 @@ impl<'s> Transaction<'s> {
         {
             self.write.set(row, RANDOM, stream);
         }
-        outcome.map_err(|missing| cause.inputs(now).failure(target, missing))
+        outcome.map_err(|missing| cause.inputs(scene()).failure(target, missing))
     }
 
     /// Works out the `let` values and the `when`, and returns whether that holds.
@@ -128,10 +139,23 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
         target: Option<RowMut<'s>>,
     ) -> Result<f64, Fault> {
+        self.evaluate_after(&[], expression, cause, target)
+    }
+
+    /// The same, for one that starts with these `let` values in its registers.
+    #[inline(always)]
+    pub(crate) fn evaluate_after(
+        &mut self,
+        lets: &[f64],
+        expression: &Expression,
+        cause: &Cause<'_, 's>,
+        target: Option<RowMut<'s>>,
+    ) -> Result<f64, Fault> {
         match expression {
             Expression::Constant(value) => Ok(*value),
             Expression::Code(code, result) => {
                 let frame = self.registers.push(code.registers);
+                self.registers.from(frame).iter_mut().zip(lets).for_each(|(to, from)| *to = *from);
                 let outcome = self.work_out(code, frame, cause, target);
                 self.registers.pop_to(frame);
                 outcome.map(|()| self.registers.from(frame)[*result])

@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{EntryList, Measured, Occasion};
+use abilium_core::catalog::{Clock, EntryList, Measured, Occasion};
 use abilium_core::formula::Input;
 use abilium_core::{
     AbilityId, AttributeId, Code, EffectId, InstanceId, ParameterId, Position, Short, StableId,
-    Subject, limits,
+    Subject, TagId, limits,
 };
 use abilium_storage::{Scratch, clear_and_trim};
 use hecs::Entity;
 
 use crate::fault::Fault;
+use crate::summons::Summoning;
 use crate::transaction::Frame;
 
 /// Some items of one of the queue's lists.
@@ -48,6 +49,8 @@ pub(crate) enum Topic {
     Arrival(EffectId),
     Ability(AbilityId),
     Attribute(AttributeId),
+    /// With its parameters, among the queue's.
+    Signal(TagId, Span),
 }
 
 /// Where the `let` values of a cause are.
@@ -92,6 +95,9 @@ impl Incident {
 
     #[inline(always)]
     pub fn measures(&self) -> Measures {
+        if self.on == Occasion::Signal {
+            return Measures::NONE;
+        }
         let is_healing = matches!(self.on, Occasion::Healed | Occasion::DealtHealing);
         let (health_lost, overheal) =
             if is_healing { (0.0, Given::Value(self.rest)) } else { (self.rest, Given::No) };
@@ -113,7 +119,7 @@ pub(crate) enum Given {
 pub(crate) struct Measures(pub [Given; 4]);
 
 impl Measures {
-    /// For an aura, `on_max` and `on_expire`.
+    /// For an aura, a signal, `on_max`, `on_expire` and `on_end`.
     pub const NONE: Self = Self([Given::IfAbsent, Given::IfAbsent, Given::No, Given::No]);
     /// For the `then` of an effect with no damage and no healing.
     pub const INHERITED: Self =
@@ -171,8 +177,10 @@ pub(crate) enum Reason {
     /// The trigger or intercept at this position.
     Trigger(u8),
     Aura,
-    /// `on_max`, `on_expire`, a pulse's `then`, or an entry that could not be applied at once.
+    /// `on_max`, `on_expire`, `on_end`, a pulse's `then`, or an entry that could not be applied at once.
     FollowUp,
+    /// A tick that could not be run at once.
+    Tick(Clock),
 }
 
 #[derive(Clone, Copy)]
@@ -233,6 +241,8 @@ pub(crate) struct Queue {
     pub parameters: Vec<(ParameterId, f64)>,
     pub known: Vec<(Input, f64)>,
     pub values: Vec<f64>,
+    /// They outlast the reactions, until the runtime has spawned them.
+    pub summonings: Vec<Summoning>,
     /// How many reactions each chain has run beyond depth 1.
     lengths: Vec<u32>,
     /// The effects whose triggers have reacted, each with the cause before it.

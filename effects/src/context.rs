@@ -1,7 +1,7 @@
 //! What an instance remembers, as a run of words.
 //!
 //! In order: a magnitude for each modifier, the captures, the shield's pool, the duration (if stacks
-//! expire one by one), the times of its triggers, the origin, the parameters, and its
+//! expire one by one), its whole length (if that varies), the times of its triggers, the origin, the parameters, and its
 //! [separate stacks](Stack). All but the last three have a size that the effect fixes.
 
 use abilium_core::{EffectId, Id, ParameterId, Position, Short, Time, limits, rounding};
@@ -9,14 +9,14 @@ use abilium_storage::field::{EXPIRES, INSTANCE_ABILITY, MARKS, PARAMETER_COUNT, 
 use abilium_storage::{Marks, Row};
 use arrayvec::ArrayVec;
 
-use crate::inputs::{Circumstances, Inputs, Parameters};
-use crate::programs::{Kept, PersistentProgram};
+use crate::inputs::{Circumstances, Inputs, Parameters, Surroundings};
+use crate::programs::{Kept, PersistentProgram, Span};
 use crate::rules::Rules;
 
 const ORIGIN_WORDS: usize = 2;
 const MOST_WORDS: usize = limits::MODIFIERS
     + limits::CAPTURES
-    + 2
+    + 3
     + 4 * limits::TRIGGERS
     + ORIGIN_WORDS
     + 2 * limits::PARAMETERS;
@@ -28,7 +28,7 @@ pub type Words = ArrayVec<u64, MOST_WORDS>;
 pub struct Tail<'a> {
     pub pool: f64,
     pub duration: Time,
-
+    pub length: Time,
     pub origin: Option<Position>,
     /// No more than [`limits::PARAMETERS`].
     pub parameters: &'a Parameters,
@@ -49,8 +49,11 @@ impl Tail<'_> {
         if layout.duration > layout.pool {
             words.push(self.pool.to_bits());
         }
-        if layout.triggers > layout.duration {
+        if layout.length > layout.duration {
             words.push(self.duration.ticks() as u64);
+        }
+        if layout.triggers > layout.length {
+            words.push(self.length.ticks() as u64);
         }
         for position in 0..usize::from(layout.origin - layout.triggers) {
             words.push(time(position).ticks() as u64);
@@ -122,8 +125,19 @@ impl<'a> Context<'a> {
 
     /// The duration that each stack lasts, if they expire one by one.
     pub fn duration(&self) -> Option<Time> {
-        (self.program.layout.triggers > self.program.layout.duration)
+        (self.program.layout.length > self.program.layout.duration)
             .then(|| Time::from_ticks(self.word(self.program.layout.duration, 0) as i64))
+    }
+
+    /// Its whole length, if it has to keep that.
+    pub fn kept_length(&self) -> Option<Time> {
+        (self.program.layout.triggers > self.program.layout.length)
+            .then(|| Time::from_ticks(self.word(self.program.layout.length, 0) as i64))
+    }
+
+    /// How long it had to go when it was last started or renewed, or else the most since then.
+    pub fn length(&self) -> Time {
+        self.kept_length().unwrap_or(self.program.fixed_duration())
     }
 
     /// The one of the effect's `trigger_times` at this position.
@@ -168,7 +182,7 @@ impl<'a> Context<'a> {
 
     /// What its later formulas read, apart from its memory and its holder.
     #[inline(always)]
-    pub(crate) fn inputs(&self, source: Option<Row<'a>>, now: Time) -> Inputs<'a> {
+    pub(crate) fn inputs(&self, source: Option<Row<'a>>, scene: Surroundings<'a>) -> Inputs<'a> {
         let source_id = self.row.get(SOURCE.at(self.slot));
         let ability = Short::from_bits(self.row.get(INSTANCE_ABILITY.at(self.slot)));
         Inputs {
@@ -176,7 +190,7 @@ impl<'a> Context<'a> {
             source_id,
             ability,
             circumstances: self.circumstances(),
-            now,
+            scene,
             ..Inputs::NONE
         }
     }
@@ -226,6 +240,11 @@ impl<'a> Context<'a> {
 }
 
 impl PersistentProgram {
+    /// Zero if its duration is a formula.
+    pub fn fixed_duration(&self) -> Time {
+        if let Span::Fixed(duration) = self.duration { duration } else { Time::ZERO }
+    }
+
     /// What `stacking.max` comes to.
     #[inline(always)]
     pub(crate) fn most_stacks_of(&self, max: f64) -> u16 {

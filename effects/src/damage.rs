@@ -106,17 +106,17 @@ impl<'s> Transaction<'s> {
         Ok(self.conclude(blow, (Dealt { amount, rest }, 0), has_spent_shields))
     }
 
-    /// One hit of several parts, `stacks` times over.
+    /// One hit of several parts, `weight` times over.
     #[inline(never)]
     pub(crate) fn strike_in_parts(
         &mut self,
         blow: &Blow<'_, 's>,
         programs: &[DamageProgram],
-        stacks: u16,
+        weight: f64,
     ) -> Result<Dealt, Fault> {
         let mut parts = ArrayVec::<Part, { limits::ENTRIES }>::new();
         for damage in programs {
-            let amount = self.registers.get(blow.frame, damage.amount) * f64::from(stacks);
+            let amount = self.registers.get(blow.frame, damage.amount) * weight;
             parts.push(Part {
                 amount: self.mitigate(blow, damage, amount)?,
                 damage_type: damage.damage_type,

@@ -2,7 +2,7 @@
 
 use abilium_core::catalog::Occasion;
 use abilium_core::formula::Input;
-use abilium_core::{Code, EffectId, EventKind, Happening, Removal, Short, StableId};
+use abilium_core::{Code, EffectId, EventKind, Happening, Refusal, Removal, Short, StableId};
 use abilium_storage::{Flags, Key, RowMut};
 
 use crate::chains::{Deed, Incident, Span, Telling, Topic};
@@ -81,17 +81,18 @@ impl<'s> Transaction<'s> {
     }
 
     /// The killing blow is given with the position of its note.
-    fn die(
+    pub(crate) fn die(
         &mut self,
         row: RowMut<'s>,
         (noted, killer, effect, parts): (usize, StableId, Short<EffectId>, u8),
     ) {
+        let killer = self.credited(killer);
         self.emit(EventKind::Died, *row, |tx| Happening::died(tx.population.entity(killer)));
         let (rules, mark, first) =
             (self.rules, self.reactions.mark(), self.reactions.pending.len());
         let (has_killer, is_timed) =
             (killer != StableId::NOBODY && killer != row.id(), self.store().is_none());
-        let known = &mut self.reactions.known;
+        let (scene, known) = (self.surroundings(), &mut self.reactions.known);
         let start = known.len();
         let notes = if rules.cause_names.is_empty() { &[] } else { &self.notes[noted..] };
         known.extend(notes.iter().filter_map(|note| match *note {
@@ -103,7 +104,7 @@ impl<'s> Transaction<'s> {
         let inputs = Inputs {
             source_id: killer,
             circumstances: &Circumstances::REACTION,
-            now: self.now,
+            scene,
             ..Inputs::NONE
         };
         let of_victim = rules.victim_inputs.iter().take_while(|_| has_killer && is_timed);
@@ -128,13 +129,18 @@ impl<'s> Transaction<'s> {
     }
 
     /// Brings the entity back if it is dead, and returns whether it was. The caller gives it health.
-    pub(crate) fn clear_death(&mut self, row: RowMut<'s>) -> bool {
+    pub(crate) fn clear_death(&mut self, row: RowMut<'s>) -> Result<bool, Fault> {
         let is_dead = row.is(Flags::DEAD);
+        if row.bond().is_some_and(|bond| bond.is_over()) {
+            return Err(self
+                .reasons()
+                .keep(Refusal::from(Code::Dead).because("the summon's time is over")));
+        }
         if is_dead {
             self.emit(EventKind::Revived, *row, |_| Happening::revived());
             self.set_dead(row, false);
         }
-        is_dead
+        Ok(is_dead)
     }
 
     fn set_dead(&mut self, row: RowMut<'s>, dead: bool) {
@@ -142,6 +148,7 @@ impl<'s> Transaction<'s> {
             self.note_tag_count(row, tag);
         }
         self.write.flag(row, Flags::DEAD, dead);
+        self.note_family(row);
         self.follow_tags(row);
     }
 
@@ -158,7 +165,7 @@ impl<'s> Transaction<'s> {
     pub fn revive(&mut self, row: RowMut<'s>, health: f64) -> Result<(), Fault> {
         self.expect_up_to_date(row)?;
         let attribute = self.rules.health.as_ref().ok_or(Code::NoHealth)?;
-        if !self.clear_death(row) {
+        if !self.clear_death(row)? {
             return Err(Code::NotDead.into());
         }
         self.set_base(row, attribute, health)?;

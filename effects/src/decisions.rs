@@ -3,7 +3,7 @@
 use abilium_core::formula::{Fact, Input};
 use abilium_core::{InstanceId, StableId, Subject, Time};
 use abilium_storage::field::RANDOM;
-use abilium_storage::{RowMut, Scratch};
+use abilium_storage::{Flags, RowMut, Scratch};
 
 use crate::cause::Cause;
 use crate::chains::{Candidate, Pending, Reaction, Reason, Span};
@@ -21,7 +21,9 @@ pub(crate) type Spent = Scratch<(StableId, InstanceId, Option<u8>), 4>;
 impl<'s> Transaction<'s> {
     #[inline(always)]
     pub(crate) fn is_ready(&self, context: Context<'_>, trigger: &TriggerProgram) -> bool {
-        trigger.ready.is_none_or(|time| context.trigger_time(time) <= self.now)
+        trigger
+            .ready
+            .is_none_or(|time| context.trigger_time(time) <= context.program.clock.now(self.now))
     }
 
     /// `trigger.idle`, if the trigger reads it.
@@ -44,8 +46,7 @@ impl<'s> Transaction<'s> {
         };
         let set_time = |tx: &mut Self, position: Option<usize>, time: Time| {
             if let Some((position, it)) = position.zip(context) {
-                let word = usize::from(it.program.layout.triggers) + position;
-                tx.write.set_context_word(row, it.slot, word, time.ticks() as u64);
+                tx.set_trigger_time(row, it, position, time);
             }
         };
         if value_of(self, &trigger.when, 1.0)? == 0.0 {
@@ -57,14 +58,23 @@ impl<'s> Transaction<'s> {
         if chance < 1.0 && self.roll(row) >= chance {
             return Ok(false);
         }
-        if cooldown > 0.0 {
-            set_time(
-                self,
-                trigger.ready,
-                self.now + Time::from_seconds(cooldown).min(Time::LONGEST),
-            );
+        if let Some(clock) = context.filter(|_| cooldown > 0.0).map(|it| it.program.clock) {
+            let span = clock.whole(Time::from_seconds(cooldown).min(Time::LONGEST));
+            set_time(self, trigger.ready, clock.now(self.now) + span);
         }
         Ok(true)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_trigger_time(
+        &mut self,
+        row: RowMut<'s>,
+        context: Context<'_>,
+        position: usize,
+        time: Time,
+    ) {
+        let word = usize::from(context.program.layout.triggers) + position;
+        self.write.set_context_word(row, context.slot, word, time.ticks() as u64);
     }
 
     #[inline(always)]
@@ -126,7 +136,9 @@ impl<'s> Transaction<'s> {
         let (rules, (trigger, program)) =
             (self.rules, self.rules.trigger(reaction.owner, position));
         let is_alone = [StableId::NOBODY, holder.id()].contains(&reaction.other);
-        if self.store().is_none() && program.reads_other && !is_alone {
+        let looks_out =
+            program.reads_other && !is_alone || program.reads_owner && holder.is(Flags::SUMMONED);
+        if self.store().is_none() && looks_out {
             return Ok(Pending::Candidate(
                 reaction,
                 self.capture_holder(holder, program, (candidate, reaction.other)),
@@ -178,7 +190,7 @@ impl<'s> Transaction<'s> {
             return candidate;
         }
         let inputs = Cause { circumstances: &Circumstances::REACTION, ..Cause::new(holder, &[]) }
-            .inputs(self.now);
+            .inputs(self.surroundings());
         let (rules, known) = (self.rules, &mut self.reactions.known);
         let start = known.len();
         known.extend_from_within(candidate.known.range());
@@ -191,6 +203,7 @@ impl<'s> Transaction<'s> {
                     self.now,
                 ))
             }
+            Input::Owner(..) => None,
             _ if input.is_of_source_alone() => inputs.value(rules, None, input),
             _ => None,
         };

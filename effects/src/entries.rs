@@ -4,7 +4,7 @@
 //! between the last two, so all that is known by then stays in registers: the entry's own, the number
 //! of recipients and of the registers that each has, and then those.
 
-use abilium_core::catalog::{EntryId, EntryList};
+use abilium_core::catalog::{EntryId, EntryList, Recipient};
 use abilium_core::formula::{Fact, Input};
 use abilium_core::{
     Affects, Code, EventKind, Happening, InstanceId, ParameterId, Subject, Team, limits, rounding,
@@ -17,7 +17,8 @@ use crate::chains::{Given, Measures, Pending, Reaction, Reason, Span, give};
 use crate::fault::Fault;
 use crate::inputs::{Circumstances, Hit};
 use crate::programs::{EntryProgram, term};
-use crate::recipients::{self, Chooser, Extent};
+use crate::recipients::{Chooser, Extent, Picked, Site};
+use crate::rules::Rules;
 use crate::transaction::{Frame, Transaction};
 
 /// The registers of each recipient: the halves of its handle, its distance, and how far it has got.
@@ -89,7 +90,7 @@ impl<'s> Transaction<'s> {
             let entry = self.rules.entry(id);
             let optional = entry.optional || manner == Manner::Intercepting;
             if entry.is_plain {
-                if !self.is_passed_over(entry, *row) {
+                if !is_passed_over(self.rules, entry, *row) {
                     self.land_once(row, (entry, optional), cause, (1, None))?;
                 }
                 continue;
@@ -103,9 +104,10 @@ impl<'s> Transaction<'s> {
                     self.registers.from(frame)[entry.terms.clone()].copy_from_slice(own);
                 }
             }
-            let goes_beyond =
-                entry.area.is_some() || entry.to_source && cause.source_id != row.id();
-            if self.store().is_none() && (goes_beyond || entry.displaces)
+            let is_redirected =
+                entry.to != Recipient::Target && self.recipient_of(entry, row, cause) != Some(row);
+            let goes_beyond = entry.area.is_some() || is_redirected;
+            if self.store().is_none() && (goes_beyond || entry.touches_others)
                 || goes_beyond && manner == Manner::Intercepting
             {
                 self.postpone(row, id, frame, cause);
@@ -248,8 +250,18 @@ impl<'s> Transaction<'s> {
         })
     }
 
-    fn is_passed_over(&self, entry: &EntryProgram, row: Row<'_>) -> bool {
-        entry.skips_the_dead && row.is(Flags::DEAD) && !self.rules[entry.effect].revives()
+    /// `None` if that is gone or out of reach.
+    fn recipient_of(
+        &self,
+        entry: &EntryProgram,
+        row: RowMut<'s>,
+        cause: &Cause<'_, 's>,
+    ) -> Option<RowMut<'s>> {
+        match entry.to {
+            Recipient::Target => Some(row),
+            Recipient::Source => cause.source,
+            Recipient::Owner => self.owner_of(cause.source?),
+        }
     }
 
     /// Whom the source of an effect chooses in an area.
@@ -259,7 +271,8 @@ impl<'s> Transaction<'s> {
         affects: Affects,
         includes_self: bool,
     ) -> Chooser {
-        let team = cause.inputs(self.now).value(self.rules, None, Input::Fact(Fact::Team));
+        let team =
+            cause.inputs(self.surroundings()).value(self.rules, None, Input::Fact(Fact::Team));
         Chooser {
             id: cause.source_id,
             team: Team::from_bits(team.unwrap_or_default() as u32),
@@ -275,37 +288,40 @@ impl<'s> Transaction<'s> {
         cause: &Cause<'_, 's>,
         samples: bool,
     ) -> Result<(), Fault> {
-        let centre = if entry.to_source { cause.source } else { Some(row) };
-        let (centre, mut picked) =
-            (centre.filter(|_| self.counts(entry, frame).0 > 0), recipients::Picked::new());
-        if let (Some(centre), Some(affects), Some(store)) = (centre, entry.area, self.store()) {
-            let terms = self.registers.range(frame, &entry.terms);
-            let place = (
-                centre.position(),
-                Some(centre),
-                Extent::of(terms[term::RADIUS], terms[term::MAX_TARGETS]),
-            );
-            let eligible = |row: Row<'_>| !self.is_passed_over(entry, row);
-            picked = recipients::pick(
-                (store, self.population),
-                place,
-                self.chooser(cause, affects, true),
-                eligible,
-            );
-        } else {
-            picked.extend(centre.filter(|it| !self.is_passed_over(entry, **it)));
-        }
+        let recipient =
+            self.recipient_of(entry, row, cause).filter(|_| self.counts(entry, frame).0 > 0);
+        let (rules, parameters) = (self.rules, self.parameters_of(entry, frame, cause));
+        let eligible = |row: Row<'_>| !is_passed_over(rules, entry, row);
+        let (picked, centre): (Picked, _) = match recipient.zip(entry.area.as_ref()) {
+            Some((target, (affects, choice))) => {
+                let terms: Scratch<f64, 8> =
+                    self.registers.range(frame, &entry.terms).iter().copied().collect();
+                let site = &Site {
+                    choice,
+                    extent: Extent::of(terms[term::RADIUS], terms[term::MAX_TARGETS]),
+                    chooser: self.chooser(cause, *affects, true),
+                    source: cause.source_position().unwrap_or(target.position()),
+                    aim: target.position(),
+                    target: Some(target),
+                    cause,
+                    lets: &terms[term::WITH + entry.with.len()..],
+                };
+                let picked =
+                    self.pick(site, &eligible).map_err(|fault| fault.in_effect(entry.effect))?;
+                (picked, Some(site.centre()))
+            }
+            None => (recipient.filter(|it| eligible(**it)).into_iter().collect(), None),
+        };
         let instant = self.rules.effect(entry.effect).instant().filter(|_| samples);
         let (counts, stride) =
             (self.registers.push(2), PICK + instant.map_or(0, |it| it.registers));
         self.registers.from(counts)[..2].copy_from_slice(&[picked.len() as f64, stride as f64]);
-        let parameters =
-            instant.map(|_| self.parameters_of(entry, frame, cause)).unwrap_or_default();
+
         for (&row, index) in picked.iter().zip(0..) {
             let (own, bits) = (self.registers.push(PICK), row.entity().to_bits().get());
             let distance = centre
                 .filter(|_| self.rules.reads_hits)
-                .map_or(0.0, |it| it.position().distance(row.position()));
+                .map_or(0.0, |it| it.distance(row.position()));
             let mut progress = UNSAMPLED;
             if let Some(instant) = instant {
                 let circumstances = &circumstances_of(
@@ -359,8 +375,9 @@ impl<'s> Transaction<'s> {
             for time in 0..times {
                 let sampled = (time == 0 && progress == SAMPLED).then(|| own.after(PICK));
                 let instance = self.land_once(row, (entry, optional), cause, (stacks, sampled));
-                let blame =
-                    |fault: Fault| if entry.to_source { fault.of(Subject::Source) } else { fault };
+                let blame = |fault: Fault| {
+                    if entry.to == Recipient::Target { fault } else { fault.of(Subject::Source) }
+                };
                 instance.map_err(blame)?.into_iter().for_each(|it| made(row.entity(), it));
             }
         }
@@ -403,6 +420,10 @@ impl<'s> Transaction<'s> {
         let ability = self.rules.id(cause.ability.to_bits());
         self.emit(EventKind::Resisted, *row, |tx| Happening::resisted(ability, tx.refusal(fault)));
     }
+}
+
+fn is_passed_over(rules: &Rules, entry: &EntryProgram, row: Row<'_>) -> bool {
+    entry.skips_the_dead && row.is(Flags::DEAD) && !rules[entry.effect].revives()
 }
 
 /// An entry with an area has hits of its own. Any other has that of whatever names it.

@@ -1,8 +1,10 @@
 //! Where formulas get their values.
 
 use abilium_core::formula::{Fact, Input, TagContext};
-use abilium_core::{AbilityId, Code, ParameterId, Position, Short, StableId, Subject, Time};
-use abilium_storage::{Numbers, Row};
+use abilium_core::{
+    AbilityId, AttributeId, Code, ParameterId, Position, Short, StableId, Subject, Time,
+};
+use abilium_storage::{Numbers, Population, Row, Rows};
 
 use crate::fault::Fault;
 use crate::programs::{self, Expression, Machine};
@@ -59,6 +61,19 @@ impl Circumstances<'_> {
     }
 }
 
+/// The moment at which a formula is read, and the entities beyond its parties.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub now: Time,
+    pub population: Option<&'a Population>,
+    /// `None` in timed work, which keeps to one entity.
+    pub rows: Option<Rows<'a>>,
+}
+
+impl Surroundings<'_> {
+    pub const NONE: Self = Self { now: Time::ZERO, population: None, rows: None };
+}
+
 /// What a formula can read, apart from its target.
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
@@ -70,7 +85,7 @@ pub struct Inputs<'a> {
     pub origin: Option<&'a Position>,
     pub parameters: &'a Parameters,
     pub circumstances: &'a Circumstances<'a>,
-    pub now: Time,
+    pub scene: Surroundings<'a>,
 }
 
 impl<'a> Inputs<'a> {
@@ -82,18 +97,23 @@ impl<'a> Inputs<'a> {
         origin: None,
         parameters: &[],
         circumstances: &Circumstances::PLAIN,
-        now: Time::ZERO,
+        scene: Surroundings::NONE,
     };
 
     /// For an ability's own formulas.
     #[inline(always)]
-    pub fn of(source: Row<'a>, ability: AbilityId, parameters: &'a Parameters, now: Time) -> Self {
+    pub fn of(
+        source: Row<'a>,
+        ability: AbilityId,
+        parameters: &'a Parameters,
+        scene: Surroundings<'a>,
+    ) -> Self {
         Self {
             source: Some(source),
             source_id: source.id(),
             ability: Short::of(ability),
             parameters,
-            now,
+            scene,
             ..Self::NONE
         }
     }
@@ -102,13 +122,9 @@ impl<'a> Inputs<'a> {
         if input.subject()? == Subject::Source { self.source } else { target }
     }
 
+    /// One input's value, if it has any.
     #[inline(never)]
-    pub(crate) fn value(
-        &self,
-        rules: &Rules,
-        target: Option<Row<'_>>,
-        input: Input,
-    ) -> Option<f64> {
+    pub fn value(&self, rules: &Rules, target: Option<Row<'_>>, input: Input) -> Option<f64> {
         let it = self.circumstances;
         let Some(subject) = input.subject() else {
             return match input {
@@ -124,7 +140,9 @@ impl<'a> Inputs<'a> {
         };
         let known = (it.captured == Some(subject)).then(|| it.find(input)).flatten();
         known.or_else(|| self.read_now(rules, target, input)).or_else(|| {
-            it.has_defaults.then(|| input.attribute().map_or(0.0, |id| rules[id].default))
+            let attribute =
+                if let Input::Owner(id, _) = input { Some(id) } else { input.attribute() };
+            it.has_defaults.then(|| attribute.map_or(0.0, |id| rules[id].default))
         })
     }
 
@@ -145,6 +163,12 @@ impl<'a> Inputs<'a> {
                 ];
                 modifiers::value_in_context(rules, party?, rules.attribute(attribute), tags)
             }
+            Input::Owner(attribute, context) => {
+                Some(self.of_owner(rules, party?, (attribute, context)))
+            }
+            Input::Summons(_, template) => {
+                Some(self.scene.population?.families.living(party?.id(), template).0 as f64)
+            }
             Input::Has(_, query) => Some(tags::holds(rules, party?, query).into()),
             Input::Stacks(_, effect) => Some(rules.stacks(party?, effect).into()),
             Input::Casting(_, query) => {
@@ -161,7 +185,7 @@ impl<'a> Inputs<'a> {
                     Some(_) => Some(target?.id()),
                     None => None,
                 };
-                Some(measures::of_instances(rules, party?, (measure, effect, from), self.now))
+                Some(measures::of_instances(rules, party?, (measure, effect, from), self.scene.now))
             }
             Input::Fact(Fact::Team) => Some(party?.team().to_bits().into()),
             _ => {
@@ -171,6 +195,30 @@ impl<'a> Inputs<'a> {
                 Some(from.map_or(0.0, |from| from.distance(to)))
             }
         }
+    }
+
+    /// An attribute that the owner lacks reads as its default.
+    fn of_owner(
+        &self,
+        rules: &Rules,
+        source: Row<'_>,
+        (id, context): (AttributeId, Option<TagContext>),
+    ) -> f64 {
+        let input = rules.scoped(Input::Attribute(Subject::Target, id), context);
+        let read = |owner: Row<'_>| self.read_now(rules, Some(owner), input);
+        let value = source.bond().map_or_else(
+            || read(source),
+            |bond| {
+                let Surroundings { population, rows, .. } = self.scene;
+                match population.and_then(|it| rows?.bind(it.entity(bond.owner)?)) {
+                    Some(owner) => read(owner.row()),
+                    None => {
+                        source.seen_of_owner().nth(rules.owner_attributes.binary_search(&id).ok()?)
+                    }
+                }
+            },
+        );
+        value.unwrap_or(rules[id].default)
     }
 
     /// One input's value.

@@ -20,7 +20,7 @@ impl<'s> Transaction<'s> {
         blow: &Blow<'_, 's>,
         InstancesProgram { choice, count, action, amount }: &InstancesProgram,
     ) {
-        let (row, source, now) = (blow.row, blow.cause.source_id, self.now);
+        let (row, source) = (blow.row, blow.cause.source_id);
         let tagged = || Key::tagged(choice.tags.iter().map(|query| query.indexes()));
         let chosen = self
             .rules
@@ -34,14 +34,11 @@ impl<'s> Transaction<'s> {
         let newest = &slots
             [slots.len() - usize::from(rounding::count_within(count, 0, slots.len() as u16))..];
         let shift = Time::from_seconds(amount).clamp(Time::ZERO - Time::LONGEST, Time::LONGEST);
-        let within = |left: Time| now + left.clamp(Time::ZERO, Time::LONGEST);
         match action {
             InstanceAction::Remove => self.dispel(row, newest, (blow.deed(0), source)),
             InstanceAction::Stacks => self.add_stacks(blow, newest, amount.round() as i32),
-            InstanceAction::Set => self.move_deadlines(row, newest, |_| within(shift)),
-            InstanceAction::Add => self.move_deadlines(row, newest, |ends| {
-                if ends == Time::FOREVER { ends } else { within(ends - now + shift) }
-            }),
+            InstanceAction::Set => self.set_times_left(row, newest, |_| shift),
+            InstanceAction::Add => self.set_times_left(row, newest, |left| left + shift),
         }
     }
 
@@ -67,22 +64,53 @@ impl<'s> Transaction<'s> {
         raised.iter().for_each(|instance| self.react_at_max(row, *instance));
     }
 
-    fn move_deadlines(&mut self, row: RowMut<'s>, slots: &[u16], moved: impl Fn(Time) -> Time) {
+    fn set_times_left(&mut self, row: RowMut<'s>, slots: &[u16], changed: impl Fn(Time) -> Time) {
+        let mut over = Slots::new();
         for slot in slots.iter().map(|slot| usize::from(*slot)) {
             let context = Context::of(self.rules, *row, slot);
-            if context.program.has_separate_stacks {
-                let mut stacks = Stacks::of(context);
-                stacks.move_deadlines(&moved);
-                self.store_stacks(row, slot, &stacks);
-            } else {
-                self.write.set_expiry(row, slot, moved(context.ends()));
-            }
+            let (clock, length) = (context.program.clock, context.length());
+            let now = clock.now(self.now);
+            self.move_deadline(row, slot, |ends| match changed(ends - now) {
+                Time::FOREVER => Time::FOREVER,
+                left => now + clock.whole(left.clamp(Time::ZERO, Time::LONGEST)),
+            });
+            let left = context.ends() - now;
+            self.set_length(
+                row,
+                context,
+                if length == Time::FOREVER { left } else { length.max(left) },
+            );
+            over.extend((row.get(EXPIRES.at(slot)) <= now).then_some(slot as u16));
         }
-        let over = slots
-            .iter()
-            .copied()
-            .filter(|slot| row.get(EXPIRES.at(usize::from(*slot))) <= self.now);
-        self.expire_slots(row, &over.collect::<Slots>());
+        self.expire_slots(row, &over, &|_| None);
+    }
+
+    /// Moves an instance's deadline, or that of each of its stacks.
+    pub(crate) fn move_deadline(
+        &mut self,
+        row: RowMut<'s>,
+        slot: usize,
+        moved: impl Fn(Time) -> Time,
+    ) {
+        let context = Context::of(self.rules, *row, slot);
+        if context.program.has_separate_stacks {
+            let mut stacks = Stacks::of(context);
+            stacks.move_deadlines(&moved);
+            self.store_stacks(row, slot, &stacks);
+        } else {
+            self.write.set_expiry(row, slot, moved(context.ends()));
+        }
+    }
+
+    pub(crate) fn set_length(&mut self, row: RowMut<'s>, context: Context<'_>, length: Time) {
+        if context.kept_length().is_some_and(|kept| kept != length) {
+            self.write.set_context_word(
+                row,
+                context.slot,
+                context.program.layout.length.into(),
+                length.ticks() as u64,
+            );
+        }
     }
 
     /// Takes one stack of an instance. Returns whether the instance is still there.

@@ -15,6 +15,14 @@ use crate::programs::{AttributeProgram, EffectProgram, InstantProgram, ProgramKi
 use crate::tags;
 use crate::transaction::{Frame, Note, Transaction};
 
+/// How many times over an instant effect's changes are made.
+#[derive(Clone, Copy)]
+pub(crate) struct Dose {
+    pub stacks: u16,
+    /// The same for damage, healing and `add`, which a partial pulse scales.
+    pub weight: f64,
+}
+
 /// What an instant effect's damage and healing came to.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Done {
@@ -236,7 +244,7 @@ impl<'s> Transaction<'s> {
             lets: &effect.lets,
             is_heard: true,
         };
-        let done = self.execute(blow, effect, 1)?;
+        let done = self.execute(blow, effect, Dose { stacks: 1, weight: 1.0 })?;
         self.set_off(row, Occasion::Received, || {
             Incident::of(Occasion::Received, blow.deed(0), cause.source_id)
         });
@@ -248,29 +256,28 @@ impl<'s> Transaction<'s> {
         self.apply_then(row, (effect.then, &lets), cause, &done.measures())
     }
 
-    /// Makes an instant effect's changes, `stacks` times over.
+    /// Makes an instant effect's changes.
     #[inline(always)]
     pub(crate) fn execute(
         &mut self,
         blow: &Blow<'_, 's>,
         effect: &InstantProgram,
-        stacks: u16,
+        dose: Dose,
     ) -> Result<Done, Fault> {
         let (Blow { row, cause, frame, .. }, mut has_revived, mut done) =
             (*blow, false, Done::default());
         for step in &effect.steps {
             match step {
                 Step::Damage(damage) => {
-                    let amount = self.registers.get(frame, damage.amount) * f64::from(stacks);
+                    let amount = self.registers.get(frame, damage.amount) * dose.weight;
                     done.damage = Some(self.strike(blow, damage, amount)?);
                 }
                 Step::Parts(parts) => {
-                    done.damage = Some(self.strike_in_parts(blow, parts, stacks)?)
+                    done.damage = Some(self.strike_in_parts(blow, parts, dose.weight)?)
                 }
                 Step::Heal(amount) => {
-                    done.healing = Some(
-                        self.heal(blow, self.registers.get(frame, *amount) * f64::from(stacks))?,
-                    );
+                    done.healing =
+                        Some(self.heal(blow, self.registers.get(frame, *amount) * dose.weight)?);
                 }
                 Step::Modify(attribute, operation, amount) => {
                     let change = (
@@ -278,9 +285,11 @@ impl<'s> Transaction<'s> {
                         *operation,
                         self.registers.get(frame, *amount),
                     );
-                    self.modify_base(blow, change, stacks)?;
+                    self.modify_base(blow, change, dose)?;
                 }
-                Step::Revive => has_revived = self.clear_death(row),
+                Step::Revive => has_revived = self.clear_death(row)?,
+                Step::Summon(summon) => self.summon(blow, summon)?,
+                Step::Tick(clock) => self.tick(row, *clock, effect.id)?,
                 Step::Cleanse(queries) => {
                     self.cleanse(row, queries, (blow.deed(0), cause.source_id))
                 }
@@ -308,11 +317,11 @@ impl<'s> Transaction<'s> {
         &mut self,
         blow: &Blow<'_, 's>,
         (attribute, operation, magnitude): (&AttributeProgram, Operation, f64),
-        stacks: u16,
+        Dose { stacks, weight }: Dose,
     ) -> Result<(), Fault> {
         let (row, old) = (blow.row, self.base(blow.row, attribute)?);
         let wanted = match operation {
-            Operation::Add => attribute.less(*row, old, -magnitude * f64::from(stacks)),
+            Operation::Add => attribute.less(*row, old, -magnitude * weight),
             Operation::Percent => old * (1.0 + magnitude * f64::from(stacks) / 100.0),
             Operation::Multiply => old * compounded(magnitude, stacks),
             Operation::Set => {

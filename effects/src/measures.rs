@@ -25,7 +25,9 @@ pub(crate) fn of_instances(
         row.slots_with(from.map_or(Key::effect(effect.index()), Key::source)).filter(is_chosen);
     slots.map(|slot| Context::of(rules, row, slot)).fold(0.0, |total: f64, it| match measure {
         Measure::Stacks => total + f64::from(it.stacks()),
-        Measure::Remaining => total.max(now.until(it.ends()).min(Time::LONGEST).seconds()),
+        Measure::Remaining => {
+            total.max(it.program.clock.now(now).until(it.ends()).min(Time::LONGEST).seconds())
+        }
         Measure::Shield => total + it.pool().unwrap_or(0.0),
         Measure::Pending => total + pending(rules, it),
     })

@@ -1,10 +1,11 @@
 //! What the modifiers of instances contribute to an attribute.
 
+use abilium_core::TagId;
 use abilium_core::catalog::{Operation, TagQuery};
-use abilium_core::{TagId, Time};
 use abilium_storage::{Flags, Key, Row};
 
 use crate::context::Context;
+use crate::inputs::Surroundings;
 
 use crate::programs::{AttributeProgram, Expression, ModifierProgram};
 use crate::ranks::Ranks;
@@ -19,7 +20,7 @@ fn magnitude(rules: &Rules, context: Context<'_>, position: usize) -> f64 {
         Some(Expression::Code(code, result)) => {
             let recall = &|registers: &mut [f64]| context.recall(registers);
             context
-                .inputs(None, Time::ZERO)
+                .inputs(None, Surroundings::NONE)
                 .run(rules, (code, *result), Some(context.row), recall)
                 .unwrap_or(f64::NAN)
         }

@@ -1,6 +1,6 @@
 //! Applying a persistent effect.
 
-use abilium_core::catalog::{Occasion, Persistent};
+use abilium_core::catalog::{Clock, Occasion, Persistent};
 use abilium_core::{Code, EventKind, Id, InstanceId, Refusal, Short, Time, limits};
 use abilium_storage::field::FLAGS;
 use abilium_storage::{Flags, Instance, Key, RowMut, Scratch};
@@ -47,7 +47,17 @@ impl<'s> Transaction<'s> {
         let before = joined.map(|(slot, _)| Context::of(rules, *row, slot));
         let stacks_before = before.map_or(0, |it| it.stacks());
         if let Some((slot, rule)) = joined {
-            instance = self.restacked(&row.instance(slot), &instance, (rule, max))?;
+            instance =
+                self.restacked(&row.instance(slot), &instance, (rule, max), program.clock)?;
+        }
+        if let Some(before) = before.filter(|it| it.kept_length().is_some()) {
+            let last = if program.has_separate_stacks {
+                ends.max(before.ends())
+            } else {
+                instance.expires
+            };
+            tail.length =
+                if last == before.ends() { before.length() } else { last - program.clock.now(now) };
         }
         tail.pool = (tail.pool * f64::from(instance.stacks)).min(f64::MAX);
         tail.append_to(&mut words, rules, effect.id, |at| {
@@ -122,14 +132,14 @@ impl<'s> Transaction<'s> {
     ) -> Result<(Instance, Tail<'a>), Fault> {
         self.work_out(&program.code, frame, cause, Some(row))?;
         let (duration, period) = (
-            self.span(frame, program.duration, duration_from)?,
-            self.span(frame, program.period, period_from)?,
+            self.span(frame, program.duration, (duration_from, program.clock))?,
+            self.span(frame, program.period, (period_from, program.clock))?,
         );
         let parameters = cause.parameters;
         if parameters.len() > limits::PARAMETERS {
             return Err(Code::ParameterCapacity.into());
         }
-        let registers = &*self.registers;
+        let (registers, now) = (&*self.registers, program.clock.now(self.now));
         program
             .modifiers
             .iter()
@@ -140,8 +150,8 @@ impl<'s> Transaction<'s> {
             ability: cause.ability,
             source: cause.source_id,
             stacks: 1,
-            expires: self.now + duration,
-            next_pulse: self.now + period,
+            expires: now + duration,
+            next_pulse: now + period,
             period,
             periods: 0,
             parameters: parameters.len() as u8,
@@ -154,16 +164,24 @@ impl<'s> Transaction<'s> {
         };
         let pool = registers.get(frame, program.pool);
         let pool = if pool > 0.0 { pool } else { 0.0 };
-        Ok((instance, Tail { pool, duration, origin: cause.origin.copied(), parameters }))
+        Ok((
+            instance,
+            Tail { pool, duration, length: duration, origin: cause.origin.copied(), parameters },
+        ))
     }
 
     #[inline(always)]
-    fn span(&self, frame: Frame, span: Span, to_span: ToSpan) -> Result<Time, Fault> {
+    fn span(
+        &self,
+        frame: Frame,
+        span: Span,
+        (to_span, clock): (ToSpan, Clock),
+    ) -> Result<Time, Fault> {
         match span {
             Span::Fixed(time) => Ok(time),
-            Span::Register(register) => {
-                self.positive_span(self.registers.get(frame, Amount::Register(register)), to_span)
-            }
+            Span::Register(register) => self
+                .positive_span(self.registers.get(frame, Amount::Register(register)), to_span)
+                .map(|it| clock.whole(it)),
         }
     }
 

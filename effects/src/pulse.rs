@@ -1,8 +1,9 @@
 //! What an instance does each period: upkeep, aura and pulse.
 
-use abilium_core::{Code, EventKind, Happening, Removal, Short, Subject, Time};
-use abilium_storage::field::{INSTANCE_ABILITY, SOURCE};
-use abilium_storage::{Row, RowMut};
+use abilium_core::formula::Input;
+use abilium_core::{Code, EventKind, Happening, InstanceId, Removal, Short, Subject, Time};
+use abilium_storage::field::{EXPIRES, INSTANCE_ABILITY, SERIAL, SOURCE};
+use abilium_storage::{Flags, Row, RowMut, Scratch};
 
 use crate::cause::Cause;
 use crate::chains::{Given, Measures, Pending, Reaction, Span};
@@ -10,11 +11,19 @@ use crate::context::Context;
 use crate::damage::Blow;
 use crate::events::News;
 use crate::fault::Fault;
-use crate::inputs::{Circumstances, Known};
-use crate::programs::{InstantProgram, UpkeepProgram};
+use crate::inputs::{Circumstances, Known, Surroundings};
+use crate::instant::Dose;
+use crate::programs::{Expression, InstantProgram, UpkeepProgram, period_from};
+use crate::removal::Slots;
 use crate::rules::Rules;
 use crate::separate::add_older;
 use crate::transaction::{Frame, Transaction};
+
+/// An instance's source as the step began: its captures, and what intercepts read.
+pub(crate) type Gathering<'a> = Option<(&'a [f64], &'a Known)>;
+
+/// Gives that by the instance's serial.
+pub(crate) type Gather<'a> = &'a dyn Fn(u32) -> Gathering<'a>;
 
 /// One instance at the end of a period.
 struct Period<'a, 's> {
@@ -29,12 +38,15 @@ struct Period<'a, 's> {
 pub(crate) fn read_source<'r>(
     rules: &Rules,
     context: Context<'r>,
-    (source, now): (Row<'r>, Time),
+    (source, scene): (Row<'r>, Surroundings<'r>),
     captures: &mut [f64],
 ) {
-    let inputs = context.inputs(Some(source), now);
+    let inputs = context.inputs(Some(source), scene);
     for (input, value) in rules.effect_at(context.row, context.slot).captures.iter().zip(captures) {
-        if input.subject() == Some(Subject::Source) {
+        // Timed work cannot reach an owner, so that stays as the step began.
+        let is_out_of_reach =
+            matches!(input, Input::Owner(..)) && scene.rows.is_none() && source.bond().is_some();
+        if input.subject() == Some(Subject::Source) && !is_out_of_reach {
             *value = inputs.value(rules, Some(context.row), *input).unwrap_or(*value);
         }
     }
@@ -62,38 +74,133 @@ impl<'a, 's: 'a> Period<'a, 's> {
 }
 
 impl<'s> Transaction<'s> {
-    /// One period of an active instance, in timed work. `gathered` is its source as the step began: its
-    /// captures, and what intercepts read.
+    /// Does something for an instance. `source` is its source's row, if that is within reach.
     #[inline(always)]
-    pub(crate) fn run_period(
+    fn with_period(
         &mut self,
-        row: RowMut<'s>,
-        slot: usize,
-        gathered: Option<(&[f64], &Known)>,
+        instance: (RowMut<'s>, usize),
+        source: Option<RowMut<'s>>,
+        gathered: Gathering<'_>,
+        work: impl FnOnce(&mut Self, &Period<'_, 's>),
     ) {
-        let source = (row.get(SOURCE.at(slot)) == row.id()).then_some(row);
-        let mut period = Period::of(self.rules, (row, slot), source);
+        let mut period = Period::of(self.rules, instance, source);
         let with_attacker;
         if let Some((captures, known)) = gathered {
             let captured = source.is_none().then_some(Subject::Source);
             with_attacker = Circumstances { known, captured, ..*period.cause.circumstances };
             (period.gathered, period.cause.circumstances) = (captures, &with_attacker);
         }
-        let (period, program) = (&period, period.context.program);
-        if let Some(upkeep) = &program.upkeep
-            && self.attempt(|tx| tx.pay_upkeep(period, upkeep)).is_err()
-        {
-            return self.remove_slots(row, &[slot as u16], Removal::Unpaid);
-        }
-        if program.aura.is_some() {
-            self.radiate(row, slot);
-        }
-        if let Err(fault) = self.attempt_with_draws_spent([Some(row), None], |tx| tx.pulse(period))
+        work(self, &period);
+    }
+
+    /// One period of an active instance.
+    #[inline(always)]
+    pub(crate) fn run_period(
+        &mut self,
+        (row, slot): (RowMut<'s>, usize),
+        source: Option<RowMut<'s>>,
+        gathered: Gathering<'_>,
+    ) {
+        self.with_period(
+            (row, slot),
+            source,
+            gathered,
+            #[inline(always)]
+            |tx, period| {
+                let program = period.context.program;
+                if let Some(upkeep) = &program.upkeep
+                    && tx.attempt(|tx| tx.pay_upkeep(period, upkeep)).is_err()
+                {
+                    return tx.remove_slots(row, &[slot as u16], Removal::Unpaid);
+                }
+                if program.aura.is_some() {
+                    tx.radiate(row, slot);
+                }
+                match &program.live_period {
+                    None => tx.try_pulse(period, 1.0),
+                    Some(formula) => tx.pulse_and_renew(period, formula),
+                }
+            },
+        );
+    }
+
+    /// A pulse that is refused changes nothing, and its instance goes on.
+    #[inline(always)]
+    fn try_pulse(&mut self, period: &Period<'_, 's>, share: f64) {
+        let (row, effect) = (period.row, period.context.program.id);
+
+        if let Err(fault) =
+            self.attempt_with_draws_spent([Some(row), None], |tx| tx.pulse(period, share))
         {
             self.emit(EventKind::PulseRefused, *row, |tx| {
-                Happening::pulse_refused(program.id, tx.refusal(fault))
+                Happening::pulse_refused(effect, tx.refusal(fault))
             });
         }
+    }
+
+    #[inline(never)]
+    fn try_pulse_in_part(&mut self, period: &Period<'_, 's>, share: f64) {
+        self.try_pulse(period, share);
+    }
+
+    /// Pulses, and then works the period out again. One that is not positive leaves the last.
+    #[inline(never)]
+    fn pulse_and_renew(&mut self, period: &Period<'_, 's>, formula: &Expression) {
+        let (row, instance) = (period.row, period.row.instance_id(period.context.slot));
+        self.try_pulse_in_part(period, 1.0);
+        let (Some(slot), Expression::Code(code, result)) = (row.slot_of(instance), formula) else {
+            return;
+        };
+        let (context, frame) =
+            (Context::of(self.rules, *row, slot), self.registers.push(code.registers));
+        self.recall(&Period { context, ..*period }, frame, true);
+        let seconds = self
+            .work_out(code, frame, &period.cause, Some(row))
+            .map(|()| self.registers.from(frame)[*result]);
+        if let Some(span) = seconds.ok().and_then(period_from) {
+            let clock = context.program.clock;
+            self.write.set_rhythm(
+                row,
+                slot,
+                clock.whole(span),
+                clock.now(self.now) + clock.whole(span),
+            );
+        }
+    }
+
+    /// Gives the instances in these slots, which are due, their last pulse if they are about to end.
+    /// Returns the slots of those that are still due.
+    #[inline(never)]
+    pub(crate) fn run_partial_pulses(
+        &mut self,
+        row: RowMut<'s>,
+        slots: &[u16],
+        gathered: Gather<'_>,
+    ) -> Slots {
+        let (rules, now, frame) = (self.rules, self.now, self.next_frame());
+        let ids: Scratch<InstanceId, 8> =
+            slots.iter().map(|slot| row.instance_id((*slot).into())).collect();
+        let is_due = |slot: &usize| {
+            row.get(EXPIRES.at(*slot)) <= rules.program_at(*row, *slot).clock.now(now)
+        };
+        if !std::mem::replace(&mut self.is_in_partial_pulse, true) {
+            for &id in ids.iter() {
+                let Some(slot) = row.slot_of(id).filter(is_due) else { continue };
+                let Some(share) = last_share(Context::of(rules, *row, slot), now) else { continue };
+                let (source, gathered) =
+                    (self.find(row.get(SOURCE.at(slot))), gathered(row.get(SERIAL.at(slot))));
+                self.with_period((row, slot), source, gathered, |tx, it| {
+                    tx.try_pulse_in_part(it, share)
+                });
+                self.registers.pop_to(frame);
+            }
+            self.is_in_partial_pulse = false;
+        }
+        ids.iter()
+            .filter_map(|id| row.slot_of(*id))
+            .filter(is_due)
+            .map(|slot| slot as u16)
+            .collect()
     }
 
     /// The pulse of a new instance. `source` is the source's row, if it exists.
@@ -104,11 +211,11 @@ impl<'s> Transaction<'s> {
         slot: usize,
         source: Option<RowMut<'s>>,
     ) -> Result<(), Fault> {
-        self.pulse(&Period::of(self.rules, (row, slot), source))
+        self.pulse(&Period::of(self.rules, (row, slot), source), 1.0)
     }
 
     #[inline(always)]
-    fn pulse(&mut self, period: &Period<'_, 's>) -> Result<(), Fault> {
+    fn pulse(&mut self, period: &Period<'_, 's>, share: f64) -> Result<(), Fault> {
         let Period { row, context, ref cause, .. } = *period;
         let Some(pulse) = &context.program.pulse else { return Ok(()) };
         let frame = self.registers.push(pulse.registers);
@@ -118,7 +225,7 @@ impl<'s> Transaction<'s> {
         let (holds, stacks) = if context.program.has_separate_stacks {
             (self.sum_separate_stacks(period, pulse, frame)?, 1)
         } else {
-            self.recall(period, frame);
+            self.recall(period, frame, context.program.is_live);
             (self.work_out_instant(row, pulse, cause, frame)?, context.stacks())
         };
         if !holds {
@@ -141,10 +248,11 @@ impl<'s> Transaction<'s> {
             lets: &pulse.lets,
             is_heard: pulse.is_heard,
         };
+        let dose = Dose { stacks, weight: f64::from(stacks) * share };
         if pulse.then.is_empty() {
-            self.execute(blow, pulse, stacks).map(drop)
+            self.execute(blow, pulse, dose).map(drop)
         } else {
-            self.execute_with_then(blow, (context, pulse), stacks)
+            self.execute_with_then(blow, (context, pulse), dose)
         }
     }
 
@@ -154,12 +262,12 @@ impl<'s> Transaction<'s> {
         &mut self,
         blow: &Blow<'_, 's>,
         (context, pulse): (Context<'_>, &InstantProgram),
-        stacks: u16,
+        dose: Dose,
     ) -> Result<(), Fault> {
         let mark = self.reactions.mark();
         let reaction =
             self.reaction_in_sources_name(context, pulse.then, &Measures([Given::No; 4]));
-        let done = self.execute(blow, pulse, stacks)?;
+        let done = self.execute(blow, pulse, dose)?;
         let queue = &mut *self.reactions;
         let (parameters, values) = (queue.parameters.len(), queue.values.len());
         queue.parameters.extend_from_within(reaction.parameters.range());
@@ -200,15 +308,13 @@ impl<'s> Transaction<'s> {
 
     /// Puts the instance's memory in the frame's first registers.
     #[inline(always)]
-    fn recall(&mut self, period: &Period<'_, 's>, frame: Frame) {
-        let memory = self.registers.from(frame);
-        period.context.recall(memory);
-        if period.context.program.is_live {
-            match period.cause.source {
-                Some(source) => {
-                    read_source(self.rules, period.context, (*source, self.now), memory)
-                }
-                None => memory[..period.gathered.len()].copy_from_slice(period.gathered),
+    fn recall(&mut self, period: &Period<'_, 's>, frame: Frame, is_live: bool) {
+        period.context.recall(self.registers.from(frame));
+        if is_live {
+            let (scene, memory) = (self.surroundings(), self.registers.from(frame));
+            memory[..period.gathered.len()].copy_from_slice(period.gathered);
+            if let Some(source) = period.cause.source {
+                read_source(self.rules, period.context, (*source, scene), memory);
             }
         }
     }
@@ -216,7 +322,7 @@ impl<'s> Transaction<'s> {
     #[inline(never)]
     fn pay_upkeep(&mut self, period: &Period<'_, 's>, upkeep: &UpkeepProgram) -> Result<(), Fault> {
         let (row, frame) = (period.row, self.registers.push(upkeep.code.registers));
-        self.recall(period, frame);
+        self.recall(period, frame, period.context.program.is_live);
         self.work_out(&upkeep.code, frame, &period.cause, Some(row))?;
         for &(attribute, amount) in &upkeep.costs {
             let (attribute, amount) =
@@ -228,4 +334,18 @@ impl<'s> Transaction<'s> {
         }
         Ok(())
     }
+}
+
+/// The share of a period that has passed, if an instance that is due ends with a pulse for it.
+fn last_share(context: Context<'_>, now: Time) -> Option<f64> {
+    let Context { program, row, slot } = context;
+    let (now, instance) = (program.clock.now(now), row.instance(slot));
+    let goes_on = context.ends() > now || context.duration().is_some() && instance.stacks > 1;
+    if !program.has_partial_pulse || goes_on || row.is_paused(slot) || row.is(Flags::DEAD) {
+        return None;
+    }
+    let passed = instance.period - now.until(instance.next_pulse);
+    // Each period is rounded down, so a duration of whole periods can leave that much over.
+    (passed.ticks() > i64::from(instance.periods) + 1)
+        .then(|| passed.ticks() as f64 / instance.period.ticks() as f64)
 }

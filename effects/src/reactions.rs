@@ -10,7 +10,8 @@ use crate::entries::{Manner, Terms};
 use crate::fault::Fault;
 use crate::inputs::{Circumstances, Hit};
 use crate::programs::AreaProgram;
-use crate::recipients::{self, Extent};
+use crate::recipients::{Extent, Site};
+use crate::rules::Rules;
 use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
@@ -104,6 +105,12 @@ impl<'s> Transaction<'s> {
                 (rules.program_of(reaction.owner.index()).aura.as_deref().zip(affects), false)
             }
             Reason::FollowUp => (None, false),
+            Reason::Tick(_) if holder.is(Flags::DEAD) => return Ok(()),
+            Reason::Tick(clock) => {
+                return self
+                    .expect_up_to_date(holder)
+                    .and_then(|()| self.tick(holder, clock, reaction.owner));
+            }
         };
         match (if reaction.to == holder.id() { Some(holder) } else { self.find(reaction.to) }, area)
         {
@@ -115,18 +122,12 @@ impl<'s> Transaction<'s> {
             }
             (Some(row), None)
                 if (is_to_source || manner == Manner::Intercepting)
-                    && !self.can_take(reaction, *row) =>
+                    && !can_take(rules, reaction, *row) =>
             {
                 Ok(())
             }
             (Some(row), None) => self.apply_entries(row, (reaction.apply, terms), cause, manner),
         }
-    }
-
-    /// The dead can take a reaction only if its first effect revives.
-    fn can_take(&self, reaction: &Reaction, row: Row<'_>) -> bool {
-        !row.is(Flags::DEAD)
-            || self.rules[reaction.apply].first().is_some_and(|it| self.rules[it.effect].revives())
     }
 
     /// Applies a reaction to each of those in an area who will take it.
@@ -138,7 +139,6 @@ impl<'s> Transaction<'s> {
         terms: Terms<'_>,
         cause: &Cause<'_, 's>,
     ) -> Result<(), Fault> {
-        let Some(store) = self.store() else { return Ok(()) };
         let circumstances = &Circumstances { captured: None, ..*cause.circumstances };
         let own = &Cause { circumstances, ..Cause::new(holder, cause.parameters) };
         let other = self.find(reaction.other).or(Some(holder));
@@ -150,23 +150,26 @@ impl<'s> Transaction<'s> {
         let includes_holder = reaction.reason == Reason::Aura && affects == Affects::Allies;
         let chooser =
             self.chooser(cause, affects, includes_holder || reaction.source != holder.id());
-        let eligible =
-            |row: Row<'_>| self.can_take(reaction, row) && (includes_holder || row != *holder);
-        let picked = recipients::pick(
-            (store, self.population),
-            (centre.position(), Some(centre), extent),
+        let (rules, source, aim) = (self.rules, holder.position(), centre.position());
+        let site = &Site {
+            choice: &area.choice,
+            extent,
             chooser,
-            eligible,
-        );
+            source,
+            aim,
+            target: Some(centre),
+            cause: own,
+            lets: &[],
+        };
+        let picked = self.pick(site, &|row| {
+            can_take(rules, reaction, row) && (includes_holder || row != *holder)
+        })?;
         for entry in &self.rules[reaction.apply] {
             picked.iter().for_each(|row| self.rules.effect(entry.effect).prefetch_recipient(**row));
         }
         for (&row, index) in picked.iter().zip(0..) {
-            let distance = if self.rules.reads_hits {
-                centre.position().distance(row.position())
-            } else {
-                0.0
-            };
+            let distance =
+                if self.rules.reads_hits { site.centre().distance(row.position()) } else { 0.0 };
             let circumstances = &Circumstances {
                 hit: Hit { index, count: picked.len() as u16, distance },
                 ..*cause.circumstances
@@ -185,4 +188,10 @@ impl<'s> Transaction<'s> {
         }
         Ok(())
     }
+}
+
+/// The dead can take a reaction only if its first effect revives.
+fn can_take(rules: &Rules, reaction: &Reaction, row: Row<'_>) -> bool {
+    !row.is(Flags::DEAD)
+        || rules[reaction.apply].first().is_some_and(|it| rules[it.effect].revives())
 }

@@ -7,6 +7,7 @@ use abilium_storage::{Flags, Key, RowMut, Scratch};
 use crate::chains::{Deed, Incident};
 use crate::context::Context;
 use crate::pausing::{EVERY_SLOT, pauses_others};
+use crate::pulse::Gather;
 use crate::ranks::Ranks;
 use crate::separate::Stacks;
 use crate::transaction::{Note, Transaction};
@@ -74,6 +75,9 @@ impl<'s> Transaction<'s> {
             self.emit(EventKind::Removed, *row, |_| {
                 Happening::removed(effect.id, row.instance_id(slot), reason)
             });
+            if !effect.on_end.is_empty() && reason != Removal::Died && !row.is_paused(slot) {
+                self.follow_up(row, slot, effect.on_end);
+            }
             self.note_what_is_granted(row, effect);
             let program = rules.program_at(*row, slot);
             ranks.extend(program.modifies());
@@ -106,23 +110,28 @@ impl<'s> Transaction<'s> {
 
     /// Ends the instances whose time is up, or some of their stacks.
     #[inline(never)]
-    pub(crate) fn expire(&mut self, row: RowMut<'s>) {
+    pub(crate) fn expire(&mut self, row: RowMut<'s>, gathered: Gather<'_>) {
         self.expire_slots(
             row,
             &row.slots_due(0, self.now).map(|slot| slot as u16).collect::<Slots>(),
+            gathered,
         );
     }
 
     /// The same for the instances in these slots, which rise.
     #[inline(always)]
-    pub(crate) fn expire_slots(&mut self, row: RowMut<'s>, slots: &[u16]) {
-        let (rules, now, mut ended, mut thinned) =
-            (self.rules, self.now, Slots::new(), Ranks::default());
+    pub(crate) fn expire_slots(&mut self, row: RowMut<'s>, slots: &[u16], gathered: Gather<'_>) {
+        let left =
+            self.rules.has_partial_pulses.then(|| self.run_partial_pulses(row, slots, gathered));
+        let (rules, slots) = (self.rules, left.as_deref().unwrap_or(slots));
+        let (mut ended, mut thinned) = (Slots::new(), Ranks::default());
         for slot in slots.iter().map(|slot| usize::from(*slot)) {
             let context = Context::of(rules, *row, slot);
+            let now = context.program.clock.now(self.now);
             if let Some(duration) = context.duration().filter(|_| context.stacks() > 1) {
                 self.write.set_stacks(row, slot, context.stacks() - 1);
                 self.write.set_expiry(row, slot, now + duration);
+                self.set_length(row, context, duration);
             } else if context.program.has_separate_stacks && context.ends() > now {
                 let mut stacks = Stacks::of(context);
                 stacks.retain(|ends, _| ends > now);

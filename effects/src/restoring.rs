@@ -41,10 +41,11 @@ impl<'s> Transaction<'s> {
         outcome
     }
 
-    /// Takes away the cast, instances, tags, grants, groups, death and backlog. Attributes are left
+    /// Takes away the cast, instances, tags, grants, groups, bond, death and backlog. Attributes are left
     /// for the caller to overwrite.
     pub fn empty(&mut self, row: RowMut<'s>) {
         self.population.note_flags(*row);
+        self.note_family(row);
         let (rules, write) = (self.rules, &mut self.write);
         write.end_cast(row);
         let slots: Scratch<_, 16> = row.slots().map(|slot| slot as u16).collect();
@@ -56,6 +57,7 @@ impl<'s> Transaction<'s> {
             write.set_loose_count(row, rules.id(tag), 0);
         }
         write.clear_abilities(row);
+        write.clear_bond(row);
         write.flag(row, Flags::OF_INSTANCES | Flags::DEAD | Flags::BACKLOGGED, false);
     }
 

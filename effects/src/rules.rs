@@ -36,6 +36,7 @@ pub struct Rules {
     /// For each tag, whether it pauses some effect.
     pub(crate) is_pausing: Vec<bool>,
     pub(crate) health: Option<AttributeProgram>,
+    pub(crate) has_partial_pulses: bool,
     /// The lines of values that regeneration and pulses touch.
     pub(crate) timed_lines: Lines,
 }
@@ -105,6 +106,11 @@ impl Rules {
         Self {
             keys: keys.map(Option::unwrap_or_default).collect(),
             is_pausing,
+            has_partial_pulses: catalog
+                .effects
+                .iter()
+                .filter_map(Effect::persistent)
+                .any(|it| it.partial_pulse),
             health: catalog.death.map(|death| attributes[death.health.index()].clone()),
             shapes: catalog.templates.iter().map(|it| Shape::of(catalog, it)).collect(),
             attribute_programs: attributes,
@@ -222,16 +228,17 @@ impl Rules {
         if has_any { &self.regeneration[usize::from(row.get(TEMPLATE))] } else { &[] }
     }
 
-    /// When the entity next regenerates.
+    /// When the entity next regenerates, or its time as a summon ends.
     #[inline(always)]
-    pub(crate) fn next_regeneration(&self, row: Row<'_>) -> Time {
-        let rules = 0..self.regeneration(row).len();
-        rules.fold(Time::FOREVER, |soonest, rule| soonest.min(row.get(REGEN_DUE.at(rule))))
+    pub(crate) fn next_of_its_own(&self, row: Row<'_>) -> Time {
+        let (rules, ends) =
+            (0..self.regeneration(row).len(), row.bond().map_or(Time::FOREVER, |bond| bond.ends));
+        rules.fold(ends, |soonest, rule| soonest.min(row.get(REGEN_DUE.at(rule))))
     }
 
-    /// When the entity next has regeneration, a pulse or an expiry.
+    /// When the entity next has any of that, a pulse or an expiry.
     pub fn next_instant(&self, row: Row<'_>) -> Time {
-        self.next_regeneration(row).min(row.soonest_instance().0)
+        self.next_of_its_own(row).min(row.soonest_instance().0)
     }
 
     /// When the entity next has timed work or a cast to resolve.

@@ -119,6 +119,8 @@ pub(crate) fn add_older(pulse: &InstantProgram, newer: &mut [f64], older: &[f64]
             | Step::Instances(_)
             | Step::RemoveTag(_)
             | Step::AddTag(_)
+            | Step::Summon(_)
+            | Step::Tick(_)
             | Step::Timer(..) => {}
         }
     }

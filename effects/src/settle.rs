@@ -23,6 +23,7 @@ impl<'s> Transaction<'s> {
         if self.has_waiting {
             self.settle_triggers();
         }
+        let mut has_summons = false;
         for position in 0..self.notes.len() {
             let (row, note) = self.notes[position];
             match note {
@@ -34,6 +35,7 @@ impl<'s> Transaction<'s> {
                 {
                     return Err(Fault::about(Code::NotFinite, attribute));
                 }
+                Note::Summoned(_) | Note::Family => has_summons = true,
                 Note::CheckCast => self.abilities.check_cast(self, row),
                 Note::Recount => self.abilities.recount_charges(self, row),
                 Note::WasValue(..) | Note::WasCount(..) | Note::WasGranted(..) => {
@@ -42,19 +44,22 @@ impl<'s> Transaction<'s> {
                 _ => {}
             }
         }
+        if has_summons {
+            self.commit_summons();
+        }
         Ok(())
     }
 
     #[inline(always)]
     fn settle_lives(&mut self) {
-        self.pull_bases_inside_bounds();
+        self.settle_bounds();
         if self.settle_deaths() {
-            self.pull_bases_inside_bounds();
+            self.settle_bounds();
         }
         while self.end_lost_stances() {
-            self.pull_bases_inside_bounds();
+            self.settle_bounds();
             self.settle_deaths();
-            self.pull_bases_inside_bounds();
+            self.settle_bounds();
         }
     }
 

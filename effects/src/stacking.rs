@@ -1,6 +1,6 @@
 //! An application that joins an instance, and what happens at the most stacks.
 
-use abilium_core::catalog::{Persistent, Renewal, Stacking};
+use abilium_core::catalog::{Clock, Persistent, Renewal, Stacking};
 use abilium_core::{Code, Id, InstanceId, Refusal, Removal, StableId, Time};
 use abilium_storage::field::{EFFECT, SOURCE};
 use abilium_storage::{Instance, Key, Row, RowMut, Scratch};
@@ -33,12 +33,14 @@ impl<'s> Transaction<'s> {
         old: &Instance,
         new: &Instance,
         (rule, max): (&Stacking, u16),
+        clock: Clock,
     ) -> Result<Instance, Fault> {
         if old.stacks >= max && rule.refuses_at_max {
             let refusal = Refusal::from(Code::StackLimit).comparing(old.stacks.into(), max.into());
             return Err(self.reasons().keep(refusal));
         }
-        let (remaining, duration) = (old.expires - self.now, new.expires - self.now);
+        let now = clock.now(self.now);
+        let (remaining, duration) = (old.expires - now, new.expires - now);
         let renewed = match rule.renewal {
             _ if duration == Time::FOREVER => duration,
             Renewal::Reset => duration,
@@ -46,11 +48,11 @@ impl<'s> Transaction<'s> {
             Renewal::Extend => (remaining + duration).min(Time::LONGEST),
             Renewal::Pandemic => {
                 let carried = Time::from_ticks((duration.ticks() * 3 + 5) / 10);
-                (duration + remaining.min(carried)).min(Time::LONGEST)
+                clock.whole((duration + remaining.min(carried)).min(Time::LONGEST))
             }
         };
         Ok(Instance {
-            expires: self.now + renewed,
+            expires: now + renewed,
             next_pulse: if rule.resets_period { new.next_pulse } else { old.next_pulse },
             stacks: old.stacks.saturating_add(new.stacks).min(max).max(old.stacks),
             periods: old.periods,

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use abilium_core::catalog::{TimerChange, Timers};
+use abilium_core::catalog::{Clock, TimerChange, Timers};
 use abilium_core::{
-    AbilityId, AttributeId, Catalog, EffectId, Event, EventKind, Happening, Refusal, Short,
-    StableId, TagId, Time,
+    AbilityId, AttributeId, Catalog, EffectId, Event, EventKind, Happening, Position, Refusal,
+    Short, StableId, TagId, Time,
 };
 use abilium_storage::field::RANDOM;
 use abilium_storage::{Access, Journal, Mark, Population, Row, RowMut, RowNotes, Writer};
@@ -15,8 +15,10 @@ use rustc_hash::FxHashSet;
 use crate::chains::{Link, Queue, QueueMark};
 use crate::events::{Audience, EventQueue, LetRange, News, Subscriptions};
 use crate::fault::{Failure, Fault, Reasons};
+use crate::inputs::Surroundings;
 use crate::programs::Amount;
 use crate::rules::Rules;
+use crate::summons::Summoning;
 
 /// What effects do to abilities. Those rules are in the crate that is built on this one.
 pub trait AbilityRules: Sync {
@@ -37,6 +39,9 @@ pub trait AbilityRules: Sync {
         change: (&Timers, TimerChange),
         amount: f64,
     ) -> Result<(), Fault>;
+    /// Moves the cooldowns and charges that are on a clock on by one tick.
+    fn tick<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>, clock: Clock);
+
     /// Makes the entity's charges follow what their formulas now give.
     fn recount_charges<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>);
     /// Turns a toggle off if it has been lost. Returns whether it was on.
@@ -128,6 +133,16 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    #[inline(always)]
+    pub fn has_summonings(&self) -> bool {
+        !self.reactions.summonings.is_empty()
+    }
+
+    /// Takes what committed transactions have summoned, oldest first.
+    pub fn take_summonings(&mut self) -> impl Iterator<Item = Summoning> {
+        self.reactions.summonings.drain(..).filter(|it| it.is_committed)
+    }
+
     /// The refusal for the fault with which the last transaction failed.
     #[cold]
     pub fn refusal(&self, catalog: &Catalog, fault: Fault) -> Refusal {
@@ -162,6 +177,14 @@ pub(crate) enum Note {
     Unsound(AttributeId),
     /// The cast may have been interrupted, or have lost its grant.
     CheckCast,
+    /// What an attribute was before it changed, if others keep their share of it.
+    WasMaximum(AttributeId, f64),
+    /// Where the ability is aimed.
+    Aim(Position),
+    /// The summoning at this position counts if the transaction commits.
+    Summoned(usize),
+    /// A summon has come, gone, died or been revived.
+    Family,
     /// This many instances were cleansed.
     Cleansed(usize),
     /// What an attribute, a tag or a grant was before it changed.
@@ -184,6 +207,14 @@ pub(crate) enum Reach<'s> {
     Everyone(Access<'s>),
     /// Timed work keeps to one entity. It knows only who may want to hear of the damage of their pulses.
     Nobody(&'s FxHashSet<StableId>),
+}
+
+impl<'s> Reach<'s> {
+    #[inline(always)]
+    pub fn surroundings(self, now: Time, population: &'s Population) -> Surroundings<'s> {
+        let rows = if let Self::Everyone(store) = self { Some(store.rows()) } else { None };
+        Surroundings { now, population: Some(population), rows }
+    }
 }
 
 /// A change under way.
@@ -211,10 +242,14 @@ pub struct Transaction<'s> {
     pub(crate) is_unsettled: bool,
     pub(crate) has_hidden_bases: bool,
     pub(crate) has_overkill: bool,
+    pub(crate) has_new_maxima: bool,
     /// Whether any note is for triggers that wait for it to settle.
     pub(crate) has_waiting: bool,
     /// What an intercept applies at once is not intercepted.
     pub(crate) is_intercepting: bool,
+    /// Whether it is within a tick, and whether within a partial pulse. Neither can nest.
+    pub(crate) is_ticking: bool,
+    pub(crate) is_in_partial_pulse: bool,
     /// How many effects its entries have applied.
     pub(crate) applications: u32,
     /// If not, an attribute that is left with no finite value keeps its last.
@@ -257,6 +292,9 @@ impl<'s> Transaction<'s> {
             has_overkill: false,
             has_waiting: false,
             is_intercepting: false,
+            is_ticking: false,
+            is_in_partial_pulse: false,
+            has_new_maxima: false,
             applications: 0,
             own_row: None,
             clock: now,
@@ -419,6 +457,11 @@ impl<'s> Transaction<'s> {
     #[inline(always)]
     pub(crate) fn keep_lets(&mut self, frame: Frame, lets: &Range<usize>) -> LetRange {
         self.events.keep_lets(if lets.is_empty() { &[] } else { self.registers.range(frame, lets) })
+    }
+
+    #[inline(always)]
+    pub fn surroundings(&self) -> Surroundings<'s> {
+        self.reach.surroundings(self.now, self.population)
     }
 
     /// The other entities; `None` in timed work, which keeps to one.

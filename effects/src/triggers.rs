@@ -2,25 +2,28 @@
 
 use abilium_core::catalog::{EntryList, Occasion, Party, Trigger};
 use abilium_core::formula::{Fact, Input};
-use abilium_core::{AbilityId, InstanceId, Short, StableId, Subject};
+use abilium_core::{AbilityId, InstanceId, Short, StableId, Subject, TagId};
 use abilium_storage::field::{INSTANCE_ABILITY, SOURCE};
 use abilium_storage::{Flags, Key, RowMut, Scratch};
 
 use crate::cause::Cause;
 use crate::chains::{
-    Candidate, Deed, Incident, Measures, Pending, Reaction, Reason, Span, Telling, Topic,
+    Candidate, Deed, Given, Incident, Measures, Pending, Reaction, Reason, Span, Telling, Topic,
+    give,
 };
 use crate::context::Context;
+use crate::inputs::Parameters;
 use crate::rules::Rules;
 use crate::transaction::{Note, Reach, Transaction};
 
 /// Whether a trigger's `tags` and `attribute` allow for a cause.
 pub(crate) fn matches(rules: &Rules, trigger: &Trigger, topic: Topic) -> bool {
-    let has_tag = |tags| trigger.tags.iter().any(|query| query.matches_any(tags));
+    let has_tag = |tags: &[TagId]| trigger.tags.iter().any(|query| query.matches_any(tags));
     match topic {
         Topic::Attribute(id) => trigger.attribute == Some(id),
         _ if trigger.tags.is_empty() => true,
         Topic::Ability(id) => has_tag(&rules[id].tags),
+        Topic::Signal(tag, _) => has_tag(&[tag]),
         Topic::Arrival(id) => has_tag(rules[id].tags()),
         Topic::Blow(effect, parts) => {
             effect.get(rules.stamp).and_then(|id| rules[id].instant_or_pulse()).is_some_and(|it| {
@@ -46,6 +49,22 @@ impl<'s> Transaction<'s> {
     ) {
         let (on, other) = (Occasion::Activated, || target.map_or(StableId::NOBODY, |it| it.id()));
         self.set_off(row, on, || Incident::of(on, Deed::about(Topic::Ability(ability)), other()));
+    }
+
+    /// Sets off the entity's `signal` triggers.
+    pub fn signal(
+        &mut self,
+        row: RowMut<'s>,
+        tag: TagId,
+        other: Option<RowMut<'s>>,
+        parameters: &Parameters,
+    ) {
+        let (mark, start) = (self.reactions.mark(), self.reactions.parameters.len());
+        self.reactions.parameters.extend_from_slice(parameters);
+        let deed = Deed::about(Topic::Signal(tag, Span::since(start, &self.reactions.parameters)));
+        let other = other.map_or(StableId::NOBODY, |it| it.id());
+        self.set_off(row, Occasion::Signal, || Incident::of(Occasion::Signal, deed, other));
+        self.reactions.drop_unused(mark);
     }
 
     /// Sets off the triggers of a party, given with its row if that is at hand. Timed work cannot reach
@@ -87,7 +106,7 @@ impl<'s> Transaction<'s> {
                         .get(rules.stamp)
                         .and_then(|id| Some(&rules.effect(id).instant_or_pulse()?.told)),
                     Topic::Arrival(id) => rules.effect(id).persistent().map(|it| &it.told),
-                    Topic::Ability(_) | Topic::Attribute(_) => None,
+                    Topic::Ability(_) | Topic::Attribute(_) | Topic::Signal(..) => None,
                 };
                 let values = self.registers.from(frame);
                 known.extend(
@@ -148,12 +167,7 @@ impl<'s> Transaction<'s> {
                 } else if let Ok(true) =
                     self.fires((row, Some(context)), program, &Cause::new(row, &[]), row)
                 {
-                    let reaction = self.reaction_of(
-                        (row, context),
-                        position,
-                        incident.other,
-                        &incident.measures(),
-                    );
+                    let reaction = self.reaction_to((row, context), position, incident);
                     self.reactions.pending.push(Pending::Reaction(reaction));
                     consumes |= trigger.consume;
                 }
@@ -172,8 +186,7 @@ impl<'s> Transaction<'s> {
         incident: &Incident,
         is_first: bool,
     ) {
-        let reaction =
-            self.reaction_of((row, context), position, incident.other, &incident.measures());
+        let reaction = self.reaction_to((row, context), position, incident);
         let start = self.keep_told(incident.deed).range().start;
         self.keep_for_formulas(context, position);
         let (instance, known) =
@@ -193,6 +206,27 @@ impl<'s> Transaction<'s> {
         self.reactions.known.extend(lets.map(|&(input, at)| (input, context.capture(at))));
         let idle = self.idle(context, &context.program.triggers[position]);
         self.reactions.known.extend(idle.map(|seconds| (Input::Fact(Fact::Idle), seconds)));
+    }
+
+    #[inline(always)]
+    fn reaction_to(
+        &mut self,
+        instance: (RowMut<'s>, Context<'_>),
+        position: usize,
+        incident: &Incident,
+    ) -> Reaction {
+        let mut reaction =
+            self.reaction_of(instance, position, incident.other, &incident.measures());
+        if let Topic::Signal(_, given) = incident.deed.topic {
+            std::hint::cold_path();
+            let (list, start) = (&mut self.reactions.parameters, reaction.parameters.range().start);
+            for (name, value) in given.range().map(|at| list[at]).collect::<Scratch<_, 8>>().iter()
+            {
+                give(list, start, *name, Given::Value(*value));
+            }
+            reaction.parameters = Span::since(start, list);
+        }
+        reaction
     }
 
     /// The reaction of the trigger or intercept at this position.
@@ -215,7 +249,8 @@ impl<'s> Transaction<'s> {
         Reaction { source, to, other, reason: Reason::Trigger(position as u8), ..reaction }
     }
 
-    /// Sets off an `on_max` or `on_expire`.
+    /// Sets off an `on_max`, `on_expire` or `on_end`.
+    #[inline(always)]
     pub(crate) fn follow_up(&mut self, row: RowMut<'s>, slot: usize, apply: EntryList) {
         if self.link.can_go_deeper() && !apply.is_empty() {
             let reaction = self.reaction_in_sources_name(
@@ -230,7 +265,8 @@ impl<'s> Transaction<'s> {
     /// Sets off one period of an aura.
     #[inline(never)]
     pub(crate) fn radiate(&mut self, row: RowMut<'s>, slot: usize) {
-        let Some(aura) = &self.rules.effect_at(*row, slot).aura else { return };
+        let aura = self.rules.effect_at(*row, slot).aura.as_ref();
+        let Some(aura) = aura.filter(|_| self.link.can_go_deeper()) else { return };
         let reaction = self.reaction_in_sources_name(
             Context::of(self.rules, *row, slot),
             aura.apply,

@@ -1,7 +1,7 @@
 //! Read-only facts about definitions, for user interfaces and bots.
 
 use abilium_abilities::Payload;
-use abilium_core::catalog::{Ability, Effect, Let, Template};
+use abilium_core::catalog::{Ability, Effect, Figure, Let, Template};
 use abilium_core::formula::Formula;
 use abilium_core::outline::{self, Intent};
 use abilium_core::rounding::count_within;
@@ -17,6 +17,11 @@ impl Catalog {
         self.inner
             .owns(ability)
             .then(|| AbilityInfo { catalog: self, ability: &self.inner[ability] })
+    }
+
+    /// What an effect is, or `None` for an id of another catalog.
+    pub fn effect_info(&self, effect: EffectId) -> Option<EffectInfo<'_>> {
+        self.inner.owns(effect).then(|| EffectInfo { catalog: self, effect: &self.inner[effect] })
     }
 
     /// What a template gives, or `None` for an id of another catalog.
@@ -54,7 +59,7 @@ impl Catalog {
 /// How an ability is used.
 ///
 /// Where the content gives a formula, these are its values with default attributes and parameters.
-/// [`View::reach`](crate::View::reach) and [`EntityView::grant`](crate::EntityView::grant) have one entity's.
+/// [`View::terms`](crate::View::terms) and [`EntityView::grant`](crate::EntityView::grant) have one entity's.
 #[derive(Clone, Copy, Debug)]
 pub struct AbilityInfo<'c> {
     catalog: &'c Catalog,
@@ -121,6 +126,34 @@ impl AbilityInfo<'_> {
         )
     }
 
+    /// The clock whose ticks its cooldown and its charges count. Each tick reads as one second.
+    pub fn clock(&self) -> Option<&str> {
+        self.catalog.inner.clock_name(self.ability.clock)
+    }
+
+    /// Whether it waits for [`Edit::release`](crate::Edit::release).
+    pub fn has_hold(&self) -> bool {
+        self.ability.hold.is_some()
+    }
+
+    /// The full opening of its area in degrees, if that is a cone.
+    pub fn area_angle(&self) -> Option<f64> {
+        if let Figure::Cone(angle) = self.ability.area.as_ref()?.figure {
+            Some(angle)
+        } else {
+            None
+        }
+    }
+
+    /// The width of its area, if that is a line.
+    pub fn area_width(&self) -> Option<f64> {
+        if let Figure::Line(width) = self.ability.area.as_ref()?.figure {
+            Some(width)
+        } else {
+            None
+        }
+    }
+
     /// Whether activating it again turns it off.
     pub fn is_toggle(&self) -> bool {
         self.ability.toggle
@@ -146,6 +179,37 @@ impl AbilityInfo<'_> {
         let intents =
             self.catalog.notes.intents.get_or_init(|| outline::intents(&self.catalog.inner));
         intents[self.ability.id.index()]
+    }
+}
+
+/// What an effect is.
+#[derive(Clone, Copy, Debug)]
+pub struct EffectInfo<'c> {
+    catalog: &'c Catalog,
+    effect: &'c Effect,
+}
+
+impl<'c> EffectInfo<'c> {
+    /// Its `tags`.
+    pub fn tags(&self) -> &'c [TagId] {
+        self.effect.tags()
+    }
+
+    /// Whether it has a `duration`, and so makes instances.
+    pub fn is_persistent(&self) -> bool {
+        self.effect.persistent().is_some()
+    }
+
+    /// The most stacks of one instance: 1 without `stacking`, and `None` if `max` is a formula. An
+    /// instance's own is [`ActiveEffect::max_stacks`](crate::ActiveEffect::max_stacks).
+    pub fn max_stacks(&self) -> Option<u32> {
+        let stacking = self.effect.persistent().and_then(|it| it.stacking.as_ref());
+        stacking.map_or(Some(1), |it| it.max.constant().map(|max| max as u32))
+    }
+
+    /// The clock whose ticks its times count. Each tick reads as one second.
+    pub fn clock(&self) -> Option<&'c str> {
+        self.catalog.inner.clock_name(self.effect.persistent()?.clock)
     }
 }
 

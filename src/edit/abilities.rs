@@ -1,6 +1,6 @@
 //! Direct changes to abilities.
 
-use abilium_abilities::{Activation, Impact, Outcome, Payload, end_cast, grants};
+use abilium_abilities::{Activation, Landing, Outcome, Payload, end_cast, grants};
 use abilium_core::{AbilityId, CastId, Code, Ending, Refusal};
 use abilium_effects::Fault;
 use hecs::Entity;
@@ -74,6 +74,31 @@ impl Edit<'_> {
         )
     }
 
+    /// Lets go of an ability with `hold`. It commits now, or as soon as its `min` is up.
+    ///
+    /// If `activation` has a target, a point or a list, that replaces the aim. Its parameters are added.
+    ///
+    /// # Errors
+    /// [`Code::NotBusy`] if the source is not holding that ability, or has released it already.
+    /// Otherwise as [`activate`](Self::activate), and then it goes on holding.
+    pub fn release(
+        &mut self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<Outcome, Refusal> {
+        self.run_release(source, &activation.into())
+    }
+
+    pub(crate) fn run_release(
+        &mut self,
+        source: Entity,
+        activation: &Activation,
+    ) -> Result<Outcome, Refusal> {
+        let mut outcome = Outcome::done();
+        let released = self.transact(|tx, it| it.release(tx, (source, activation), &mut outcome));
+        released.map(|()| outcome).map_err(|fault| self.refusal(fault))
+    }
+
     /// Stops the entity's cast or channel at its own wish.
     ///
     /// # Errors
@@ -124,7 +149,7 @@ impl Edit<'_> {
 
     /// Lands a payload on an entity or, if its ability has an area, around an entity or a point.
     ///
-    /// No gate is passed again, and the source need not exist any more.
+    /// No gate is passed again, and the source need not exist any more. A [`Landing`] can add parameters.
     ///
     /// ```
     /// use abilium::{Activation, Catalog, Runtime, hecs::World};
@@ -154,9 +179,16 @@ impl Edit<'_> {
     pub fn land(
         &mut self,
         payload: &Payload,
-        impact: impl Into<Impact>,
+        landing: impl Into<Landing>,
     ) -> Result<Outcome, Refusal> {
-        let impact = impact.into();
-        self.transact(|tx, it| it.land(tx, payload, impact)).map_err(|fault| self.refusal(fault))
+        self.run_landing(payload, &landing.into())
+    }
+
+    pub(crate) fn run_landing(
+        &mut self,
+        payload: &Payload,
+        landing: &Landing,
+    ) -> Result<Outcome, Refusal> {
+        self.transact(|tx, it| it.land(tx, payload, landing)).map_err(|fault| self.refusal(fault))
     }
 }

@@ -6,7 +6,7 @@ use abilium_storage::{Access, FragmentSet, Key, RowMut};
 use hecs::Entity;
 
 use super::{Edit, expect_owned};
-use crate::{Application, Damage};
+use crate::{Application, Damage, Signal};
 
 /// The rows of a recipient and of its source, which is the recipient if none is given.
 #[inline(always)]
@@ -155,6 +155,25 @@ impl Edit<'_> {
             tx.damage(row, damage.amount, damage.damage_type, &Cause::new(source, &[]))
         });
         dealt.map_err(|fault| self.refusal(fault))
+    }
+
+    /// Sets off the entity's `signal` triggers. It is no error if it has none.
+    ///
+    /// # Errors
+    /// If the entity is dead, the other party is stale, or a parameter is not finite.
+    pub fn signal(&mut self, entity: Entity, signal: impl Into<Signal>) -> Result<(), Refusal> {
+        self.run_signal(entity, &signal.into())
+    }
+
+    pub(crate) fn run_signal(&mut self, entity: Entity, signal: &Signal) -> Result<(), Refusal> {
+        let raised = self.transact(|tx, it| {
+            let (row, other) = parties(it.store, entity, signal.other)?;
+            expect_owned(tx, signal.tag).and_then(|()| tx.expect_alive(row))?;
+            let parameters = signal.parameters.checked(tx.reasons())?;
+            tx.signal(row, signal.tag, signal.other.map(|_| other), parameters);
+            Ok(())
+        });
+        raised.map_err(|fault| self.refusal(fault))
     }
 
     /// Takes health to its minimum, past any shield. It is not damage, but `killer` gets the kill.

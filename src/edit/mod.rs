@@ -27,8 +27,8 @@ use crate::{Catalog, EntityView, Runtime, View};
 /// [`set_region`](Self::set_region), [`reset`](Self::reset), [`restore`](Self::restore) and
 /// [`restore_attributes`](Self::restore_attributes).
 ///
-/// It borrows the runtime and the world until it is dropped, so end it before the next step. Spawning
-/// and despawning are done outside it, by [`Runtime::spawn`] and [`Runtime::destroy`].
+/// It borrows the runtime and the world until it is dropped, so end it before the next step. The host
+/// spawns and despawns outside it, by [`Runtime::spawn`] and [`Runtime::destroy`].
 ///
 /// ```
 /// use abilium::{Catalog, Code, Damage, Runtime, hecs::World};
@@ -85,7 +85,16 @@ impl<'a> Edit<'a> {
         &mut self,
         change: impl for<'s> FnOnce(&mut Transaction<'s>, &mut Activator<'s>) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.runtime.transact(&mut self.store, change)
+        let outcome = self.runtime.transact(&mut self.store, change);
+        self.spawn_summons();
+        outcome
+    }
+
+    #[inline(always)]
+    pub(crate) fn spawn_summons(&mut self) {
+        if self.runtime.workspace.has_summonings() {
+            self.store.lend_world(|world| self.runtime.spawn_summons(world));
+        }
     }
 
     /// The refusal for the fault with which the last transaction failed.

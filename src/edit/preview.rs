@@ -39,7 +39,7 @@ impl Edit<'_> {
     /// Runs an activation and rolls it back, for tooltips and AI.
     ///
     /// A cast is taken as finished. Each `random` gives the middle of its range, so nothing is drawn
-    /// or given away. Reactions, later pulses and payloads are left out.
+    /// or given away. Reactions, later pulses, summons and payloads are left out.
     ///
     /// # Errors
     /// As [`activate`](Self::activate).
@@ -49,12 +49,17 @@ impl Edit<'_> {
         activation: impl Into<Activation>,
     ) -> Result<Preview, Refusal> {
         let (activation, everything) = (activation.into(), Audience::of_everything());
-        let (mut tx, mut activator) = self.runtime.begin(self.store.access());
-        let (payloads, tx) = (activator.payloads.len(), &mut tx);
-        let events = tx.rehearse(&everything, |tx| {
-            activator.activate(tx, (source, &activation), true, &mut Outcome::done())
-        });
-        activator.payloads.truncate(payloads);
+        let events = {
+            let (mut tx, mut activator) = self.runtime.begin(self.store.access());
+            let (payloads, tx) = (activator.payloads.len(), &mut tx);
+            let events = tx.rehearse(&everything, |tx| {
+                activator.activate(tx, (source, &activation), true, &mut Outcome::done())
+            });
+            activator.payloads.truncate(payloads);
+            events
+        };
+        // It has asked for nothing that counts, and this forgets that.
+        self.spawn_summons();
         events.map(|events| Preview { events })
     }
 }

@@ -106,7 +106,8 @@ fn bad_counts_and_slots_are_caught() {
         ("an ability has two", |w, row, _| w.set(row, GRANT.at(1), row.get(GRANT.at(0)))),
         ("attribute has two", |w, row, _| w.set(row, MODIFIED.at(1), row.get(MODIFIED.at(0)))),
         ("group has two", |w, row, rules| {
-            (0..2).for_each(|slot| w.set_group(row, slot, rules.id(0), Time::LONGEST));
+            (0..2)
+                .for_each(|slot| w.set_group(row, slot, rules.id(0), (Time::LONGEST, Time::ZERO)));
         }),
         ("age order", |w, row, _| w.set(row, SERIAL.at(1), 1)),
         ("stacks", |w, row, _| w.set(row, STACKS.at(0), 2)),

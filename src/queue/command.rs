@@ -1,6 +1,6 @@
 //! The queued twin of each direct change.
 
-use abilium_abilities::{Activation, Impact, Payload};
+use abilium_abilities::{Activation, Impact, Landing, Payload};
 use abilium_core::{
     AbilityId, AttributeId, CastId, Catalog, EffectId, InstanceId, Position, Region, TagId, Team,
 };
@@ -8,7 +8,7 @@ use hecs::Entity;
 
 use super::Queue;
 use crate::edit::StateChange;
-use crate::{Application, AttributeRestore, Damage, Restore, StateValue};
+use crate::{Application, AttributeRestore, Damage, Restore, Signal, StateValue};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
@@ -25,13 +25,15 @@ pub(crate) enum Change {
     InitializeState(Box<(TagId, StateValue)>),
     State(Box<StateChange>, Option<Entity>),
     Apply(Application),
-    Land(Box<(Payload, Impact)>),
+    Land(Box<(Payload, Landing)>),
+    Signal(Signal),
     RemoveEffect(EffectId),
     RemoveInstance(InstanceId),
     Damage(Damage),
     Kill(Option<Entity>),
     Revive(f64),
     Activate(Activation),
+    Release(Activation),
     Grant(AbilityId),
     Revoke(AbilityId),
     Cancel(Option<CastId>),
@@ -158,10 +160,19 @@ impl Command {
     }
 
     /// Lands a payload. If it lands on a point, its completion names `Entity::DANGLING`.
-    pub fn land(payload: Payload, impact: impl Into<Impact>) -> Self {
-        let impact = impact.into();
-        let entity = if let Impact::Entity(entity) = impact { entity } else { Entity::DANGLING };
-        Self::new(entity, Change::Land(Box::new((payload, impact))))
+    pub fn land(payload: Payload, landing: impl Into<Landing>) -> Self {
+        let mut landing = landing.into();
+        let entity = if let Impact::Entity(entity) = *landing.impact_mut() {
+            entity
+        } else {
+            Entity::DANGLING
+        };
+        Self::new(entity, Change::Land(Box::new((payload, landing))))
+    }
+
+    /// Raises a signal.
+    pub fn signal(entity: Entity, signal: impl Into<Signal>) -> Self {
+        Self::new(entity, Change::Signal(signal.into()))
     }
 
     /// Removes every instance of an effect.
@@ -193,6 +204,11 @@ impl Command {
     #[inline]
     pub fn activate(source: Entity, activation: impl Into<Activation>) -> Self {
         Self::new(source, Change::Activate(activation.into()))
+    }
+
+    /// Lets go of an ability with `hold`.
+    pub fn release(source: Entity, activation: impl Into<Activation>) -> Self {
+        Self::new(source, Change::Release(activation.into()))
     }
 
     /// Gives an entity an ability.
@@ -229,11 +245,13 @@ impl Command {
             {
                 Queue::PersistentEffects
             }
-            Apply(_) | Land(_) => Queue::InstantEffects,
+            Apply(_) | Land(_) | Signal(_) => Queue::InstantEffects,
             RemoveEffect(_) | RemoveInstance(_) => Queue::PersistentEffects,
             Damage(_) => Queue::Damage,
             Kill(_) | Revive(_) => Queue::Life,
-            Activate(_) | Grant(_) | Revoke(_) | Cancel(_) | Interrupt(_) => Queue::Abilities,
+            Activate(_) | Release(_) | Grant(_) | Revoke(_) | Cancel(_) | Interrupt(_) => {
+                Queue::Abilities
+            }
         }
     }
 }

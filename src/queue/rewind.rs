@@ -54,11 +54,14 @@ impl Command {
     pub(super) fn rename(&mut self, rename: &dyn Fn(&mut Entity)) {
         rename(&mut self.entity);
         let other = match &mut self.change {
-            Change::Activate(activation) => return activation.targets_mut().for_each(rename),
+            Change::Activate(activation) | Change::Release(activation) => {
+                return activation.targets_mut().for_each(rename);
+            }
+            Change::Signal(signal) => signal.other.as_mut(),
             Change::Apply(application) => application.source.as_mut(),
             Change::Damage(damage) => damage.source.as_mut(),
             Change::Kill(other) | Change::State(_, other) => other.as_mut(),
-            Change::Land(landing) => match &mut landing.1 {
+            Change::Land(landing) => match landing.1.impact_mut() {
                 Impact::Entity(entity) => Some(entity),
                 _ => None,
             },

@@ -135,7 +135,11 @@ impl Edit<'_> {
                 self.run_application(entity, application).map(drop).map_err(|it| self.refusal(it))
             }
             Change::Land(ref landing) => {
-                self.land(&landing.0, landing.1).map(|it| *done = Some(it))
+                self.run_landing(&landing.0, &landing.1).map(|it| *done = Some(it))
+            }
+            Change::Signal(ref signal) => self.run_signal(entity, signal),
+            Change::Release(ref activation) => {
+                self.run_release(entity, activation).map(|it| *done = Some(it))
             }
             Change::RemoveEffect(effect) => self.remove_effect(entity, effect).map(drop),
             Change::RemoveInstance(instance) => self.remove_instance(entity, instance),

@@ -49,7 +49,9 @@ impl Runtime {
     ) -> Result<usize, Refusal> {
         live::expect_resettable(mode)?;
         self.expect_own(world)?;
-        Ok(live::reset_region(self, world, region, mode))
+        let count = live::reset_region(self, world, region, mode);
+        self.spawn_summons(world);
+        Ok(count)
     }
 }
 
@@ -71,7 +73,7 @@ impl Edit<'_> {
     /// # Errors
     /// [`Code::NotResettable`](crate::Code::NotResettable) if it is one-shot, or if one of the template's effects is refused.
     pub fn reset(&mut self, entity: Entity) -> Result<(), Refusal> {
-        live::reset(self.runtime, &mut self.store, entity)
+        live::reset(self.runtime, &mut self.store, entity).map(|()| self.spawn_summons())
     }
 }
 

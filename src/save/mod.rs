@@ -58,7 +58,9 @@ impl Runtime {
     ) -> Result<ImportReport, SaveError> {
         self.expect_own(world)?;
         self.follow_strays(world);
-        live::load(self, world, save, options)
+        let report = live::load(self, world, save, options);
+        self.spawn_summons(world);
+        report
     }
 
     /// Streams a region out: captures its entities, holds their records, and despawns them. A cast

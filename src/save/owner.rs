@@ -35,6 +35,8 @@ impl Owner for Runtime {
         let recorded = std::mem::take(&mut self.log.audience.of_anyone);
         let outcome = change(self);
         self.log.audience.of_anyone = recorded;
+        // What a template summons would come on top of those that the save has.
+        self.workspace.take_summonings().for_each(drop);
         outcome
     }
 

@@ -38,6 +38,8 @@ pub struct Charges {
     pub max: u32,
     /// The time until the next returns; zero when full.
     pub recharge: Time,
+    /// The whole time that one takes to return. It is no less than `recharge`.
+    pub recovery: Time,
 }
 
 /// An ability that an entity has.
@@ -50,6 +52,8 @@ pub struct Grant {
     pub is_direct: bool,
     /// The time left on its own cooldown.
     pub cooldown: Time,
+    /// The whole length of that cooldown, for a sweep; zero if it is not running.
+    pub cooldown_length: Time,
     /// Its charges, if it has any.
     pub charges: Option<Charges>,
 }
@@ -64,11 +68,13 @@ pub struct Casting {
     pub ability: AbilityId,
     /// Whether this is the channel, so that the ability has committed.
     pub is_channel: bool,
+    /// Whether this is a hold that has yet to be released.
+    pub is_held: bool,
     /// Its target.
     pub target: Option<StableId>,
     /// How long the cast, or the channel, has run.
     pub elapsed: Time,
-    /// How long it has to go.
+    /// How long it has to go. For a hold that is until its `max`, which may be [`Time::FOREVER`].
     pub remaining: Time,
     /// The channel's pulses so far.
     pub pulses: u32,
@@ -116,8 +122,8 @@ impl<'a> EntityView<'a> {
         State::of(self.rules, row, self.now)
     }
 
-    pub(super) fn until(self, Deadline(deadline): Deadline) -> Time {
-        self.now.until(deadline)
+    pub(super) fn until(self, deadline: Deadline) -> Time {
+        deadline.left(self.now).max(Time::ZERO)
     }
 
     /// Its handle.
@@ -148,6 +154,18 @@ impl<'a> EntityView<'a> {
     #[inline]
     pub fn team(self) -> Team {
         self.glance.place().team
+    }
+
+    /// Its owner, who may be gone; `None` unless it is a summon.
+    pub fn owner(self) -> Option<StableId> {
+        self.read(|row| row.bond()).map(|bond| bond.owner).filter(|id| *id != StableId::NOBODY)
+    }
+
+    /// The time until it dies, if it is a summon with a `duration` that is still running.
+    pub fn lifetime(self) -> Option<Time> {
+        let bond =
+            self.read(|row| row.bond()).filter(|it| it.ends != Time::FOREVER && !it.is_over());
+        bond.map(|bond| self.now.until(bond.ends))
     }
 
     /// Whether it is dead.
@@ -239,6 +257,7 @@ impl<'a> EntityView<'a> {
             is_direct,
             is_granted: Derived(is_granted),
             ready,
+            length,
             charges,
             next_charge,
             max_charges: Derived(max),
@@ -247,13 +266,20 @@ impl<'a> EntityView<'a> {
         let charges = max.zip(recovery).map(|(max, recovery)| {
             // By the clock, which a backlogged entity is behind.
             let (held, recharge) =
-                charges.zip(next_charge).map_or((max, Time::ZERO), |(held, Deadline(next))| {
-                    Rule::new(max, recovery).later((held, next), self.now)
+                charges.zip(next_charge).map_or((max, Time::ZERO), |(held, next)| {
+                    Rule::new(max, recovery).later((held, self.now + next.left(self.now)), self.now)
                 });
-            Charges { held: held.into(), max: max.into(), recharge }
+            Charges {
+                held: held.into(),
+                max: max.into(),
+                recharge,
+                recovery: recovery.max(recharge),
+            }
         });
         let cooldown = ready.map_or(Time::ZERO, |ready| self.until(ready));
-        is_granted.then_some(Grant { ability, is_direct, cooldown, charges })
+        let cooldown_length =
+            length.filter(|_| cooldown > Time::ZERO).unwrap_or_default().max(cooldown);
+        is_granted.then_some(Grant { ability, is_direct, cooldown, cooldown_length, charges })
     }
 
     /// Its abilities, in name order.
@@ -293,6 +319,7 @@ impl<'a> EntityView<'a> {
             target,
             started,
             ends,
+            unreleased,
             period,
             pulses,
             point: _,
@@ -305,8 +332,10 @@ impl<'a> EntityView<'a> {
             ability,
             is_channel: period.is_some(),
             target: (target != StableId::NOBODY).then_some(target),
-            elapsed: self.now.min(ends.0) - started.0,
-            remaining: self.until(ends),
+            is_held: unreleased.is_some(),
+            elapsed: ends.map_or(Time::ZERO, |it| it.left(self.now)).min(Time::ZERO)
+                - started.left(self.now),
+            remaining: ends.map_or(Time::FOREVER, |it| self.until(it)),
             pulses,
         }
     }

@@ -30,8 +30,12 @@ pub struct ActiveEffect {
     pub origin: Option<Position>,
     /// How many stacks it has.
     pub stacks: u32,
+    /// Its `stacking.max`. It may have more, from before that was lowered.
+    pub max_stacks: u32,
     /// The time until it expires, or [`Time::FOREVER`].
     pub remaining: Time,
+    /// The whole length of that, for a sweep.
+    pub length: Time,
     /// The time until its next period ends, if it has a period.
     pub next_pulse: Option<Time>,
     /// How many periods have ended.
@@ -123,6 +127,8 @@ pub struct GroupCooldown {
     pub group: GroupId,
     /// The time until it is ready.
     pub remaining: Time,
+    /// The whole length of that, for a sweep.
+    pub length: Time,
 }
 
 /// One typed state.
@@ -147,6 +153,8 @@ pub struct Inspection {
     pub team: Team,
     /// Where it stands.
     pub position: Position,
+    /// Its owner, if it is a summon.
+    pub owner: Option<StableId>,
     /// What it is doing.
     pub activity: Activity,
     /// The attributes that it has, in name order.
@@ -184,8 +192,10 @@ impl<'a> EntityView<'a> {
             source,
             ability,
             stacks,
+            max_stacks: Derived(max_stacks),
             is_paused: Derived(is_paused),
             expires,
+            length,
             next_pulse,
             periods,
             shield,
@@ -195,6 +205,10 @@ impl<'a> EntityView<'a> {
             stack_duration: _,
             is_reaction: _,
         } = instance;
+        let remaining = expires.map_or(Time::FOREVER, |expires| self.until(expires));
+        let length = length.unwrap_or_else(|| {
+            self.rules.effect(effect).persistent().map_or(remaining, |it| it.fixed_duration())
+        });
         ActiveEffect {
             instance,
             effect,
@@ -202,12 +216,31 @@ impl<'a> EntityView<'a> {
             ability,
             origin,
             stacks: stacks.into(),
-            remaining: expires.map_or(Time::FOREVER, |expires| self.until(expires)),
+            max_stacks: max_stacks.into(),
+            remaining,
+            length: length.max(remaining),
             next_pulse: next_pulse.map(|next| self.until(next)),
             periods,
             is_paused,
             shield,
         }
+    }
+
+    /// A cooldown group, if it is running.
+    pub fn group(self, group: GroupId) -> Option<GroupCooldown> {
+        self.read(|row| {
+            let mut running =
+                (0..row.groups().len()).filter_map(|slot| self.state_in(row).group(slot));
+            self.group_from(running.find(|it| it.group == group)?)
+        })
+    }
+
+    fn group_from(
+        self,
+        walk::Group { group, ready, length }: walk::Group,
+    ) -> Option<GroupCooldown> {
+        let remaining = self.until(ready);
+        (remaining > Time::ZERO).then_some(GroupCooldown { group, remaining, length })
     }
 
     /// A parameter that one of its instances was applied with.
@@ -225,6 +258,7 @@ impl<'a> EntityView<'a> {
             template: self.template(),
             team: self.team(),
             position: self.position(),
+            owner: self.owner(),
             activity: self.activity(),
             attributes: Vec::new(),
             tags: tags::held(rules, row).into_iter().map(count).collect(),
@@ -283,22 +317,20 @@ impl<'a> EntityView<'a> {
                 );
             }
             Item::Grant(grant) => it.grants.extend(self.grant_from(grant)),
-            Item::Group(walk::Group { group, ready }) => {
-                let remaining = self.until(ready);
-                it.groups
-                    .extend((remaining > Time::ZERO).then_some(GroupCooldown { group, remaining }));
-            }
+            Item::Group(group) => it.groups.extend(self.group_from(group)),
             Item::Cast(cast) => it.casting = Some(self.casting_from(cast)),
             Item::TypedState(walk::TypedState { tag, value }) => {
                 it.states.push(StateReport { tag, value })
             }
             // These are above already.
             Item::Identity(walk::Identity { template: _, is_dead: _ })
+            | Item::Bond(walk::Bond { owner: _, founder: _, ends: _, is_over: _ })
             | Item::Side(walk::Side { team: _ })
             | Item::Spot(walk::Spot { position: _ })
             | Item::LooseTag(walk::LooseTag { tag: _, count: _ }) => {}
             // An inspection leaves these out.
             Item::Regeneration(_)
+            | Item::OwnerValue(_)
             | Item::Capture(_)
             | Item::Parameter(_)
             | Item::TriggerTimer(_)

@@ -8,7 +8,7 @@ mod states;
 use std::cell::Cell;
 use std::fmt;
 
-use abilium_abilities::{AbilityPrograms, AbilityReach, Activation, Gates, Scene};
+use abilium_abilities::{AbilityPrograms, AbilityTerms, Activation, Gates, Scene, Tooltip};
 use abilium_core::{Refusal, StableId, Time};
 use abilium_effects::{Fault, Reasons, Rules};
 use abilium_storage::{Population, SharedRows};
@@ -114,16 +114,67 @@ impl<'a> View<'a> {
         self.check_gates(source, &activation.into())
     }
 
-    /// What an activation's `range` and `area` come to now, for drawing them. No gate is asked.
+    /// Whether an ability's button is usable: whether it would pass the gates that need no target.
+    ///
+    /// It passes over `range`, `affects`, `target_tags`, policies, the plan, and the costs and `requires`
+    /// that read a target if none is given. The host's conditions are asked all the same.
     ///
     /// # Errors
-    /// If the source is stale, or one of their formulas has no value.
-    pub fn reach(
+    /// The first of the other gates that fails.
+    pub fn can_use(
         &self,
         source: Entity,
         activation: impl Into<Activation>,
-    ) -> Result<AbilityReach, Refusal> {
-        self.ask(|gates| gates.reach(source, &activation.into()))
+    ) -> Result<(), Refusal> {
+        self.ask(|gates| gates.check_usable(source, &activation.into()))
+    }
+
+    /// What an ability's costs, cast time, cooldown, range and area come to now. No gate is asked.
+    ///
+    /// Each `random` gives the middle of its range. With no target, that has default attributes.
+    ///
+    /// # Errors
+    /// If the source is stale, or a formula has no value.
+    pub fn terms(
+        &self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<AbilityTerms, Refusal> {
+        self.ask(|gates| gates.terms(source, &activation.into()))
+    }
+
+    /// The least, usual and greatest numbers of an ability's effects. No gate is asked, and nothing is drawn.
+    ///
+    /// It covers pulses, channels, payloads, `then`, `on_expire` and `on_end`, but no trigger, aura, intercept
+    /// or shield. With a target, damage is after `taken`. Without one it is before, and the target has
+    /// default attributes. This allocates.
+    ///
+    /// ```
+    /// use abilium::{Catalog, Runtime, hecs::World};
+    ///
+    /// let catalog = Catalog::from_toml(r#"
+    ///     attributes.Health = { default = 100, min = 0 }
+    ///     death.health = "Health"
+    ///     effects.Hit.damage = "random(10, 20)"
+    ///     effects.Burn = { duration = 6, period = 2, pulse = { damage = 5 } }
+    ///     abilities.Bolt = { cooldown = 8, deliver = "host", target = ["Hit", "Burn"] }
+    ///     templates.Mage.abilities = ["Bolt"]
+    /// "#)?;
+    /// let (mut runtime, mut world) = (Runtime::new(catalog.clone())?, World::new());
+    /// let mage = runtime.spawn(&mut world, catalog.template("Mage")?)?;
+    /// let damage = runtime.view(&world).tooltip(mage, catalog.ability("Bolt")?)?.damage();
+    /// assert_eq!((damage.least, damage.usual, damage.greatest), (25.0, 30.0, 35.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the source is stale, or a formula has no value.
+    pub fn tooltip(
+        &self,
+        source: Entity,
+        activation: impl Into<Activation>,
+    ) -> Result<Tooltip, Refusal> {
+        self.ask(|gates| gates.tooltip(source, &activation.into()))
     }
 
     fn check_gates(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {

@@ -129,6 +129,7 @@ impl View<'_> {
         };
         let is_wanted = |it: Glance<'_>| {
             (search.includes_dead || !it.is(Flags::DEAD))
+                && self.is_targetable(it)
                 && chooser.is_none_or(|chooser| chooser.admits(it.id(), it.place().team))
                 && (search.tags.is_empty() || has_tags(it))
         };
@@ -141,6 +142,10 @@ impl View<'_> {
         });
         found.extend(picked.iter().map(|found| found.entity));
         Ok(())
+    }
+
+    fn is_targetable(&self, entity: Glance<'_>) -> bool {
+        self.rules.templates[usize::from(entity.template())].is_targetable
     }
 
     fn check_search(&self, search: &Search) -> Result<(), Refusal> {
@@ -158,7 +163,7 @@ impl View<'_> {
     }
 
     /// Replaces the contents of `found` with what a registered provider finds for `source`, in its
-    /// order, without stale or repeated handles, and cut to `limit`: no more than 256.
+    /// order, without stale, repeated or untargetable ones, and cut to `limit`: no more than 256.
     ///
     /// # Errors
     /// If there is no such provider, it panics, `source` is stale, or the limit is too high.
@@ -178,7 +183,10 @@ impl View<'_> {
         let mut kept = 0;
         for position in 0..found.len() {
             let entity = found[position];
-            if kept < limit && self.rows.contains(entity) && !found[..kept].contains(&entity) {
+            if kept < limit
+                && self.rows.glance(entity).is_some_and(|it| self.is_targetable(it))
+                && !found[..kept].contains(&entity)
+            {
                 found[kept] = entity;
                 kept += 1;
             }

@@ -109,6 +109,7 @@ impl Row<'_> {
         let owners =
             (0..states as u16).map(SpillKey::State).chain(self.cast().map(|_| SpillKey::Cast));
         let owners = owners.chain(self.is(Flags::VARYING_CHARGES).then_some(SpillKey::Charges));
+        let owners = owners.chain(self.is(Flags::SUMMONED).then_some(SpillKey::Bond));
         let lengths = owners.map(|key| self.segment(key).len());
         let owned: usize = lengths.map(|len| len + usize::from(len > 0)).sum();
         ensure(self.spilled_words() == owned, "spilled context has no owner")
@@ -127,6 +128,7 @@ impl Population {
         let is_read = !row.is(Flags::READS_SOURCE) || self.may_have_source_readers();
         ensure(is_heard && is_read, "timed work does not know of its flags")?;
         ensure(self.holders.knows(row), "its sources do not know that it holds their effects")?;
+        ensure(self.families.knows(row), "its owner does not know it as it is")?;
         ensure(self.index.holds(entity, id, row.get(PLACE)), "the spatial index has it elsewhere")
     }
 

@@ -14,6 +14,7 @@
 mod audit;
 mod binding;
 mod directory;
+mod families;
 mod feed;
 mod holders;
 mod id_set;
@@ -49,6 +50,7 @@ pub use movement::sync_positions;
 pub use population::Population;
 pub use scratch::{Scratch, clear_and_trim, trim};
 pub use spatial::{Capsule, Found, Place, Query, Teams};
+pub use state::bond::Bond;
 pub use state::census::Tally;
 pub use state::deadline::Hint;
 pub use state::index::{Key, Keys};

@@ -13,6 +13,7 @@ use crate::binding::rows::{Rows, SharedRows};
 use crate::binding::store::Store;
 use crate::binding::table::Identity;
 use crate::directory::Directory;
+use crate::families::Families;
 use crate::feed::Feed;
 use crate::holders::Holders;
 use crate::layout::anchor::{Anchor, Departure, Mailbox};
@@ -30,6 +31,7 @@ pub struct Population {
     pub(crate) mailbox: Arc<Mailbox>,
     pub(crate) feed: Feed,
     pub holders: Holders,
+    pub families: Families,
     /// Those that have [`Flags::HEARS_PULSES`]. Timed work cannot look at another entity's flags.
     pulse_hearers: RwLock<FxHashSet<StableId>>,
     /// Those that may have gained or lost it since they were last reviewed.
@@ -49,6 +51,7 @@ impl Default for Population {
             mailbox: Arc::default(),
             feed: Feed::default(),
             holders: Holders::default(),
+            families: Families::default(),
             pulse_hearers: RwLock::default(),
             unreviewed: Mutex::default(),
             has_source_readers: AtomicBool::new(false),
@@ -142,6 +145,7 @@ impl Population {
             self.index.moved(row.entity().id(), from, row.get(PLACE));
         }
         self.note_flags(row);
+        self.families.follow(row);
     }
 
     /// Learns what others must know of an entity's flags. Call it after they are gained, and
@@ -163,18 +167,19 @@ impl Population {
         self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).contains(&id)
     }
 
-    pub(crate) fn review_later(&self, id: StableId) {
+    /// Has the next [`review`](Self::review) look at the entity.
+    pub fn review_later(&self, id: StableId) {
         self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
     }
 
-    /// Makes [`pulse_hearers`](Self::pulse_hearers) exact, since it can decide who falls behind.
-    /// It also drops former holders.
-    pub fn review_pulse_hearers(&self, store: &Store<'_>) {
+    /// Makes [`pulse_hearers`](Self::pulse_hearers) exact, since it can decide who falls behind. It also
+    /// drops former holders, and has the families follow timed work.
+    pub fn review(&self, store: &Store<'_>) {
         let mut hearers = self.pulse_hearers.write().unwrap_or_else(PoisonError::into_inner);
         for id in self.unreviewed.lock().unwrap_or_else(PoisonError::into_inner).drain() {
             let row = self.entity(id).and_then(|entity| store.get(entity));
             self.holders.forget(id);
-            row.into_iter().for_each(|row| self.holders.enter(row));
+            row.inspect(|row| self.holders.enter(*row)).inspect(|row| self.families.follow(*row));
             match row.filter(|row| row.is(Flags::HEARS_PULSES)) {
                 Some(_) => hearers.insert(id),
                 None => hearers.remove(&id),
@@ -209,6 +214,7 @@ impl Population {
                 self.index.remove(departure.entity);
                 hearers.remove(&departure.id);
                 self.holders.forget(departure.id);
+                self.families.replace(departure.id, None);
                 self.feed.vacate(departure.entity.id());
                 departures.push(departure);
             }

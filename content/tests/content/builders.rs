@@ -130,6 +130,37 @@ fn ward() -> Effect {
         .intercepts([intercept])
 }
 
+fn wisps() -> Effect {
+    let cone = Listed::new("Hit").to(EntryRecipient::Owner).area(Area::new(4).angle(90));
+    Effect::new()
+        .summon(Summon::new("Wisp").count(2).duration(5).max(3).at(SummonAt::Aim))
+        .tick(["Turn"])
+        .then([cone, Listed::new("Hit").area(Area::new(4).width(1))])
+}
+
+fn wither() -> Effect {
+    Effect::new()
+        .clock("Turn")
+        .duration(3)
+        .period("source.Resolve")
+        .period_inputs(PulseInputs::Live)
+        .partial_pulse(true)
+        .pulse(Effect::new().damage("owner.Resolve"))
+        .aura(Aura::new("Hit", 2).when("target.Mana > 0").order("target.Mana"))
+        .triggers([Trigger::new(Occasion::Signal, "Hit").tags(["Effect.Fire"])])
+        .on_end("Hit")
+}
+
+fn volley() -> Ability {
+    let chain = Area::new(6).max_targets(3).chain(Chain::Revisit);
+    Ability::new()
+        .clock("Turn")
+        .cooldown(2)
+        .hold(Hold::new().min(0.5).max(2))
+        .area(chain.when("target.Mana > 0").order("target.Mana"))
+        .on_target(["Wither", "Wisps"])
+}
+
 fn fireball() -> Ability {
     Ability::new()
         .tags(["Effect.Fire"])
@@ -195,6 +226,10 @@ fn pack() -> Definitions {
         .template("Mage", mage)
         .template("Sage", Template::new().like("Mage").abilities(["Flare"]))
         .ability("Flare", Ability::new().like("Fireball").on_target(["Sear", "Ward"]))
+        .template("Wisp", Template::new().credit(Credit::Owner).targetable(false))
+        .ability("Volley", volley())
+        .effect("Wisps", wisps())
+        .effect("Wither", wither())
         .effect("Ward", ward())
         .effect("Guard", guard())
         .effect("Sear", sear())
@@ -216,7 +251,10 @@ fn pack() -> Definitions {
         .attribute("Absorption", Attribute::new().min(0))
         .attribute("Mana", Attribute::new().default(50).min(0).max(100))
         .attribute("MaxHealth", Attribute::new().formula("10 * Vitality").meta(Meta::Integer(1)))
-        .attribute("Health", Attribute::new().default(100).min(0).max("MaxHealth"))
+        .attribute(
+            "Health",
+            Attribute::new().default(100).min(0).max("MaxHealth").keeps(Keeps::Share),
+        )
         .tags([Tag::new("State.Burning").meta(text("flame"))])
         .tags(["Effect.Fire", "State.Warded", "State.Stunned", "State.Dead"])
         .parameters(["Combo"])

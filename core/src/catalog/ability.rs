@@ -1,4 +1,4 @@
-use super::{EntryId, TagQuery};
+use super::{Area, Clock, EntryId, TagQuery};
 use crate::formula::{Comparison, Formula, Input};
 use crate::{
     AbilityId, Affects, AttributeId, EffectId, ExtensionId, GroupId, ParameterId, Subject, TagId,
@@ -15,8 +15,14 @@ pub struct Ability {
     pub cooldown: Option<Formula>,
     pub group: Option<Group>,
     pub charges: Option<Charges>,
-    /// Draws nothing.
+    /// Draws nothing. With a hold it is that's `max`, which may be infinite.
     pub cast: Option<Formula>,
+    /// A hold's `min`. It draws nothing.
+    pub hold: Option<Formula>,
+    /// That of its cooldown and its charges.
+    pub clock: Clock,
+    /// Whether one of its effects, or of their `then`, summons at its aim.
+    pub aims_summons: bool,
     pub channel: Option<Channel>,
     pub effects: EffectLists,
     /// They draw nothing.
@@ -30,7 +36,7 @@ pub struct Ability {
     pub affects: Affects,
     pub area: Option<Area>,
     /// `requires_target`, a policy, or an ability's formula or requirement that reads the target.
-    /// Without an area, also `range`, `affects`, `target_tags` and any target effect (the channel's
+    /// A chain. Without an area, also `range` (unless it aims summons), `affects`, `target_tags` and any target effect (the channel's
     /// too), except that target effects which the host delivers need no target.
     pub needs_target: bool,
     pub allow_self: bool,
@@ -45,6 +51,14 @@ pub struct Ability {
     pub policies: Vec<ExtensionId>,
     pub conditions: Vec<ExtensionId>,
     pub plan: Option<ExtensionId>,
+}
+
+impl Ability {
+    /// The effects in all its lists, the channel's included.
+    pub fn listed(&self) -> impl Iterator<Item = &Listed> + Clone {
+        let lists = self.channel.iter().map(|it| &it.effects).chain([&self.effects]);
+        lists.flat_map(|it| it.on_self.iter().chain(&it.on_target))
+    }
 }
 
 /// An amount taken from an underived attribute's base.
@@ -117,20 +131,5 @@ impl TagGate {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.required.is_empty() && self.blocked.is_empty()
-    }
-}
-
-/// Its formulas draw nothing.
-#[derive(Debug)]
-pub struct Area {
-    /// A constant is not negative.
-    pub radius: Formula,
-    /// A constant is whole, and from 1 to [`RECIPIENTS`](crate::limits::RECIPIENTS).
-    pub max_targets: Formula,
-}
-
-impl Area {
-    pub fn formulas(&self) -> [&Formula; 2] {
-        [&self.radius, &self.max_targets]
     }
 }

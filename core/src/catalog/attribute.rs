@@ -52,6 +52,8 @@ pub struct Attribute {
     pub default: f64,
     pub min: Bound,
     pub max: Bound,
+    /// `keeps = "share"`. Then `max` is an attribute, and it has no formula.
+    pub keeps_share: bool,
     /// Reads only `Input::Attribute(Subject::Target, _)`, and draws nothing.
     pub formula: Option<Formula>,
     /// The position in an order where each attribute follows all that its formula, its bounds and

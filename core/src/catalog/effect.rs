@@ -1,6 +1,9 @@
-use super::{Aura, Cost, EntryList, OnMax, TagQuery, Trigger, TriggerTime};
+use super::{Aura, Clock, Cost, EntryList, OnMax, TagQuery, Trigger, TriggerTime};
 use crate::formula::{Formula, Input, Measure, TagContext};
-use crate::{AbilityId, AttributeId, DamageTypeId, EffectId, GroupId, ParameterId, Subject, TagId};
+use crate::{
+    AbilityId, AttributeId, DamageTypeId, EffectId, GroupId, ParameterId, Subject, TagId,
+    TemplateId,
+};
 
 #[derive(Debug)]
 pub struct Effect {
@@ -58,6 +61,10 @@ impl Effect {
     #[inline]
     pub fn instant_or_pulse(&self) -> Option<&Instant> {
         self.instant().or_else(|| self.persistent()?.pulse.as_ref())
+    }
+
+    pub fn summon(&self) -> Option<&Summon> {
+        self.instant()?.summon.as_ref()
     }
 
     #[inline]
@@ -130,9 +137,29 @@ pub struct Instant {
     pub cooldowns: Vec<CooldownChange>,
     pub instances: Vec<InstanceChange>,
     pub revives: bool,
+    /// Never in a pulse.
+    pub summon: Option<Summon>,
+    /// Distinct.
+    pub ticks: Vec<Clock>,
     pub when: Option<Formula>,
     pub then: EntryList,
     pub context: TagContext,
+}
+
+#[derive(Clone, Debug)]
+pub struct Summon {
+    pub template: TemplateId,
+    pub count: Formula,
+    /// This and `max` need `[death]`.
+    pub duration: Option<Formula>,
+    pub max: Option<Formula>,
+    pub at_aim: bool,
+}
+
+impl Summon {
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        [&self.count].into_iter().chain(&self.duration).chain(&self.max)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -214,6 +241,11 @@ pub struct Persistent {
     pub duration: Option<Formula>,
     /// Present exactly when there is a pulse, an aura or an upkeep.
     pub period: Option<Formula>,
+    /// With `period_inputs = "live"`, the period again, reading `let` values as `Input::OuterLet`.
+    pub live_period: Option<Formula>,
+    pub partial_pulse: bool,
+    /// That of its duration, its period and the cooldowns of its triggers.
+    pub clock: Clock,
     /// An inline pulse may read the effect's own `let` values, as `Input::OuterLet`.
     pub pulse: Option<Instant>,
     pub pulse_on_apply: bool,
@@ -241,13 +273,16 @@ pub struct Persistent {
     pub upkeep: Vec<Cost>,
     pub on_max: Option<OnMax>,
     pub on_expire: EntryList,
+    pub on_end: EntryList,
     pub when: Option<Formula>,
     pub then: EntryList,
     pub context: TagContext,
     /// Whether some effect's `instances` can set its time left, and so end one that was endless.
     pub can_be_timed: bool,
+    /// Whether some effect's `instances` can move its deadline at all.
+    pub can_be_moved: bool,
     /// What an instance stores on application, distinct and never a parameter:
-    /// - what the pulse and the upkeep read, with the pulse's damage type's `source_inputs`;
+    /// - what the pulse, the upkeep and a live period read, with the pulse's damage type's `source_inputs`;
     /// - what live modifiers read, other than the holder's attributes;
     /// - the `let` values that its reactions read, and what those in its source's name read of the source;
     /// - what its `exclusive.strength` and `stacking.max` came to, unless they are constants.
@@ -270,12 +305,24 @@ impl Persistent {
         self.stacking.as_ref().map_or(1, most)
     }
 
+    /// The lists that its instances apply to their holder in the name of their source.
+    pub fn follow_ups(&self) -> impl Iterator<Item = EntryList> + Clone {
+        (self.on_max.map(|it| it.apply).into_iter())
+            .chain([self.on_expire, self.on_end])
+            .chain(self.pulse.as_ref().map(|pulse| pulse.then))
+    }
+
+    /// Whether an instance has to keep how long it lasts, because the effect does not say.
+    pub fn keeps_length(&self) -> bool {
+        let varies = |rule: &Stacking| matches!(rule.renewal, Renewal::Extend | Renewal::Pandemic);
+        self.can_be_moved
+            || self.stacking.as_ref().is_some_and(varies)
+            || self.duration.as_ref().is_some_and(|it| it.constant().is_none())
+    }
+
     /// The lists that its instances apply later, each with whether it is in the name of their source.
     pub fn reactions(&self) -> impl Iterator<Item = (EntryList, bool)> + Clone {
-        let follow_ups = (self.on_max.map(|it| it.apply).into_iter())
-            .chain([self.on_expire])
-            .chain(self.pulse.as_ref().map(|pulse| pulse.then));
-        (follow_ups.map(|list| (list, true)))
+        (self.follow_ups().map(|list| (list, true)))
             .chain(self.triggers.iter().map(|trigger| (trigger.apply, trigger.by_source)))
             .chain(self.aura.as_ref().map(|aura| (aura.apply, false)))
     }

@@ -4,7 +4,9 @@
 //! lower-cased names, so the order in which they were written changes nothing.
 
 mod ability;
+mod area;
 mod attribute;
+mod clock;
 mod effect;
 mod migration;
 mod names;
@@ -16,7 +18,9 @@ use std::ops::Index;
 use std::sync::Arc;
 
 pub use ability::*;
+pub use area::*;
 pub use attribute::*;
+pub use clock::Clock;
 pub use effect::*;
 pub use migration::*;
 pub use names::{Names, UnknownName};
@@ -69,6 +73,12 @@ pub struct Catalog {
     pub cause_names: Vec<String>,
     /// Whether any formula reads `hit`.
     pub reads_hits: bool,
+    /// The attributes that follow `owner.` in some formula. Distinct, and in the order of their ids.
+    pub owner_attributes: Vec<AttributeId>,
+    /// The names of the clocks, sorted regardless of case.
+    pub clocks: Vec<String>,
+    /// `param.held`, if the content mentions it.
+    pub held: Option<ParameterId>,
     pub measured: Measured,
 }
 
@@ -133,13 +143,27 @@ impl Catalog {
             (Input::Attribute(subject, id), Some(context)) if self[id].is_scoped => {
                 Input::Scoped(subject, id, context)
             }
+            (Input::Owner(id, _), Some(_)) if self[id].is_scoped => Input::Owner(id, context),
             _ => input,
         }
     }
 
+    /// `None` for seconds.
+    pub fn clock_name(&self, clock: Clock) -> Option<&str> {
+        let Clock::Ticks(position) = clock else { return None };
+        Some(&self.clocks[usize::from(position)])
+    }
+
+    /// The clock with this name, regardless of ASCII case.
+    pub fn clock_named(&self, name: &str) -> Option<Clock> {
+        let name = name.trim().to_ascii_lowercase();
+        let found = self.clocks.binary_search_by(|it| it.to_ascii_lowercase().cmp(&name));
+        found.ok().map(|position| Clock::Ticks(position as u16))
+    }
+
     /// A hash of the names of a scoped input's tags, for saves and payloads; 0 for any other input.
     pub fn context_key(&self, input: Input) -> u64 {
-        let Input::Scoped(.., context) = input else { return 0 };
+        let (Input::Scoped(.., context) | Input::Owner(_, Some(context))) = input else { return 0 };
         let keys = self.tag_sets[context.set as usize].iter();
         keys.fold(0, |sum, tag| sum.wrapping_add(self.names_of::<TagId>().key(tag.index())))
     }

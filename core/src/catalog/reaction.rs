@@ -13,7 +13,7 @@ pub struct Entry {
     pub optional: bool,
     /// Whether a recipient who is dead is passed over. Otherwise it refuses the effect.
     pub skips_the_dead: bool,
-    pub to_source: bool,
+    pub to: Recipient,
     pub when: Option<Formula>,
     /// No name twice.
     pub with: Vec<(ParameterId, Formula)>,
@@ -35,10 +35,24 @@ impl Entry {
             .chain(self.with.iter().map(|it| &it.1))
     }
 
+    /// Those with which its area chooses.
+    pub fn choices(&self) -> impl Iterator<Item = &Formula> + Clone {
+        self.area.iter().flat_map(Area::choices)
+    }
+
     /// Whether it is no more than an effect, which may be optional.
     pub fn is_plain(&self) -> bool {
-        !self.to_source && self.formulas().next().is_none()
+        self.to == Recipient::Target && self.formulas().next().is_none()
     }
+}
+
+/// Who receives an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipient {
+    Target,
+    Source,
+    /// The source's.
+    Owner,
 }
 
 /// A position in `Catalog::entries`.
@@ -77,6 +91,7 @@ pub enum Occasion {
     Received,
     Dispelled,
     Changed,
+    Signal,
     IncomingDamage,
     IncomingHealing,
     IncomingEffect,

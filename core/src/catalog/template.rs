@@ -16,6 +16,9 @@ pub struct Template {
     pub profile: Option<ProfileId>,
     pub fragments: Fragments,
     pub room: Room,
+    /// `credit = "owner"`.
+    pub credits_owner: bool,
+    pub is_targetable: bool,
 }
 
 /// How much of each kind one entity can hold.

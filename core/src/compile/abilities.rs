@@ -9,18 +9,23 @@ use super::inputs::{Inputs, ability_formulas};
 use super::lookup::{distinct, entries, items};
 use super::problem::At;
 use super::simplify::INVALID;
-use crate::catalog::{Ability, Area, Channel, Charges, EffectLists, Group, Requirement, TagGate};
+use crate::catalog::{
+    Ability, Area, Channel, Charges, EffectLists, Figure, Group, Requirement, TagGate,
+};
 use crate::definitions::{self, Delivery, GroupStart, Value};
-use crate::formula::{Fact, Formula, Input};
-use crate::{AbilityId, Affects, Catalog, ParameterId, Time, limits};
+use crate::formula::{Fact, Formula, Input, TagContext};
+use crate::{AbilityId, Affects, Catalog, Id, ParameterId, Time, limits};
 
 impl<'d> Compiler<'d> {
     pub(super) fn compile_abilities(&mut self) {
+        let aim_summons = self.effects_that_aim_summons();
         self.catalog.abilities = self.each(&self.definitions.ability.0, |compiler, id, it, at| {
             let mut ability = compiler.ability(id, it, at);
             if it.deliver == Some(Delivery::Host) {
                 ability.payload = Some(compiler.payload(&ability, it, at));
             }
+            let aims = ability.listed().any(|it| aim_summons[it.effect.index()]);
+            ability.aims_summons = aims;
             ability.needs_target |= mentions_target(&compiler.catalog, &ability);
             compiler.check_ability(&ability, it, at);
             ability
@@ -28,10 +33,9 @@ impl<'d> Compiler<'d> {
     }
 
     fn ability(&mut self, id: AbilityId, it: &'d definitions::Ability, at: At<'d>) -> Ability {
-        let area = it
-            .area
-            .as_ref()
-            .map(|it| self.area((&it.radius, &it.max_targets), Context::GATE, at.key("area")));
+        let area = it.area.as_ref().map(|it| self.area(it, Context::GATE, at.key("area")));
+        let cast = it.cast.as_ref().and_then(|it| self.delay(it, Context::GATE, at.key("cast")));
+        let (hold, longest) = it.hold.as_ref().map(|it| self.hold(it, at.key("hold"))).unzip();
         Ability {
             id,
             tags: distinct(self.find_all(&it.tags, at.key("tags"))),
@@ -43,7 +47,10 @@ impl<'d> Compiler<'d> {
                 .and_then(|it| self.delay(it, Context::ACTION, at.key("cooldown"))),
             group: it.group.as_ref().and_then(|it| self.group(it, at.key("group"))),
             charges: it.charges.as_ref().and_then(|it| self.charges(it, at.key("charges"))),
-            cast: it.cast.as_ref().and_then(|it| self.delay(it, Context::GATE, at.key("cast"))),
+            cast: longest.or(cast),
+            hold,
+            clock: self.clock(it.clock.as_ref()),
+            aims_summons: false,
             channel: it
                 .channel
                 .as_ref()
@@ -77,13 +84,36 @@ impl<'d> Compiler<'d> {
 
     fn check_ability(&mut self, ability: &Ability, it: &definitions::Ability, at: At<'d>) {
         let takes_time = ability.cast.is_some() || ability.channel.is_some();
-        let why = "is only for abilities with no `cast` and no `channel`";
+        self.forbid(
+            [("hold", it.hold.is_some() && it.cast.is_some())],
+            "replaces `cast`; keep one of them",
+            at,
+        );
+        let why = "is only for abilities with no `cast`, `hold` or `channel`";
         self.forbid([("usable_while_busy", ability.usable_while_busy && takes_time)], why, at);
         let on_self = &ability.effects.on_self;
         let all_instant = on_self.len() == it.on_self.len()
             && !on_self.iter().any(|listed| self.is_persistent(listed.effect));
         let why = "needs a persistent effect in `self` to turn off";
         self.forbid([("toggle", ability.toggle && all_instant)], why, at);
+    }
+
+    /// Its `min` and its `max`.
+    fn hold(&mut self, it: &definitions::Hold, at: At<'d>) -> (Formula, Formula) {
+        let min = it.min.as_ref().and_then(|it| self.delay(it, Context::GATE, at.key("min")));
+        let max = it
+            .max
+            .as_ref()
+            .filter(|it| !it.is_infinity())
+            .map(|it| self.span(it, Context::GATE, at.key("max")));
+        let (min, max) = (
+            min.unwrap_or(Formula::Constant(0.0)),
+            max.unwrap_or(Formula::Constant(f64::INFINITY)),
+        );
+        if min.constant().zip(max.constant()).is_some_and(|(min, max)| max < min) {
+            self.error(at.key("max"), "`max` is below `min`");
+        }
+        (min, max)
     }
 
     fn defaults(&mut self, authored: &'d [(String, Value)], at: At<'d>) -> Vec<(ParameterId, f64)> {
@@ -167,6 +197,9 @@ impl<'d> Compiler<'d> {
                 inputs.add_all(self.read_of_source(std::slice::from_ref(&self.catalog[entry])));
             }
         }
+        let choices =
+            ability.area.iter().flat_map(Area::choices).map(|it| (it, Some(TagContext::ABILITY)));
+        inputs.add_all(Inputs::placed(&self.catalog, choices).of_source_alone());
         let reach = ability
             .area
             .iter()
@@ -180,10 +213,15 @@ impl<'d> Compiler<'d> {
 
 fn mentions_target(catalog: &Catalog, ability: &Ability) -> bool {
     let is_read = ability_formulas(catalog, ability).any(|it| it.reads(Input::needs_target));
-    let is_aimed = ability.range.is_some()
+    let is_chain =
+        ability.area.as_ref().is_some_and(|it| matches!(it.figure, Figure::Chain { .. }));
+    let is_aimed = ability.range.is_some() && !ability.aims_summons
         || ability.affects != Affects::Any
         || !ability.target_tags.is_empty()
         || (ability.payload.is_none() && !ability.effects.on_target.is_empty())
         || ability.channel.as_ref().is_some_and(|it| !it.effects.on_target.is_empty());
-    is_read || !ability.policies.is_empty() || (is_aimed && ability.area.is_none())
+    is_read
+        || is_chain && ability.payload.is_none()
+        || !ability.policies.is_empty()
+        || (is_aimed && ability.area.is_none())
 }

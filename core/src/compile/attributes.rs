@@ -12,7 +12,7 @@ use super::problem::At;
 use super::simplify::INVALID;
 use crate::catalog::{Attribute, Bound, DamageType, Death, Domain, Fragments, Slot};
 use crate::definitions::value::Literal;
-use crate::definitions::{self, Value};
+use crate::definitions::{self, Keeps, Value};
 use crate::formula::{Curve, Formula, Input};
 use crate::{AttributeId, CurveId, DamageTypeId, Id, Subject, limits};
 
@@ -67,8 +67,20 @@ impl<'d> Compiler<'d> {
             self.follows(id, &formula, at.key("formula"));
             formula
         });
+        let keeps_share = it.keeps == Some(Keeps::Share);
+        self.forbid(
+            [("keeps", keeps_share && matches!(max, Bound::Fixed(_)))],
+            "needs a `max` that names an attribute",
+            at,
+        );
+        self.forbid(
+            [("keeps", keeps_share && formula.is_some())],
+            "has no base to scale: `formula` gives that",
+            at,
+        );
         Attribute {
             id,
+            keeps_share,
             domain: it.domain.unwrap_or_default(),
             slot: Slot::NOWHERE,
             default: self.constant_or(&it.default, 0.0, at.key("default")),

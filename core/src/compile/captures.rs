@@ -2,7 +2,8 @@
 
 use super::Compiler;
 use super::inputs::{
-    Inputs, application_formulas, entry_formulas, instant_formulas, reaction_formulas,
+    Inputs, application_formulas, entry_choices, entry_formulas, instant_formulas,
+    reaction_formulas,
 };
 use crate::catalog::{Effect, EffectKind, Entry, Instant, Persistent};
 use crate::formula::{Fact, Input};
@@ -53,7 +54,8 @@ impl Compiler<'_> {
         let mut reads = Reads::default();
         match &effect.kind {
             EffectKind::Instant(effect) => {
-                reads.source.add_all(self.instant_inputs(effect).of_source_alone())
+                reads.source.add_all(self.instant_inputs(effect).of_source_alone());
+                reads.source.add_all(effect.summon.as_ref().map(|_| Input::Fact(Fact::Team)));
             }
             EffectKind::Persistent(effect) => {
                 reads.source.add_all(
@@ -79,7 +81,8 @@ impl Compiler<'_> {
     /// What entries read of the source, apart from what their effects do.
     pub(super) fn read_of_source(&self, entries: &[Entry]) -> impl Iterator<Item = Input> + use<> {
         let takes_sides = entries.iter().any(|entry| entry.affects != Affects::Any);
-        let inputs = Inputs::placed(&self.catalog, entry_formulas(entries)).of_source_alone();
+        let formulas = entry_formulas(entries).chain(entry_choices(entries));
+        let inputs = Inputs::placed(&self.catalog, formulas).of_source_alone();
         inputs.chain(takes_sides.then_some(Input::Fact(Fact::Team)))
     }
 
@@ -97,8 +100,10 @@ impl Compiler<'_> {
     fn later_inputs(&self, effect: &Persistent) -> Inputs {
         let mut inputs =
             effect.pulse.as_ref().map(|it| self.instant_inputs(it)).unwrap_or_default();
-        let upkeep = effect.upkeep.iter().map(|cost| (&cost.amount, Some(effect.context)));
-        inputs.add_all(Inputs::placed(&self.catalog, upkeep).list);
+        let periodic = effect.upkeep.iter().map(|cost| &cost.amount).chain(&effect.live_period);
+        inputs.add_all(
+            Inputs::placed(&self.catalog, periodic.map(|it| (it, Some(effect.context)))).list,
+        );
         for modifier in effect.modifiers.iter().filter(|it| it.live) {
             let read = Inputs::of([&modifier.magnitude]).list.into_iter();
             inputs.add_all(read.filter(|input| !modifier.follows(*input)));
@@ -109,17 +114,18 @@ impl Compiler<'_> {
     fn kept_for_reactions(&self, effect: &Persistent) -> Vec<Input> {
         let (catalog, stacking) = (&self.catalog, effect.stacking.as_ref());
         let entries = effect.reactions().flat_map(|(list, _)| &catalog[list]);
-        let mut kept =
-            Inputs::of(reaction_formulas(effect).chain(entries.flat_map(Entry::formulas))).list;
+        let mut kept = Inputs::of(
+            reaction_formulas(effect)
+                .chain(entries.flat_map(|it| it.formulas().chain(it.choices()))),
+        )
+        .list;
         kept.retain(|input| matches!(input, Input::OuterLet(_)));
         // A trigger's entries read the holder as their source, whoever's their effects are.
-        let follow_ups = (effect.on_max.map(|it| it.apply).into_iter().chain([effect.on_expire]))
-            .chain(effect.pulse.as_ref().map(|pulse| pulse.then));
-        kept.extend(
-            follow_ups
-                .flat_map(|list| self.read_of_source(&catalog[list]))
-                .map(Input::without_ability),
-        );
+        let read = effect.follow_ups().flat_map(|list| self.read_of_source(&catalog[list]));
+        let in_its_name =
+            effect.triggers.iter().filter(|it| it.by_source).flat_map(|it| &catalog[it.apply]);
+        let chosen_by = Inputs::placed(catalog, entry_choices(in_its_name)).of_source_alone();
+        kept.extend(read.chain(chosen_by).map(Input::without_ability));
         let is_a_cause = |name| effect.pulse.is_some() && catalog.cause_named(name).is_some();
         let lets = effect.lets.iter().zip(0..=u8::MAX).filter(|(it, _)| is_a_cause(&it.name));
         kept.extend(lets.map(|(_, position)| Input::OuterLet(position)));

@@ -59,6 +59,7 @@ impl<'d> Compiler<'d> {
         let [amount, health_lost, overheal, prevented] =
             ["amount", "health_lost", "overheal", "prevented"].map(|name| self.catalog.find(name));
         self.catalog.measured = Measured { amount, health_lost, overheal, prevented };
+        self.catalog.held = self.catalog.find("held");
         Some(())
     }
 

@@ -5,6 +5,7 @@ use super::formulas::{Context, Reach};
 use super::lookup::{distinct, items};
 use super::problem::At;
 use super::simplify::INVALID;
+use super::summons::IN_A_PULSE;
 use super::{Compiler, lets};
 use crate::catalog::{
     CooldownChange, DamagePart, Effect, EffectKind, Instant, Modifier, Operation, TimerChange,
@@ -20,7 +21,7 @@ pub(super) fn is_on(flag: Option<bool>) -> bool {
 }
 
 /// Whether each key that only a persistent effect takes is in use.
-fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 18] {
+fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 22] {
     [
         ("period", it.period.is_some()),
         ("pulse", it.pulse.is_some()),
@@ -40,6 +41,10 @@ fn persistent_keys(it: &definitions::Effect) -> [(&'static str, bool); 18] {
         ("upkeep", !it.upkeep.0.is_empty()),
         ("on_max", it.on_max.is_some()),
         ("on_expire", it.on_expire.is_some()),
+        ("on_end", it.on_end.is_some()),
+        ("clock", it.clock.is_some()),
+        ("period_inputs", it.period_inputs == Some(PulseInputs::Live)),
+        ("partial_pulse", is_on(it.partial_pulse)),
     ]
 }
 
@@ -101,6 +106,7 @@ impl<'d> Compiler<'d> {
             ("like", it.like.is_some()),
         ];
         self.forbid(persistent_keys(it).into_iter().chain(others), "has no meaning in a pulse", at);
+        self.forbid([("summon", it.summon.is_some())], IN_A_PULSE, at);
         self.instant(id, it, outer, at)
     }
 
@@ -141,6 +147,8 @@ impl<'d> Compiler<'d> {
                 .filter_map(|(change, at)| self.cooldown_change(change, context, at))
                 .collect(),
             revives: is_on(it.revives),
+            summon: it.summon.as_ref().and_then(|it| self.summon(it, context, at.key("summon"))),
+            ticks: self.ticks(&it.tick, at.key("tick")),
             lets,
         }
     }

@@ -1,4 +1,4 @@
-//! The entries of `then`, `apply`, `on_expire` and an ability's lists.
+//! The entries of `then`, `apply`, `on_expire`, `on_end` and an ability's lists.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use super::fan_out::List;
 use super::formulas::Context;
 use super::lookup::{entries, items};
 use super::problem::At;
-use crate::catalog::{Area, Entry, EntryId, EntryList, Listed};
+use crate::catalog::{Area, Entry, EntryId, EntryList, Listed, Recipient};
 use crate::definitions::{self, EffectList, EntryRecipient};
 use crate::formula::TagContext;
 use crate::{EffectId, TagId, limits};
@@ -137,7 +137,11 @@ impl<'d> Compiler<'d> {
             effect: effect?,
             optional: is_on(*optional),
             skips_the_dead: false,
-            to_source: *to == Some(EntryRecipient::Source),
+            to: match to {
+                None | Some(EntryRecipient::Target) => Recipient::Target,
+                Some(EntryRecipient::Source) => Recipient::Source,
+                Some(EntryRecipient::Owner) => Recipient::Owner,
+            },
             with,
             area,
             affects,

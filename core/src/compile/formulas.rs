@@ -208,6 +208,14 @@ impl Reader<'_, '_> {
                 let make = if matches!(usage, Usage::Has(_)) { Input::Has } else { Input::Casting };
                 make(subject, self.compiler.catalog[tag])
             }
+            Usage::Summons(subject) => Input::Summons(subject, self.find(name)?),
+            Usage::Owner => {
+                let (id, known) = (self.find(name)?, &mut self.compiler.catalog.owner_attributes);
+                if !known.contains(&id) {
+                    known.push(id);
+                }
+                Input::Owner(id, None)
+            }
             Usage::Parameter => Input::Parameter(self.compiler.parameter(name.text, self.at)?),
             Usage::Fact(fact) => {
                 self.compiler.catalog.reads_hits |= fact != Fact::Distance;
@@ -286,6 +294,12 @@ impl Reader<'_, '_> {
             {
                 self.prefixed(Usage::Fact(fact), name)
             }
+            (None, _)
+                if attribute.is_none()
+                    && let Some(owned) = name.after("owner.") =>
+            {
+                self.prefixed(Usage::Owner, &owned)
+            }
             (None, Reach::Own | Reach::Live) => {
                 self.prefixed(Usage::Attribute(Subject::Target), name)
             }
@@ -314,7 +328,7 @@ impl Reader<'_, '_> {
                 Some(hit.to_owned())
             }
             Some((prefix, rest)) => speller
-                .nearest(prefix, ["source", "target", "param"].into_iter())
+                .nearest(prefix, ["source", "target", "param", "owner"].into_iter())
                 .map(|prefix| format!("{prefix}.{rest}")),
             None => {
                 let lets = self.context.locals.iter().chain(self.context.outer).copied();

@@ -17,7 +17,8 @@ impl<'d> Compiler<'d> {
                 continue;
             }
             // New stacks can keep an instance going until its period ends.
-            if it.stacking.is_none() && !it.pulse_on_apply {
+            if it.stacking.is_none() && !it.pulse_on_apply && !it.partial_pulse && !it.can_be_moved
+            {
                 let spans = constants(it.period.as_ref(), it.duration.as_ref());
                 self.warn_of_long_period(spans, self.authored(id, &self.definitions.effect.0).1);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::catalog::{Ability, Area, Entry, Instant, Persistent};
+use crate::catalog::{Ability, Area, Entry, Instant, Persistent, Summon};
 use crate::formula::{Formula, Input, TagContext};
 use crate::{Catalog, Subject};
 
@@ -72,6 +72,7 @@ pub(super) fn instant_formulas(effect: &Instant) -> impl Iterator<Item = Placed<
         .chain(effect.modifiers.iter().map(|it| &it.magnitude));
     let after = (effect.cooldowns.iter().map(|it| &it.amount))
         .chain(&effect.heal)
+        .chain(effect.summon.iter().flat_map(Summon::formulas))
         .chain(effect.instances.iter().flat_map(|it| it.count.iter().chain([&it.amount])));
     let damage = effect.damage.iter().map(|part| (&part.amount, Some(part.context)));
     before.map(own).chain(damage).chain(after.map(own))
@@ -96,14 +97,25 @@ pub fn entry_formulas<'e>(
     entries.into_iter().flat_map(|entry| entry.formulas().map(|it| (it, Some(entry.context))))
 }
 
+/// Those with which their areas choose.
+pub(super) fn entry_choices<'e>(
+    entries: impl IntoIterator<Item = &'e Entry>,
+) -> impl Iterator<Item = Placed<'e>> {
+    entries.into_iter().flat_map(|entry| entry.choices().map(|it| (it, Some(entry.context))))
+}
+
 /// Those of an instance's triggers, intercepts and aura, without those of their entries.
 pub(super) fn reaction_formulas(effect: &Persistent) -> impl Iterator<Item = &Formula> {
     let areas =
         effect.triggers.iter().flat_map(|it| &it.area).chain(effect.aura.iter().map(|it| &it.area));
-    effect.triggers.iter().flat_map(|it| it.formulas()).chain(areas.flat_map(Area::formulas))
+    effect
+        .triggers
+        .iter()
+        .flat_map(|it| it.formulas())
+        .chain(areas.flat_map(|it| it.formulas().into_iter().chain(it.choices())))
 }
 
-/// An ability's own formulas, without those of its effects and its target entries.
+/// An ability's own formulas, without those of its effects and its target entries, or those that choose.
 pub(super) fn ability_formulas<'a>(
     catalog: &'a Catalog,
     ability: &'a Ability,
@@ -113,6 +125,7 @@ pub(super) fn ability_formulas<'a>(
     (ability.costs.iter().map(|cost| &cost.amount))
         .chain(&ability.cooldown)
         .chain(&ability.cast)
+        .chain(&ability.hold)
         .chain(ability.group.iter().map(|group| &group.cooldown))
         .chain(ability.channel.iter().flat_map(|it| [&it.duration, &it.period]))
         .chain(ability.requires.iter().flat_map(|it| [&it.observed, &it.required]))

@@ -101,23 +101,27 @@ impl<'d> Compiler<'d> {
                     .within(Some(bytes));
             }
         }
+        let timed = self.chosen_by(&[InstanceAction::Set]);
+        let moved = self.chosen_by(&[InstanceAction::Set, InstanceAction::Add]);
+        for effect in &mut self.catalog.effects {
+            if let EffectKind::Persistent(it) = &mut effect.kind {
+                (it.can_be_timed, it.can_be_moved) = (timed[it.id.index()], moved[it.id.index()]);
+            }
+        }
+    }
+
+    /// For each effect, whether an entry of some `instances` can choose it for one of these actions.
+    fn chosen_by(&self, actions: &[InstanceAction]) -> Vec<bool> {
+        let all = &self.catalog.effects;
         let (mut effects, mut tags) =
-            (vec![false; self.catalog.effects.len()], vec![false; self.catalog.tags.len()]);
-        let changes = self
-            .catalog
-            .effects
-            .iter()
-            .filter_map(Effect::instant_or_pulse)
-            .flat_map(|it| &it.instances);
-        for InstanceChange { choice, .. } in changes.filter(|it| it.action == InstanceAction::Set) {
+            (vec![false; all.len()], vec![false; self.catalog.tags.len()]);
+        let changes = all.iter().filter_map(Effect::instant_or_pulse).flat_map(|it| &it.instances);
+        for InstanceChange { choice, .. } in changes.filter(|it| actions.contains(&it.action)) {
             choice.effect.into_iter().for_each(|id| effects[id.index()] = true);
             choice.tags.iter().for_each(|query| tags[query.indexes()].fill(true));
         }
-        for effect in &mut self.catalog.effects {
-            if let EffectKind::Persistent(it) = &mut effect.kind {
-                it.can_be_timed =
-                    effects[it.id.index()] || it.tags.iter().any(|tag| tags[tag.index()]);
-            }
-        }
+        all.iter()
+            .map(|it| effects[it.id.index()] || it.tags().iter().any(|tag| tags[tag.index()]))
+            .collect()
     }
 }

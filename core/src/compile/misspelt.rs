@@ -10,7 +10,7 @@ use super::inputs::{
     Inputs, ability_formulas, application_formulas, instant_formulas, reaction_formulas,
 };
 use super::lookup::entries;
-use crate::catalog::{Ability, Effect, EffectKind, Entry, Persistent};
+use crate::catalog::{Ability, Area, Effect, EffectKind, Persistent};
 use crate::formula::Input;
 use crate::{AbilityId, Catalog, EffectId, Id, ParameterId};
 
@@ -27,7 +27,8 @@ impl Usage {
     fn of(catalog: &Catalog, effect: &Effect) -> Self {
         let later = effect.persistent().into_iter().flat_map(Persistent::reactions).map(|it| it.0);
         let entries = || later.clone().chain([effect.then()]).flat_map(|list| &catalog[list]);
-        let mut reads = parameters(Inputs::of(entries().flat_map(Entry::formulas)));
+        let mut reads =
+            parameters(Inputs::of(entries().flat_map(|it| it.formulas().chain(it.choices()))));
         match &effect.kind {
             EffectKind::Instant(it) => {
                 reads.extend(parameters(Inputs::placed(catalog, instant_formulas(it))))
@@ -54,12 +55,13 @@ fn reads(
     ability: &Ability,
     usages: &[Usage],
 ) -> Option<BTreeMap<ParameterId, Option<EffectId>>> {
-    let lists = ability.channel.iter().map(|it| &it.effects).chain([&ability.effects]);
-    let listed = lists.flat_map(|it| it.on_self.iter().chain(&it.on_target));
-    let entries = listed.clone().filter_map(|it| it.entry).flat_map(|id| catalog[id].formulas());
-    let own = parameters(Inputs::of(ability_formulas(catalog, ability).chain(entries)));
+    let entries = ability.listed().filter_map(|it| it.entry).map(|id| &catalog[id]);
+    let others = entries
+        .flat_map(|it| it.formulas().chain(it.choices()))
+        .chain(ability.area.iter().flat_map(Area::choices));
+    let own = parameters(Inputs::of(ability_formulas(catalog, ability).chain(others)));
     let mut reads: BTreeMap<_, _> = own.into_iter().map(|id| (id, None)).collect();
-    let mut pending: Vec<EffectId> = listed.map(|it| it.effect).collect();
+    let mut pending: Vec<EffectId> = ability.listed().map(|it| it.effect).collect();
     let (mut seen, mut budget) = (HashSet::new(), MOST_FOLLOWED);
     while let Some(effect) = pending.pop() {
         if seen.insert(effect) {
@@ -93,6 +95,7 @@ impl Compiler<'_> {
                 it.parameters.iter().any(|(given, _)| *given == read)
                     || catalog.measured.contains(read)
                     || passed.contains(&read)
+                    || it.hold.is_some() && catalog.held == Some(read)
             };
             let Some((read, reader)) = reads.iter().find(|(read, _)| !is_given(**read)) else {
                 continue;

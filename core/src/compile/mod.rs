@@ -4,8 +4,10 @@
 //! finds every error, and the catalog is thrown away at the end.
 
 mod abilities;
+mod areas;
 mod attributes;
 mod captures;
+mod clocks;
 mod declare;
 mod effects;
 mod entries;
@@ -31,6 +33,7 @@ mod room;
 mod scanner;
 mod simplify;
 mod speller;
+mod summons;
 mod tags;
 mod templates;
 mod values;
@@ -161,6 +164,7 @@ impl<'d> Compiler<'d> {
         if self.declare_names(redirects, parameters).is_none() {
             return;
         }
+        self.declare_clocks();
         self.compile_curves();
         self.declare_formulas();
         self.compile_attributes();
@@ -179,6 +183,7 @@ impl<'d> Compiler<'d> {
         self.compile_templates();
         self.compile_migrations();
         self.assign_slots();
+        self.catalog.owner_attributes.sort_unstable();
     }
 
     fn has_errors(&self) -> bool {
@@ -242,6 +247,9 @@ fn empty_catalog() -> Catalog {
         tag_sets: vec![Vec::new()],
         cause_names: Vec::new(),
         reads_hits: false,
+        owner_attributes: Vec::new(),
+        clocks: Vec::new(),
+        held: None,
         measured: Measured::default(),
     }
 }

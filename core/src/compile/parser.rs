@@ -183,6 +183,10 @@ impl<'t, 'v> Parser<'t, 'v> {
             let call = self.nested(|parser| parser.call(name))?;
             return self.scanner.expect(")").map(|()| call);
         }
+        // Any other name after `owner.` could be part of an attribute's own.
+        if may_call && name.text.eq_ignore_ascii_case("owner.") && self.scanner.is_at_quote() {
+            return self.scanner.name().map(|name| self.read(Usage::Owner, name));
+        }
         let usage = prefix.map_or(Usage::Bare, |(_, usage)| usage);
         let argument = self.argument(name.text).filter(|_| prefix.is_none()).cloned();
         Ok(argument.unwrap_or_else(|| self.read(usage, name)))
@@ -224,6 +228,7 @@ impl<'t, 'v> Parser<'t, 'v> {
             "curve" => self.curve()?,
             "has" => self.query(Usage::Has)?,
             "casting" => self.query(Usage::Casting)?,
+            "summons" => self.query(Usage::Summons)?,
             "stacks" => self.held(Measure::Stacks)?,
             "remaining" => self.held(Measure::Remaining)?,
             "shield" => self.held(Measure::Shield)?,

@@ -8,6 +8,7 @@ use super::formulas::Context;
 use super::inputs::instant_formulas;
 use super::lookup::{distinct, entries};
 use super::problem::At;
+use super::summons::IN_A_PULSE;
 use super::{Compiler, lets};
 use crate::catalog::{
     Absorb, Cost, EffectKind, Exclusive, Expiry, Instant, Persistent, Renewal, Stacking,
@@ -41,12 +42,16 @@ impl<'d> Compiler<'d> {
         let later = Namer { reads: Context { outer: names, ..Context::ACTION }, ..namer };
         let triggers = self.triggers(it, later, at);
         let duration = it.duration.as_ref().filter(|duration| !duration.is_infinity());
+        let period = it.period.as_ref().map(|it| self.span(it, context, at.key("period")));
         let effect = Persistent {
             id,
             tags,
             cleanse: self.queries(&it.cleanse, at.key("cleanse")),
             duration: duration.map(|it| self.span(it, context, at.key("duration"))),
-            period: it.period.as_ref().map(|it| self.span(it, context, at.key("period"))),
+            live_period: period.as_ref().and_then(|_| self.live_period(it, later.reads, at)),
+            period,
+            partial_pulse: is_on(it.partial_pulse),
+            clock: self.clock(it.clock.as_ref()),
             pulse,
             pulse_on_apply: is_on(it.pulse_on_apply),
             live_pulse: it.pulse_inputs == Some(PulseInputs::Live),
@@ -75,10 +80,12 @@ impl<'d> Compiler<'d> {
             ),
             on_max: it.on_max.as_ref().map(|it| self.on_max(it, later, at.key("on_max"))),
             on_expire: self.applied(&it.on_expire, (later, None), at.key("on_expire")),
+            on_end: self.applied(&it.on_end, (later, None), at.key("on_end")),
             when: it.when.as_ref().map(|it| self.condition(it, context, at.key("when"))),
             then: self.then(&it.then, namer, at.key("then")),
             context: namer.context,
             can_be_timed: false,
+            can_be_moved: false,
             captures: Vec::new(),
             later_parameters: Vec::new(),
             lets,
@@ -98,6 +105,7 @@ impl<'d> Compiler<'d> {
             ("cooldowns", !it.cooldowns.is_empty()),
             ("heal", it.heal.is_some()),
             ("instances", !it.instances.is_empty()),
+            ("tick", !it.tick.is_empty()),
         ];
         let why = "is for instant effects, but this one has a `duration`";
         self.forbid(
@@ -106,10 +114,17 @@ impl<'d> Compiler<'d> {
             at,
         );
         self.forbid([("revives", is_on(it.revives))], why, at);
+        self.forbid(
+            [("summon", it.summon.is_some())],
+            &format!("{why}; name an effect that summons in its `then`"),
+            at,
+        );
+        let has_live_period = it.period_inputs == Some(PulseInputs::Live);
         let (has_pulse, has_upkeep) = (it.pulse.is_some(), !it.upkeep.0.is_empty());
         let periodic = [("pulse", has_pulse), ("aura", it.aura.is_some()), ("upkeep", has_upkeep)];
         if it.period.is_none() {
             self.forbid(periodic, "needs a `period`", at);
+            self.forbid([("period_inputs", has_live_period)], "needs a `period`", at);
         } else if periodic.iter().all(|(_, is_used)| !is_used) {
             self.forbid([("period", true)], "needs a `pulse`, an `aura` or an `upkeep` to run", at);
         }
@@ -117,6 +132,7 @@ impl<'d> Compiler<'d> {
         if !has_pulse {
             let keys = [
                 ("pulse_on_apply", is_on(it.pulse_on_apply)),
+                ("partial_pulse", is_on(it.partial_pulse)),
                 ("pulse_inputs", is_live && !has_upkeep),
             ];
             self.forbid(keys, "needs a `pulse`", at);
@@ -130,9 +146,33 @@ impl<'d> Compiler<'d> {
             it.stacking.as_ref().filter(|it| it.expiry == Some(StackExpiry::Each))
         {
             let why = "cannot go with `expiry = \"each\"`, under which each stack keeps what it was applied with";
-            self.forbid([("absorb", it.absorb.is_some()), ("pulse_inputs", is_live)], why, at);
+            self.forbid(
+                [
+                    ("absorb", it.absorb.is_some()),
+                    ("pulse_inputs", is_live),
+                    ("period_inputs", has_live_period),
+                ],
+                why,
+                at,
+            );
             self.forbid([("duration", stacking.duration.is_some())], why, at.key("stacking"));
         }
+    }
+
+    /// The period once more, as an instance reads it. Whatever is wrong with it has been reported.
+    fn live_period(
+        &mut self,
+        it: &definitions::Effect,
+        reads: Context,
+        at: At<'d>,
+    ) -> Option<Formula> {
+        let (period, problems) = (
+            it.period.as_ref().filter(|_| it.period_inputs == Some(PulseInputs::Live))?,
+            self.problems.len(),
+        );
+        let period = self.formula(period, reads, at.key("period"));
+        self.problems.truncate(problems);
+        period.constant().is_none().then_some(period)
     }
 
     fn pulse(
@@ -146,7 +186,14 @@ impl<'d> Compiler<'d> {
             None => (None, None),
             Some(PulseForm::Inline(pulse)) => (Some(self.inline_pulse(id, pulse, outer, at)), None),
             Some(PulseForm::Named(name)) => {
-                (None, self.find(name, at).filter(|id| self.expect_instant(*id, "a pulse", at)))
+                let named =
+                    self.find(name, at).filter(|id| self.expect_instant(*id, "a pulse", at));
+                if named.is_some_and(|id| {
+                    self.authored(id, &self.definitions.effect.0).0.summon.is_some()
+                }) {
+                    self.error(at, format!("`{}` summons, so it {IN_A_PULSE}", name.trim()));
+                }
+                (None, named)
             }
         }
     }

@@ -45,6 +45,7 @@ fn occasion(on: definitions::Occasion) -> Occasion {
         definitions::Occasion::Received => Occasion::Received,
         definitions::Occasion::Dispelled => Occasion::Dispelled,
         definitions::Occasion::Changed => Occasion::Changed,
+        definitions::Occasion::Signal => Occasion::Signal,
     }
 }
 
@@ -221,7 +222,7 @@ impl<'d> Compiler<'d> {
     }
 
     pub(super) fn aura(&mut self, it: &'d definitions::Aura, namer: Namer, at: At<'d>) -> Aura {
-        let area = self.area((&it.radius, &it.max_targets), namer.reads, at);
+        let area = self.ball([&it.radius, &it.max_targets, &it.when, &it.order], namer.reads, at);
         self.required(&it.apply, at.key("apply"));
         let apply = self.applied(&it.apply, (namer, Some(&area)), at.key("apply"));
         Aura { area, affects: it.affects.unwrap_or_default(), apply }

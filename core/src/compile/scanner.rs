@@ -25,6 +25,14 @@ pub(super) struct Word<'t> {
     pub bytes: Range<usize>,
 }
 
+impl Word<'_> {
+    /// What follows this prefix, if it starts with it regardless of case.
+    pub fn after(&self, prefix: &str) -> Option<Self> {
+        let (start, text) = self.text.split_at_checked(prefix.len())?;
+        start.eq_ignore_ascii_case(prefix).then(|| Self { text, bytes: self.bytes.clone() })
+    }
+}
+
 pub(super) struct Scanner<'t> {
     text: &'t str,
     position: usize,

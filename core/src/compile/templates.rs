@@ -8,7 +8,7 @@ use super::inputs::{Inputs, application_formulas, instant_formulas};
 use super::lookup::{distinct, entries, items};
 use super::problem::At;
 use crate::catalog::{Domain, Effect, EffectKind, Fragments, RegenRule, Template};
-use crate::definitions::{self, Fragment};
+use crate::definitions::{self, Credit, Fragment};
 use crate::formula::Input;
 use crate::keys::Keyword;
 use crate::{AttributeId, EffectId, Id, Team, TemplateId, limits};
@@ -73,6 +73,8 @@ impl<'d> Compiler<'d> {
             team,
             profile: self.find_optional(&it.profile, at.key("profile")),
             room: self.rooms[id.index()],
+            credits_owner: it.credit == Some(Credit::Owner),
+            is_targetable: it.targetable != Some(false),
             fragments: Fragments {
                 tags: has(Fragment::Tags),
                 abilities: has(Fragment::Abilities),

@@ -6,10 +6,9 @@ use super::Compiler;
 use super::formulas::Context;
 use super::problem::At;
 use super::simplify::INVALID;
-use crate::catalog::Area;
-use crate::definitions::{self, Value};
+use crate::Time;
+use crate::definitions::Value;
 use crate::formula::Formula;
-use crate::{Affects, Time, limits};
 
 impl<'d> Compiler<'d> {
     /// A key that must be given, with its place.
@@ -132,40 +131,5 @@ impl<'d> Compiler<'d> {
             Some(seconds) if self.time(seconds, at)? <= Time::ZERO => None,
             _ => Some(formula),
         }
-    }
-
-    pub(super) fn area(
-        &mut self,
-        (radius, max_targets): (&'d Option<Value>, &Option<Value>),
-        context: Context,
-        at: At<'d>,
-    ) -> Area {
-        let (most, context) = (limits::RECIPIENTS as u32, Context { may_draw: false, ..context });
-        let radius = self.required(radius, at.key("radius"));
-        Area {
-            radius: radius.map_or(INVALID, |(it, at)| self.not_negative(it, context, at)),
-            max_targets: max_targets.as_ref().map_or(Formula::Constant(most.into()), |it| {
-                self.count(it, context, 1..=most, at.key("max_targets"))
-            }),
-        }
-    }
-
-    /// An `area` and whom it `affects`.
-    pub(super) fn spread(
-        &mut self,
-        (area, affects): (&'d Option<definitions::Area>, Option<Affects>),
-        context: Context,
-        at: At<'d>,
-    ) -> (Option<Area>, Affects) {
-        let affects = affects.unwrap_or_default();
-        self.forbid(
-            [("affects", affects != Affects::Any && area.is_none())],
-            "needs an `area`",
-            at,
-        );
-        let area = area
-            .as_ref()
-            .map(|it| self.area((&it.radius, &it.max_targets), context, at.key("area")));
-        (area, affects)
     }
 }

@@ -9,7 +9,7 @@ use crate::Subject;
 use crate::formula::{Curve, Fact, Formula, Measure};
 
 /// The functions that need no declaration.
-pub(super) const FUNCTIONS: [&str; 25] = [
+pub(super) const FUNCTIONS: [&str; 26] = [
     "min",
     "max",
     "clamp",
@@ -32,6 +32,7 @@ pub(super) const FUNCTIONS: [&str; 25] = [
     "shield",
     "pending",
     "casting",
+    "summons",
     "not",
     "and",
     "or",
@@ -45,6 +46,8 @@ pub(super) enum Usage {
     Parameter,
     Has(Subject),
     Casting(Subject),
+    Summons(Subject),
+    Owner,
     Held(Subject, Measure, Option<Subject>),
     Fact(Fact),
 }

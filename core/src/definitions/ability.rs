@@ -21,6 +21,10 @@ tables! {
         charges: one Charges,
         /// Seconds between starting and committing.
         cast: one Value,
+        /// In place of `cast`: it commits when the host releases it.
+        hold: one Hold,
+        /// Its `cooldown` and `charges.recovery` count ticks of this clock of the holder's, and not seconds.
+        clock: one String,
         /// Effects that repeat for a time after it commits.
         channel: one Channel,
         /// Up to 32 effects applied to the source.
@@ -74,7 +78,7 @@ tables! {
         optional: one bool,
         /// A formula. The entry is skipped if it is 0.
         when: one Value,
-        /// Who receives it: the `target` (the default), who is whoever would have, or the effect's `source`.
+        /// Who receives it: the `target` (the default), who is whoever would have, the effect's `source`, or its `owner`.
         to: one EntryRecipient,
         /// Parameters to add or override, for this effect and its `then`.
         with: map Value,
@@ -107,6 +111,14 @@ tables! {
         recovery: Value,
     ) {}
 
+    /// A wait for the host, such as a drawn bow.
+    Hold() {
+        /// Seconds before it can commit, however early it is released. The default is 0.
+        min: one Value,
+        /// Seconds after which it commits unreleased. The default is `inf`.
+        max: one Value,
+    }
+
     /// Effects that repeat while the source stays busy.
     Channel(
         /// Seconds that it lasts.
@@ -135,6 +147,16 @@ tables! {
     ) {
         /// The most recipients, from 1 to 256 (the default).
         max_targets: one Value,
+        /// Makes it a cone from the source, with this full opening in degrees.
+        angle: one Value,
+        /// Makes it a line from the source, this wide.
+        width: one Value,
+        /// Makes it leap from each recipient to the next, to each `once` or able to `revisit`.
+        chain: one Chain,
+        /// A formula of each candidate, as `target`. Those for whom it is 0 are left out.
+        when: one Value,
+        /// A formula of each candidate, as `target`. The lowest go first.
+        order: one Value,
     }
 }
 
@@ -145,6 +167,16 @@ keywords! {
         Target "target",
         /// The effect's source.
         Source "source",
+        /// The owner of the effect's source, or that source if it has none.
+        Owner "owner",
+    }
+
+    /// Whom a chain can leap to.
+    Chain {
+        /// One whom it has not hit.
+        Once "once",
+        /// Anyone but the last.
+        Revisit "revisit",
     }
 
     /// When a cooldown group starts.

@@ -1,7 +1,7 @@
 use super::Value;
 use crate::Meta;
 use crate::catalog::Domain;
-use crate::keys::tables;
+use crate::keys::{keywords, tables};
 
 tables! {
     /// A number that entities have.
@@ -16,6 +16,8 @@ tables! {
         min: one Value,
         /// The highest value: a number or another attribute's name.
         max: one Value,
+        /// Whether it keeps its `value` (the default) or its `share` of `max` when that changes.
+        keeps: one Keeps,
         /// Makes it derived and read-only. A bare name is the entity's own attribute.
         formula: one Value,
         /// The host's own data. It is never hashed or saved.
@@ -64,6 +66,16 @@ tables! {
         absorbed_by: list String,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,
+    }
+}
+
+keywords! {
+    /// What an attribute keeps when its maximum changes.
+    Keeps {
+        /// Its value, as far as that fits.
+        Value "value",
+        /// Its share of the maximum.
+        Share "share",
     }
 }
 

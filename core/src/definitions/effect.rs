@@ -39,6 +39,12 @@ tables! {
         cooldowns: list CooldownChange,
         /// Instant: reaches the dead and brings them back. It must raise their health.
         revives: one bool,
+        /// Instant: brings new entities into the world, owned by the source.
+        summon: one Summon,
+        /// Instant: moves each of up to 8 of the recipient's clocks on by one tick.
+        tick: list String,
+        /// Persistent: its times count ticks of this clock of the holder's, and not seconds.
+        clock: one String,
         /// Seconds, or `inf`. Makes the effect persistent.
         duration: one Value,
         /// Persistent: seconds between runs of the `pulse`, the `aura` and the `upkeep`.
@@ -49,6 +55,10 @@ tables! {
         pulse_on_apply: one bool,
         /// Persistent: whether pulses read a `snapshot` taken on application (the default) or `live` values.
         pulse_inputs: one PulseInputs,
+        /// Persistent: whether the `period` is a `snapshot` (the default) or `live`, and so worked out after each pulse.
+        period_inputs: one PulseInputs,
+        /// Persistent: pulses once more on expiry, for the share of a period that has passed.
+        partial_pulse: one bool,
         /// Persistent: tags held while the instance is active.
         grant_tags: list String,
         /// Persistent: abilities granted while the instance is active.
@@ -77,6 +87,8 @@ tables! {
         on_max: one OnMax,
         /// Persistent: what is applied to the holder when time runs out.
         on_expire: one EffectList,
+        /// Persistent: what is applied to the holder however the instance ends, except by the holder's death.
+        on_end: one EffectList,
         /// Former names, which old saves may hold.
         renamed_from: list String,
         /// The host's own data. It is never hashed or saved.
@@ -177,6 +189,21 @@ tables! {
         max_holders: one Value,
     }
 
+    /// New entities that belong to an effect's source.
+    Summon(
+        /// What they are spawned from.
+        template: String,
+    ) {
+        /// How many, up to 64. The default is 1.
+        count: one Value,
+        /// Seconds until each dies. The default is `inf`.
+        duration: one Value,
+        /// How many of this template the owner can have alive. The oldest give way.
+        max: one Value,
+        /// Whether they stand at the `recipient` (the default) or where the ability was given its `aim`.
+        at: one SummonAt,
+    }
+
     /// A timed shield.
     Absorb(
         /// The size of the pool.
@@ -196,7 +223,15 @@ keywords! {
         Source "source",
     }
 
-    /// What a pulse's formulas read.
+    /// Where a summon stands.
+    SummonAt {
+        /// At the effect's recipient.
+        Recipient "recipient",
+        /// At the ability's target or point, if there is one.
+        Aim "aim",
+    }
+
+    /// What the formulas of a pulse or a period read.
     PulseInputs {
         /// The values captured on application.
         Snapshot "snapshot",

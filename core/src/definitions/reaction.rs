@@ -28,7 +28,7 @@ tables! {
         chance: one Value,
         /// Seconds before it can be set off again.
         cooldown: one Value,
-        /// Reacts only if one of these matches the causing effect's `tags`, or the activated ability's.
+        /// Reacts only if one of these matches the causing effect's `tags`, the activated ability's, or the signal.
         tags: list String,
     }
 
@@ -70,6 +70,10 @@ tables! {
         max_targets: one Value,
         /// Whom it reaches. The default is `any`.
         affects: one Affects,
+        /// A formula of each candidate, as `target`. Those for whom it is 0 are left out.
+        when: one Value,
+        /// A formula of each candidate, as `target`. The lowest go first.
+        order: one Value,
     }
 
     /// A reaction to reaching the most stacks.
@@ -105,6 +109,8 @@ keywords! {
         Dispelled "dispelled",
         /// An attribute of the holder's has a new current value.
         Changed "changed",
+        /// The host raised a signal on the holder.
+        Signal "signal",
     }
 
     /// What an intercept changes.

@@ -21,6 +21,10 @@ tables! {
         team: one String,
         /// Its set of typed states.
         profile: one String,
+        /// Who gets its kills if it is a summon: its `self` (the default) or its `owner`.
+        credit: one Credit,
+        /// If false, it cannot be a target, and areas, auras and searches pass it by.
+        targetable: one bool,
         /// Fragments that are left out, to save memory.
         without: list Fragment,
         /// Larger capacities, for a boss or a hero.
@@ -57,6 +61,14 @@ tables! {
 }
 
 keywords! {
+    /// Who is the killer when a summon kills.
+    Credit {
+        /// The summon; `self` in a file.
+        Itself "self",
+        /// Its owner.
+        Owner "owner",
+    }
+
     /// A part of an entity that a template may leave out.
     Fragment {
         /// Its tags.

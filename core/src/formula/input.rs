@@ -1,7 +1,7 @@
 //! The values that formulas read from outside themselves.
 
 use crate::tag_query::TagQuery;
-use crate::{AttributeId, EffectId, ParameterId, Subject};
+use crate::{AttributeId, EffectId, ParameterId, Subject, TemplateId};
 
 /// A value that a formula reads from outside itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +12,10 @@ pub enum Input {
     /// [`Catalog::scoped`](crate::Catalog::scoped) makes it for the place where the formula stands.
     Scoped(Subject, AttributeId, TagContext),
     Base(Subject, AttributeId),
+    /// An attribute of the source's owner. It has a context as `Scoped` does.
+    Owner(AttributeId, Option<TagContext>),
+    /// How many living summons of a template the party owns.
+    Summons(Subject, TemplateId),
     /// 1 if the party holds the tag or one below it, else 0.
     Has(Subject, TagQuery),
     /// The party's stacks of an effect, summed over its instances.
@@ -80,6 +84,8 @@ impl TagContext {
 impl Input {
     /// The [sorts](Self::sort) of a scoped input.
     pub const SCOPED_SORTS: [u8; 2] = [5, 6];
+    /// Those of an owner's attribute: with no context, and as the scoped ones.
+    pub const OWNER_SORTS: [u8; 3] = [8, 9, 10];
 
     /// The party whose state is read, if any.
     pub fn subject(self) -> Option<Subject> {
@@ -90,8 +96,9 @@ impl Input {
             | Self::Has(subject, _)
             | Self::Stacks(subject, _)
             | Self::Held(subject, ..)
+            | Self::Summons(subject, _)
             | Self::Casting(subject, _) => Some(subject),
-            Self::Fact(Fact::Distance | Fact::Team) => Some(Subject::Source),
+            Self::Owner(..) | Self::Fact(Fact::Distance | Fact::Team) => Some(Subject::Source),
             Self::Parameter(_) | Self::OuterLet(_) | Self::Cause(_) | Self::Fact(_) => None,
         }
     }
@@ -107,7 +114,7 @@ impl Input {
         self.subject() == Some(Subject::Source) && !self.needs_target()
     }
 
-    /// The attribute that it reads, if any.
+    /// The attribute that it reads of its party, if any.
     pub fn attribute(self) -> Option<AttributeId> {
         match self {
             Self::Attribute(_, id) | Self::Scoped(_, id, _) | Self::Base(_, id) => Some(id),
@@ -117,8 +124,12 @@ impl Input {
 
     /// The same, as a reaction reads it.
     pub fn without_ability(self) -> Self {
-        let Self::Scoped(subject, id, context) = self else { return self };
-        Self::Scoped(subject, id, TagContext { with_ability: false, ..context })
+        let without = |context| TagContext { with_ability: false, ..context };
+        match self {
+            Self::Scoped(subject, id, context) => Self::Scoped(subject, id, without(context)),
+            Self::Owner(id, context) => Self::Owner(id, context.map(without)),
+            _ => self,
+        }
     }
 
     /// Tells apart the inputs of one party that name the same definition. Saves and payloads hold it.
@@ -129,6 +140,10 @@ impl Input {
             Self::Stacks(..) => 2,
             Self::Base(..) => 3,
             Self::Casting(..) => 4,
+            Self::Summons(..) => 7,
+            Self::Owner(_, context) => {
+                Self::OWNER_SORTS[context.map_or(0, |it| 1 + usize::from(it.with_ability))]
+            }
             Self::Scoped(.., context) => Self::SCOPED_SORTS[usize::from(context.with_ability)],
             Self::Held(_, measure, _, from) => {
                 16 + 4 * measure as u8 + from.map_or(0, |it| 1 + u8::from(it == Subject::Target))

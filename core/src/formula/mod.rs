@@ -1,11 +1,13 @@
 //! Compiled formulas and their evaluation.
 
 mod curve;
+mod estimate;
 mod input;
 
 use std::sync::Arc;
 
 pub use curve::Curve;
+pub use estimate::{Estimate, Estimates};
 pub use input::{Fact, Input, Measure, TagContext};
 
 use crate::rounding::{are_alike, is_error_in, whole_if_alike};

@@ -13,6 +13,7 @@ impl Scope for Defaults<'_> {
                 self.1.parameters.iter().find(|it| it.0 == id).map_or(0.0, |it| it.1)
             }
             Input::Fact(Fact::HitCount) => 1.0,
+            Input::Owner(id, _) => self.0[id].default,
             _ => input.attribute().map_or(0.0, |id| self.0[id].default),
         }
     }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::catalog::{
-    Ability, Effect, Instant, Modifier, Occasion, Operation, Persistent, TimerChange,
+    Ability, Effect, Instant, Modifier, Occasion, Operation, Persistent, Recipient, TimerChange,
 };
 use crate::formula::{Formula, Input, Scope};
 use crate::{Affects, Catalog, Id, TagId};
@@ -31,17 +31,19 @@ pub fn intents(catalog: &Catalog) -> Vec<Intent> {
     let own: Vec<i64> = catalog.effects.iter().map(|effect| judge.effect(effect)).collect();
     // A bomb or a chill is judged by what it turns into as well.
     let score = |effect: &Effect| {
-        let follows =
-            |it: &Persistent| it.on_max.map(|it| it.apply).into_iter().chain([it.on_expire]);
+        let follows = |it: &Persistent| {
+            it.on_max.map(|it| it.apply).into_iter().chain([it.on_expire, it.on_end])
+        };
         let lists = effect.persistent().into_iter().flat_map(follows).chain([effect.then()]);
-        let entries = lists.flat_map(|list| &catalog[list]).filter(|it| !it.to_source);
+        let entries = lists.flat_map(|list| &catalog[list]).filter(|it| it.to == Recipient::Target);
         let ids = entries.map(|it| it.effect).chain([effect.id]);
         ids.map(|id| own[id.index()]).sum::<i64>()
     };
     let intent = |ability: &Ability| {
         let channel = ability.channel.iter().flat_map(|channel| &channel.effects.on_target);
         let listed = ability.effects.on_target.iter().chain(channel);
-        let listed = listed.filter(|it| it.entry.is_none_or(|id| !catalog[id].to_source));
+        let listed =
+            listed.filter(|it| it.entry.is_none_or(|id| catalog[id].to == Recipient::Target));
         let total: i64 = listed.map(|listed| score(&catalog[listed.effect])).sum();
         match (ability.affects, total.cmp(&0)) {
             (Affects::Allies, _) | (Affects::Any, Ordering::Greater) => Intent::Helps,
@@ -137,7 +139,11 @@ struct Typical<'c>(&'c Catalog);
 
 impl Scope for Typical<'_> {
     fn input(&mut self, input: Input) -> f64 {
-        if let Input::Attribute(_, id) = input { self.0[id].default.max(1.0) } else { 1.0 }
+        if let Input::Attribute(_, id) | Input::Owner(id, _) = input {
+            self.0[id].default.max(1.0)
+        } else {
+            1.0
+        }
     }
 
     fn local(&mut self, _: u8) -> f64 {

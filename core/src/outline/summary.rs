@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::catalog::{Ability, Area, EffectLists, EntryId, Listed};
+use crate::catalog::{Ability, Area, EffectLists, EntryId, Figure, Listed, Recipient};
 use crate::formula::{Binary, Comparison, Curve, Fact, Formula, Input, Unary};
 use crate::{Affects, Catalog, CurveId};
 
@@ -44,20 +44,29 @@ impl<'c> Summaries<'c> {
 
     fn timing(&self, ability: &Ability) -> impl Iterator<Item = String> {
         let seconds = |formula| format!("{} s", self.amount(formula));
+        let unit =
+            self.catalog.clock_name(ability.clock).map_or("s".to_owned(), |it| format!("× {it}"));
+        let on_its_clock = |formula| format!("{} {unit}", self.amount(formula));
         let parts = [
             (ability.cast.is_none() && ability.channel.is_none()).then(|| "instant".to_owned()),
             ability.toggle.then(|| "toggle".to_owned()),
-            ability.cast.as_ref().map(|cast| format!("cast {}", seconds(cast))),
+            ability.cast.as_ref().map(|cast| match &ability.hold {
+                Some(least) => format!("held for {} to {}", self.amount(least), seconds(cast)),
+                None => format!("cast {}", seconds(cast)),
+            }),
             ability.channel.as_ref().map(|it| {
                 format!("channel {}, pulsing every {}", seconds(&it.duration), seconds(&it.period))
             }),
-            ability.cooldown.as_ref().map(|cooldown| format!("cooldown {}", seconds(cooldown))),
+            ability
+                .cooldown
+                .as_ref()
+                .map(|cooldown| format!("cooldown {}", on_its_clock(cooldown))),
             ability
                 .group
                 .as_ref()
                 .map(|it| format!("group {} {}", self.catalog.name(it.id), seconds(&it.cooldown))),
             ability.charges.as_ref().map(|it| {
-                format!("charges {}, {} each", self.amount(&it.max), seconds(&it.recovery))
+                format!("charges {}, {} each", self.amount(&it.max), on_its_clock(&it.recovery))
             }),
         ];
         parts.into_iter().flatten()
@@ -89,14 +98,27 @@ impl<'c> Summaries<'c> {
             it.when.as_ref().map(|when| format!("when {}", self.formula(when).0)),
             it.times.as_ref().map(|times| format!("{} times", self.amount(times))),
             it.stacks.as_ref().map(|stacks| format!("{} stacks", self.amount(stacks))),
-            it.to_source.then(|| "to the source".to_owned()),
+            (it.to != Recipient::Target).then(|| format!("to the {}", lower_case(it.to))),
             it.area.as_ref().map(|area| self.area(area)),
         ];
         parts.into_iter().flatten()
     }
 
     fn area(&self, area: &Area) -> String {
-        format!("up to {} within {}", self.amount(&area.max_targets), self.amount(&area.radius))
+        let mut text = format!(
+            "up to {} within {}",
+            self.amount(&area.max_targets),
+            self.amount(&area.radius)
+        );
+        match area.figure {
+            Figure::Ball => {}
+            Figure::Cone(angle) => text += &format!(" in a cone of {angle}°"),
+            Figure::Line(width) => text += &format!(" in a line {width} wide"),
+            Figure::Chain { .. } => text += " of the last",
+        }
+        text.extend(area.when.as_ref().map(|it| format!(" where {}", self.formula(it).0)));
+        text.extend(area.order.as_ref().map(|it| format!(" by lowest {}", self.amount(it))));
+        text
     }
 
     fn reach(&self, ability: &Ability) -> impl Iterator<Item = String> {
@@ -200,6 +222,10 @@ impl<'c> Summaries<'c> {
                     lower_case(party),
                     catalog.name(id)
                 )
+            }
+            Input::Owner(id, _) => format!("owner.{}", catalog.name(id)),
+            Input::Summons(party, id) => {
+                format!("summons({}, {})", lower_case(party), catalog.name(id))
             }
             Input::Cause(name) => format!("cause.{}", catalog.cause_names[usize::from(name)]),
             Input::Fact(Fact::Distance) => "distance()".to_owned(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{Area, Persistent, Slot};
+use abilium_core::catalog::{Persistent, Slot};
 use abilium_core::formula::{Binary, Call, Comparison, Formula, Input, TagContext};
 use abilium_core::{Catalog, Subject};
 use abilium_storage::Lines;
@@ -40,19 +40,6 @@ impl Expression {
 
     pub fn reads(&self) -> Reads {
         if let Self::Code(code, _) = self { code.reads } else { Reads::default() }
-    }
-}
-
-pub struct AreaProgram {
-    pub radius: Expression,
-    pub max_targets: Expression,
-}
-
-impl AreaProgram {
-    pub fn of(catalog: &Catalog, Area { radius, max_targets }: &Area, context: TagContext) -> Self {
-        let [radius, max_targets] =
-            [radius, max_targets].map(|it| Expression::within(catalog, it, context));
-        Self { radius, max_targets }
     }
 }
 
@@ -119,6 +106,12 @@ impl<'c> Assembler<'c> {
 
     pub fn within(self, context: TagContext) -> Self {
         Self { context: Some(context), ..self }
+    }
+
+    /// For code that starts with so many `let` values in its registers.
+    pub fn after_lets(mut self, lets: usize) -> Self {
+        (0..lets).for_each(|_| _ = self.reserve());
+        self
     }
 
     /// If there is a `when`, takes it and all the code so far apart from what follows.
@@ -213,6 +206,7 @@ impl<'c> Assembler<'c> {
         }
         let position = self.code.inputs.len();
         self.code.inputs.push(input);
+        self.code.reads_owner |= matches!(input, Input::Owner(..));
         let Input::Attribute(subject, id) = input else {
             return Operand::Source(Slot::NOWHERE, position);
         };

@@ -71,6 +71,8 @@ pub struct AttributeProgram {
     max: Limit,
     pub(crate) has_dependents: bool,
     pub(crate) is_base_followed: bool,
+    /// Those that keep their share of it.
+    pub(crate) shares: Box<[AttributeId]>,
     /// The ranks of those that follow it on every entity.
     pub(crate) dependents: Box<[u16]>,
     /// Whether others follow it only through some effect's live modifier.
@@ -81,7 +83,8 @@ pub struct AttributeProgram {
 
 impl AttributeProgram {
     pub(crate) fn of(catalog: &Catalog, attribute: &Attribute) -> Self {
-        // A template's starting values have the default, and formulas are lowered to read it in context.
+        // A template's starting values have the default, formulas are lowered to read it in context, and
+        // its maximum knows whether it keeps its share.
         let Attribute {
             id,
             domain,
@@ -94,6 +97,7 @@ impl AttributeProgram {
             ref dependents,
             is_base_followed,
             is_scoped: _,
+            keeps_share: _,
         } = *attribute;
         let always_follows = |other: &&Attribute| {
             other.formula.iter().flat_map(followed_by).any(|read| read == id)
@@ -112,6 +116,10 @@ impl AttributeProgram {
             lines: slots.fold(Lines::default(), |lines, slot| lines | Lines::of(slot)),
             min,
             max,
+            shares: followers()
+                .filter(|it| it.keeps_share && it.max == Bound::Attribute(id))
+                .map(|it| it.id)
+                .collect(),
             has_dependents: !dependents.is_empty(),
             is_base_followed,
             has_live_dependents: dependents.len() != always.len(),

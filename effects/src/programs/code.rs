@@ -115,6 +115,7 @@ pub struct Code {
     /// How many it needs.
     pub registers: usize,
     pub draws: bool,
+    pub(crate) reads_owner: bool,
     pub reads: Reads,
 }
 

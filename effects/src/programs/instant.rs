@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use abilium_core::catalog::{
-    CooldownChange, DamagePart, DamageType, EntryList, InstanceAction, InstanceChange,
-    InstanceChoice, Instant, Let, Modifier, Operation, TagQuery, TimerChange, Timers,
+    Clock, CooldownChange, DamagePart, DamageType, EntryList, InstanceAction, InstanceChange,
+    InstanceChoice, Instant, Let, Modifier, Operation, Summon, TagQuery, TimerChange, Timers,
 };
 use abilium_core::formula::{Input, TagContext};
-use abilium_core::{AttributeId, Catalog, DamageTypeId, EffectId, Id, Short, TagId};
+use abilium_core::{AttributeId, Catalog, DamageTypeId, EffectId, Id, Short, TagId, TemplateId};
 use abilium_storage::FragmentSet;
 
 use super::assembler::{Amount, Assembler, Guard};
@@ -75,6 +75,14 @@ pub(crate) struct InstancesProgram {
     pub amount: Amount,
 }
 
+pub(crate) struct SummonProgram {
+    pub template: TemplateId,
+    pub count: Amount,
+    pub duration: Option<Amount>,
+    pub max: Option<Amount>,
+    pub at_aim: bool,
+}
+
 /// One change that an instant effect makes.
 pub(crate) enum Step {
     Revive,
@@ -87,6 +95,8 @@ pub(crate) enum Step {
     Damage(DamageProgram),
     Parts(Box<[DamageProgram]>),
     Heal(Amount),
+    Summon(Box<SummonProgram>),
+    Tick(Clock),
 }
 
 /// The `let` values that some trigger reads through `cause`: each name, and its register.
@@ -147,6 +157,8 @@ impl InstantProgram {
             cooldowns,
             instances,
             revives,
+            summon,
+            ticks,
             when,
             then,
             context,
@@ -193,6 +205,19 @@ impl InstantProgram {
         );
         assembler.context = Some(*context);
         steps.extend(heal.as_ref().map(|it| Step::Heal(assembler.amount(it))));
+        if let Some(Summon { template, count, duration, max, at_aim }) = summon {
+            let (template, count, at_aim) = (*template, assembler.amount(count), *at_aim);
+            let [duration, max] =
+                [duration, max].map(|it| it.as_ref().map(|it| assembler.amount(it)));
+            steps.push(Step::Summon(Box::new(SummonProgram {
+                template,
+                count,
+                duration,
+                max,
+                at_aim,
+            })));
+        }
+        steps.extend(ticks.iter().copied().map(Step::Tick));
         if let Some(death) = catalog.death.filter(|_| heal.is_some() || !damage.is_empty()) {
             reads.target |= lowered.attributes[death.health.index()].lines;
         }

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{Cost, EntryList, Expiry, Modifier, Operation, Persistent, TagQuery};
+use abilium_core::catalog::{
+    Clock, Cost, EntryList, Expiry, Modifier, Operation, Persistent, TagQuery,
+};
 use abilium_core::formula::{Fact, Formula, Input};
 use abilium_core::{AttributeId, EffectId, Id, ParameterId, Subject, TagId, Time};
 use abilium_storage::{Flags, FragmentSet, Key, Keys};
 
-use super::assembler::{Amount, AreaProgram, Assembler, Expression, Guard};
+use super::area::AreaProgram;
+use super::assembler::{Amount, Assembler, Expression, Guard};
 use super::attribute::followed_by;
 use super::code::{Code, Reads};
 use super::instant::{InstantProgram, Lowered, Told, told};
@@ -40,9 +43,17 @@ pub(crate) enum Span {
 }
 
 impl Span {
-    fn of(assembler: &mut Assembler<'_>, formula: Option<&Formula>, to_span: ToSpan) -> Self {
+    fn of(
+        assembler: &mut Assembler<'_>,
+        formula: Option<&Formula>,
+        (to_span, clock): (ToSpan, Clock),
+    ) -> Self {
         let Some(formula) = formula else { return Self::Fixed(Time::FOREVER) };
-        let fixed = formula.constant().filter(|it| it.is_finite()).and_then(to_span);
+        let fixed = formula
+            .constant()
+            .filter(|it| it.is_finite())
+            .and_then(to_span)
+            .map(|it| clock.whole(it));
         fixed.map_or_else(|| Self::Register(assembler.outputs([formula]).start), Self::Fixed)
     }
 }
@@ -53,6 +64,7 @@ pub(crate) struct ContextLayout {
     pub captures: u8,
     pub pool: u8,
     pub duration: u8,
+    pub length: u8,
     pub triggers: u8,
     pub origin: u8,
 }
@@ -62,10 +74,11 @@ impl ContextLayout {
         let captures = effect.modifiers.len() as u8;
         let pool = captures + effect.captures.len() as u8;
         let duration = pool + u8::from(effect.absorb.is_some());
-        let triggers = duration
+        let length = duration
             + u8::from(effect.stacking.as_ref().is_some_and(|rule| rule.expiry == Expiry::One));
+        let triggers = length + u8::from(effect.keeps_length());
         let origin = triggers + effect.trigger_times.len() as u8;
-        Self { captures, pool, duration, triggers, origin }
+        Self { captures, pool, duration, length, triggers, origin }
     }
 }
 
@@ -109,6 +122,10 @@ pub struct PersistentProgram {
     pub(crate) flags: Flags,
     pub(crate) layout: ContextLayout,
     pub(crate) is_live: bool,
+    pub(crate) clock: Clock,
+    pub(crate) has_partial_pulse: bool,
+    /// It starts with the instance's memory in its registers.
+    pub(crate) live_period: Option<Expression>,
     pub(crate) has_separate_stacks: bool,
     pub(crate) guard: Option<Box<Guard>>,
     /// Works out everything that an application fixes, and that the guard has not.
@@ -155,8 +172,13 @@ impl PersistentProgram {
             survives_death: _,
             on_max: _,
             on_expire: _,
+            on_end: _,
             trigger_times: _,
             can_be_timed: _,
+            can_be_moved: _,
+            live_period,
+            partial_pulse,
+            clock,
             stacking,
             when,
             then,
@@ -192,7 +214,7 @@ impl PersistentProgram {
         flags.set(Flags::ABSORBS, absorb.is_some());
         flags.set(Flags::IMMUNITY, !immunity.is_empty());
         flags.set(Flags::PAUSABLE, !paused_by.is_empty() || exclusive.is_some());
-        flags.set(Flags::READS_SOURCE, *live_pulse && reads_source);
+        flags.set(Flags::READS_SOURCE, (*live_pulse || live_period.is_some()) && reads_source);
         flags.set(Flags::FOLLOWS_ALL, modifiers.iter().any(|it| it.follows_all));
         let turn = captures.iter().position(|input| *input == Input::Fact(Fact::Turn));
         flags.set(Flags::IS_LIMITED, turn.is_some());
@@ -203,7 +225,7 @@ impl PersistentProgram {
         let (own_told, lets) = (told(catalog, lets, registers.start), registers);
         let guard = assembler.guard(when.as_ref());
         let [duration, period] = [(duration, duration_from as ToSpan), (period, period_from)]
-            .map(|(it, to_span)| Span::of(&mut assembler, it.as_ref(), to_span));
+            .map(|(it, to_span)| Span::of(&mut assembler, it.as_ref(), (to_span, *clock)));
         let follows = (modifiers.iter().filter(|modifier| modifier.live))
             .flat_map(|modifier| {
                 let rank = catalog[modifier.attribute].rank;
@@ -273,6 +295,13 @@ impl PersistentProgram {
             flags,
             layout: ContextLayout::of(effect),
             is_live: *live_pulse,
+            clock: *clock,
+            has_partial_pulse: *partial_pulse,
+            live_period: live_period.as_ref().map(|it| {
+                Assembler::later(catalog, effect, &|it| it.subject() == Some(Subject::Target))
+                    .within(*context)
+                    .expression(it)
+            }),
             code,
             lets,
             duration,

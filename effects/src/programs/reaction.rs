@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use abilium_core::catalog::{Entry, Persistent, Trigger, TriggerTime};
+use abilium_core::catalog::{Entry, Persistent, Recipient, Trigger, TriggerTime};
 use abilium_core::compile::{Inputs, entry_formulas};
 use abilium_core::formula::{Formula, Input, TagContext};
 use abilium_core::{Affects, Catalog, EffectId, ParameterId};
 
-use super::assembler::{AreaProgram, Assembler, Expression, Guard};
+use super::area::{AreaProgram, Choice};
+use super::assembler::{Assembler, Expression, Guard};
 use super::code::Code;
 
-/// What an entry's formulas come to are its **terms**: these four, and then the values of `with`.
+/// What an entry's formulas come to are its **terms**: these four, then the values of `with`, and then
+/// the `let` values if its area has to read them.
 pub(crate) mod term {
     pub const TIMES: usize = 0;
     pub const STACKS: usize = 1;
@@ -23,11 +25,11 @@ pub struct EntryProgram {
     pub(crate) effect: EffectId,
     pub(crate) optional: bool,
     pub(crate) skips_the_dead: bool,
-    pub(crate) to_source: bool,
+    pub(crate) to: Recipient,
     /// Whom its area reaches, if it has one.
-    pub(crate) area: Option<Affects>,
-    /// Whether its effect has `max_holders`, and so can touch others than its recipient.
-    pub(crate) displaces: bool,
+    pub(crate) area: Option<(Affects, Choice)>,
+    /// Whether its effect has `max_holders` or `summon`, and so touches others than its recipient.
+    pub(crate) touches_others: bool,
     /// Whether it is no more than an effect on its recipient.
     pub(crate) is_plain: bool,
     /// This and the code start with the `let` values of whatever names it in their registers.
@@ -43,7 +45,7 @@ impl EntryProgram {
             effect,
             optional,
             skips_the_dead,
-            to_source,
+            to,
             ref when,
             ref with,
             ref stacks,
@@ -53,23 +55,28 @@ impl EntryProgram {
             context,
             lets,
         } = *entry;
-        let mut assembler = Assembler::new(catalog).within(context);
-        (0..lets).for_each(|_| _ = assembler.reserve());
+        let mut assembler = Assembler::new(catalog).within(context).after_lets(lets);
         let (guard, one) = (assembler.guard(when.as_ref()), &Formula::Constant(1.0));
         let counts = [times, stacks].map(|it| it.as_ref().unwrap_or(one));
         let extent = area.as_ref().map_or([one; 2], |area| area.formulas());
+        let kept: Vec<_> = (0..lets as u8)
+            .map(Formula::Local)
+            .filter(|_| entry.choices().next().is_some())
+            .collect();
         let terms =
-            assembler.outputs(counts.into_iter().chain(extent).chain(with.iter().map(|it| &it.1)));
+            counts.into_iter().chain(extent).chain(with.iter().map(|it| &it.1)).chain(&kept);
+        let terms = assembler.outputs(terms);
         let stacking = catalog[effect].persistent().and_then(|it| it.stacking.as_ref());
-        let displaces = stacking.is_some_and(|rule| rule.max_holders.is_some());
+        let touches_others = stacking.is_some_and(|rule| rule.max_holders.is_some())
+            || catalog[effect].summon().is_some();
         Self {
             effect,
             optional,
             skips_the_dead,
-            to_source,
-            area: area.as_ref().map(|_| affects),
-            displaces,
-            is_plain: entry.is_plain() && !displaces,
+            to,
+            area: area.as_ref().map(|it| (affects, Choice::of(catalog, it, (context, lets)))),
+            touches_others,
+            is_plain: entry.is_plain() && !touches_others,
             guard,
             code: assembler.finish(),
             terms,
@@ -89,10 +96,11 @@ pub(crate) struct TriggerProgram {
     pub rolled: Option<usize>,
     /// All that these formulas and those of its entries read, apart from its area.
     pub inputs: Box<[Input]>,
-    /// Whether it is decided only as its cause settles. This and the next hold for all the effect's
+    /// Whether it is decided only as its cause settles. This and the next two hold for all the effect's
     /// triggers on one occasion or for none, since they share the stack that they consume.
     pub waits: bool,
     pub reads_other: bool,
+    pub reads_owner: bool,
 }
 
 impl TriggerProgram {
@@ -103,8 +111,13 @@ impl TriggerProgram {
             let alike = || {
                 all.iter().zip(&effect.triggers).filter(|it| it.1.on == trigger.on).map(|it| it.0)
             };
-            let shared = (alike().any(|it| it.waits), alike().any(|it| it.reads_other));
-            (all[position].waits, all[position].reads_other) = shared;
+            let shared = (
+                alike().any(|it| it.waits),
+                alike().any(|it| it.reads_other),
+                alike().any(|it| it.reads_owner),
+            );
+            let it = &mut all[position];
+            (it.waits, it.reads_other, it.reads_owner) = shared;
         }
         all
     }
@@ -146,6 +159,7 @@ impl TriggerProgram {
             rolled: time(TriggerTime::Rolled(position)),
             waits: formulas().any(|(formula, _)| formula.constant().is_none()),
             reads_other: inputs.iter().any(|input| input.needs_target()),
+            reads_owner: inputs.iter().any(|input| matches!(input, Input::Owner(..))),
             inputs,
         }
     }

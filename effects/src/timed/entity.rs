@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use abilium_core::{StableId, Time};
-use abilium_storage::field::{FLAGS, NEXT_PULSE, SERIAL};
+use abilium_storage::field::{FLAGS, NEXT_PULSE, SERIAL, SOURCE};
 use abilium_storage::{Flags, Hint, RowMut};
 use hecs::Entity;
 
@@ -38,14 +38,14 @@ pub(super) struct Catchup<'s, 'o> {
     pub leftovers: &'o mut Leftovers,
 }
 
-/// When an entity next regenerates, and when and in which slot its next instance is due.
+/// When an entity next has work of its own, and when and in which slot its next instance is due.
 type Next = (Time, (Time, usize));
 
 impl<'s> Catchup<'s, '_> {
     #[inline(always)]
     pub fn entity(&mut self, row: RowMut<'s>, offset: u16) {
         let (mut regen, mut instance) =
-            (self.tx.rules.next_regeneration(*row), row.soonest_instance());
+            (self.tx.rules.next_of_its_own(*row), row.soonest_instance());
         self.tx.own_row = Some(row);
         let (mut budget, reactions) = (self.budget, self.tx.reactions.pending.len());
         while regen.min(instance.0) <= self.until && budget > 0 {
@@ -53,7 +53,7 @@ impl<'s> Catchup<'s, '_> {
             budget -= 1;
             if regen.min(instance.0) <= self.until {
                 self.tx.skip_idle_work(row, instance, self.until);
-                (regen, instance) = (self.tx.rules.next_regeneration(*row), row.soonest_instance());
+                (regen, instance) = (self.tx.rules.next_of_its_own(*row), row.soonest_instance());
                 if self.tx.reactions.pending.len() - reactions >= self.most_reactions {
                     break;
                 }
@@ -77,7 +77,7 @@ impl<'s> Catchup<'s, '_> {
         row.sleep_until(due.min(cast), hint);
     }
 
-    /// Everything that is due at one moment: regeneration, pulses, expiries, then the death check.
+    /// Everything that is due at one moment: regeneration, pulses, expiries, a summon's end, then the death check.
     #[inline(always)]
     fn instant(&mut self, row: RowMut<'s>, offset: u16, (mut regen, mut instance): Next) -> Next {
         let (tx, time) = (&mut self.tx, regen.min(instance.0));
@@ -98,7 +98,8 @@ impl<'s> Catchup<'s, '_> {
                     if !row.is_paused(slot) && !row.is(Flags::DEAD) {
                         let gathered =
                             row.is(Flags::READS_SOURCE).then(|| self.gathered.of(offset, serial));
-                        tx.run_period(row, slot, gathered.flatten());
+                        let source = (row.get(SOURCE.at(slot)) == row.id()).then_some(row);
+                        tx.run_period((row, slot), source, gathered.flatten());
                     }
                     // A pulse can remove instances, and so move the others.
                     from = if slot < row.slot_count() && row.get(SERIAL.at(slot)) == serial {
@@ -107,9 +108,13 @@ impl<'s> Catchup<'s, '_> {
                         0
                     };
                 }
-                None => tx.expire(row),
+                None => tx.expire(row, &|serial| self.gathered.of(offset, serial)),
             }
             instance = row.soonest_instance();
+        }
+        if row.is(Flags::SUMMONED) {
+            tx.end_summon_if_due(row);
+            regen = tx.rules.next_of_its_own(*row);
         }
         let may_lose_instances = tx.is_unsettled;
         tx.settle().expect("timed work is never refused as a whole");

@@ -7,7 +7,7 @@ use abilium_storage::field::{SERIAL, SOURCE};
 use abilium_storage::{Flags, Row, SharedRows};
 
 use crate::context::Context;
-use crate::inputs::{Circumstances, Inputs, Known};
+use crate::inputs::{Circumstances, Inputs, Known, Surroundings};
 use crate::pulse::read_source;
 use crate::transaction::Stage;
 
@@ -50,12 +50,14 @@ impl Gathered {
         offset: u16,
     ) {
         let (rules, first) = (stage.rules, self.entries.len());
+        let scene =
+            Surroundings { now: stage.now, population: Some(stage.population), rows: Some(*rows) };
         let for_intercepts =
             if row.is(Flags::INTERCEPTS_PULSES) { &rules.attacker_inputs[..] } else { &[] };
         for slot in row.slots_due(0, stage.now) {
             let (context, effect) = (Context::of(rules, row, slot), rules.effect_at(row, slot));
-            let is_live =
-                context.program.is_live && context.program.flags.contains(Flags::READS_SOURCE);
+            let is_live = (context.program.is_live || context.program.live_period.is_some())
+                && context.program.flags.contains(Flags::READS_SOURCE);
             if !is_live && (for_intercepts.is_empty() || effect.pulse.is_none()) {
                 continue;
             }
@@ -65,15 +67,10 @@ impl Gathered {
             if is_live {
                 self.captures
                     .extend((0..context.program.captures.len()).map(|at| context.capture(at)));
-                read_source(
-                    rules,
-                    context,
-                    (source.row(), stage.now),
-                    &mut self.captures[captures..],
-                );
+                read_source(rules, context, (source.row(), scene), &mut self.captures[captures..]);
             }
             if let Some(pulse) = &effect.pulse {
-                let inputs = context.inputs(Some(source.row()), stage.now);
+                let inputs = context.inputs(Some(source.row()), scene);
                 let circumstances =
                     &Circumstances { incoming: pulse.context, ..*inputs.circumstances };
                 let value =

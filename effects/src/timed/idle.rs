@@ -24,7 +24,8 @@ impl<'s> Transaction<'s> {
             row.get(if is_idle { EXPIRES } else { INSTANCE_DUE }.at(slot))
         };
         // The soonest is seldom idle, and then no other has to be looked at.
-        let (mut horizon, mut from) = (until + TICK, 0);
+        let (mut horizon, mut from) =
+            (row.bond().map_or(Time::FOREVER, |bond| bond.ends).min(until + TICK), 0);
         if soonest.0 <= until {
             horizon = horizon.min(next_change(soonest.1));
         }
@@ -54,7 +55,8 @@ impl<'s> Transaction<'s> {
             .filter(|slot| row.get(EXPIRES.at(*slot)) <= now)
             .map(|it| it as u16)
             .collect();
-        self.expire_slots(row, &thinned);
+        self.expire_slots(row, &thinned, &|_| None);
+        self.end_summon_if_due(row);
         self.skip_to(row, now + TICK);
         self.reschedule(row);
     }

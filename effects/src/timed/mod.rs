@@ -50,6 +50,7 @@ impl TimedPhase {
         casts: &mut Vec<Entity>,
     ) {
         let used = self.work(stage, store, threads, allowance.instants);
+        stage.population.review(store);
         workspace.events.trim();
         self.merge_events(used, workspace);
         clear_and_trim(&mut self.order);
@@ -75,7 +76,7 @@ impl TimedPhase {
         /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
         const FEW: usize = 8;
 
-        stage.population.review_pulse_hearers(store);
+        stage.population.review(store);
         if stage.population.may_have_source_readers() {
             let (rows, mut chunks) = (store.shared(), store.shared().chunks(CHUNK));
             let workers = self.workers_for(chunks.len());

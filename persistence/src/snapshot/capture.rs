@@ -1,7 +1,7 @@
 //! From a row to a record.
 
 use abilium_abilities::cooldowns;
-use abilium_core::catalog::{self, Ability, Persistent};
+use abilium_core::catalog::{self, Ability, Clock, Persistent};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{Catalog, EffectId, Id, StableId, Subject, Time};
 use abilium_effects::{Rules, states};
@@ -9,8 +9,8 @@ use abilium_storage::{FragmentSet, Parts, Row, Window};
 
 use super::names::{Name, Namer};
 use super::record::{
-    Authored, Capture, Cast, Contribution, Grant, Instance, Modified, Operation, Party, Pulse,
-    Record, Regeneration, Stack, StateValue,
+    Authored, Bond, Capture, Cast, Contribution, Grant, Group, Instance, Modified, Operation,
+    Party, Pulse, Record, Regeneration, Stack, StateValue,
 };
 use crate::state::{Deadline, Derived, Item, Nth, State, walk};
 
@@ -71,7 +71,7 @@ fn blank(record: &mut Record) {
     record.instances.clear();
     record.modified.clear();
     record.states.clear();
-    record.cast = None;
+    (record.cast, record.bond) = (None, None);
 }
 
 struct Scribe<'a> {
@@ -90,12 +90,16 @@ impl Scribe<'_> {
         self.namer.name(self.rules, id)
     }
 
-    fn left(&self, Deadline(deadline): Deadline) -> Time {
-        deadline - self.now
+    fn left(&self, deadline: Deadline) -> Time {
+        deadline.left(self.now)
     }
 
-    fn timer(&self, ready: Option<Deadline>) -> Time {
-        self.left(ready.unwrap_or(Deadline(self.reached)))
+    fn timer(&self, clock: Clock, ready: Option<Deadline>) -> Time {
+        self.left(ready.unwrap_or(Deadline::on(clock, clock.now(self.reached))))
+    }
+
+    fn clock(&mut self, clock: Clock) -> Option<Name> {
+        self.rules.clock_name(clock).map(|name| self.namer.text(name))
     }
 
     fn party(&self, id: StableId) -> Party {
@@ -142,6 +146,19 @@ impl Scribe<'_> {
             Item::TypedState(walk::TypedState { tag, value }) => {
                 record.states.push((self.name(tag), self.state(value)));
             }
+            Item::Bond(walk::Bond { owner, founder, ends, is_over }) => {
+                let ([owner, founder], ends) =
+                    ([owner, founder].map(|id| self.party(id)), ends.map(|it| self.left(it)));
+                record.bond = Some(Bond { owner, founder, ends, is_over, seen: Vec::new() });
+            }
+            Item::OwnerValue(walk::OwnerValue { attribute, value }) => {
+                record
+                    .bond
+                    .as_mut()
+                    .expect("the bond comes first")
+                    .seen
+                    .push((self.name(attribute), value));
+            }
             Item::Instance(instance) => record.instances.push(self.instance(instance)),
             Item::Magnitude(walk::Magnitude { slot: _, modifier: Nth(position), magnitude }) => {
                 let (effect, instance) = instance();
@@ -161,9 +178,10 @@ impl Scribe<'_> {
             }
             Item::TriggerTimer(walk::TriggerTimer { slot: _, trigger: Nth(position), ready }) => {
                 let (effect, instance) = instance();
-                instance
-                    .triggers
-                    .push((self.name(known_by(rules, effect, position)), self.timer(ready)));
+                instance.triggers.push((
+                    self.name(known_by(rules, effect, position)),
+                    self.timer(effect.clock, ready),
+                ));
             }
             Item::TriggerRoll(walk::TriggerRoll { slot: _, trigger: Nth(position), rolled }) => {
                 let (effect, instance) = instance();
@@ -198,18 +216,26 @@ impl Scribe<'_> {
                 max_charges: _,
                 recovery: _,
                 ready,
+                length,
                 charges,
                 next_charge,
             }) => {
+                let clock = rules[ability].clock;
                 record.grants.push(Grant {
                     ability: self.name(ability),
                     direct: is_direct,
-                    cooldown: self.timer(ready),
-                    charges: charges.map(|held| (held.into(), self.timer(next_charge))),
+                    cooldown: self.timer(clock, ready),
+                    length: length.unwrap_or_default(),
+                    clock: self.clock(clock),
+                    charges: charges.map(|held| (held.into(), self.timer(clock, next_charge))),
                 });
             }
-            Item::Group(walk::Group { group, ready }) => {
-                record.groups.push((self.name(group), self.left(ready)));
+            Item::Group(walk::Group { group, ready, length }) => {
+                record.groups.push(Group {
+                    group: self.name(group),
+                    left: self.left(ready),
+                    length,
+                });
             }
             Item::Cast(cast) => record.cast = Some(self.cast(cast)),
             Item::CastParameter(walk::CastParameter { parameter, value }) => {
@@ -229,8 +255,10 @@ impl Scribe<'_> {
             source,
             ability,
             stacks,
+            max_stacks: _,
             is_paused: Derived(paused),
             expires,
+            length,
             period,
             next_pulse,
             periods,
@@ -264,14 +292,18 @@ impl Scribe<'_> {
             rolls: Vec::new(),
             separate_stacks: Vec::new(),
             is_reaction: is_reaction.is_some(),
+            length,
+            clock: self.effect.and_then(|it| self.clock(it.clock)),
         }
     }
 
     fn input(&mut self, effect: &Persistent, input: Input) -> Capture {
         let name = match input {
-            Input::Attribute(_, id) | Input::Scoped(_, id, _) | Input::Base(_, id) => {
-                Some(self.name(id))
-            }
+            Input::Attribute(_, id)
+            | Input::Scoped(_, id, _)
+            | Input::Base(_, id)
+            | Input::Owner(id, _) => Some(self.name(id)),
+            Input::Summons(_, template) => Some(self.name(template)),
             Input::Has(_, query) | Input::Casting(_, query) => Some(self.name(query.tag)),
             Input::Stacks(_, effect) | Input::Held(_, _, effect, _) => Some(self.name(effect)),
             Input::OuterLet(position) => {
@@ -302,6 +334,7 @@ impl Scribe<'_> {
             has_list,
             started,
             ends,
+            unreleased,
             period,
             next_pulse,
             pulses,
@@ -312,7 +345,8 @@ impl Scribe<'_> {
             save_version: self.rules[ability].save_version,
             authored: authored_times(&self.rules[ability]),
             started: self.left(started),
-            ends: self.left(ends),
+            ends: ends.map_or(Time::FOREVER, |it| self.left(it)),
+            unreleased,
             channel: self.pulse(period, next_pulse, pulses),
             owes_pulses,
             target: self.party(target),

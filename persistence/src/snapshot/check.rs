@@ -6,7 +6,7 @@ use abilium_storage::Scratch;
 use rustc_hash::FxHashSet;
 
 use super::Fault::{Duplicate, Inconsistent, Invalid, Missing, NotFinite, OverCapacity};
-use super::record::{Authored, Capture, Cast, Instance, Party, Pulse, StateValue};
+use super::record::{Authored, Bond, Capture, Cast, Instance, Party, Pulse, StateValue};
 use super::{Fault, Name, NameKind, NameTable, Record, RestoreError, SnapshotPart};
 
 type Checked = Result<(), RestoreError>;
@@ -14,8 +14,14 @@ type Checked = Result<(), RestoreError>;
 /// So many entries are searched sooner than a set of them is allocated.
 const FEW: usize = 32;
 const ATTRIBUTE: &[NameKind] = &[NameKind::Vital, NameKind::Combat, NameKind::Support];
-const READABLE: &[NameKind] =
-    &[NameKind::Vital, NameKind::Combat, NameKind::Support, NameKind::Tag, NameKind::Effect];
+const READABLE: &[NameKind] = &[
+    NameKind::Vital,
+    NameKind::Combat,
+    NameKind::Support,
+    NameKind::Tag,
+    NameKind::Effect,
+    NameKind::Template,
+];
 
 /// Afterwards every name in the record is in the table and of the right kind, every list is within
 /// the most room, and no arithmetic on its times can overflow.
@@ -31,6 +37,7 @@ pub(super) fn check(names: &NameTable, record: &Record) -> Checked {
     checker(SnapshotPart::Attributes).modified(record)?;
     record.cast.iter().try_for_each(|cast| checker(SnapshotPart::Cast).cast(cast))?;
     checker(SnapshotPart::States).states(record)?;
+    record.bond.iter().try_for_each(|bond| checker(SnapshotPart::Entity).bond(bond))?;
     checker(SnapshotPart::Entity).names(
         record.template.as_slice(),
         |it| *it,
@@ -50,6 +57,10 @@ fn is_span(time: Time) -> bool {
 
 fn is_timer(time: Time) -> bool {
     Time::ZERO - Time::LONGEST <= time && time <= Time::LONGEST
+}
+
+fn is_length(time: Time) -> bool {
+    time == Time::ZERO || is_span(time)
 }
 
 fn is_rhythm(pulse: Pulse) -> bool {
@@ -152,17 +163,51 @@ impl Checker<'_> {
         record.grants.iter().try_for_each(|grant| {
             self.included(record.has_abilities, grant.ability)?;
             let timers = [Some(grant.cooldown), grant.charges.map(|(_, next)| next)];
-            let are_sound = timers.into_iter().flatten().all(|it| self.is_cooldown(it));
+            let are_sound = timers.into_iter().flatten().all(|it| self.is_cooldown(it))
+                && is_length(grant.length);
+            self.clock(grant.clock, timers.into_iter().flatten(), grant.ability)?;
             self.expect(are_sound, Invalid, grant.ability, "a timer is out of range")
         })
     }
 
     fn groups(self, record: &Record) -> Checked {
-        self.names(&record.groups, |it| it.0, &[NameKind::Group], Room::MOST.groups)?;
-        record.groups.iter().try_for_each(|&(group, left)| {
-            self.included(record.has_abilities, group)?;
-            self.expect(self.is_cooldown(left), Invalid, group, "its timer is out of range")
+        self.names(&record.groups, |it| it.group, &[NameKind::Group], Room::MOST.groups)?;
+        record.groups.iter().try_for_each(|it| {
+            self.included(record.has_abilities, it.group)?;
+            self.expect(
+                self.is_cooldown(it.left) && is_length(it.length),
+                Invalid,
+                it.group,
+                "its timer is out of range",
+            )
         })
+    }
+
+    /// Times on a clock are whole ticks, and no work is ever owed there.
+    fn clock(
+        self,
+        clock: Option<Name>,
+        mut times: impl Iterator<Item = Time>,
+        of: Name,
+    ) -> Checked {
+        let Some(clock) = clock else { return Ok(()) };
+        self.name(clock, &[NameKind::Text])?;
+        let are_whole =
+            times.all(|it| it >= Time::ZERO && it.ticks() % Time::TICKS_PER_SECOND == 0);
+        self.expect(are_whole, Invalid, of, "a time on its clock is not a count of ticks")
+    }
+
+    fn bond(self, it: &Bond) -> Checked {
+        self.numbers(&it.seen, ATTRIBUTE, limits::ATTRIBUTES)?;
+        for party in [it.owner, it.founder] {
+            if let Party::Key(key) = party {
+                self.name(key, &[NameKind::Text])?;
+            }
+        }
+        if it.ends.is_none_or(|left| is_timer(left) && !it.is_over) {
+            return Ok(());
+        }
+        Err(RestoreError::new(self.section, Invalid, "", "the summon's time left is out of range"))
     }
 
     fn regeneration(self, record: &Record) -> Checked {
@@ -194,6 +239,15 @@ impl Checker<'_> {
         expect(it.expires.is_none_or(is_timer), "the time left is out of range")?;
         expect(it.pulse.is_none_or(is_rhythm), "the period or the next pulse is out of range")?;
         let stack_ends = |span| is_span(span) || span == Time::FOREVER;
+        expect(it.length.is_none_or(stack_ends), "its length is out of range")?;
+        let stacks = it.separate_stacks.iter().map(|stack| stack.expires);
+        let due =
+            || [it.expires, it.pulse.map(|it| it.next)].into_iter().chain(stacks.clone()).flatten();
+        self.clock(it.clock, due().chain(it.triggers.iter().map(|it| it.1)), it.effect)?;
+        expect(
+            it.clock.is_none() || due().all(|left| left > Time::ZERO),
+            "it is overdue on its clock",
+        )?;
         expect(it.stack_duration.is_none_or(stack_ends), "a stack's duration is out of range")
     }
 
@@ -286,7 +340,11 @@ impl Checker<'_> {
         self.name(it.ability, &[NameKind::Ability])?;
         let expect = |holds, reason| self.expect(holds, Invalid, it.ability, reason);
         let has_begun = is_timer(it.started) && it.started <= Time::ZERO;
-        expect(has_begun && is_span(it.ends - it.started), "its start or end is out of range")?;
+        let (length, is_endless) =
+            (it.ends - it.started, it.unreleased.is_some() && it.ends == Time::FOREVER);
+        expect(has_begun && (is_endless || is_span(length)), "its start or end is out of range")?;
+        let is_a_hold = |least| it.channel.is_none() && is_length(least) && least <= length;
+        expect(it.unreleased.is_none_or(is_a_hold), "its hold is out of range")?;
         if let Some(pulse) = it.channel {
             expect(is_rhythm(pulse), "the period or the next pulse is out of range")?;
             let counted = it.started + pulse.period.times(i64::from(pulse.completed) + 1);
@@ -330,8 +388,13 @@ impl Checker<'_> {
 
 /// The time of the first thing that the entity owes.
 pub(super) fn first_owed(record: &Record) -> Option<Time> {
-    let instances = record.instances.iter().flat_map(|it| [it.expires, it.pulse.map(|it| it.next)]);
-    let regeneration = record.regeneration.iter().map(|it| it.next);
-    let stacks = record.instances.iter().flat_map(|it| &it.separate_stacks).map(|it| it.expires);
-    instances.chain(stacks).flatten().chain(regeneration).min().filter(|first| *first <= Time::ZERO)
+    let in_seconds = || record.instances.iter().filter(|it| it.clock.is_none());
+    let instances = in_seconds().flat_map(|it| [it.expires, it.pulse.map(|it| it.next)]);
+    let own = record
+        .regeneration
+        .iter()
+        .map(|it| it.next)
+        .chain(record.bond.iter().filter_map(|it| it.ends));
+    let stacks = in_seconds().flat_map(|it| &it.separate_stacks).map(|it| it.expires);
+    instances.chain(stacks).flatten().chain(own).min().filter(|first| *first <= Time::ZERO)
 }

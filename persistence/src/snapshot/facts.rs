@@ -2,7 +2,7 @@
 
 use abilium_core::Time;
 
-use super::record::{Cast, Grant, Instance, Party, StateValue};
+use super::record::{Cast, Grant, Group, Instance, Party, StateValue};
 use super::{AttributeSnapshot, Snapshot};
 use super::{Contents, NameTable, SnapshotPart};
 
@@ -52,10 +52,15 @@ fn facts(Contents { names, record, .. }: &Contents) -> Vec<SavedFact> {
         tell(SnapshotPart::Tags, names.text(*name), number((*count).into()));
     }
     for it in &record.grants {
-        tell(SnapshotPart::Grants, names.text(it.ability), grant(it));
+        tell(SnapshotPart::Grants, names.text(it.ability), grant(names, it));
     }
-    for (name, left) in &record.groups {
-        tell(SnapshotPart::Groups, names.text(*name), timed(*left, format!("{left} left")));
+    for Group { group, left, .. } in &record.groups {
+        tell(SnapshotPart::Groups, names.text(*group), timed(*left, format!("{left} left")));
+    }
+    if let Some(it) = &record.bond {
+        let owner = party(names, it.owner).unwrap_or("nobody".to_owned());
+        let left = it.ends.map_or(String::new(), |left| format!(", {left} left"));
+        tell(SnapshotPart::Entity, "owner", (it.ends.map(Time::seconds), owner + &left));
     }
     for it in &record.regeneration {
         let text = format!("every {}, next in {}", it.every, it.next);
@@ -81,10 +86,11 @@ fn timed(left: Time, text: String) -> Told {
     (Some(left.seconds()), text)
 }
 
-fn grant(it: &Grant) -> Told {
+fn grant(names: &NameTable, it: &Grant) -> Told {
     let left = it.cooldown.max(Time::ZERO);
     let mut text = if left == Time::ZERO { "ready".to_owned() } else { format!("ready in {left}") };
     text.extend(it.charges.map(|(held, next)| format!(", {held} charges, next in {next}")));
+    text.extend(it.clock.map(|clock| format!(", in ticks of {}", names.text(clock))));
     timed(left, text)
 }
 
@@ -104,6 +110,7 @@ fn instance(names: &NameTable, it: &Instance) -> Told {
         (it.stacks != 1).then(|| format!("{} stacks", it.stacks)),
         it.pulse.map(|pulse| format!("next pulse in {}", pulse.next)),
         it.shield.map(|pool| format!("shield {pool}")),
+        it.clock.map(|clock| format!("in ticks of {}", names.text(clock))),
         it.paused.then(|| "paused".to_owned()),
         party(names, it.source).map(|source| format!("from {source}")),
     ];

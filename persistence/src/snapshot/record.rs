@@ -28,7 +28,7 @@ versioned! {
         1 => tags: Vec<(Name, u32)>,
         1 => has_abilities: bool,
         1 => grants: Vec<Grant>,
-        1 => groups: Vec<(Name, Time)>,
+        1 => groups: Vec<Group>,
         2 => regeneration: Vec<Regeneration>,
         /// Oldest first.
         3 => instances: Vec<Instance>,
@@ -41,6 +41,19 @@ versioned! {
         /// With its version.
         4 => profile: Option<(Name, u32)>,
         4 => states: Vec<(Name, StateValue)>,
+        5 => bond: Option<Bond>,
+    }
+
+    /// What ties a summon to its owner.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Bond {
+        5 => owner: Party,
+        5 => founder: Party,
+        /// `None` if it has no duration, or is over.
+        5 => ends: Option<Time>,
+        5 => is_over: bool,
+        /// The owner's attributes as it last saw them.
+        5 => seen: Vec<(Name, f64)>,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +64,18 @@ versioned! {
         1 => cooldown: Time,
         /// The charges in hand and the time until the next; `None` if none is missing.
         1 => charges: Option<(u32, Time)>,
+        /// The whole of its cooldown; zero if that is not known, or is not running.
+        5 => length: Time,
+        /// If it has one, its times are ticks of that, as seconds.
+        5 => clock: Option<Name>,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Group {
+        1 => group: Name,
+        1 => left: Time,
+        /// Zero if it is not known.
+        5 => length: Time,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,6 +114,10 @@ versioned! {
         5 => separate_stacks: Vec<Stack>,
         /// Whether the tags of its ability are not its own.
         5 => is_reaction: bool,
+        /// Its whole length, unless its effect said that.
+        5 => length: Option<Time>,
+        /// If it has one, all its times but its rolls are ticks of that, as seconds.
+        5 => clock: Option<Name>,
     }
 
     /// One stack of an instance with `expiry = "each"`.
@@ -133,6 +162,7 @@ versioned! {
         4 => authored: [Authored; 3],
         /// Of this phase.
         4 => started: Time,
+        /// [`Time::FOREVER`] for a hold with no `max`.
         4 => ends: Time,
         /// `None` while casting, when nothing has been committed.
         4 => channel: Option<Pulse>,
@@ -142,6 +172,8 @@ versioned! {
         4 => listed: Option<Vec<Party>>,
         4 => point: Option<Position>,
         4 => parameters: SmallVec<[(Name, f64); 2]>,
+        /// The least time of a hold that has yet to be released.
+        5 => unreleased: Option<Time>,
     }
 }
 
@@ -227,17 +259,22 @@ impl Record {
     #[inline]
     pub(crate) fn moments_mut(&mut self, mut visit: impl FnMut(&mut Time, Countdown)) {
         use Countdown::{Beat, Moment, Timer};
-        for grant in &mut self.grants {
+        self.bond.iter_mut().flat_map(|it| &mut it.ends).for_each(|left| visit(left, Moment));
+        for grant in self.grants.iter_mut().filter(|it| it.clock.is_none()) {
             visit(&mut grant.cooldown, Timer);
             grant.charges.iter_mut().for_each(|(_, next)| visit(next, Timer));
         }
-        self.groups.iter_mut().for_each(|(_, left)| visit(left, Timer));
+        self.groups.iter_mut().for_each(|it| visit(&mut it.left, Timer));
         self.regeneration.iter_mut().for_each(|it| visit(&mut it.next, Beat(it.every)));
         for instance in &mut self.instances {
+            instance.rolls.iter_mut().for_each(|(_, rolled)| visit(rolled, Moment));
+            if instance.clock.is_some() {
+                continue;
+            }
             instance.expires.iter_mut().for_each(|left| visit(left, Moment));
             instance.pulse.iter_mut().for_each(|pulse| visit(&mut pulse.next, Moment));
             instance.triggers.iter_mut().for_each(|(_, left)| visit(left, Timer));
-            instance.rolls.iter_mut().for_each(|(_, rolled)| visit(rolled, Moment));
+
             instance
                 .separate_stacks
                 .iter_mut()
@@ -246,17 +283,21 @@ impl Record {
         }
         if let Some(cast) = &mut self.cast {
             visit(&mut cast.started, Moment);
-            visit(&mut cast.ends, Moment);
+            // Only a hold can be endless, and only until it is released.
+            if !(cast.unreleased.is_some() && cast.ends == Time::FOREVER) {
+                visit(&mut cast.ends, Moment);
+            }
             cast.channel.iter_mut().for_each(|pulse| visit(&mut pulse.next, Moment));
         }
     }
 
-    /// The sources of the instances, then the targets of the cast.
+    /// The sources of the instances and the parties of the bond, then the targets of the cast.
     pub fn parties_mut(&mut self) -> impl Iterator<Item = &mut Party> {
         let targets = self.cast.iter_mut().flat_map(|cast| {
             std::iter::once(&mut cast.target).chain(cast.listed.iter_mut().flatten())
         });
-        self.instances.iter_mut().map(|instance| &mut instance.source).chain(targets)
+        let bonded = self.bond.iter_mut().flat_map(|it| [&mut it.owner, &mut it.founder]);
+        self.instances.iter_mut().map(|instance| &mut instance.source).chain(bonded).chain(targets)
     }
 
     /// The cast's target, then those on its list.

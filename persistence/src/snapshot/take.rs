@@ -19,7 +19,8 @@ pub fn take_snapshot(
 ) -> Result<Snapshot, Refusal> {
     let (mut namer, mut record) = (Namer::new(rules), Record::default());
     namer.capture(rules, row, now, &mut record);
-    let (sources, mut holders) = (record.instances.len(), FxHashMap::default());
+    let (sources, mut holders) =
+        (record.parties_mut().count() - record.targets().count(), FxHashMap::default());
     for (position, party) in record.parties_mut().enumerate() {
         let Party::Id(id) = *party else { continue };
         let key = key_of(id).map(checked);
@@ -38,9 +39,9 @@ pub fn take_snapshot(
         };
     }
     // A key that several entities share does not say which was the source.
-    for instance in &mut record.instances {
-        if matches!(instance.source, Party::Key(key) if holders[&key.0].is_none()) {
-            instance.source = Party::Nobody;
+    for party in record.parties_mut().take(sources) {
+        if matches!(party, Party::Key(key) if holders[&key.0].is_none()) {
+            *party = Party::Nobody;
         }
     }
     Ok(Snapshot(Arc::new(Contents { format: FORMAT, names: namer.into_table(), record })))

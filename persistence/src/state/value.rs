@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use abilium_core::catalog::Clock;
 use abilium_core::{
     AbilityId, AttributeId, CastId, Catalog, EffectId, GroupId, Id, InstanceId, ParameterId,
     Position, Region, SaveFlags, StableId, TagId, Team, TemplateId, Time,
@@ -24,9 +25,33 @@ pub enum Aspect {
     Unreported,
 }
 
-/// A moment on the clock. What counts is the time left until it.
+/// When something is due. What counts is the time left until then.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Deadline(pub Time);
+pub enum Deadline {
+    At(Time),
+    /// So long from now on one of the entity's own clocks, which steps do not move.
+    After(Time),
+}
+
+impl Deadline {
+    #[inline(always)]
+    pub fn on(clock: Clock, deadline: Time) -> Self {
+        if clock == Clock::Seconds {
+            Self::At(deadline)
+        } else {
+            Self::After(deadline - Clock::NOW)
+        }
+    }
+
+    /// It is negative for one that has passed.
+    #[inline(always)]
+    pub fn left(self, now: Time) -> Time {
+        match self {
+            Self::At(deadline) => deadline - now,
+            Self::After(left) => left,
+        }
+    }
+}
 
 /// What follows from the rest of the state, or is not kept by a save. Peers do not compare it.
 #[derive(Clone, Copy, Debug)]
@@ -80,11 +105,14 @@ words! {
 impl Value for Deadline {
     #[inline(always)]
     fn digest(self, digest: &mut Digest) {
-        digest.deadline(self.0);
+        match self {
+            Self::At(deadline) => digest.deadline(deadline),
+            Self::After(left) => left.digest(digest),
+        }
     }
 
     fn show(self, _: &Catalog, now: Time) -> Option<String> {
-        Some((self.0 - now).to_string())
+        Some(self.left(now).to_string())
     }
 }
 

@@ -6,8 +6,8 @@
 use std::cell::Cell;
 
 use abilium_abilities::charges::Rule;
-use abilium_abilities::{StoredAim, grants};
-use abilium_core::catalog::TriggerTime;
+use abilium_abilities::{StoredAim, cooldowns, grants};
+use abilium_core::catalog::{Clock, TriggerTime};
 use abilium_core::{
     AbilityId, AttributeId, CastId, Catalog, EffectId, GroupId, InstanceId, ParameterId, Position,
     Region, SaveFlags, StableId, TagId, Team, TemplateId, Time,
@@ -51,6 +51,17 @@ items! {
         tag: TagId,
         value: StateValue = "state {tag}",
     }
+    /// Only for a summon. What it has seen of its owner follows it.
+    Bond in Values {
+        owner: StableId = "owner",
+        founder: StableId = "founder",
+        ends: Option<Deadline> = "summon remaining",
+        is_over: bool = "summon is over",
+    }
+    OwnerValue in Unreported {
+        attribute: AttributeId,
+        value: f64 = "owner's {attribute}",
+    }
     /// What it remembers follows it.
     Instance in Effects {
         slot: Nth,
@@ -59,8 +70,11 @@ items! {
         source: StableId = "effect {slot} ({effect}) source",
         ability: Option<AbilityId> = "effect {slot} ({effect}) ability",
         stacks: u16 = "effect {slot} ({effect}) stacks",
+        max_stacks: Derived<u16>,
         is_paused: Derived<bool>,
         expires: Option<Deadline> = "effect {slot} ({effect}) remaining",
+        /// There only if its effect does not say.
+        length: Option<Time> = "effect {slot} ({effect}) length",
         period: Option<Time> = "effect {slot} ({effect}) period",
         next_pulse: Option<Deadline> = "effect {slot} ({effect}) next pulse",
         periods: u32 = "effect {slot} ({effect}) periods",
@@ -120,6 +134,8 @@ items! {
         is_direct: bool = "granted {ability}",
         is_granted: Derived<bool>,
         ready: Option<Deadline> = "cooldown {ability}",
+        /// There while that runs.
+        length: Option<Time> = "cooldown length {ability}",
         /// Both are there unless it has all its charges.
         charges: Option<u8> = "charges {ability}",
         next_charge: Option<Deadline> = "recharge {ability}",
@@ -131,6 +147,7 @@ items! {
     Group in Abilities {
         group: GroupId,
         ready: Deadline = "group {group}",
+        length: Time = "group length {group}",
     }
     /// Its parameters and its listed targets follow it.
     Cast in Abilities {
@@ -140,7 +157,9 @@ items! {
         point: Option<Position> = "cast point",
         has_list: bool = "cast has a list",
         started: Deadline = "cast start",
-        ends: Deadline = "cast remaining",
+        ends: Option<Deadline> = "cast remaining",
+        /// The least time of a hold that has yet to be released.
+        unreleased: Option<Time> = "unreleased hold",
         /// Both are there once it is a channel.
         period: Option<Time> = "channel period",
         next_pulse: Option<Deadline> = "channel next pulse",
@@ -241,14 +260,17 @@ impl<'a> State<'a> {
 
     /// A timer, if it is running. When one ran out is no part of the state.
     #[inline(always)]
-    fn timer(&self, ready: Time) -> Option<Deadline> {
+    fn timer(&self, clock: Clock, ready: Time) -> Option<Deadline> {
+        if clock != Clock::Seconds {
+            return (ready > Clock::NOW).then(|| Deadline::on(clock, ready));
+        }
         let is_running = ready > self.reached;
         let window = match is_running {
             true => Window { until: ready, ..Window::ALWAYS },
             false => Window { since: ready, ..Window::ALWAYS },
         };
         self.window.set(self.window().within(window));
-        is_running.then_some(Deadline(ready))
+        is_running.then_some(Deadline::At(ready))
     }
 
     /// Gives each item of these parts, in an order that follows from the state alone.
@@ -307,7 +329,7 @@ impl<'a> State<'a> {
             padding: _,
         } = row.details();
         for (position, rule) in rules.template_of(row).regen.iter().enumerate() {
-            let next = Deadline(row.get(REGEN_DUE.at(position)));
+            let next = Deadline::At(row.get(REGEN_DUE.at(position)));
             visit(Item::Regeneration(Regeneration {
                 attribute: rule.attribute,
                 every: rule.every,
@@ -322,6 +344,13 @@ impl<'a> State<'a> {
         for (position, state) in states::declared(rules, row).iter().enumerate() {
             let value = states::value(rules, row, position);
             visit(Item::TypedState(TypedState { tag: state.tag, value }));
+        }
+        if let Some(bond @ stored::Bond { owner, founder, ends }) = row.bond() {
+            let (is_over, ends) = (bond.is_over(), finite(ends).map(Deadline::At));
+            visit(Item::Bond(Bond { owner, founder, ends: ends.filter(|_| !is_over), is_over }));
+            for (&attribute, value) in rules.owner_attributes.iter().zip(row.seen_of_owner()) {
+                visit(Item::OwnerValue(OwnerValue { attribute, value }));
+            }
         }
         visit(Item::Filing(Filing { region, save_flags }));
     }
@@ -343,7 +372,7 @@ impl<'a> State<'a> {
             parameters: _,
             has_origin: _,
         } = row.instance(slot);
-        let context = Context::of(rules, row, slot);
+        let (context, clock) = (Context::of(rules, row, slot), rules.effect_at(row, slot).clock);
         Instance {
             slot: Nth(place),
             id: Derived(row.instance_id(slot)),
@@ -351,11 +380,13 @@ impl<'a> State<'a> {
             source,
             ability: ability.get(rules.stamp),
             stacks,
+            max_stacks: Derived(context.most_stacks()),
             is_paused: Derived(row.is_paused(slot)),
-            expires: finite(context.ends()).map(Deadline),
+            expires: finite(context.ends()).map(|it| Deadline::on(clock, it)),
+            length: context.kept_length(),
             is_reaction: is_reaction.then_some(true),
             period: finite(period),
-            next_pulse: finite(period).map(|_| Deadline(next_pulse)),
+            next_pulse: finite(period).map(|_| Deadline::on(clock, next_pulse)),
             periods,
             shield: context.pool(),
             stack_duration: context.duration(),
@@ -384,12 +415,12 @@ impl<'a> State<'a> {
                 (TriggerTime::Ready(at), time) => Item::TriggerTimer(TriggerTimer {
                     slot,
                     trigger: Nth(at),
-                    ready: self.timer(time),
+                    ready: self.timer(effect.clock, time),
                 }),
                 (TriggerTime::Rolled(at), time) => Item::TriggerRoll(TriggerRoll {
                     slot,
                     trigger: Nth(at),
-                    rolled: Deadline(time),
+                    rolled: Deadline::At(time),
                 }),
             });
         }
@@ -397,7 +428,7 @@ impl<'a> State<'a> {
             visit(Item::SeparateStack(SeparateStack {
                 slot,
                 stack,
-                expires: finite(it.ends()).map(Deadline),
+                expires: finite(it.ends()).map(|it| Deadline::on(effect.clock, it)),
             }));
             for (value, position) in it.values().zip((0..).map(Nth)) {
                 visit(Item::StackValue(StackValue { slot, stack, position, value }));
@@ -415,22 +446,43 @@ impl<'a> State<'a> {
 
     #[inline(always)]
     pub fn grant(&self, slot: usize) -> Grant {
-        let fragments::Grant { ability, is_direct, ready, recharged, padding: _ } =
+        let fragments::Grant { ability, ready, recharged, marks: _, length: _ } =
             self.row.grant(slot);
-        let (ability, is_direct): (AbilityId, _) = (self.rules.id(ability), is_direct != 0);
-        let rule = Rule::on(self.rules, self.row, ability);
+        let (ability, is_direct): (AbilityId, _) =
+            (self.rules.id(ability), self.row.is_direct_grant(slot));
+        let (rule, clock) = (Rule::on(self.rules, self.row, ability), self.rules[ability].clock);
         let (max_charges, recovery) =
             (Derived(rule.map(|it| it.max)), Derived(rule.map(|it| it.recovery)));
-        let recharging = rule.filter(|_| self.timer(recharged).is_some());
+        let (recharging, reached) =
+            (rule.filter(|_| self.timer(clock, recharged).is_some()), clock.now(self.reached));
         let (charges, next_charge) = recharging.map_or((None, None), |rule| {
-            let (held, next) = rule.in_hand(recharged, self.reached);
+            let (held, next) = rule.in_hand(recharged, reached);
             // The last charge came back then.
-            self.timer(self.reached + next - rule.recovery);
-            (Some(held), self.timer(self.reached + next))
+            self.timer(clock, reached + next - rule.recovery);
+            (Some(held), self.timer(clock, reached + next))
         });
         let is_granted = is_direct || grants::granted_slot(self.rules, self.row, ability).is_some();
-        let (is_granted, ready) = (Derived(is_granted), self.timer(ready));
-        Grant { ability, is_direct, is_granted, ready, charges, next_charge, max_charges, recovery }
+        let (is_granted, ready) = (Derived(is_granted), self.timer(clock, ready));
+        let length = ready.map(|_| cooldowns::length(self.rules, self.row, slot));
+        Grant {
+            ability,
+            is_direct,
+            is_granted,
+            ready,
+            length,
+            charges,
+            next_charge,
+            max_charges,
+            recovery,
+        }
+    }
+
+    /// The group in a slot, if it is running.
+    #[inline(always)]
+    pub fn group(&self, slot: usize) -> Option<Group> {
+        let (group, ready) = self.row.groups().nth(slot)?;
+        let ready = self.timer(Clock::Seconds, ready)?;
+        Some(Group { group: self.rules.id(group), ready, length: self.row.group_length(slot) })
     }
 
     #[inline(always)]
@@ -438,15 +490,14 @@ impl<'a> State<'a> {
         for slot in self.grant_slots().iter() {
             visit(Item::Grant(self.grant(usize::from(*slot))));
         }
-        let mut groups: Scratch<_, 8> = self.row.groups().collect();
-        groups.sort_unstable();
-        for &(group, ready) in groups.iter() {
-            let Some(ready) = self.timer(ready) else { continue };
-            visit(Item::Group(Group { group: self.rules.id(group), ready }));
-        }
+        let mut groups: Scratch<_, 8> =
+            (0..self.row.groups().len()).filter_map(|slot| self.group(slot)).collect();
+        groups.sort_unstable_by_key(|it| it.group);
+        groups.iter().for_each(|group| visit(Item::Group(*group)));
         let Some(cast) = self.cast() else { return };
         visit(Item::Cast(cast));
-        let StoredAim { parameters, listed, point: _ } = StoredAim::of(self.rules, self.row);
+        let StoredAim { parameters, listed, point: _, unreleased: _ } =
+            StoredAim::of(self.rules, self.row);
         for &(parameter, value) in &parameters {
             visit(Item::CastParameter(CastParameter { parameter, value }));
         }
@@ -458,7 +509,7 @@ impl<'a> State<'a> {
     #[inline(always)]
     pub fn cast(&self) -> Option<Cast> {
         let cast = self.row.cast()?;
-        let (point, has_list) = StoredAim::outline(self.row);
+        let StoredAim { point, listed, unreleased, parameters: _ } = StoredAim::outline(self.row);
         let fragments::Cast {
             started,
             ends,
@@ -476,11 +527,12 @@ impl<'a> State<'a> {
             ability: self.rules.id(ability),
             target,
             point,
-            has_list,
-            started: Deadline(started),
-            ends: Deadline(ends),
+            has_list: listed.is_some(),
+            started: Deadline::At(started),
+            ends: finite(ends).map(Deadline::At),
+            unreleased,
             period: cast.is_channel().then_some(period),
-            next_pulse: cast.is_channel().then_some(Deadline(next_pulse)),
+            next_pulse: cast.is_channel().then_some(Deadline::At(next_pulse)),
             pulses,
             owes_pulses: Derived(self.row.is(Flags::OWES_CHANNEL)),
         })

@@ -48,12 +48,16 @@ fn phase(a: i64, b: i64, every: i64) -> i64 {
 mod tests {
     use super::*;
     use crate::snapshot::Name;
-    use crate::snapshot::record::Regeneration;
+    use crate::snapshot::record::{Group, Regeneration};
 
     fn record(timer: i64, beat: i64) -> Record {
         let [timer, next, every] = [timer, beat, 5].map(Time::from_ticks);
         let regeneration = vec![Regeneration { attribute: Name(0), every, next }];
-        Record { groups: vec![(Name(1), timer)], regeneration, ..Record::default() }
+        Record {
+            groups: vec![Group { group: Name(1), left: timer, length: Time::ZERO }],
+            regeneration,
+            ..Record::default()
+        }
     }
 
     fn aged(mut record: Record, age: i64) -> Record {

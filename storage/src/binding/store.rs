@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 
 use hecs::{Entity, World};
 
@@ -12,6 +13,7 @@ use super::table::{Identity, Table};
 use crate::layout::field::ENTITY;
 use crate::layout::fragments::Handle;
 use crate::machine::DefaultFloats;
+use crate::population::Population;
 
 /// A table, which counts only in the scope that bound it: hecs moves columns without a word.
 struct Bound {
@@ -26,6 +28,18 @@ struct Cache {
     tables: Vec<Bound>,
 }
 
+impl Cache {
+    /// Begins a scope, in which no table is bound yet.
+    #[inline(always)]
+    fn open(&mut self, world: &World) {
+        self.scope += 1;
+        if self.tables.len() < world.archetypes().len() {
+            let unbound = || Bound { scope: Cell::new(0), table: UnsafeCell::new(Table::EMPTY) };
+            self.tables.resize_with(world.archetypes().len(), unbound);
+        }
+    }
+}
+
 thread_local! {
     static SPARE: Cell<Cache> = const { Cell::new(Cache { scope: 0, tables: Vec::new() }) };
 }
@@ -35,6 +49,8 @@ thread_local! {
 pub struct Store<'w> {
     rows: Rows<'w>,
     cache: Cache,
+    /// What `rows` has its world from, if this store has all of that to itself.
+    whole: Option<NonNull<World>>,
     exclusive: PhantomData<&'w mut World>,
     _floats: DefaultFloats,
 }
@@ -50,21 +66,41 @@ impl Drop for Store<'_> {
 impl<'w> Store<'w> {
     #[inline]
     pub(crate) fn new(world: &'w mut World, identity: Identity) -> Self {
+        let whole = NonNull::from(world);
         // SAFETY: the world is borrowed uniquely.
-        unsafe { Self::of(Rows::new(world, identity)) }
+        let mut store = unsafe { Self::of(Rows::new(whole.as_ref(), identity)) };
+        store.whole = Some(whole);
+        store
+    }
+
+    /// Lets `change` spawn entities, and then opens the world afresh for the population that it gives.
+    #[cold]
+    pub fn lend_world<'p>(&mut self, change: impl FnOnce(&mut World) -> &'p Population) {
+        /// Opens the world again even if `change` unwinds.
+        struct Loan<'a, 'w>(&'a mut Store<'w>, NonNull<World>, Identity);
+
+        impl Drop for Loan<'_, '_> {
+            fn drop(&mut self) {
+                // SAFETY: the store borrows the world uniquely, and the loan is over.
+                self.0.rows = Rows::new(unsafe { self.1.as_ref() }, self.2);
+                self.0.cache.open(self.0.rows.world);
+            }
+        }
+
+        let (mut whole, identity) =
+            (self.whole.expect("only a whole store is lent"), self.rows.identity);
+        let mut loan = Loan(self, whole, identity);
+        // SAFETY: the store is borrowed uniquely, so none of its rows can be reached.
+        loan.2 = change(unsafe { whole.as_mut() }).writers_identity();
     }
 
     /// # Safety
     /// Nothing else may touch a row that this is asked for, while it exists.
     #[inline]
     pub(super) unsafe fn of(rows: Rows<'w>) -> Self {
-        let (world, mut cache) = (rows.world, SPARE.try_with(Cell::take).unwrap_or_default());
-        cache.scope += 1;
-        if cache.tables.len() < world.archetypes().len() {
-            let unbound = || Bound { scope: Cell::new(0), table: UnsafeCell::new(Table::EMPTY) };
-            cache.tables.resize_with(world.archetypes().len(), unbound);
-        }
-        Self { rows, cache, exclusive: PhantomData, _floats: DefaultFloats::set() }
+        let mut cache = SPARE.try_with(Cell::take).unwrap_or_default();
+        cache.open(rows.world);
+        Self { rows, cache, whole: None, exclusive: PhantomData, _floats: DefaultFloats::set() }
     }
 
     /// The row of a live entity of the population.

@@ -186,7 +186,8 @@ pub const GRANT_COUNT: Field<u16> = field!(Abilities, Abilities.grant_count);
 pub(crate) const GRANTS: List<Grant> =
     List::new(field!(Abilities, Abilities.grants), Overflow::Grants);
 pub const GRANT: List<u16> = each!(GRANTS, Grant.ability);
-pub(crate) const IS_DIRECT: List<u16> = each!(GRANTS, Grant.is_direct);
+pub(crate) const GRANT_MARKS: List<u16> = each!(GRANTS, Grant.marks);
+pub(crate) const GRANT_LENGTH: List<u32> = each!(GRANTS, Grant.length);
 pub const READY: List<Time> = each!(GRANTS, Grant.ready);
 pub const RECHARGED: List<Time> = each!(GRANTS, Grant.recharged);
 pub(crate) const GROUP_COUNT: Field<u16> = field!(Abilities, Abilities.group_count);

@@ -1,6 +1,6 @@
 //! The hecs components that hold an entity's state.
 //!
-//! Each list has its first few items here, and the rest in the entity's [block](super::block).
+//! Each list has its first few items here, and the rest in the entity's block.
 //! Unused slots are zero or stale; only the counts say what is there.
 
 use std::cell::UnsafeCell;
@@ -47,6 +47,8 @@ bitflags::bitflags! {
         const MODIFIED = 1 << 4;
         /// Some ability of its has charges that follow a formula.
         const VARYING_CHARGES = 1 << 5;
+        /// It has a bond with an owner.
+        const SUMMONED = 1 << 6;
         const GRANTS_TAGS = 1 << 8;
         const ABSORBS = 1 << 9;
         const IMMUNITY = 1 << 10;
@@ -262,9 +264,11 @@ pub struct Abilities {
 #[repr(C)]
 pub struct Grant {
     pub ability: u16,
-    /// 0 if the slot only keeps timers, for an ability that an instance grants or once granted.
-    pub is_direct: u16,
-    pub padding: u32,
+    /// Its lowest bit is 0 if the slot only keeps timers, for an ability that an instance grants or once
+    /// granted. The others, with `length`, are a packed length: that of its cooldown, or 0 if that is
+    /// the ability's constant.
+    pub marks: u16,
+    pub length: u32,
     pub ready: Time,
     /// When all charges are back. The count and the recovery both follow from it.
     pub recharged: Time,
@@ -275,7 +279,8 @@ pub struct Grant {
 pub struct Group {
     pub ready: Time,
     pub group: u16,
-    pub padding: [u16; 3],
+    /// How long it was started for, packed.
+    pub length: [u16; 3],
 }
 
 /// A running cast or channel. It means something only under [`Flags::BUSY`].

@@ -224,5 +224,6 @@ impl Image {
             unsafe { *row.changes() &= !MIRROR }
         }
         population.note_flags(*row);
+        population.families.follow(*row);
     }
 }

@@ -200,8 +200,11 @@ impl Mirror {
             restore,
         );
         drop(tables);
-        for entity in self.shards.iter_mut().flat_map(|shard| shard.hearers.drain(..)) {
-            population.review_later(store.get(entity).expect("it has just been restored").id());
+        for entity in self.shards.iter_mut().flat_map(|shard| shard.indexed.drain(..)) {
+            let row = store.get(entity).expect("it has just been restored");
+            population.note_flags(row);
+            population.families.follow(row);
+            population.review_later(row.id());
         }
     }
 

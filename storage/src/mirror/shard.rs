@@ -10,7 +10,7 @@ use super::image::Image;
 use crate::binding::row::{Row, RowMut};
 use crate::binding::table::Table;
 use crate::layout::changes::NEW;
-use crate::layout::fragments::{Column, Flags};
+use crate::layout::fragments::Flags;
 use crate::machine::prefetch;
 
 const STRIDE: usize = 6;
@@ -38,8 +38,8 @@ pub(super) struct Shard {
     pub slots: Vec<Option<Image>>,
     /// The rows that the current pass has to visit.
     pub changed: Vec<ChangedRow>,
-    /// The entities that heard pulses before the last restore, or do after it.
-    pub hearers: Vec<Entity>,
+    /// The entities that an index knew of before the last restore, or should after it.
+    pub indexed: Vec<Entity>,
     /// The lines in which the last exchange made the mirror differ from these entities.
     pub touched: Vec<(Entity, u32)>,
     /// The slots in which the last exchange replaced an entity.
@@ -86,12 +86,11 @@ impl Shard {
             let changed @ ChangedRow { slot, lines, .. } = self.changed[position];
             let (row, image) =
                 (RowMut(changed.row(tables)), patched(&mut self.slots[usize::from(slot)]));
-            let hears =
-                || lines & 1 << Column::Values.first_line() != 0 && row.is(Flags::HEARS_PULSES);
-            let heard = hears();
+            let is_indexed = || row.is(Flags::HEARS_PULSES | Flags::IS_LIMITED | Flags::SUMMONED);
+            let was_indexed = is_indexed();
             image.write_back(row, lines);
-            if heard || hears() {
-                self.hearers.push(image.entity);
+            if was_indexed || is_indexed() {
+                self.indexed.push(image.entity);
             }
         }
         self.changed.clear();

@@ -8,10 +8,27 @@ use super::spill::SpillKey;
 use crate::binding::row::{Row, RowMut};
 use crate::journal::Writer;
 use crate::layout::field::{
-    CAST, CAST_ABILITY, CAST_SERIAL, GRANT, GRANT_COUNT, GRANTS, GROUP_COUNT, GROUPS, IS_DIRECT,
-    LAST_CAST,
+    CAST, CAST_ABILITY, CAST_SERIAL, GRANT, GRANT_COUNT, GRANT_LENGTH, GRANT_MARKS, GRANTS,
+    GROUP_COUNT, GROUPS, LAST_CAST,
 };
 use crate::layout::fragments::{Cast, Flags, Grant, Group};
+
+/// From this bit up, a packed length is in whole seconds. That is about 27 hours.
+const IN_SECONDS: u64 = 1 << 46;
+
+/// A span that is not negative, in 47 bits.
+#[inline(always)]
+fn packed(length: Time) -> u64 {
+    match length.ticks().unsigned_abs() {
+        ticks @ ..IN_SECONDS => ticks,
+        ticks => IN_SECONDS | ticks.div_ceil(Time::TICKS_PER_SECOND.unsigned_abs()),
+    }
+}
+
+fn unpacked(bits: u64) -> Time {
+    let unit = if bits < IN_SECONDS { 1 } else { Time::TICKS_PER_SECOND };
+    Time::from_ticks(unit).times((bits % IN_SECONDS) as i64).min(Time::LONGEST)
+}
 
 impl Row<'_> {
     /// How many grant slots are in use.
@@ -38,14 +55,33 @@ impl Row<'_> {
     /// Whether the slot's ability was granted directly, rather than by an instance.
     #[inline(always)]
     pub fn is_direct_grant(self, slot: usize) -> bool {
-        self.get(IS_DIRECT.at(slot)) != 0
+        self.get(GRANT_MARKS.at(slot)) & 1 != 0
+    }
+
+    /// The whole length of the slot's last cooldown, unless that is the ability's constant.
+    #[inline(always)]
+    pub fn cooldown_length(self, slot: usize) -> Option<Time> {
+        let Grant { marks, length, .. } = self.grant(slot);
+        Some(u64::from(marks >> 1) << 32 | u64::from(length))
+            .filter(|bits| *bits != 0)
+            .map(unpacked)
+    }
+
+    /// How long the group in a slot was started for.
+    pub fn group_length(self, slot: usize) -> Time {
+        unpacked(
+            self.get(GROUPS.at(slot))
+                .length
+                .iter()
+                .rfold(0, |bits, part| bits << 16 | u64::from(*part)),
+        )
     }
 
     /// Each group slot in use: the group's index, and the time at which it is ready.
     #[inline(always)]
     pub fn groups(self) -> impl ExactSizeIterator<Item = (u16, Time)> + Clone {
         let groups = (0..self.get(GROUP_COUNT).into()).map(move |slot| self.get(GROUPS.at(slot)));
-        groups.map(|Group { group, ready, padding: _ }| (group, ready))
+        groups.map(|Group { group, ready, length: _ }| (group, ready))
     }
 
     /// The running cast or channel.
@@ -69,7 +105,19 @@ impl<'s> Writer<'s> {
     }
 
     pub fn set_direct_grant(&mut self, row: RowMut<'s>, slot: usize, is_direct: bool) {
-        self.set(row, IS_DIRECT.at(slot), is_direct.into());
+        let marks = GRANT_MARKS.at(slot);
+        self.set(row, marks, row.get(marks) & !1 | u16::from(is_direct));
+    }
+
+    /// `None` stands for the ability's constant.
+    #[inline(always)]
+    pub fn set_cooldown_length(&mut self, row: RowMut<'s>, slot: usize, length: Option<Time>) {
+        let (bits, Grant { marks, length, .. }) = (length.map_or(0, packed), row.grant(slot));
+        let new = (((bits >> 32) as u16) << 1 | marks & 1, bits as u32);
+        if new != (marks, length) {
+            self.set(row, GRANT_MARKS.at(slot), new.0);
+            self.set(row, GRANT_LENGTH.at(slot), new.1);
+        }
     }
 
     /// Frees a slot. The last one takes its place.
@@ -81,14 +129,24 @@ impl<'s> Writer<'s> {
 
     /// Runs a group until `ready`, in a slot that is in use or in the next one.
     #[inline]
-    pub fn set_group(&mut self, row: RowMut<'s>, slot: usize, group: GroupId, ready: Time) {
+    pub fn set_group(
+        &mut self,
+        row: RowMut<'s>,
+        slot: usize,
+        group: GroupId,
+        (ready, length): (Time, Time),
+    ) {
         if slot == row.groups().len() {
             self.set(row, GROUP_COUNT, slot as u16 + 1);
         }
         self.set(
             row,
             GROUPS.at(slot),
-            Group { ready, group: group.index() as u16, padding: [0; 3] },
+            Group {
+                ready,
+                group: group.index() as u16,
+                length: [0, 16, 32].map(|shift| (packed(length) >> shift) as u16),
+            },
         );
     }
 
@@ -121,6 +179,12 @@ impl<'s> Writer<'s> {
     pub fn update_cast(&mut self, row: RowMut<'s>, cast: Cast) {
         self.set(row, CAST, cast);
         self.wake_by(row, cast.due(), Hint::CAST);
+    }
+
+    /// Replaces the running cast and its context.
+    pub fn replace_cast(&mut self, row: RowMut<'s>, cast: Cast, context: &[u64]) {
+        self.set_segment(row, SpillKey::Cast, context);
+        self.update_cast(row, Cast { context_words: context.len() as u16, ..cast });
     }
 
     /// Ends the running cast or channel, if there is one, and returns it.

@@ -236,6 +236,14 @@ impl<'s> Writer<'s> {
         self.set_due(row, slot, expires.min(row.get(NEXT_PULSE.at(slot))));
     }
 
+    /// Gives an instance a period, and a time for its next pulse.
+    pub fn set_rhythm(&mut self, row: RowMut<'s>, slot: usize, period: Time, next_pulse: Time) {
+        self.wake_by(row, next_pulse, Hint::instance(slot));
+        self.set(row, PERIOD.at(slot), period);
+        self.set(row, NEXT_PULSE.at(slot), next_pulse);
+        self.set_due(row, slot, next_pulse.min(row.get(EXPIRES.at(slot))));
+    }
+
     pub fn set_paused(&mut self, row: RowMut<'s>, slot: usize, paused: bool) {
         let mut marks = row.get(MARKS.at(slot));
         marks.set(Marks::PAUSED, paused);

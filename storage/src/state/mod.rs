@@ -1,5 +1,6 @@
 //! Reading and writing each kind of state. These keep the lists in order, and know no rule.
 
+pub mod bond;
 pub mod census;
 pub mod deadline;
 pub mod index;

@@ -1,4 +1,4 @@
-//! Keyed segments of words in the block: a cast's aim, typed states and charges that vary.
+//! Keyed segments of words in the block: a cast's aim, typed states, charges that vary and a summon's bond.
 //!
 //! Each starts with a word that holds its key and its length. A zero word ends them.
 
@@ -14,6 +14,7 @@ pub enum SpillKey {
     /// The typed state at this position in the profile.
     State(u16),
     Charges,
+    Bond,
 }
 
 impl SpillKey {
@@ -23,6 +24,7 @@ impl SpillKey {
             Self::Cast => (1, 0),
             Self::State(position) => (2, position),
             Self::Charges => (3, 0),
+            Self::Bond => (4, 0),
         };
         (kind << 32 | u64::from(number)) << 16
     }

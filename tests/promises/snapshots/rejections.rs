@@ -25,7 +25,8 @@ fn refusal_of(change: impl FnOnce(&mut Contents)) -> abilium::RestoreError {
     let mut stage = Stage::busy();
     let snapshot = tampered(&stage.snapshot(), |contents| {
         contents.names.entries.push(Entry { kind: NameKind::Group, text: "Global".into() });
-        contents.record.groups.push((Name(contents.names.entries.len() as u32 - 1), seconds(1.0)));
+        let (group, left) = (Name(contents.names.entries.len() as u32 - 1), seconds(1.0));
+        contents.record.groups.push(record::Group { group, left, length: left });
         change(contents);
     });
     stage.advance(0.5);
@@ -117,10 +118,10 @@ fn unsound_grants_and_groups() {
     expect_all(
         Groups,
         &[
-            (Invalid, "Blink", |it| it.groups[0].0 = it.grants[0].ability),
+            (Invalid, "Blink", |it| it.groups[0].group = it.grants[0].ability),
             (Duplicate, "Global", |it| repeat(&mut it.groups, 2)),
             (OverCapacity, "", |it| repeat(&mut it.groups, 257)),
-            (Invalid, "Global", |it| it.groups[0].1 = seconds(-1.0)),
+            (Invalid, "Global", |it| it.groups[0].left = seconds(-1.0)),
         ],
     );
 }

@@ -2,8 +2,8 @@
 
 use abilium::hecs::Entity;
 use abilium::{
-    AbilityId, Activation, Application, AttributeId, Command, Damage, EffectId, Impact, InstanceId,
-    Payload, Position, Refusal, StateValue, TagId, Team,
+    AbilityId, Activation, Application, AttributeId, Command, Damage, EffectId, InstanceId,
+    Landing, Payload, Position, Refusal, Signal, StateValue, TagId, Team,
 };
 
 use super::Session;
@@ -27,10 +27,12 @@ pub(super) enum Change {
     Kill(Entity, Option<Entity>),
     Revive(Entity, f64),
     Activate(Entity, Activation),
+    Release(Entity, Activation),
+    Signal(Entity, Signal),
     Cancel(Entity),
     Interrupt(Entity),
     /// The payload is a copy of the oldest in flight, which stays there if this is refused.
-    Land(Payload, Impact),
+    Land(Payload, Landing),
 }
 
 impl Change {
@@ -62,8 +64,10 @@ impl Change {
             Self::Activate(entity, activation) => edit.activate(entity, activation).map(drop),
             Self::Cancel(entity) => edit.cancel(entity),
             Self::Interrupt(entity) => edit.interrupt(entity),
-            Self::Land(payload, impact) => {
-                edit.land(&payload, impact).map(|_| drop(session.payloads.pop_front()))
+            Self::Release(entity, activation) => edit.release(entity, activation).map(drop),
+            Self::Signal(entity, signal) => edit.signal(entity, signal),
+            Self::Land(payload, landing) => {
+                edit.land(&payload, landing).map(|_| drop(session.payloads.pop_front()))
             }
         }
     }
@@ -106,7 +110,9 @@ impl Change {
             Self::Activate(entity, activation) => Command::activate(entity, activation),
             Self::Cancel(entity) => Command::cancel(entity, running(entity)),
             Self::Interrupt(entity) => Command::interrupt(entity, running(entity)),
-            Self::Land(payload, impact) => Command::land(payload, impact),
+            Self::Release(entity, activation) => Command::release(entity, activation),
+            Self::Signal(entity, signal) => Command::signal(entity, signal),
+            Self::Land(payload, landing) => Command::land(payload, landing),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Reads each kind of change from the words after its command.
 
 use abilium::hecs::Entity;
-use abilium::{Activation, Application, Damage, Impact, ParameterId, Team};
+use abilium::{
+    Activation, Application, Code, Damage, Impact, Landing, ParameterId, Refusal, Signal, Team,
+};
 
 use super::change::Change;
 use super::{Fault, Session, Words};
@@ -95,6 +97,24 @@ pub(super) fn activate(session: &mut Session, words: &mut Words<'_>) -> Read {
     Ok(Change::Activate(source, activation))
 }
 
+pub(super) fn release(session: &mut Session, words: &mut Words<'_>) -> Read {
+    let source = session.roster.read(words)?;
+    let casting = session.runtime.view(&session.world).get(source)?.casting();
+    let ability = casting.ok_or(Refusal::from(Code::NotBusy))?.ability;
+    Ok(Change::Release(source, session.read_aim(Activation::of(ability), words)?))
+}
+
+pub(super) fn signal(session: &mut Session, words: &mut Words<'_>) -> Read {
+    let (entity, mut signal) = (session.roster.read(words)?, Signal::of(session.read(words)?));
+    if words.takes("by") {
+        signal = signal.by(session.roster.read(words)?);
+    }
+    for (parameter, value) in parameters(session, words)? {
+        signal = signal.with(parameter, value);
+    }
+    Ok(Change::Signal(entity, signal))
+}
+
 pub(super) fn cancel(session: &mut Session, words: &mut Words<'_>) -> Read {
     Ok(Change::Cancel(session.roster.read(words)?))
 }
@@ -104,7 +124,7 @@ pub(super) fn interrupt(session: &mut Session, words: &mut Words<'_>) -> Read {
 }
 
 pub(super) fn land(session: &mut Session, words: &mut Words<'_>) -> Read {
-    let payload = session.payloads.front().ok_or_else(nothing_in_flight)?;
+    let payload = session.payloads.front().ok_or_else(nothing_in_flight)?.clone();
     let impact = if words.takes("on") {
         Impact::from(session.roster.read(words)?)
     } else if words.takes("at") {
@@ -114,7 +134,15 @@ pub(super) fn land(session: &mut Session, words: &mut Words<'_>) -> Read {
     } else {
         payload.point().ok_or_else(|| words.wanted("`on` or `at`"))?.into()
     };
-    Ok(Change::Land(payload.clone(), impact))
+    let mut landing = Landing::on(impact);
+    if words.takes("if") {
+        words.keyword("affected")?;
+        landing = landing.respecting_affects();
+    }
+    for (parameter, value) in parameters(session, words)? {
+        landing = landing.with(parameter, value);
+    }
+    Ok(Change::Land(payload, landing))
 }
 
 pub(super) fn nothing_in_flight() -> Fault {
@@ -145,10 +173,22 @@ impl Session {
         &mut self,
         words: &mut Words<'_>,
     ) -> Result<(Entity, Activation), Fault> {
-        let (source, mut activation) =
-            (self.roster.read(words)?, Activation::of(self.read(words)?));
+        let (source, activation) = (self.roster.read(words)?, Activation::of(self.read(words)?));
+        Ok((source, self.read_aim(activation, words)?))
+    }
+
+    fn read_aim(
+        &mut self,
+        mut activation: Activation,
+        words: &mut Words<'_>,
+    ) -> Result<Activation, Fault> {
         if words.takes("on") {
-            activation = activation.on(self.roster.read(words)?);
+            let is_miss = self.roster.get("nobody").is_none() && words.takes("nobody");
+            activation = if is_miss {
+                activation.on_nobody()
+            } else {
+                activation.on(self.roster.read(words)?)
+            };
         }
         if words.takes("at") {
             activation = activation.at(words.position()?);
@@ -163,7 +203,7 @@ impl Session {
         for (parameter, value) in parameters(self, words)? {
             activation = activation.with(parameter, value);
         }
-        Ok((source, activation))
+        Ok(activation)
     }
 }
 

@@ -96,6 +96,9 @@ fn of(names: Names<'_>, what: Happening) -> String {
             let way = if is_rising { "up" } else { "down" };
             format!("has {} cross {} on the way {way}", names.of(state), figure(threshold))
         }
+        Happening::Summoned { template, owner, .. } => {
+            format!("is summoned as {}{}", names.of(template), party("for", owner))
+        }
         other => other.kind().name().to_owned(),
     }
 }

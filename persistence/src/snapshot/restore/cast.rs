@@ -37,7 +37,8 @@ impl<'s> Job<'_, 's> {
         };
         let listed = saved.listed.as_deref().map(|parties| self.listed(parties)).transpose()?;
         let parameters = self.parameters(&saved.parameters);
-        let aim = StoredAim { point: saved.point, parameters, listed };
+        let aim =
+            StoredAim { point: saved.point, parameters, listed, unreleased: saved.unreleased };
         self.tx.write.begin_cast(row, cast, &aim.to_words());
         self.tx.write.flag(row, Flags::OWES_CHANNEL, saved.owes_pulses);
         Ok(())
@@ -48,7 +49,9 @@ impl<'s> Job<'_, 's> {
         let (rules, row) = (self.rules, *self.row);
         Some(if ability.save_version != saved.save_version {
             (Fault::Changed, "its `save_version` has changed")
-        } else if authored_times(ability) != saved.authored {
+        } else if authored_times(ability) != saved.authored
+            || saved.unreleased.is_some() && ability.hold.is_none()
+        {
             (Fault::Changed, "its cast time, channel duration or channel period has changed")
         } else if grants::granted_slot(rules, row, ability.id).is_none() {
             (Fault::NotGranted, "the entity does not have the ability")

@@ -1,6 +1,6 @@
 //! What an instance remembers, matched by name with what its effect needs today.
 
-use abilium_core::catalog::{Expiry, Modifier, Persistent, TriggerTime};
+use abilium_core::catalog::{Clock, Expiry, Modifier, Persistent, TriggerTime};
 use abilium_core::formula::{Fact, Formula, Input};
 use abilium_core::{ParameterId, Subject, Time};
 use abilium_effects::context::{Tail, Words};
@@ -52,7 +52,13 @@ impl Job<'_, '_> {
         };
         let (pool, origin) = (saved.shield.unwrap_or_default(), saved.origin);
 
-        let tail = Tail { pool, duration, origin, parameters: &parameters };
+        // Where the save does not say, the effect did, or else it starts from what is left.
+        let constant = effect.duration.as_ref().and_then(finite_constant).and_then(duration_from);
+        let left =
+            saved.expires.unwrap_or(Time::FOREVER).max(constant.unwrap_or(Time::from_ticks(1)));
+        let [duration, length] =
+            [duration, saved.length.unwrap_or(left)].map(|it| effect.clock.whole(it));
+        let tail = Tail { pool, duration, length, origin, parameters: &parameters };
         tail.append_to(words, self.rules, effect.id, self.trigger_times(effect, saved));
         Ok(Ok(parameters.len() as u8))
     }
@@ -114,7 +120,10 @@ impl Job<'_, '_> {
                     _ => self.is_capture(capture, effect, Input::Attribute(subject, id)),
                 })
             }
-            // These were constants, or did not count.
+            Input::Owner(id, _) => find(&|capture| {
+    matches!(capture, Capture::Term { sort, name: Some(name), .. } if Input::OWNER_SORTS.contains(&sort) && self.names.find(name) == Some(id))
+}),
+// These were constants, or did not count.
             Input::Fact(Fact::MostStacks) => Some(saved.stacks.into()),
             Input::Fact(Fact::Turn) => Some(0.0),
             _ => None,
@@ -136,9 +145,11 @@ impl Job<'_, '_> {
         };
         subject == input.subject()
             && match input {
-                Input::Attribute(_, id) | Input::Scoped(_, id, _) | Input::Base(_, id) => {
-                    self.names.find(name) == Some(id)
-                }
+                Input::Attribute(_, id)
+                | Input::Scoped(_, id, _)
+                | Input::Base(_, id)
+                | Input::Owner(id, _) => self.names.find(name) == Some(id),
+                Input::Summons(_, template) => self.names.find(name) == Some(template),
                 Input::Has(_, query) | Input::Casting(_, query) => {
                     self.names.find(name) == Some(query.tag)
                 }
@@ -181,14 +192,18 @@ impl Job<'_, '_> {
     fn trigger_times(&self, effect: &Persistent, saved: &Instance) -> impl FnMut(usize) -> Time {
         let mut used = [0; 2];
         move |position| {
-            let (list, used, trigger) = match effect.trigger_times[position] {
-                TriggerTime::Ready(trigger) => (&saved.triggers[..], &mut used[0], trigger),
-                TriggerTime::Rolled(trigger) => (&saved.rolls[..], &mut used[1], trigger),
+            let (list, used, trigger, clock) = match effect.trigger_times[position] {
+                TriggerTime::Ready(trigger) => {
+                    (&saved.triggers[..], &mut used[0], trigger, effect.clock)
+                }
+                TriggerTime::Rolled(trigger) => {
+                    (&saved.rolls[..], &mut used[1], trigger, Clock::Seconds)
+                }
             };
             let is_it = |(name, _): &(Name, Time)| {
                 self.names.find(*name) == Some(known_by(self.rules, effect, trigger))
             };
-            claim(list, used, is_it).map_or(self.reached, |(_, left)| self.tx.now + *left)
+            claim(list, used, is_it).map_or(self.reached, |(_, left)| self.ready(clock, *left))
         }
     }
 
@@ -221,10 +236,8 @@ impl Job<'_, '_> {
             if let Err(lack) = self.context(effect, &as_whole, &mut own)? {
                 return Ok(Err(lack));
             }
-            let (parameters, ends) = (
-                self.parameters(&as_whole.parameters),
-                self.tx.now + as_whole.expires.unwrap_or(Time::FOREVER),
-            );
+            let (parameters, ends) =
+                (self.parameters(&as_whole.parameters), self.due(effect.clock, as_whole.expires));
             words.extend(&own[..effect.modifiers.len() + effect.captures.len()]);
             words.extend(
                 effect

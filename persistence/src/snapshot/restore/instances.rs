@@ -36,7 +36,7 @@ impl Job<'_, '_> {
 
     /// Why the instance cannot be there at all.
     fn obstacle(&self, effect: &Persistent, saved: &Instance) -> Option<(Fault, &'static str)> {
-        let (row, source) = (*self.row, self.source(saved));
+        let (row, source) = (*self.row, self.source(saved.source));
         let joined = stack_for(row, effect, source);
         let would_join =
             joined.is_some_and(|(_, rule)| !rule.by_source || source != StableId::NOBODY);
@@ -57,8 +57,9 @@ impl Job<'_, '_> {
         })
     }
 
-    fn source(&self, saved: &Instance) -> StableId {
-        match saved.source {
+    /// A source or an owner, who may be gone.
+    pub(super) fn source(&self, party: Party) -> StableId {
+        match party {
             Party::Itself => self.row.id(),
             Party::Id(id) => self.kept(id).unwrap_or(StableId::NOBODY),
             Party::Key(key) => {
@@ -69,7 +70,7 @@ impl Job<'_, '_> {
     }
 
     fn instance(&mut self, effect: &Persistent, saved: &Instance) -> Outcome {
-        let (row, now, adjusted) = (self.row, self.tx.now, self.findings.adjustments.len());
+        let (row, clock, adjusted) = (self.row, effect.clock, self.findings.adjustments.len());
         let mut words = Words::new();
         let parameters = match self.context(effect, saved, &mut words)? {
             Ok(parameters) => parameters,
@@ -79,12 +80,13 @@ impl Job<'_, '_> {
             }
         };
         self.compare_tags(effect, saved)?;
+        self.compare_clocks((SnapshotPart::Effects, saved.effect), saved.clock, clock)?;
         let mut instance = abilium_storage::Instance {
             is_reaction: saved.is_reaction,
-            expires: now + saved.expires.unwrap_or(Time::FOREVER),
-            next_pulse: saved.pulse.map_or(Time::FOREVER, |pulse| now + pulse.next),
-            period: saved.pulse.map_or(Time::FOREVER, |pulse| pulse.period),
-            source: self.source(saved),
+            expires: self.due(clock, saved.expires),
+            next_pulse: self.due(clock, saved.pulse.map(|pulse| pulse.next)),
+            period: saved.pulse.map_or(Time::FOREVER, |pulse| clock.whole(pulse.period)),
+            source: self.source(saved.source),
             effect: Short::of(effect.id),
             periods: saved.pulse.map_or(0, |pulse| pulse.completed),
             stacks: self.stacks(effect, saved)?,

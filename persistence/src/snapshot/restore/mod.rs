@@ -1,7 +1,9 @@
 //! From a record to a row, within a transaction.
 
 mod attributes;
+mod bond;
 mod cast;
+mod clocks;
 mod context;
 mod instances;
 mod news;
@@ -115,7 +117,9 @@ impl<'a> Restorer<'a> {
     ) -> Outcome<Findings> {
         check::check_attributes(self.names.table, record)?;
         let mut job = self.job(tx, row, record);
-        job.write_bases_alone().map(|()| job.findings)
+        job.write_bases_alone()?;
+        job.tx.forget_maxima();
+        Ok(job.findings)
     }
 
     fn job<'j, 's>(
@@ -154,6 +158,7 @@ impl Job<'_, '_> {
         self.groups()?;
         self.regeneration()?;
         self.saved_death()?;
+        record.bond.iter().for_each(|bond| self.bond(bond));
         self.instances()?;
         waiting.into_iter().try_for_each(|it| self.grant(it))?;
         self.current_values();

@@ -1,13 +1,14 @@
 //! Loose tags, grants, cooldown groups and regeneration.
 
 use abilium_abilities::charges::{self, Rule};
+use abilium_abilities::cooldowns;
 use abilium_core::catalog::Room;
 use abilium_core::{AbilityId, GroupId, Id, TagId, Time};
 use abilium_storage::FragmentSet;
 use abilium_storage::field::{READY, RECHARGED, REGEN_DUE};
 
 use super::{Job, MERGED, NO_ROOM, Outcome};
-use crate::snapshot::record::Grant;
+use crate::snapshot::record::{Grant, Group};
 use crate::snapshot::{Fault, Remedy, SnapshotPart};
 
 fn says_nothing(grant: &Grant) -> bool {
@@ -80,13 +81,27 @@ impl<'j> Job<'j, '_> {
                 );
             }
         };
-        let (row, now, reached) = (self.row, self.tx.now, self.reached);
+        let (row, clock) = (self.row, self.rules[ability].clock);
+        let reached = clock.now(self.reached);
+        if saved.cooldown > Time::ZERO || saved.charges.is_some() {
+            self.compare_clocks((SnapshotPart::Grants, saved.ability), saved.clock, clock)?;
+        }
+        // Where the save does not say, the ability did, or else it starts from what is left.
+        let assumed =
+            cooldowns::fixed_length(&self.rules[ability]).unwrap_or_default().max(saved.cooldown);
+        let length = if saved.length > Time::ZERO { saved.length } else { assumed };
+        self.tx.write.set_cooldown_length(
+            row,
+            slot,
+            Some(clock.whole(length)).filter(|_| saved.cooldown > self.reached - self.tx.now),
+        );
         self.tx.write.set_direct_grant(row, slot, saved.direct);
-        self.tx.write.set(row, READY.at(slot), now + saved.cooldown);
+        self.tx.write.set(row, READY.at(slot), self.ready(clock, saved.cooldown));
         self.tx.write.set(row, RECHARGED.at(slot), reached);
         if let Some((held, next)) = saved.charges.filter(|_| self.rules.charges(ability).is_some())
         {
-            let (fixed, next) = (Rule::fixed(self.rules, ability), now + next - reached);
+            let (fixed, next) =
+                (Rule::fixed(self.rules, ability), self.ready(clock, next) - reached);
             let (held, next) = (
                 held.try_into().unwrap_or(u8::MAX),
                 fixed.map_or(next, |it| next.min(it.recovery)),
@@ -108,7 +123,7 @@ impl<'j> Job<'j, '_> {
         if !row.carries(FragmentSet::ABILITIES) {
             return Ok(());
         }
-        for &(name, left) in &self.record.groups {
+        for &Group { group: name, left, length } in &self.record.groups {
             let slot = row.groups().len();
             match self.find::<GroupId>(SnapshotPart::Groups, name)? {
                 Some(group) if row.groups().any(|it| usize::from(it.0) == group.index()) => {
@@ -117,7 +132,12 @@ impl<'j> Job<'j, '_> {
                 Some(_) if slot >= self.room().groups => {
                     self.discard((SnapshotPart::Groups, Fault::OverCapacity), name, NO_ROOM)?;
                 }
-                Some(group) => self.tx.write.set_group(row, slot, group, self.tx.now + left),
+                Some(group) => self.tx.write.set_group(
+                    row,
+                    slot,
+                    group,
+                    (self.tx.now + left, length.max(left)),
+                ),
                 None => {}
             }
         }

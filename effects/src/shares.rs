@@ -1,0 +1,63 @@
+//! Attributes that keep their share of a maximum.
+
+use abilium_core::AttributeId;
+use abilium_storage::{Flags, RowMut, Scratch};
+
+use crate::programs::AttributeProgram;
+use crate::transaction::{Note, Transaction};
+
+impl<'s> Transaction<'s> {
+    /// Scales the bases whose maxima have changed, and then pulls all inside their bounds.
+    #[inline(always)]
+    pub(crate) fn settle_bounds(&mut self) {
+        loop {
+            if self.has_new_maxima {
+                self.scale_shares();
+            }
+            self.pull_bases_inside_bounds();
+            if !self.has_new_maxima {
+                return;
+            }
+        }
+    }
+
+    /// Has the changes so far scale nothing.
+    pub fn forget_maxima(&mut self) {
+        if std::mem::take(&mut self.has_new_maxima) {
+            self.notes.retain(|(_, note)| !matches!(note, Note::WasMaximum(..)));
+        }
+    }
+
+    /// A share can be another's maximum, so this goes on until nothing moves.
+    #[cold]
+    fn scale_shares(&mut self) {
+        let rules = self.rules;
+        while self.has_new_maxima {
+            let mut changes: Scratch<(RowMut<'s>, AttributeId, f64, f64), 8> = Scratch::new();
+            for &(row, note) in self.notes.iter() {
+                if let Note::WasMaximum(id, old) = note
+                    && !changes.iter().any(|it| (it.0, it.1) == (row, id))
+                {
+                    changes.push((row, id, old, row.value(rules[id].slot).unwrap_or(old)));
+                }
+            }
+            self.forget_maxima();
+            for &(row, id, old, new) in
+                changes.iter().filter(|it| it.2 != it.3 && it.2 > 0.0 && it.3 >= 0.0)
+            {
+                for share in &rules.attribute(id).shares {
+                    self.scale(row, rules.attribute(*share), (old, new));
+                }
+            }
+        }
+    }
+
+    fn scale(&mut self, row: RowMut<'s>, attribute: &AttributeProgram, (old, new): (f64, f64)) {
+        let Ok(base) = self.base(row, attribute) else { return };
+        let (scaled, min) = (if base == old { new } else { base * new / old }, attribute.min(*row));
+        if !(attribute.is_health && (row.is(Flags::DEAD) || base <= min || scaled <= min)) {
+            // A base too large to hold is refused before it is written, and stays as it was.
+            let _ = self.write_base(row, attribute, scaled);
+        }
+    }
+}
