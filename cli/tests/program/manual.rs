@@ -68,7 +68,7 @@ fn a_bad_block_is_reported_by_its_line_in_the_page() {
 #[test]
 fn every_recipe_has_a_scenario() {
     let page = fs::read_to_string(root().join("docs/cookbook.md")).unwrap();
-    let recipes: Vec<&str> = page.split("\n## ").skip(1).collect();
+    let recipes: Vec<&str> = page.split("\n### ").skip(1).collect();
     assert!(recipes.len() >= 15);
     for recipe in recipes {
         let is_tested = |block: &String| !Scenario::from_toml(block).unwrap().is_empty();
