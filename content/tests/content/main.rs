@@ -1,11 +1,14 @@
 //! From content files to the compiled catalog.
 
 mod builders;
+mod composing;
+mod composing_limits;
 mod derived;
 mod errors;
 mod files;
 mod formulas;
 mod imports;
+mod like;
 mod limits;
 mod positions;
 mod robustness;
