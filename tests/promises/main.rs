@@ -7,6 +7,7 @@ mod capacities;
 mod casts;
 mod change_feed;
 mod commit_order;
+mod composed;
 mod cooldowns;
 mod corners;
 mod desync;
