@@ -4,7 +4,8 @@
 #![no_main]
 
 use abilium::{
-    Absence, LoadOptions, Region, SaveMode, SaveSummary, Spawn, StableId, TagId, TemplateId, Time, WorldSave,
+    Absence, LoadOptions, Region, SaveMode, SaveSummary, Spawn, StableId, TagId, TemplateId, Time,
+    WorldSave,
 };
 use abilium_fuzz::packs::VERSIONS;
 use abilium_fuzz::scene::Scene;

@@ -1,7 +1,7 @@
 //! Damage to a snapshot's fields, with the values most likely to slip past a check.
 
 use abilium::{StableId, Time};
-use abilium_persistence::snapshot::record::{Party, Record};
+use abilium_persistence::snapshot::record::{FORMAT, Party, Record};
 use abilium_persistence::snapshot::{Contents, Name};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
@@ -11,12 +11,12 @@ pub fn mutate(contents: &mut Contents, input: &mut Unstructured<'_>) -> Result<(
         0 => set(times(record), time(input)?, input)?,
         1 => set(numbers(record), number(input)?, input)?,
         2 => set(counts(record), count(input)?, input)?,
-        3 => set(references(record), Name(input.int_in_range(0..=63)?), input)?,
+        3 => set(references(record), Name(input.int_in_range(0..=95)?), input)?,
         4 => set(flags(record), input.arbitrary()?, input)?,
         5 => set(record.parties_mut().collect(), party(input)?, input)?,
-        6 => *format = input.int_in_range(1..=4)?,
+        6 => *format = input.int_in_range(1..=FORMAT)?,
         7 => names.schema_version = input.int_in_range(0..=5)?,
-        _ => match input.int_in_range(0..=7)? {
+        _ => match input.int_in_range(0..=8)? {
             0 => resize(&mut record.attributes, input)?,
             1 => resize(&mut record.tags, input)?,
             2 => resize(&mut record.grants, input)?,
@@ -24,6 +24,12 @@ pub fn mutate(contents: &mut Contents, input: &mut Unstructured<'_>) -> Result<(
             4 => resize(&mut record.regeneration, input)?,
             5 => resize(&mut record.instances, input)?,
             6 => resize(&mut record.modified, input)?,
+            7 => {
+                for it in &mut record.instances {
+                    resize(&mut it.separate_stacks, input)?;
+                    resize(&mut it.rolls, input)?;
+                }
+            }
             _ => resize(&mut record.states, input)?,
         },
     }
@@ -80,7 +86,8 @@ fn times(record: &mut Record) -> Vec<&mut Time> {
     for it in &mut record.instances {
         all.extend(it.expires.iter_mut().chain(&mut it.stack_duration));
         all.extend(it.pulse.iter_mut().flat_map(|it| [&mut it.period, &mut it.next]));
-        all.extend(it.triggers.iter_mut().map(|it| &mut it.1));
+        all.extend(it.triggers.iter_mut().chain(&mut it.rolls).map(|it| &mut it.1));
+        all.extend(it.separate_stacks.iter_mut().flat_map(|it| &mut it.expires));
     }
     if let Some(it) = &mut record.cast {
         all.extend([&mut it.started, &mut it.ends]);
@@ -96,6 +103,10 @@ fn numbers(record: &mut Record) -> Vec<&mut f64> {
         all.extend(it.contributions.iter_mut().flat_map(|it| &mut it.magnitude));
         all.extend(it.captures.iter_mut().map(|it| &mut it.1).chain(&mut it.shield));
         all.extend(it.parameters.iter_mut().map(|it| &mut it.1));
+        for stack in &mut it.separate_stacks {
+            all.extend(&mut stack.values);
+            all.extend(stack.parameters.iter_mut().map(|it| &mut it.1));
+        }
     }
     all.extend(record.cast.iter_mut().flat_map(|it| &mut it.parameters).map(|it| &mut it.1));
     all
@@ -122,6 +133,8 @@ fn references(record: &mut Record) -> Vec<&mut Name> {
     for it in &mut record.instances {
         all.extend(it.tags.iter_mut().chain(&mut it.ability).chain([&mut it.effect]));
         all.extend(it.contributions.iter_mut().map(|it| &mut it.attribute));
+        let parameters = it.separate_stacks.iter_mut().flat_map(|it| &mut it.parameters);
+        all.extend(parameters.map(|it| &mut it.0).chain(it.rolls.iter_mut().map(|it| &mut it.0)));
     }
     all.extend(record.cast.as_mut().map(|it| &mut it.ability));
     all
@@ -130,7 +143,7 @@ fn references(record: &mut Record) -> Vec<&mut Name> {
 fn flags(record: &mut Record) -> Vec<&mut bool> {
     let mut all = vec![&mut record.has_tags, &mut record.has_abilities, &mut record.dead];
     all.extend(record.grants.iter_mut().map(|it| &mut it.direct));
-    all.extend(record.instances.iter_mut().map(|it| &mut it.paused));
+    all.extend(record.instances.iter_mut().flat_map(|it| [&mut it.paused, &mut it.is_reaction]));
     all.extend(record.modified.iter_mut().map(|it| &mut it.plain));
     all.extend(record.cast.as_mut().map(|it| &mut it.owes_pulses));
     all

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use abilium::Catalog;
 
 const PACK: &str = include_str!("../../tests/golden/snapshots/pack.toml");
+const COMPOSED: &str = include_str!("composed.toml");
 
 const BALANCE: &[(&str, &str)] = &[
     ("Mending = ", "Soothing = "),
@@ -18,6 +19,13 @@ const BALANCE: &[(&str, &str)] = &[
     ("\"Armor\", add = 20", "\"Mana\", multiply = 1e308"),
     ("period = 0.25", "period = 0.25\ngrant_tags = [\"State.Stunned\"]"),
     ("min = 1, max = 60", "min = 1, max = 2"),
+    ("max = 6, expiry = \"each\"", "max = 2"),
+    ("max = 4, expiry = \"each\"", "max = 2, expiry = \"each\""),
+    ("max = 9 }", "max = 9, expiry = \"each\" }"),
+    ("max_holders = 2", "max_holders = 1"),
+    ("trigger.idle / 2", "0.5"),
+    (", for = [\"Mark.Blessed\"]", ""),
+    ("live = \"all\"", "live = false"),
 ];
 
 const SCHEMA: &[(&str, &str)] = &[
@@ -43,13 +51,15 @@ const NO_DEATH: &[(&str, &str)] = &[
     ("self = [\"Heal\"], target = [\"Hit\"]", "self = [\"Heal\"]"),
 ];
 
-/// The golden snapshots' pack first.
+/// The golden snapshots' pack first. The last version has lost everything that is composed.
 pub static VERSIONS: LazyLock<[Catalog; 4]> = LazyLock::new(|| {
-    [&[], BALANCE, SCHEMA, NO_DEATH].map(|patch| {
-        let text = patch.iter().fold(PACK.to_owned(), |text, (old, new)| {
-            assert!(text.contains(old), "the pack no longer has `{old}`");
-            text.replace(old, new)
-        });
-        Catalog::from_toml(&text).unwrap_or_else(|error| panic!("{error}"))
-    })
+    [(COMPOSED, &[][..]), (COMPOSED, BALANCE), (COMPOSED, SCHEMA), ("", NO_DEATH)].map(
+        |(more, patch)| {
+            let text = patch.iter().fold(format!("{PACK}\n{more}"), |text, (old, new)| {
+                assert!(text.contains(old), "the pack no longer has `{old}`");
+                text.replace(old, new)
+            });
+            Catalog::from_toml(&text).unwrap_or_else(|error| panic!("{error}"))
+        },
+    )
 });

@@ -46,7 +46,7 @@ impl Scene {
             return Ok(());
         }
         let (mut edit, amount) = (self.runtime.edit(&mut self.world), f64::from(number));
-        let parameters = catalog.ids::<ParameterId>().take(4);
+        let parameters = catalog.ids::<ParameterId>().take(8);
         let _refused = match verb {
             1..=3 => pick::<EffectId>(&catalog, number).and_then(|effect| {
                 let given = parameters.fold(Application::of(effect), |it, name| it.with(name, 2.0));
