@@ -53,15 +53,37 @@ impl Place {
         &mut self.keys[index].1
     }
 
+    /// The `like` of the definition that `at` is in, if what is at `at` was not written there.
+    pub fn inheritance(&self, at: &At) -> Option<&Place> {
+        let [section, name, inside @ ..] = at.steps() else { return None };
+        let definition = self.inner(*section)?.inner(*name)?;
+        let mut place = definition;
+        for step in inside {
+            match place.inner(*step) {
+                Some(inner) => place = inner,
+                // Only a table takes keys from a parent, and nothing in a list does.
+                None if place.is_string => return None,
+                None => return definition.inner(Step::Key("like")),
+            }
+            if matches!(step, Step::Item(_)) {
+                return None;
+            }
+        }
+        None
+    }
+
+    fn inner(&self, step: Step) -> Option<&Place> {
+        match step {
+            Step::Key(key) => self.keys.iter().find(|it| it.0 == key).map(|it| &it.1),
+            Step::Item(index) | Step::Entry(index, _) => self.items.get(index),
+        }
+    }
+
     /// The place nearest to `at`, unless it is broken or inside something broken.
     pub fn find(&self, at: &At) -> Option<&Place> {
         let mut place = self;
         for step in at.steps() {
-            let inner = match *step {
-                Step::Key(key) => place.keys.iter().find(|it| it.0 == key).map(|it| &it.1),
-                Step::Item(index) | Step::Entry(index, _) => place.items.get(index),
-            };
-            match inner {
+            match place.inner(*step) {
                 Some(inner) if inner.is_broken => return None,
                 Some(inner) => place = inner,
                 None => break,

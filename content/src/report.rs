@@ -71,16 +71,18 @@ impl Report {
     /// Adds a problem with the definitions, unless it only follows from one already reported.
     pub fn add_problem(&mut self, problem: Problem, places: &Place) {
         let Some(place) = places.find(&problem.at) else { return };
+        let is_missing = problem.message.starts_with("missing key");
+        let like = places.inheritance(&problem.at).filter(|_| !is_missing);
         let span = match problem.within.clone() {
+            _ if let Some(like) = like => like.value,
             Some(bytes) if place.is_string => self.within_string(place.value, bytes),
             _ if problem.at.on_name => place.name,
             _ => place.value,
         };
         let first = problem.first.as_ref().and_then(|at| places.find(at)).map(|place| place.name);
         let remedy = (place.is_imported && first.is_some() && problem.at.last_key() == "curves")
-            .then_some(
-                "; to keep both, name the table as `{ path = \"FILE\", prefix = \"NAME\" }`",
-            );
+            .then_some("; to keep both, name the table as `{ path = \"FILE\", prefix = \"NAME\" }`")
+            .or(like.map(|_| " (the key is inherited through `like`)"));
         self.findings.push(Finding { span: Some(span), first, remedy, diagnostic: problem.into() });
     }
 

@@ -44,7 +44,9 @@ impl<'d> Compiler<'d> {
                 .extend(pulse.map(|it| List::of(&self.catalog[it.then], None, at.key("pulse"))));
         }
         let sorted = graph::sort(&edges);
+        let mut is_in_cycle = vec![false; lists.len()];
         for nodes in sorted.cycles.iter().map(|cycle| graph::nodes(cycle)) {
+            nodes.iter().for_each(|it| is_in_cycle[*it] = true);
             let names: Vec<_> =
                 nodes.iter().map(|it| self.catalog.names_of::<EffectId>().name(*it)).collect();
             let remedy = "use `times` to repeat an effect, or a trigger";
@@ -54,7 +56,7 @@ impl<'d> Compiler<'d> {
         }
         // One that is too large counts as nothing, so that those above it are not errors as well.
         let (mut sizes, mut depths) = (vec![0.0; lists.len()], vec![0; lists.len()]);
-        for effect in sorted.order {
+        for effect in sorted.order.into_iter().filter(|it| !is_in_cycle[*it]) {
             sizes[effect] = 1.0 + self.size_of(&lists[effect], &sizes);
             depths[effect] = edges[effect].iter().map(|it| depths[it.on] + 1).max().unwrap_or(0);
             if depths[effect] == limits::THEN_DEPTH + 1 {

@@ -11,8 +11,8 @@ use super::problem::{At, brief};
 use super::scanner::{Parsed, Word};
 use super::simplify::INVALID;
 use super::vocabulary::{Named, Usage, Vocabulary};
-use crate::definitions::Value;
 use crate::definitions::value::{Literal, PulseForm};
+use crate::definitions::{Definitions, Value};
 use crate::formula::{Curve, Fact, Formula, Input, Measure};
 use crate::{AttributeId, CurveId, Id, Kind, Subject, TagId, limits};
 
@@ -25,6 +25,8 @@ const HITS: [(&str, Fact); 3] = [
 
 /// After this many errors in one formula, the rest would only be noise.
 const ERRORS_PER_FORMULA: usize = 16;
+/// After this many problems, an unknown name is no longer tried with a prefix or brackets.
+const MOST_COMPLETED: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reach {
@@ -144,6 +146,18 @@ impl<'d> Compiler<'d> {
     }
 }
 
+/// The name of each `let` of every effect and pulse.
+fn all_lets(definitions: &Definitions) -> impl Iterator<Item = &str> + Clone {
+    let effects = definitions.effect.0.iter().flat_map(|(_, effect)| {
+        let pulse = effect
+            .pulse
+            .iter()
+            .filter_map(|it| if let PulseForm::Inline(it) = &it.0 { Some(&**it) } else { None });
+        pulse.chain([effect])
+    });
+    effects.flat_map(|effect| &effect.let_value.0).map(|(name, _)| name.trim())
+}
+
 struct Reader<'c, 'd> {
     compiler: &'c mut Compiler<'d>,
     context: Context<'c>,
@@ -229,13 +243,7 @@ impl Reader<'_, '_> {
         if let Some(known) = compiler.catalog.cause_named(wanted) {
             return Some(Formula::Input(Input::Cause(known)));
         }
-        let effects = compiler.definitions.effect.0.iter().flat_map(|(_, effect)| {
-            let pulse = effect.pulse.iter().filter_map(|it| {
-                if let PulseForm::Inline(it) = &it.0 { Some(&**it) } else { None }
-            });
-            pulse.chain([effect])
-        });
-        let lets = effects.flat_map(|effect| &effect.let_value.0).map(|(name, _)| name.trim());
+        let lets = all_lets(compiler.definitions);
         let names = &mut compiler.catalog.cause_names;
         if names.len() == limits::CAUSE_NAMES {
             let message =
@@ -300,9 +308,31 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// What a bare name would mean here with its prefix or its brackets.
+    fn completed(&self, name: &str) -> Option<String> {
+        let is_it = |other: &str| other.eq_ignore_ascii_case(name);
+        let has_parameters = matches!(self.context.reach, Reach::Everything | Reach::Live);
+        if has_parameters
+            && ["amount", "health_lost", "overheal", "prevented"].into_iter().any(is_it)
+        {
+            return Some(format!("param.{name}"));
+        }
+        if is_it("distance") {
+            return Some("distance()".into());
+        }
+        self.compiler.named.usage(name).or_else(|| {
+            let is_told = self.context.has_cause && all_lets(self.compiler.definitions).any(is_it);
+            is_told.then(|| format!("cause.{name}"))
+        })
+    }
+
     fn unknown(&mut self, name: &Word) -> Option<Formula> {
+        // Searching every effect for each of thousands of errors would take too long.
+        let is_early = self.compiler.problems.len() < MOST_COMPLETED;
+        let completed = is_early.then(|| self.completed(name.text)).flatten();
         let speller = &mut self.compiler.speller;
         let meant = match name.text.split_once('.') {
+            _ if completed.is_some() => completed,
             Some(_) if name.text.eq_ignore_ascii_case("trigger.idle") => {
                 return self.refuse(
                     name,
@@ -378,6 +408,9 @@ impl Vocabulary for Reader<'_, '_> {
         if !self.context.may_draw {
             let message = match self.context.reach {
                 Reach::Live => "a live modifier cannot use `random`; draw it in a `let`".to_owned(),
+                _ if self.at.last_key() == "when" => {
+                    "this `when` cannot use `random`; give it a `chance`".to_owned()
+                }
                 _ => format!("`{}` cannot use `random`", self.at.last_key()),
             };
             self.counted(|reader| reader.refuse::<()>(&Word { text: "", bytes }, message, None));

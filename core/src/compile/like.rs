@@ -60,8 +60,35 @@ impl<'d> Compiler<'d> {
         }
     }
 
+    /// Whatever else is wrong with a definition whose `like` is, or with its descendants, may only
+    /// be for want of what it would have inherited.
+    fn drop_problems_of_orphans(&mut self, kinship: &Kinship) {
+        let owner = |problem: &Problem| match *problem.at.steps() {
+            [Step::Key(section), Step::Entry(position, _), ref keys @ ..] => {
+                Some(((section, position), keys == [Step::Key("like")]))
+            }
+            _ => None,
+        };
+        let errors = self.problems.iter().filter(|it| it.is_error).filter_map(owner);
+        let mut pending: Vec<_> = errors.filter(|it| it.1).map(|it| it.0).collect();
+        pending.extend(&kinship.unfilled);
+        let mut children: HashMap<_, Vec<_>> = HashMap::new();
+        for &(section, child, parent) in &kinship.parents {
+            children.entry((section, parent)).or_default().push((section, child));
+        }
+        let mut orphans = HashSet::new();
+        while let Some(orphan) = pending.pop() {
+            orphans.insert(orphan);
+            pending.extend(children.remove(&orphan).unwrap_or_default());
+        }
+        self.problems.retain(|problem| {
+            owner(problem).is_none_or(|(owner, is_like)| is_like || !orphans.contains(&owner))
+        });
+    }
+
     /// A mistake in a parent is reported there, and not again for each child.
     pub(super) fn drop_inherited_problems(&mut self, kinship: &Kinship) {
+        self.drop_problems_of_orphans(kinship);
         let owner = |problem: &Problem| match *problem.at.steps() {
             [Step::Key(section), Step::Entry(position, _), Step::Key(key), ..] if key != "like" => {
                 Some((section, position, key))

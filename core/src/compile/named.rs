@@ -25,6 +25,14 @@ pub(super) struct NamedFormulas {
     copied: usize,
 }
 
+impl NamedFormulas {
+    /// How the formula of this name is called.
+    pub fn usage(&self, name: &str) -> Option<String> {
+        let (named, _) = self.list.get(*self.positions.get(&name_key(name))?)?;
+        Some(format!("{}({})", named.name, named.arguments.join(", ")))
+    }
+}
+
 impl<'d> Compiler<'d> {
     pub(super) fn declare_formulas(&mut self) {
         let all = || entries(&self.definitions.formula.0, At::ROOT.key("formulas"));
@@ -117,6 +125,10 @@ impl<'d> Compiler<'d> {
             self.named.calls.push(position);
         }
         let (named, true) = &self.named.list[position] else { return Ok(None) };
+        // Only the call that passes the pack's limit is an error.
+        if self.named.copied > limits::COPIED {
+            return Ok(None);
+        }
         *called += named.text.len();
         self.named.copied += named.text.len();
         let (most, within) = match () {

@@ -228,6 +228,10 @@ impl<'t, 'v> Parser<'t, 'v> {
             "remaining" => self.held(Measure::Remaining)?,
             "shield" => self.held(Measure::Shield)?,
             "pending" => self.held(Measure::Pending)?,
+            "distance" if self.scanner.peek().is_some_and(|it| it != ')') => {
+                let rule = "`distance()` takes no arguments: it is from the source to the target";
+                return fail(function.bytes, rule);
+            }
             "distance" => self.read(Usage::Fact(Fact::Distance), function),
             "pow" => of_two(Binary::Pow, self.exactly(&function)?),
             "mod" => of_two(Binary::Mod, self.exactly(&function)?),

@@ -91,6 +91,7 @@ impl<'t> Scanner<'t> {
             '%' => "; write a percentage as a plain number, and a remainder as `mod(x, y)`",
             '=' => "; write `==` to compare",
             '^' => "; write a power as `pow(x, y)`",
+            '*' if self.text[..start].ends_with('*') => "; write a power as `pow(x, y)`",
             '&' | '|' => "; join tests with `and` or `or`",
             '!' => "; write `not`",
             '<' | '>' => "; comparisons do not chain",

@@ -146,6 +146,8 @@ pub(crate) struct Kinship {
     pub(crate) parents: Vec<(&'static str, usize, usize)>,
     /// The section and the position of the first that would have passed [`limits::COPIED`].
     pub(crate) too_large: Option<(&'static str, usize)>,
+    /// That one, and all that came after it.
+    pub(crate) unfilled: Vec<(&'static str, usize)>,
     copied: usize,
 }
 
@@ -179,10 +181,13 @@ impl Kinship {
             {
                 self.parents.push((section, child, parent));
                 let Ok([own, other]) = all.get_disjoint_mut([child, parent]) else { continue };
-                self.copied += other.1.size();
+                if self.too_large.is_none() {
+                    self.copied += other.1.size();
+                }
                 if self.copied > limits::COPIED {
                     self.too_large.get_or_insert((section, child));
-                    return;
+                    self.unfilled.push((section, child));
+                    continue;
                 }
                 own.1.inherit(&other.1);
             }

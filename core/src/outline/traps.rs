@@ -1,8 +1,8 @@
 //! Finds content that loads and runs, but probably not as its author expects.
 
-use crate::catalog::{Ability, Listed, Modifier, Persistent};
+use crate::catalog::{Ability, Listed, Modifier, Occasion, Persistent, Trigger};
 use crate::compile::Defined;
-use crate::formula::Input;
+use crate::formula::{Fact, Input};
 use crate::{AttributeId, Catalog, Id, Kind, Subject};
 
 /// A message with a remedy for each trap.
@@ -27,9 +27,12 @@ pub fn traps(catalog: &Catalog) -> Vec<(Defined, String)> {
         }
     }
     for effect in effects() {
-        for trap in
-            frozen_live_input(effect).into_iter().chain(unspendable(catalog, effect, &is_paid))
-        {
+        let traps = [
+            frozen_live_input(effect),
+            unspendable(catalog, effect, &is_paid),
+            mistaken_amount(catalog, effect),
+        ];
+        for trap in traps.into_iter().flatten() {
             let message = format!("effect `{}` {trap}", catalog.name(effect.id));
             found.push(((Kind::Effect, effect.id.index() as u16), message));
         }
@@ -77,6 +80,23 @@ fn frozen_live_input(effect: &Persistent) -> Option<String> {
     effect.modifiers.iter().any(is_frozen).then(|| {
         "has a `live` modifier whose `has` or `stacks` is read once, on application; write \
          `live = \"all\"` to follow the holder's"
+            .to_owned()
+    })
+}
+
+/// A trigger is given `param.amount`, but an intercept is not.
+fn mistaken_amount(catalog: &Catalog, effect: &Persistent) -> Option<String> {
+    let parameter = Input::Parameter(catalog.measured.amount?);
+    let is_mistaken = |it: &Trigger| {
+        let formulas = [&it.when, &it.chance, &it.cooldown, &it.amount];
+        let reads = |wanted| formulas.into_iter().flatten().any(|it| it.reads(|it| it == wanted));
+        matches!(it.on, Occasion::IncomingDamage | Occasion::IncomingHealing)
+            && reads(parameter)
+            && !reads(Input::Fact(Fact::Incoming))
+    };
+    effect.triggers.iter().any(is_mistaken).then(|| {
+        "has an intercept that reads `param.amount`, which is a parameter of its instance; write \
+         `amount` for what is incoming"
             .to_owned()
     })
 }
