@@ -151,11 +151,14 @@ pub(crate) struct Link {
     depth: u8,
     /// One past the position in `Queue::causes` of the last trigger that led here; 0 for none.
     cause: u32,
+    /// The effect of an intercept that led here by applying its entries at once. It is not in
+    /// `Queue::causes` yet, because a timed worker's list of those is not kept.
+    pub interceptor: Short<EffectId>,
 }
 
 impl Link {
     /// The transaction or instant that starts a chain.
-    pub const START: Self = Self { chain: 0, depth: 0, cause: 0 };
+    pub const START: Self = Self { chain: 0, depth: 0, cause: 0, interceptor: Short::NONE };
 
     pub fn can_go_deeper(self) -> bool {
         self.depth < limits::CHAIN_DEPTH
@@ -236,7 +239,7 @@ pub(crate) struct Queue {
     /// How many reactions each chain has run beyond depth 1.
     lengths: Vec<u32>,
     /// The effects whose triggers have reacted, each with the cause before it.
-    causes: Vec<(EffectId, u32)>,
+    causes: Vec<(Short<EffectId>, u32)>,
 }
 
 impl Queue {
@@ -298,7 +301,9 @@ impl Queue {
     /// Whether a trigger of this effect is among what led to this place.
     pub fn is_among_causes(&self, link: Link, effect: EffectId) -> bool {
         let cause = |position: u32| self.causes.get((position as usize).wrapping_sub(1));
-        std::iter::successors(cause(link.cause), |it| cause(it.1)).any(|it| it.0 == effect)
+        link.interceptor == Short::of(effect)
+            || std::iter::successors(cause(link.cause), |it| cause(it.1))
+                .any(|it| it.0 == Short::of(effect))
     }
 
     /// Counts a reaction that is about to run, and gives its place. Refuses if its chain is too long.
@@ -312,8 +317,11 @@ impl Queue {
         if self.lengths[chain] > limits::CHAIN_LENGTH {
             return Err(Code::ChainLimit.into());
         }
-        if matches!(reason, Reason::Trigger(_)) {
-            self.causes.push((owner, link.cause));
+        let interceptor = std::mem::replace(&mut link.interceptor, Short::NONE);
+        let trigger =
+            if matches!(reason, Reason::Trigger(_)) { Short::of(owner) } else { Short::NONE };
+        for effect in [interceptor, trigger].into_iter().filter(|it| *it != Short::NONE) {
+            self.causes.push((effect, link.cause));
             link.cause = self.causes.len() as u32;
         }
         Ok(link)

@@ -15,7 +15,7 @@ use crate::random;
 use crate::transaction::Transaction;
 
 /// The triggers that may not act again once their instance has gone: each with its holder, and its
-/// position, or `None` for all that consume.
+/// position, or `None` for all those of an instance that was consumed.
 pub(crate) type Spent = Scratch<(StableId, InstanceId, Option<u8>), 4>;
 
 impl<'s> Transaction<'s> {
@@ -123,8 +123,7 @@ impl<'s> Transaction<'s> {
         candidate: Candidate,
         spent: &mut Spent,
     ) -> Result<Pending, Fault> {
-        let (rules, (trigger, program)) =
-            (self.rules, self.rules.trigger(reaction.owner, position));
+        let (rules, (_, program)) = (self.rules, self.rules.trigger(reaction.owner, position));
         let is_alone = [StableId::NOBODY, holder.id()].contains(&reaction.other);
         if self.store().is_none() && program.reads_other && !is_alone {
             return Ok(Pending::Candidate(
@@ -135,10 +134,7 @@ impl<'s> Transaction<'s> {
         let context =
             holder.slot_of(candidate.instance).map(|slot| Context::of(rules, *holder, slot));
         let entry = |position| (holder.id(), candidate.instance, position);
-        let is_spent = || {
-            spent.contains(&entry(Some(position)))
-                || trigger.consume && spent.contains(&entry(None))
-        };
+        let is_spent = || spent.contains(&entry(Some(position))) || spent.contains(&entry(None));
         if context.map_or_else(is_spent, |it| !self.is_ready(it, program)) {
             return Ok(Pending::Dropped);
         }

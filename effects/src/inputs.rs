@@ -133,7 +133,12 @@ impl<'a> Inputs<'a> {
         let party = self.party(target, input);
         match input {
             Input::Attribute(_, attribute) => party?.value(rules[attribute].slot),
-            Input::Base(_, attribute) => party?.base(rules[attribute].slot),
+            // Until settling, a base can lie beyond a bound that has moved. Storage shows that only of
+            // an attribute with modifiers, and a formula must not.
+            Input::Base(_, attribute) => {
+                let (row, attribute) = (party?, rules.attribute(attribute));
+                Some(attribute.bounds(row).clamp(row.base(attribute.slot)?))
+            }
             Input::Scoped(_, attribute, context) => {
                 let Circumstances { incoming, is_reaction, .. } = *self.circumstances;
                 let context = if context == TagContext::INCOMING { incoming } else { context };

@@ -123,12 +123,11 @@ impl<'s> Transaction<'s> {
             self.reactions.known.push((Input::Fact(Fact::Incoming), before));
         }
         self.keep_for_formulas(context, position);
-        let known: Scratch<_, 8> = self
-            .reactions
-            .known
-            .drain(start..)
-            .chain(cause.circumstances.known.iter().copied())
-            .collect();
+        // Only timed work has gathered the attacker. What a payload or a reaction has captured of
+        // its source is for its own formulas.
+        let gathered = if self.store().is_none() { cause.circumstances.known } else { &[] };
+        let known: Scratch<_, 8> =
+            self.reactions.known.drain(start..).chain(gathered.iter().copied()).collect();
         let circumstances = &Circumstances {
             known: &known,
             incoming: incoming.context,
@@ -168,10 +167,10 @@ impl<'s> Transaction<'s> {
                 .extend(self.link.can_go_deeper().then_some(Pending::Reaction(*reaction)));
             return Ok(());
         }
-        self.is_intercepting = true;
+        (self.is_intercepting, self.link.interceptor) = (true, Short::of(reaction.owner));
         let outcome =
             self.react((holder, self.find(reaction.source)), reaction, Manner::Intercepting);
-        self.is_intercepting = false;
+        (self.is_intercepting, self.link.interceptor) = (false, Short::NONE);
         outcome
     }
 }

@@ -81,7 +81,8 @@ fn ready_sums(rules: &Rules, row: Row<'_>, wanted: u16) -> Option<(f64, f64)> {
         let program = rules.program_of(effect);
         for (position, modifier) in program.modifiers.iter().enumerate() {
             // With no `..`, so that a new kind of modifier cannot be summed by oversight.
-            let ModifierProgram { rank, operation, fixed: _, live, for_tags } = modifier;
+            let ModifierProgram { rank, operation, fixed: _, live, follows_all: _, for_tags } =
+                modifier;
             match operation {
                 _ if *rank != wanted => {}
                 _ if !for_tags.is_empty() || program.has_separate_stacks => return None,
@@ -151,6 +152,6 @@ pub(crate) fn add_followers_of_all(rules: &Rules, row: Row<'_>, ranks: &mut Rank
     for program in
         row.slots_with(Key::flags(Flags::FOLLOWS_ALL)).map(|slot| rules.program_at(row, slot))
     {
-        ranks.extend(program.modifies().filter(|_| program.flags.contains(Flags::FOLLOWS_ALL)));
+        ranks.extend(program.modifiers.iter().filter(|it| it.follows_all).map(|it| it.rank));
     }
 }

@@ -1,6 +1,6 @@
 //! Applying a persistent effect.
 
-use abilium_core::catalog::{Occasion, Persistent};
+use abilium_core::catalog::{Occasion, Persistent, TriggerTime};
 use abilium_core::{Code, EventKind, Id, InstanceId, Refusal, Short, Time, limits};
 use abilium_storage::field::FLAGS;
 use abilium_storage::{Flags, Instance, Key, RowMut, Scratch};
@@ -51,7 +51,12 @@ impl<'s> Transaction<'s> {
         }
         tail.pool = (tail.pool * f64::from(instance.stacks)).min(f64::MAX);
         tail.append_to(&mut words, rules, effect.id, |at| {
-            before.map_or(now, |it| it.trigger_time(at))
+            // Others' earlier instants of this step reach it too, and must find it ready.
+            let first = match effect.trigger_times[at] {
+                TriggerTime::Ready(_) => now - Time::LONGEST,
+                TriggerTime::Rolled(_) => now,
+            };
+            before.map_or(first, |it| it.trigger_time(at))
         });
         let with_stacks;
         let words: &[u64] = if program.has_separate_stacks {

@@ -1,7 +1,7 @@
 //! What happens as a transaction or instant ends.
 
 use abilium_core::catalog::Occasion;
-use abilium_core::{AttributeId, Code, EventKind, Happening, StableId, limits};
+use abilium_core::{AttributeId, Code, EventKind, Happening, Id, StableId, limits};
 use abilium_storage::{Flags, RowMut, Scratch};
 
 use crate::chains::{Deed, Incident, Topic};
@@ -76,6 +76,8 @@ impl<'s> Transaction<'s> {
                 false
             });
             round += 1;
+            // Not in the order of recomputing, which content cannot see.
+            changes.sort_unstable_by_key(|(row, id, _)| (row.id(), id.index()));
             changes.iter_mut().for_each(|(row, id, old)| {
                 *old = row.value(self.rules[*id].slot).map_or(0.0, |new| new - *old)
             });

@@ -92,7 +92,10 @@ impl EffectProgram {
                 (program.needs, program.reads, ProgramKind::Instant(program))
             }
             EffectKind::Persistent(effect) => {
-                let hears_pulses = hearing.hears_pulses(&effect.triggers);
+                // In timed work an intercept can give its holder a trigger, once the hearers are listed.
+                let may_gain_triggers =
+                    effect.triggers.iter().any(|it| it.on.is_intercepted() && !it.apply.is_empty());
+                let hears_pulses = may_gain_triggers || hearing.hears_pulses(&effect.triggers);
                 let (program, needs, reads) = PersistentProgram::of(
                     lowered,
                     effect,

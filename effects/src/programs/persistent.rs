@@ -77,6 +77,7 @@ pub(crate) struct ModifierProgram {
     pub fixed: Amount,
     /// It starts with the instance's memory in its registers.
     pub live: Option<Expression>,
+    pub follows_all: bool,
     pub for_tags: Box<[TagQuery]>,
 }
 
@@ -211,14 +212,8 @@ impl PersistentProgram {
             })
             .collect();
         let modifiers = modifiers.iter().map(|modifier| {
-            let Modifier {
-                attribute,
-                operation,
-                ref magnitude,
-                live,
-                follows_all: _,
-                ref for_tags,
-            } = *modifier;
+            let Modifier { attribute, operation, ref magnitude, live, follows_all, ref for_tags } =
+                *modifier;
             let modified = &lowered.attributes[attribute.index()];
             needs |= modified.domain;
             reads.target |= modified.lines;
@@ -231,6 +226,7 @@ impl PersistentProgram {
                 operation,
                 fixed,
                 live,
+                follows_all,
                 for_tags: for_tags[..].into(),
             }
         });
