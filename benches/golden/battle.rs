@@ -4,7 +4,7 @@ use abilium::{Event, EventKind};
 use abilium_simulator::Transcript;
 use abilium_tools::battle::{Battle, HERTZ, Observer, Options, built_in_catalog};
 
-const GOLDEN: &str = "18b5df6b373a0fcd";
+const GOLDEN: &str = "1eefba7c05359493";
 
 #[derive(Default)]
 struct Scribe(Transcript);

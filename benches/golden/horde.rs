@@ -34,11 +34,11 @@ fn play(more_kinds: &[EventKind]) -> Transcript {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore)]
 fn with_every_kind_of_event() {
-    assert_golden("horde-every-kind", &play(EventKind::ALL), "1ece38bbdaff7601");
+    assert_golden("horde-every-kind", &play(EventKind::ALL), "14e3ccad7d3d4ac6");
 }
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore)]
 fn with_its_usual_kinds_of_event() {
-    assert_golden("horde-usual-kinds", &play(&[]), "418d3b2c7302ab6f");
+    assert_golden("horde-usual-kinds", &play(&[]), "e4e02654c488799e");
 }

@@ -20,7 +20,7 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
-    targets = six::crowd, six::small_world, calls::refused, calls::queued, searches::nearby,
+    targets = six::crowd, six::small_world, calls::refused, calls::queued, searches::nearby, searches::areas,
         battle::frames, battle::rollback, battle::saves
 }
 criterion_main!(benches);

@@ -3,19 +3,26 @@
 use std::cell::LazyCell;
 
 use abilium::hecs::World;
-use abilium::{Catalog, Position, Runtime, Search, Spawn};
+use abilium::{Activation, Catalog, EventKind, Position, Runtime, Search, Spawn};
 use criterion::{BenchmarkId, Criterion};
 
 const SPACING: f32 = 2.0;
 const WANTED: usize = 8;
+const PACK: &str = r#"
+attributes.Hits = {}
+effects.Touch.modifiers = [{ attribute = "Hits", add = 1 }]
+abilities.cone = { area = { radius = 9, angle = 90, max_targets = 8 }, target = ["Touch"] }
+abilities.chain = { area = { radius = 4, max_targets = 8, chain = "once" }, target = ["Touch"] }
+templates.Post.without = ["tags", "abilities", "effects"]
+templates.Caster.abilities = ["cone", "chain"]
+"#;
 
 fn post(number: usize, across: usize) -> Position {
     Position::new((number % across) as f32 * SPACING, (number / across) as f32 * SPACING, 0.0)
 }
 
 fn square(entities: usize) -> (Runtime, World) {
-    let catalog =
-        Catalog::from_toml("[templates.Post]\nwithout = ['tags', 'abilities', 'effects']").unwrap();
+    let catalog = Catalog::from_toml(PACK).unwrap();
     let template = catalog.template("Post").unwrap();
     let (mut runtime, mut world) = (Runtime::new(catalog).unwrap(), World::new());
     runtime.reserve(&mut world, [(template, entities)]).unwrap();
@@ -56,6 +63,33 @@ pub fn nearby(criterion: &mut Criterion) {
                     },
                 );
             }
+        }
+    }
+}
+
+/// One caster walks along the middle of the crowd, and aims past its neighbour.
+pub fn areas(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("area");
+    for entities in [10_000_usize, 1_000_000] {
+        let mut crowd = LazyCell::new(|| square(entities));
+        for name in ["cone", "chain"] {
+            group.bench_function(BenchmarkId::new(name, entities), |bencher| {
+                let ((runtime, world), across) = (&mut *crowd, entities.isqrt());
+                let catalog = runtime.catalog().clone();
+                let caster = runtime.spawn(world, catalog.template("Caster").unwrap()).unwrap();
+                let (ability, mut paces) = (catalog.ability(name).unwrap(), (10..90).cycle());
+                runtime.subscribe(&[EventKind::Applied]);
+                bencher.iter(|| {
+                    let number = across * (across / 2) + paces.next().unwrap();
+                    let mut edit = runtime.edit(world);
+                    edit.set_position(caster, post(number, across)).unwrap();
+                    edit.activate(caster, Activation::of(ability).at(post(number + 2, across)))
+                        .unwrap();
+                    drop(edit);
+                    assert_eq!(runtime.drain_events().count(), WANTED);
+                });
+                world.despawn(caster).unwrap();
+            });
         }
     }
 }

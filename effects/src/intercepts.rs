@@ -112,8 +112,7 @@ impl<'s> Transaction<'s> {
         if before <= 0.0
             || !triggers::matches(self.rules, intercept, topic)
             || !self.is_ready(context, program)
-            || !intercept.apply.is_empty()
-                && self.reactions.is_among_causes(self.link, context.program.id)
+            || self.reactions.is_among_causes(self.link, context.program.id)
         {
             return Ok(None);
         }

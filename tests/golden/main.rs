@@ -11,7 +11,7 @@ const UNITS: u64 = 6000;
 const FRAMES: u64 = 30;
 
 /// These change only when a rule does, or what the hash covers. Say which in the commit.
-const STATE_HASH: u64 = 0x848ab1f35f2e79db;
+const STATE_HASH: u64 = 0x0f7332f5f4b11ded;
 const STORY: u64 = 0xf15b7e92aba76986;
 const DEATHS: usize = 854;
 

@@ -9,7 +9,7 @@ use abilium::{
 use super::stage::{PACK, Stage, seconds};
 use crate::arena::Arena;
 
-fn read(name: &str) -> Vec<u8> {
+pub(super) fn read(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/golden/snapshots/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 

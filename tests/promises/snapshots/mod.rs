@@ -3,6 +3,7 @@
 mod attributes_alone;
 mod envelope;
 mod golden;
+mod golden_5;
 mod migrations;
 mod patches;
 mod queued;
