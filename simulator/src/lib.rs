@@ -30,12 +30,12 @@ use trial::Trial;
 /// How many operations are drawn for one pack.
 const OPERATIONS: usize = 400;
 
-/// Runs the case that the seed makes. Odd seeds have the mechanics on, and half of those have no model.
+/// Runs the case that the seed makes. Seeds take turns among the modes.
 ///
 /// # Errors
 /// On a disagreement: a shrunk content pack with a scenario that shows it.
 pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
-    let mode = [Mode::Model, Mode::Mechanics, Mode::Model, Mode::Twin][seed as usize % 4];
+    let mode = [Mode::Model, Mode::Mechanics, Mode::Composing, Mode::Twin][seed as usize % 4];
     let mut dice = Dice::new(seed);
     let mut case = generate::empty_case(&mut dice, mode);
     case.pack.extra_room = [0, 0, 2, 60][seed as usize / 4 % 4];

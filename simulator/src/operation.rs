@@ -109,6 +109,8 @@ pub enum Mode {
     Model,
     /// The model, on content with every mechanic.
     Mechanics,
+    /// The same, with the keys that join effects.
+    Composing,
     /// A second runtime that is spared refusals, previews, reloads, rewinds and subscriptions, on
     /// content with every mechanic.
     Twin,

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use crate::content::{Ability, Attribute, Effect, Formula, Template};
+use crate::content::{Ability, Attribute, Effect, Entry, Formula, Pack, Response, Template};
 use crate::operation::{Case, Change, Operation};
 use crate::trial::Trial;
 
@@ -18,6 +18,8 @@ pub fn shrink(case: Case) -> Case {
         shrinker.simplify_operations();
         shrinker.simplify_options();
         shrinker.simplify_definitions();
+        shrinker.simplify_responses();
+        shrinker.simplify_entries();
     }
     shrinker.case
 }
@@ -33,6 +35,32 @@ macro_rules! simplify {
             })*
         }
     };
+}
+
+fn responses(pack: &mut Pack) -> Vec<&mut Response> {
+    let mut all = Vec::new();
+    for effect in &mut pack.effects {
+        all.extend(effect.triggers.iter_mut().map(|it| &mut it.response));
+        all.extend(effect.intercepts.iter_mut().map(|it| &mut it.response));
+    }
+    all
+}
+
+fn entries(pack: &mut Pack) -> Vec<&mut Entry> {
+    let mut lists = Vec::new();
+    for effect in &mut pack.effects {
+        lists.extend([&mut effect.then, &mut effect.on_expire]);
+        lists.extend(effect.on_max.iter_mut().map(|it| &mut it.0));
+        lists.extend(effect.aura.iter_mut().map(|it| &mut it.apply));
+        lists.extend(effect.triggers.iter_mut().map(|it| &mut it.response.apply));
+        lists.extend(effect.intercepts.iter_mut().map(|it| &mut it.response.apply));
+    }
+    for ability in &mut pack.abilities {
+        lists.extend([&mut ability.on_self, &mut ability.on_target]);
+        lists
+            .extend(ability.channel.iter_mut().flat_map(|it| [&mut it.on_self, &mut it.on_target]));
+    }
+    lists.into_iter().flatten().collect()
 }
 
 impl Shrinker {
@@ -88,19 +116,54 @@ impl Shrinker {
         }
     }
 
+    fn simplify_responses(&mut self) {
+        let edits: [fn(&mut Response); 9] = [
+            |it| it.tag = None,
+            |it| it.when = None,
+            |it| it.chance = None,
+            |it| it.cooldown = None,
+            |it| it.consumes = false,
+            |it| _ = it.apply.pop(),
+            |it| it.to = Default::default(),
+            |it| it.by_source = false,
+            |it| it.area = None,
+        ];
+        self.simplify_each(responses, &edits);
+    }
+
+    fn simplify_entries(&mut self) {
+        let edits: [fn(&mut Entry); 7] = [
+            |it| it.optional = false,
+            |it| it.when = None,
+            |it| it.to_source = false,
+            |it| it.with = None,
+            |it| it.stacks = None,
+            |it| it.times = None,
+            |it| (it.area, it.affects) = Default::default(),
+        ];
+        self.simplify_each(entries, &edits);
+    }
+
+    fn simplify_each<T>(&mut self, all: fn(&mut Pack) -> Vec<&mut T>, edits: &[fn(&mut T)]) {
+        for at in 0..all(&mut self.case.pack).len() {
+            for edit in edits {
+                self.attempt(|case| edit(all(&mut case.pack)[at]));
+            }
+        }
+    }
+
     fn simplify_definitions(&mut self) {
         simplify!(self, templates: Template, [team], [attributes, tags, abilities, effects, regen, without]);
         simplify!(
             self,
             abilities: Ability,
-            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, optional, group_starts_with_cast, affects, area, is_delivered_by_host, is_toggle],
+            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, tags, group_starts_with_cast, affects, area, is_delivered_by_host, is_toggle],
             [parameters, costs, on_self, on_target, requires, interrupted_by]
         );
         simplify!(
             self,
             effects: Effect,
-            [damage, revives, pulse, exclusive, stacking, survives_death, roll, timer_change, aura, upkeep, absorb, lends, on_max, on_expire],
-            [tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers]
+            [when, heal, like, revives, pulse, exclusive, stacking, survives_death, roll, timer_change, aura, upkeep, absorb, lends, on_max], [damage, instance_changes, then, on_expire, intercepts, tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers]
         );
         simplify!(self, attributes: Attribute, [formula, min, max, domain], []);
         for at in 0..self.case.pack.effects.len() {

@@ -23,7 +23,7 @@ impl Tally {
         let [accepted, refused, events] = &mut self.counts;
         self.packs += 1;
         *match mode {
-            Mode::Model | Mode::Mechanics => &mut self.against_model,
+            Mode::Model | Mode::Mechanics | Mode::Composing => &mut self.against_model,
             Mode::Twin => &mut self.against_twin,
         } += trial.lines.len() as u64;
         for (operation, verdict) in &trial.lines {

@@ -58,7 +58,9 @@ impl<'a> Trial<'a> {
         let catalog = Catalog::from_toml(&pack.to_toml())?;
         let driver = Driver::new(pack, &catalog, options.clone());
         let oracle = match case.mode {
-            Mode::Model | Mode::Mechanics => Oracle::Model(Box::new(Model::new(pack, options))),
+            Mode::Model | Mode::Mechanics | Mode::Composing => {
+                Oracle::Model(Box::new(Model::new(pack, options)))
+            }
             Mode::Twin => Oracle::Twin(Box::new(Twin::new(pack, catalog, options))),
         };
         let hash = driver.hash();

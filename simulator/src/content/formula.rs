@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::names;
+use super::{Pack, names};
 
 /// Something that a formula reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,17 +21,71 @@ pub enum Leaf {
     Spread,
     /// 2 in three draws of ten, and otherwise 1.
     Critical,
+    /// Of the source, or else the target, like those below.
+    Base(bool, usize),
+    Casting(bool, usize),
+    /// Of the instances of an effect, or of those that came from one party.
+    Measure(bool, Measure, usize, Option<Side>),
+    Distance,
+    HitIndex,
+    HitCount,
+    HitDistance,
+    CauseRoll,
+    Idle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Source,
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    Stacks,
+    Remaining,
+    Shield,
+    Pending,
 }
 
 impl Leaf {
+    pub const HIT: [Self; 3] = [Self::HitIndex, Self::HitCount, Self::HitDistance];
+
+    /// The party whose state it reads.
+    pub fn side(self) -> Option<Side> {
+        match self {
+            Self::Source(_) => Some(Side::Source),
+            Self::Target(_) | Self::Distance => Some(Side::Target),
+            Self::Has(is_source, _)
+            | Self::Stacks(is_source, _)
+            | Self::Base(is_source, _)
+            | Self::Casting(is_source, _)
+            | Self::Measure(is_source, ..) => {
+                Some(if is_source { Side::Source } else { Side::Target })
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_of_source(self) -> bool {
-        matches!(self, Self::Source(_) | Self::Has(true, _) | Self::Stacks(true, _))
+        self.side() == Some(Side::Source)
     }
 
     pub fn is_of_target(self) -> bool {
-        matches!(self, Self::Target(_) | Self::Has(false, _) | Self::Stacks(false, _))
+        self.side() == Some(Side::Target)
+    }
+
+    pub fn mentions_target(self) -> bool {
+        self.is_of_target() || matches!(self, Self::Measure(.., Some(Side::Target)))
+    }
+
+    pub fn is_random(self) -> bool {
+        matches!(self, Self::Spread | Self::Critical)
     }
 }
+
+/// Every pack's one named formula. It uses an argument twice, which must draw only once.
+pub const NAMED: &str = "{ Scaled = { args = [\"x\", \"y\"], value = \"x + x * y\" } }";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Function {
@@ -49,6 +103,16 @@ pub enum Function {
     Round,
     Sqrt,
     Curve(usize),
+    Pow,
+    Mod,
+    Pick,
+    If,
+    Not,
+    And,
+    Or,
+    Compare(Comparison),
+    /// A call of [`NAMED`].
+    Named,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +125,36 @@ pub enum Formula {
 }
 
 impl Formula {
+    pub fn term(leaf: Leaf, pack: &Pack) -> Self {
+        let word = |word: &dyn fmt::Debug| format!("{word:?}").to_lowercase();
+        let party = leaf.side().map(|side| word(&side)).unwrap_or_default();
+        let text = match leaf {
+            Leaf::Has(_, tag) => format!("has({party}, {})", names::tag(pack, tag)),
+            Leaf::Casting(_, tag) => format!("casting({party}, {})", names::tag(pack, tag)),
+            Leaf::Stacks(_, effect) => format!("stacks({party}, {})", names::effect(effect)),
+            Leaf::Base(_, attribute) => format!("base({party}.{})", names::attribute(attribute)),
+            Leaf::Measure(_, measure, effect, from) => {
+                let from = from.map(|side| format!(", {}", word(&side))).unwrap_or_default();
+                format!("{}({party}, {}{from})", word(&measure), names::effect(effect))
+            }
+            Leaf::Roll => "Roll".to_owned(),
+            Leaf::Spread => "random(0.5, 1.5)".to_owned(),
+            Leaf::Critical => "if(random(0, 1) < 0.3, 2, 1)".to_owned(),
+            Leaf::Distance => "distance()".to_owned(),
+            Leaf::HitIndex => "hit.index".to_owned(),
+            Leaf::HitCount => "hit.count".to_owned(),
+            Leaf::HitDistance => "hit.distance".to_owned(),
+            Leaf::CauseRoll => "cause.Roll".to_owned(),
+            Leaf::Idle => "trigger.idle".to_owned(),
+            _ => return Self::Read(leaf),
+        };
+        Self::Term(leaf, text)
+    }
+
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Self::Number(_))
+    }
+
     /// What it reads, from left to right.
     pub fn leaves(&self) -> Vec<Leaf> {
         match self {
@@ -99,6 +193,11 @@ impl fmt::Display for Formula {
                     Function::Multiply => write!(f, "({})", joined(" * ")),
                     Function::Divide => write!(f, "({})", joined(" / ")),
                     Function::Negate => write!(f, "-({})", joined("")),
+                    Function::Not => write!(f, "(not {})", joined("")),
+                    Function::And => write!(f, "({})", joined(" and ")),
+                    Function::Or => write!(f, "({})", joined(" or ")),
+                    Function::Compare(how) => write!(f, "({})", joined(how.sign())),
+                    Function::Named => write!(f, "Scaled({})", joined(", ")),
                     Function::Curve(at) => {
                         write!(f, "curve({}, {})", names::curve(*at), joined(""))
                     }
@@ -127,17 +226,27 @@ pub struct Requirement {
     pub right: Formula,
 }
 
+impl Comparison {
+    fn sign(self) -> &'static str {
+        match self {
+            Self::Less => " < ",
+            Self::AtMost => " <= ",
+            Self::Greater => " > ",
+            Self::AtLeast => " >= ",
+            Self::Equal(_) => " == ",
+            Self::Unequal(_) => " != ",
+        }
+    }
+}
+
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, tolerance) = match self.comparison {
-            Comparison::Less => ("<", 0.0),
-            Comparison::AtMost => ("<=", 0.0),
-            Comparison::Greater => (">", 0.0),
-            Comparison::AtLeast => (">=", 0.0),
-            Comparison::Equal(tolerance) => ("==", tolerance),
-            Comparison::Unequal(tolerance) => ("!=", tolerance),
-        };
-        write!(f, "{} {sign} {}", self.left, self.right)?;
-        if tolerance > 0.0 { write!(f, " within {tolerance}") } else { Ok(()) }
+        write!(f, "{}{}{}", self.left, self.comparison.sign(), self.right)?;
+        match self.comparison {
+            Comparison::Equal(tolerance) | Comparison::Unequal(tolerance) if tolerance > 0.0 => {
+                write!(f, " within {tolerance}")
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -1,10 +1,9 @@
-//! The opt-in mechanics of a pack, and their text.
+//! The opt-in mechanics of a pack.
 
-use super::{Ability, Effect, Pack, Trigger, names};
+use super::{Entry, Formula};
 
 /// What a shield holds for each stack.
 pub const SHIELD: f64 = 30.0;
-pub const CHANCE: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Affects {
@@ -14,100 +13,44 @@ pub enum Affects {
     Foes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Area {
-    pub radius: f64,
-    pub max_targets: usize,
+    pub radius: Formula,
+    pub max_targets: Formula,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Area {
+    pub fn formulas(&self) -> [&Formula; 2] {
+        [&self.radius, &self.max_targets]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Aura {
     pub area: Area,
     pub affects: Affects,
-    pub apply: usize,
+    pub apply: Vec<Entry>,
 }
 
-/// One entry of an effect's `cooldowns`: an ability or a group, and maybe seconds.
+/// One entry of an effect's `cooldowns`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TimerChange {
-    Shift(usize, f64),
-    Clear(usize),
-    ShiftGroup(usize, f64),
-    ClearGroup(usize),
-    Recharge(usize),
+pub struct TimerChange {
+    pub timers: Timers,
+    pub adjustment: Adjustment,
 }
 
-fn reach(Area { radius, max_targets }: Area) -> String {
-    format!("radius = {radius}, max_targets = {max_targets}")
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timers {
+    Ability(usize),
+    Group(usize),
+    /// Of the abilities with this tag.
+    Tagged(usize),
 }
 
-fn affects(affects: Affects) -> String {
-    format!("affects = \"{}\"", format!("{affects:?}").to_lowercase())
-}
-
-fn timer(change: TimerChange) -> String {
-    let ability = |index| format!("ability = \"{}\"", names::ability(index));
-    let group = |index| format!("group = \"{}\"", names::group(index));
-    match change {
-        TimerChange::Shift(index, seconds) => format!("{}, add = {seconds}", ability(index)),
-        TimerChange::Clear(index) => format!("{}, set = 0", ability(index)),
-        TimerChange::ShiftGroup(index, seconds) => format!("{}, add = {seconds}", group(index)),
-        TimerChange::ClearGroup(index) => format!("{}, set = 0", group(index)),
-        TimerChange::Recharge(index) => format!("{}, charges = 1", ability(index)),
-    }
-}
-
-impl Effect {
-    pub(super) fn mechanics(&self) -> Vec<String> {
-        let apply = |effect| format!("apply = \"{}\"", names::effect(effect));
-        let types = |kind| format!(", types = [\"{}\"]", names::damage_type(kind));
-        let lines = [
-            self.roll.as_ref().map(|roll| format!("let = {{ Roll = {} }}", roll.to_toml())),
-            self.timer_change.map(|it| format!("cooldowns = [{{ {} }}]", timer(it))),
-            self.aura.map(|it| {
-                format!(
-                    "aura = {{ {}, {}, {} }}",
-                    reach(it.area),
-                    affects(it.affects),
-                    apply(it.apply)
-                )
-            }),
-            self.upkeep.map(|(payer, cost)| {
-                format!("upkeep = {{ {} = {cost} }}", names::attribute(payer))
-            }),
-            self.absorb.map(|kind| {
-                format!("absorb = {{ amount = {SHIELD}{} }}", kind.map(types).unwrap_or_default())
-            }),
-            self.lends
-                .map(|ability| format!("grant_abilities = [\"{}\"]", names::ability(ability))),
-            self.on_max.map(|(next, consume)| {
-                format!("on_max = {{ {}, consume = {consume} }}", apply(next))
-            }),
-            self.on_expire.map(|next| format!("on_expire = \"{}\"", names::effect(next))),
-        ];
-        lines.into_iter().flatten().collect()
-    }
-}
-
-impl Trigger {
-    pub(super) fn mechanics(&self, pack: &Pack) -> Vec<String> {
-        let lines = [
-            self.has_chance.then(|| format!("chance = {CHANCE}")),
-            self.area.map(|area| format!("area = {{ {} }}", reach(area))),
-            self.tag.map(|tag| format!("tags = [\"{}\"]", names::tag(pack, tag))),
-        ];
-        lines.into_iter().flatten().collect()
-    }
-}
-
-impl Ability {
-    pub(super) fn mechanics(&self) -> Vec<String> {
-        let lines = [
-            (self.affects != Affects::Any).then(|| affects(self.affects)),
-            self.area.map(|area| format!("area = {{ {} }}", reach(area))),
-            self.is_delivered_by_host.then(|| "deliver = \"host\"".to_owned()),
-            self.is_toggle.then(|| "toggle = true".to_owned()),
-        ];
-        lines.into_iter().flatten().collect()
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Adjustment {
+    /// By so many seconds.
+    Shift(f64),
+    Clear,
+    Recharge,
 }

@@ -1,12 +1,17 @@
 //! The simulator's own description of a content pack. Definitions refer to each other by position.
 
+mod composing;
 mod formula;
 mod mechanics;
 pub mod names;
 mod text;
 
-pub use formula::{Comparison, Formula, Function, Leaf, Requirement};
-pub use mechanics::{Affects, Area, Aura, CHANCE, SHIELD, TimerChange};
+pub use composing::{
+    Alteration, Entry, Incoming, InstanceChange, Intercept, Occasion, Part, Recipient, Response,
+    Selection, Trigger,
+};
+pub use formula::{Comparison, Formula, Function, Leaf, Measure, Requirement, Side};
+pub use mechanics::{Adjustment, Affects, Area, Aura, SHIELD, TimerChange, Timers};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pack {
@@ -91,7 +96,27 @@ pub struct Modifier {
     pub attribute: usize,
     pub arithmetic: Arithmetic,
     pub magnitude: Formula,
-    pub live: bool,
+    pub follows: Follows,
+    /// Its `for`.
+    pub only_for: Vec<usize>,
+}
+
+impl Modifier {
+    pub fn new(attribute: usize, arithmetic: Arithmetic, magnitude: Formula) -> Self {
+        Self { attribute, arithmetic, magnitude, follows: Follows::Nothing, only_for: Vec::new() }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.follows != Follows::Nothing
+    }
+}
+
+/// What of its holder a modifier follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Follows {
+    Nothing,
+    Attributes,
+    All,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -102,7 +127,13 @@ pub struct Effect {
     pub modifiers: Vec<Modifier>,
     pub add_tags: Vec<usize>,
     pub remove_tags: Vec<usize>,
-    pub damage: Option<(Formula, Option<usize>)>,
+    pub damage: Vec<Part>,
+    pub heal: Option<Formula>,
+    pub instance_changes: Vec<InstanceChange>,
+    pub when: Option<Formula>,
+    pub then: Vec<Entry>,
+    /// An effect from which it differs only in its tags.
+    pub like: Option<usize>,
     pub revives: bool,
     /// An effect with a duration is persistent, and only such a one has the fields below.
     pub duration: Option<Formula>,
@@ -111,9 +142,10 @@ pub struct Effect {
     pub immunity: Vec<usize>,
     pub paused_by: Vec<usize>,
     /// The group and the strength.
-    pub exclusive: Option<(usize, i32)>,
+    pub exclusive: Option<(usize, Formula)>,
     pub stacking: Option<Stacking>,
     pub triggers: Vec<Trigger>,
+    pub intercepts: Vec<Intercept>,
     pub survives_death: bool,
     /// Its one `let`.
     pub roll: Option<Formula>,
@@ -125,9 +157,9 @@ pub struct Effect {
     pub absorb: Option<Option<usize>>,
     /// The ability that it grants.
     pub lends: Option<usize>,
-    /// The effect, and whether the instance is consumed.
-    pub on_max: Option<(usize, bool)>,
-    pub on_expire: Option<usize>,
+    /// With whether the instance is consumed.
+    pub on_max: Option<(Vec<Entry>, bool)>,
+    pub on_expire: Vec<Entry>,
 }
 
 impl Effect {
@@ -155,33 +187,21 @@ pub enum Refresh {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stacking {
-    pub by_source: bool,
-    pub max: u32,
-    pub duration: Refresh,
-    pub resets_period: bool,
-    pub expires_singly: bool,
-    pub refuses_at_max: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Occasion {
-    Activated,
-    Damaged,
-    DealtDamage,
-    Died,
-    Killed,
+pub enum Expiry {
+    All,
+    One,
+    Each,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trigger {
-    pub on: Occasion,
-    pub apply: usize,
-    pub to_other: bool,
-    pub cooldown: f64,
-    pub has_chance: bool,
-    pub area: Option<Area>,
-    pub tag: Option<usize>,
+pub struct Stacking {
+    pub by_source: bool,
+    pub max: Formula,
+    pub duration: Refresh,
+    pub resets_period: bool,
+    pub expiry: Expiry,
+    pub refuses_at_max: bool,
+    pub max_holders: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -194,32 +214,32 @@ pub struct TagGate {
 pub struct Channel {
     pub duration: Formula,
     pub period: Formula,
-    pub on_self: Vec<usize>,
-    pub on_target: Vec<usize>,
+    pub on_self: Vec<Entry>,
+    pub on_target: Vec<Entry>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ability {
+    pub tags: Vec<usize>,
     pub parameters: Vec<(usize, f64)>,
     pub costs: Vec<(usize, Formula)>,
     pub cooldown: Option<Formula>,
     pub group: Option<(usize, Formula)>,
     /// The most that it holds, and the seconds for one to return.
-    pub charges: Option<(u32, f64)>,
+    pub charges: Option<(Formula, Formula)>,
     pub cast: Option<Formula>,
     pub channel: Option<Channel>,
-    pub on_self: Vec<usize>,
-    pub on_target: Vec<usize>,
+    pub on_self: Vec<Entry>,
+    pub on_target: Vec<Entry>,
     pub requires: Vec<Requirement>,
     pub source_tags: TagGate,
     pub target_tags: TagGate,
     pub interrupted_by: Vec<usize>,
-    pub range: Option<f64>,
+    pub range: Option<Formula>,
     pub requires_target: bool,
     pub allow_self: bool,
     pub usable_while_busy: bool,
-    /// The effects that may be resisted.
-    pub optional: Vec<usize>,
+
     pub group_starts_with_cast: bool,
     pub affects: Affects,
     pub area: Option<Area>,

@@ -3,10 +3,13 @@
 
 use super::Pack;
 
-/// The last two are those that a reaction is given.
-pub const PARAMETERS: [&str; 4] = ["Level", "Power", "amount", "health_lost"];
+/// All but the first two are those that a reaction or a `then` is given.
+pub const PARAMETERS: [&str; 6] =
+    ["Level", "Power", "amount", "health_lost", "overheal", "prevented"];
 pub const AMOUNT: usize = 2;
 pub const HEALTH_LOST: usize = 3;
+pub const OVERHEAL: usize = 4;
+pub const PREVENTED: usize = 5;
 pub const GROUPS: usize = 12;
 
 fn scrambled(kind: &str, index: usize) -> String {

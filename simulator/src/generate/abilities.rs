@@ -2,7 +2,7 @@
 
 use super::Author;
 use super::formulas::Scope;
-use crate::content::{Ability, Channel, Comparison, Formula, Requirement, TagGate, names};
+use crate::content::{Ability, Channel, Comparison, Entry, Formula, Requirement, TagGate, names};
 
 impl Author<'_> {
     pub(super) fn write_abilities(&mut self) {
@@ -31,7 +31,12 @@ impl Author<'_> {
             costs: if self.dice.chance(0.45) { costs } else { Vec::new() },
             cooldown: self.dice.chance(0.45).then(|| self.time_or_none()),
             group: self.maybe(0.3, |author| (author.dice.below(2), author.time_or_none())),
-            charges: self.maybe(0.3, |it| (it.dice.pick(&[1, 2, 3]), it.dice.seconds())),
+            charges: self.maybe(0.3, |it| {
+                (
+                    Formula::Number(it.dice.pick(&[1.0, 2.0, 3.0])),
+                    Formula::Number(it.dice.seconds()),
+                )
+            }),
             usable_while_busy: cast.is_none() && channel.is_none() && self.dice.chance(0.3),
             cast,
             channel,
@@ -41,7 +46,7 @@ impl Author<'_> {
             source_tags: self.gate(),
             target_tags: self.gate(),
             interrupted_by: self.tags(0.3),
-            range: self.maybe(0.3, |author| author.dice.pick(&[5.0, 10.0, 30.0])),
+            range: self.maybe(0.3, |author| Formula::Number(author.dice.pick(&[5.0, 10.0, 30.0]))),
             requires_target: self.often(0.15),
             allow_self: self.dice.chance(0.4),
             ..Ability::default()
@@ -52,9 +57,9 @@ impl Author<'_> {
         if self.dice.chance(0.05) { Formula::Number(0.0) } else { self.time(Scope::Ability) }
     }
 
-    fn effects(&mut self, chance: f64, choices: &[usize]) -> Vec<usize> {
+    fn effects(&mut self, chance: f64, choices: &[usize]) -> Vec<Entry> {
         let count = if self.dice.chance(chance) { self.dice.pick(&[1, 1, 1, 2, 2, 3]) } else { 0 };
-        (0..count).map(|_| self.dice.pick(choices)).collect()
+        (0..count).map(|_| Entry::of(self.dice.pick(choices))).collect()
     }
 
     fn channel(&mut self) -> Channel {

@@ -3,14 +3,15 @@
 use super::Author;
 use super::formulas::Scope;
 use crate::content::{
-    Arithmetic, Effect, Formula, Modifier, Occasion, Pulse, Refresh, Stacking, Trigger,
+    Arithmetic, Effect, Entry, Expiry, Formula, Modifier, Occasion, Part, Pulse, Recipient,
+    Refresh, Response, Stacking, Trigger,
 };
 
 impl Author<'_> {
     pub(super) fn write_effects(&mut self) {
         let (instant, persistent) = (self.dice.between(3, 7), self.size((3, 8), 12));
         // Every pack with health has one plain hit, for the quick paths.
-        let damage = self.pack.death.map(|_| (self.amount(Scope::Effect), None));
+        let damage = self.pack.death.map(|_| self.hit(None)).unwrap_or_default();
         self.pack.effects.push(Effect { damage, ..Effect::default() });
         for _ in 1..instant {
             let effect = self.instant();
@@ -32,6 +33,10 @@ impl Author<'_> {
         }
     }
 
+    fn hit(&mut self, damage_type: Option<usize>) -> Vec<Part> {
+        vec![Part { amount: self.amount(Scope::Effect), damage_type, tags: Vec::new() }]
+    }
+
     fn instant(&mut self) -> Effect {
         let health = self.pack.health();
         let is_hit = health.is_some() && self.dice.chance(0.55);
@@ -46,17 +51,12 @@ impl Author<'_> {
         if is_hit {
             let types = self.pack.damage_types.len();
             let damage_type = self.maybe(0.5, |author| author.dice.below(types));
-            effect.damage = Some((self.amount(Scope::Effect), damage_type));
+            effect.damage = self.hit(damage_type);
         }
         if let Some(health) = health.filter(|_| self.dice.chance(0.13)) {
             let arithmetic = self.dice.pick(&[Arithmetic::Add, Arithmetic::Set]);
             let magnitude = self.number_or_formula(40.0, Scope::Effect);
-            effect.modifiers.push(Modifier {
-                attribute: health,
-                arithmetic,
-                magnitude,
-                live: false,
-            });
+            effect.modifiers.push(Modifier::new(health, arithmetic, magnitude));
             effect.revives = true;
         }
         effect
@@ -71,12 +71,7 @@ impl Author<'_> {
                 _ => author.dice.signed(),
             };
             let magnitude = author.number_or_formula(number, Scope::Effect);
-            Modifier {
-                attribute: author.dice.pick(&attributes),
-                arithmetic,
-                magnitude,
-                live: false,
-            }
+            Modifier::new(author.dice.pick(&attributes), arithmetic, magnitude)
         };
         (0..self.dice.between(1, most)).map(|_| modifier(self)).collect()
     }
@@ -94,7 +89,9 @@ impl Author<'_> {
             grant_tags: self.tags_to_give(0.5),
             immunity: self.tags(0.12),
             paused_by: self.tags(0.35),
-            exclusive: self.maybe(0.3, |it| (it.dice.below(2), it.dice.pick(&[-1, 0, 0, 1, 2]))),
+            exclusive: self.maybe(0.3, |it| {
+                (it.dice.below(2), Formula::Number(it.dice.pick(&[-1.0, 0.0, 0.0, 1.0, 2.0])))
+            }),
             stacking: self.dice.chance(0.5).then(|| self.stacking()),
             survives_death: self.often(0.25),
             ..self.any_effect()
@@ -128,11 +125,12 @@ impl Author<'_> {
         use Refresh::*;
         Stacking {
             by_source: self.dice.chance(0.4),
-            max: self.dice.pick(&[1, 2, 3, 3, 5]),
+            max: Formula::Number(self.dice.pick(&[1.0, 2.0, 3.0, 3.0, 5.0])),
             duration: self.dice.pick(&[Reset, Keep, Extend, Pandemic]),
             resets_period: self.dice.chance(0.4),
-            expires_singly: self.dice.chance(0.4),
+            expiry: if self.dice.chance(0.4) { Expiry::One } else { Expiry::All },
             refuses_at_max: self.dice.chance(0.3),
+            max_holders: None,
         }
     }
 
@@ -148,12 +146,12 @@ impl Author<'_> {
                 Died,
                 Activated,
             ]),
-            apply: self.dice.below(effects),
-            to_other: self.dice.chance(0.5),
-            cooldown: if self.dice.chance(0.3) { self.dice.seconds() } else { 0.0 },
-            has_chance: false,
-            area: None,
-            tag: None,
+            response: Response {
+                apply: vec![Entry::of(self.dice.below(effects))],
+                to: if self.dice.chance(0.5) { Recipient::Other } else { Recipient::Holder },
+                cooldown: self.dice.chance(0.3).then(|| Formula::Number(self.dice.seconds())),
+                ..Response::default()
+            },
         }
     }
 

@@ -2,7 +2,8 @@
 
 use super::Author;
 use crate::content::{
-    Ability, Affects, Area, Aura, Effect, Formula, Function, Leaf, TimerChange, names,
+    Ability, Adjustment, Affects, Area, Aura, Effect, Entry, Follows, Formula, Function, Leaf,
+    TimerChange, Timers,
 };
 
 impl Author<'_> {
@@ -39,43 +40,43 @@ impl Author<'_> {
         }
     }
 
-    fn some_effect(&mut self) -> usize {
+    pub(super) fn some_effect(&mut self) -> usize {
         self.dice.below(self.pack.effects.len())
     }
 
-    fn affects(&mut self) -> Affects {
+    fn some_entry(&mut self) -> Vec<Entry> {
+        vec![Entry::of(self.some_effect())]
+    }
+
+    pub(super) fn affects(&mut self) -> Affects {
         self.dice.pick(&[Affects::Any, Affects::Allies, Affects::Foes])
     }
 
     fn area(&mut self) -> Area {
-        Area { radius: self.dice.pick(&[4.0, 10.0, 50.0]), max_targets: self.dice.pick(&[1, 2, 8]) }
+        Area {
+            radius: Formula::Number(self.dice.pick(&[4.0, 10.0, 50.0])),
+            max_targets: Formula::Number(self.dice.pick(&[1.0, 2.0, 8.0])),
+        }
     }
 
     fn term(&mut self) -> Formula {
-        let (party, is_source) = self.dice.pick(&[("source", true), ("target", false)]);
-        let (tag, effect) = (self.dice.below(self.pack.tags.len()), self.pack.effects.len() - 1);
-        let one_more = |leaf, text| {
-            Formula::Call(Function::Add, vec![Formula::Number(1.0), Formula::Term(leaf, text)])
-        };
+        let is_source = self.dice.pick(&[true, false]);
+        let (tag, effect) = (self.tag(), self.pack.effects.len() - 1);
+        let term = |leaf| Formula::term(leaf, &self.pack);
+        let one_more = |leaf| Formula::Call(Function::Add, vec![Formula::Number(1.0), term(leaf)]);
         match self.dice.below(5) {
-            0 => one_more(
-                Leaf::Has(is_source, tag),
-                format!("has({party}, {})", names::tag(&self.pack, tag)),
-            ),
-            1 => one_more(
-                Leaf::Stacks(is_source, effect),
-                format!("stacks({party}, {})", names::effect(effect)),
-            ),
-            2 => Formula::Term(Leaf::Critical, "if(random(0, 1) < 0.3, 2, 1)".to_owned()),
-            _ => Formula::Term(Leaf::Spread, "random(0.5, 1.5)".to_owned()),
+            0 => one_more(Leaf::Has(is_source, tag)),
+            1 => one_more(Leaf::Stacks(is_source, effect)),
+            2 => term(Leaf::Critical),
+            _ => term(Leaf::Spread),
         }
     }
 
     fn vary_magnitudes(&mut self, effect: &mut Effect) {
         effect.roll = self.maybe(0.25, Self::term);
-        let roll = effect.roll.as_ref().map(|_| Formula::Term(Leaf::Roll, "Roll".to_owned()));
+        let roll = effect.roll.as_ref().map(|_| Formula::term(Leaf::Roll, &self.pack));
         let magnitudes = effect.modifiers.iter_mut().map(|modifier| &mut modifier.magnitude);
-        for formula in magnitudes.chain(effect.damage.iter_mut().map(|damage| &mut damage.0)) {
+        for formula in magnitudes.chain(effect.damage.iter_mut().map(|part| &mut part.amount)) {
             if self.often(0.3) {
                 let factor = roll.clone().unwrap_or_else(|| self.term());
                 *formula = Formula::Call(Function::Multiply, vec![formula.clone(), factor]);
@@ -87,12 +88,13 @@ impl Author<'_> {
         let index = self.dice.below(self.pack.abilities.len());
         let (ability, shift) =
             (&self.pack.abilities[index], self.dice.pick(&[Some(-2.0), Some(1.0), None]));
-        match (&ability.group, ability.charges) {
-            (&Some((group, _)), _) if self.dice.chance(0.5) => shift
-                .map_or(TimerChange::ClearGroup(group), |it| TimerChange::ShiftGroup(group, it)),
-            (_, Some(_)) if self.dice.chance(0.5) => TimerChange::Recharge(index),
-            _ => shift.map_or(TimerChange::Clear(index), |it| TimerChange::Shift(index, it)),
-        }
+        let shift = shift.map_or(Adjustment::Clear, Adjustment::Shift);
+        let (timers, adjustment) = match (&ability.group, &ability.charges) {
+            (&Some((group, _)), _) if self.dice.chance(0.5) => (Timers::Group(group), shift),
+            (_, Some(_)) if self.dice.chance(0.5) => (Timers::Ability(index), Adjustment::Recharge),
+            _ => (Timers::Ability(index), shift),
+        };
+        TimerChange { timers, adjustment }
     }
 
     fn add_to_persistent(&mut self, effect: &mut Effect) {
@@ -102,36 +104,38 @@ impl Author<'_> {
                     Formula::Read(Leaf::Target(self.dice.below(modifier.attribute))),
                     Formula::Read(Leaf::Source(self.attribute())),
                 ];
-                (modifier.magnitude, modifier.live) =
-                    (Formula::Call(Function::Subtract, terms), true);
+                (modifier.magnitude, modifier.follows) =
+                    (Formula::Call(Function::Subtract, terms), Follows::Attributes);
             }
         }
         for trigger in &mut effect.triggers {
-            (trigger.has_chance, trigger.area) = (self.often(0.4), self.maybe(0.15, Self::area));
-            if trigger.on != crate::content::Occasion::Activated {
-                trigger.tag = self.maybe(0.2, |it| it.dice.below(it.pack.tags.len()));
-            }
+            trigger.response.chance = self.often(0.4).then_some(Formula::Number(0.5));
+            trigger.response.area = self.maybe(0.15, Self::area);
+            trigger.response.tag = self.maybe(0.2, Self::tag);
         }
         let (has_period, has_health) = (effect.pulse.is_some(), self.pack.death.is_some());
         let expires = effect.duration != Some(Formula::Number(f64::INFINITY));
         effect.aura = self.offer(has_period, |it| Aura {
             area: it.area(),
             affects: it.affects(),
-            apply: it.some_effect(),
+            apply: it.some_entry(),
         });
         effect.upkeep =
             self.offer(has_period, |it| (it.dice.pick(&it.writable()), it.dice.number()));
         effect.absorb = self.offer(has_health, |it| it.dice.pick(&[None, Some(0)]));
         effect.lends = self.offer(true, |it| it.dice.below(it.pack.abilities.len()));
         effect.on_max =
-            self.offer(effect.stacking.is_some(), |it| (it.some_effect(), it.dice.chance(0.5)));
-        effect.on_expire = self.offer(expires, Self::some_effect);
+            self.offer(effect.stacking.is_some(), |it| (it.some_entry(), it.dice.chance(0.5)));
+        effect.on_expire = self.offer(expires, Self::some_entry).unwrap_or_default();
     }
 
     fn add_to_ability(&mut self, ability: &mut Ability) {
-        ability.optional = self.a_few(0.5, [&ability.on_self[..], &ability.on_target].concat(), 2);
+        for entry in ability.on_self.iter_mut().chain(&mut ability.on_target) {
+            entry.optional = self.often(0.35);
+        }
         ability.group_starts_with_cast = ability.cast.is_some() && self.dice.chance(0.5);
-        let is_stance = ability.on_self.iter().any(|it| self.pack.effects[*it].duration.is_some());
+        let is_stance =
+            ability.on_self.iter().any(|it| self.pack.effects[it.effect].duration.is_some());
         let has_target = !ability.on_target.is_empty();
         ability.affects = self.offer(has_target, Self::affects).unwrap_or_default();
         ability.area = self.offer(has_target, Self::area);

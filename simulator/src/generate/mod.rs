@@ -5,12 +5,15 @@
 
 mod abilities;
 mod attributes;
+mod composing;
 mod effects;
+mod entries;
 mod formulas;
 mod mechanics;
 mod operations;
 mod subscriptions;
 mod templates;
+mod words;
 
 use abilium::EventKind;
 pub use operations::Host;
@@ -80,6 +83,10 @@ struct Author<'d> {
     formula_chance: f64,
     trigger_chance: f64,
     is_crowded: bool,
+    /// Whether it may use what the model does not know.
+    is_for_twin: bool,
+    /// The effects that `pending` may name.
+    foreseeable: Vec<usize>,
 }
 
 impl Author<'_> {
@@ -119,6 +126,8 @@ pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
         formula_chance: dice.pick(&[0.0, 0.1, 0.3, 0.6]),
         trigger_chance: dice.pick(&[0.0, 0.0, 0.2, 0.4, 0.9]),
         is_crowded: dice.chance(0.08),
+        is_for_twin: mode == Mode::Twin,
+        foreseeable: Vec::new(),
         pack: Pack::default(),
         dice,
     };
@@ -128,6 +137,9 @@ pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
     author.write_templates();
     if mode != Mode::Model {
         author.add_mechanics();
+    }
+    if matches!(mode, Mode::Composing | Mode::Twin) {
+        author.add_composition();
     }
     Case { mode, pack: author.pack, options: options(dice), operations: Vec::new() }
 }

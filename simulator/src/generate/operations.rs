@@ -111,7 +111,7 @@ impl<'a> Host<'a> {
 
     fn parameters(&mut self, chance: f64) -> Parameters {
         let mut parameters = Vec::new();
-        for (name, share) in [1.0, 1.0, 0.6, 0.6].into_iter().enumerate() {
+        for (name, share) in [1.0, 1.0, 0.6, 0.6, 0.6, 0.6].into_iter().enumerate() {
             if self.dice.chance(chance * share) {
                 parameters.push((name, self.dice.number()));
             }

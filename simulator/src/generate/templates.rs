@@ -58,7 +58,8 @@ impl Author<'_> {
     /// A template's effects cannot read parameters, or need what it leaves out.
     fn can_start_with(&self, effect: &Effect, without: &[Fragment]) -> bool {
         let has = |attribute: usize| !without.contains(&self.pack.attributes[attribute].domain);
-        let (damage, damage_type) = effect.damage.as_ref().map(|it| (&it.0, it.1)).unzip();
+        let (damage, damage_type) =
+            effect.damage.first().map(|it| (&it.amount, it.damage_type)).unzip();
         let damage_type = damage_type.flatten().map(|index| &self.pack.damage_types[index]);
         let formulas = (effect.modifiers.iter().map(|modifier| &modifier.magnitude))
             .chain(damage.into_iter().chain(&effect.duration))

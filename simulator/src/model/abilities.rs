@@ -3,10 +3,14 @@
 use abilium::{Code, EventKind};
 
 use super::Model;
+use super::areas::Reach;
+use super::captures::source_inputs;
+use super::damage::Blow;
 use super::delivery::{Lists, Payload};
-use super::effects::{Cause, source_inputs};
-use super::evaluate::{compare, evaluate, ticks};
-use crate::content::{Ability, Affects, Formula, Fragment, Occasion, TagGate};
+use super::evaluate::{compare, ticks};
+use super::scene::{Cause, Scene};
+use super::triggers::Happening;
+use crate::content::{Ability, Affects, Area, Entry, Fragment, Occasion, TagGate};
 use crate::facts::Verdict;
 use crate::operation::{Name, Use};
 
@@ -19,6 +23,14 @@ fn needs_target(ability: &Ability) -> bool {
     let mut formulas = (ability.costs.iter().chain(&ability.group).map(|(_, formula)| formula))
         .chain(ability.cooldown.iter().chain(&ability.cast))
         .chain(channel.into_iter().flat_map(|channel| [&channel.duration, &channel.period]))
+        .chain(ability.area.iter().flat_map(Area::formulas))
+        .chain(
+            ability
+                .on_self
+                .iter()
+                .chain(channel.into_iter().flat_map(|it| &it.on_self))
+                .flat_map(Entry::formulas),
+        )
         .chain(ability.requires.iter().flat_map(|test| [&test.left, &test.right]));
     let is_aimed = ability.range.is_some()
         || ability.affects != Affects::Any
@@ -27,14 +39,39 @@ fn needs_target(ability: &Ability) -> bool {
         || channel.is_some_and(|channel| !channel.on_target.is_empty());
     ability.requires_target
         || (is_aimed && ability.area.is_none())
-        || formulas.any(|it| it.leaves().iter().any(|leaf| leaf.is_of_target()))
+        || formulas.any(|it| it.leaves().iter().any(|leaf| leaf.mentions_target()))
 }
 
-pub fn cause_of(source: Name, usage: &Use) -> Cause<'_> {
-    Cause { source, ability: Some(usage.ability), parameters: &usage.parameters, captured: None }
-}
+impl<'a> Model<'a> {
+    pub(super) fn cause_of(&self, source: Name, usage: &Use) -> Cause<'a> {
+        let context = self.pack.abilities[usage.ability].tags.clone();
+        Cause {
+            ability: Some(usage.ability),
+            context,
+            ..Cause::of(source, usage.parameters.clone())
+        }
+    }
 
-impl Model<'_> {
+    /// What the ability's own formulas read.
+    pub(super) fn scene_of_use(&self, source: Name, usage: &Use) -> Scene<'a> {
+        self.scene(&self.cause_of(source, usage), usage.target.unwrap_or(source))
+    }
+
+    /// The lists of a commit or of a channel's pulse.
+    pub(super) fn lists(
+        &self,
+        source: Name,
+        usage: &Use,
+        [on_self, on_target]: [&'a [Entry]; 2],
+    ) -> Result<Lists<'a>, Code> {
+        let (ability, scene) =
+            (&self.pack.abilities[usage.ability], self.scene_of_use(source, usage));
+        let area = ability.area.as_ref().filter(|_| !on_target.is_empty());
+        let reach = area.map(|area| Reach::of(area, &scene)).transpose()?;
+        let chooser = self.chooser(source, ability.affects, ability.allow_self);
+        Ok(Lists { on_self, on_target, chooser, target: usage.target, reach })
+    }
+
     /// With the ability's default parameters, and without a target that it has no use for.
     pub(super) fn completed(&self, usage: &Use) -> Use {
         let ability = &self.pack.abilities[usage.ability];
@@ -45,16 +82,6 @@ impl Model<'_> {
             }),
             parameters: [&ability.parameters[..], &usage.parameters].concat(),
         }
-    }
-
-    pub(super) fn work_out(
-        &self,
-        source: Name,
-        usage: &Use,
-        formula: &Formula,
-    ) -> Result<f64, Code> {
-        let target = usage.target.unwrap_or(source);
-        evaluate(self.pack, formula, &|leaf| self.read(target, cause_of(source, usage), leaf))
     }
 
     pub(super) fn check_gates(&self, source: Name, usage: &Use, is_cast_ending: bool) -> Verdict {
@@ -70,14 +97,15 @@ impl Model<'_> {
         ensure(!entity.holds_any(&ability.interrupted_by), Code::BlockedByTag)?;
         usage.target.map_or(Ok(()), |target| self.check_tags(target, &ability.target_tags))?;
         self.check_timers(source, usage.ability, is_cast_ending)?;
+        let scene = self.scene_of_use(source, usage);
         for test in &ability.requires {
-            let left = self.work_out(source, usage, &test.left)?;
-            let right = self.work_out(source, usage, &test.right)?;
+            let left = scene.value(&test.left)?;
+            let right = scene.value(&test.right)?;
             ensure(compare(left, test.comparison, right), Code::RequirementNotMet)?;
         }
         for (attribute, cost) in &ability.costs {
             entity.read(*attribute)?;
-            let cost = self.work_out(source, usage, cost)?;
+            let cost = scene.value(cost)?;
             let is_covered = entity.less(*attribute, cost) >= entity.floor(*attribute);
             ensure(is_covered || cost <= 0.0, Code::CannotAfford)?;
         }
@@ -85,7 +113,7 @@ impl Model<'_> {
     }
 
     /// Gates 3 and 4, for a target that is to receive `effects`.
-    pub(super) fn check_target(&self, source: Name, usage: &Use, effects: &[usize]) -> Verdict {
+    pub(super) fn check_target(&self, source: Name, usage: &Use, effects: &[Entry]) -> Verdict {
         let ability = &self.pack.abilities[usage.ability];
         let Some(name) = usage.target else {
             return ensure(!needs_target(ability) && ability.range.is_none(), Code::TargetRequired);
@@ -93,10 +121,15 @@ impl Model<'_> {
         let target = self.find(name).or(Err(Code::InvalidTarget))?;
         ensure(name != source || ability.allow_self, Code::InvalidTarget)?;
         ensure(!target.is_backlogged(), Code::Backlogged)?;
-        let revives = effects.first().is_some_and(|first| self.pack.effects[*first].revives);
+        let revives = effects.first().is_some_and(|first| self.pack.effects[first.effect].revives);
         ensure(!target.is_dead || revives, Code::Dead)?;
         let distance = f64::from(target.x - self.get(source).x).abs();
-        ensure(ability.range.is_none_or(|range| distance <= range), Code::OutOfRange)?;
+        let range = ability
+            .range
+            .as_ref()
+            .map(|it| self.scene_of_use(source, usage).value(it))
+            .transpose()?;
+        ensure(range.is_none_or(|range| distance <= range), Code::OutOfRange)?;
         ensure(
             self.chooser(source, ability.affects, true).is_on_side(name, target),
             Code::WrongTeam,
@@ -123,7 +156,7 @@ impl Model<'_> {
             ensure(running < 8 + self.pack.extra_room, Code::GroupCapacity)?;
         }
         let spent = grant.returns.iter().filter(|returns| now < **returns).count() as u32;
-        ensure(ability.charges.is_none_or(|(max, _)| spent < max), Code::NoCharges)
+        ensure(ability.charges.is_none() || spent < grant.max, Code::NoCharges)
     }
 
     pub(super) fn commit_ability(
@@ -134,37 +167,44 @@ impl Model<'_> {
         was_cast: bool,
     ) -> Verdict {
         let (ability, now) = (&self.pack.abilities[usage.ability], self.moment);
-        let deadline = |formula| Ok(now + ticks(self.work_out(source, usage, formula)?).max(0));
+        let scene = self.scene_of_use(source, usage);
+        let deadline = |formula| Ok(now + ticks(scene.value(formula)?).max(0));
         let ready = ability.cooldown.as_ref().map_or(Ok(now), deadline)?;
         let group =
             ability.group.as_ref().filter(|_| !(was_cast && ability.group_starts_with_cast));
         let group = group.map(|(group, time)| Ok((*group, deadline(time)?)));
         let group = group.transpose()?;
-        let costs = ability.costs.iter().map(|(_, cost)| self.work_out(source, usage, cost));
+        let costs = ability.costs.iter().map(|(_, cost)| scene.value(cost));
         let costs = costs.collect::<Result<Vec<_>, _>>()?;
-        self.begin_channel(source, usage, id)?;
-        let (cause, chooser) =
-            (cause_of(source, usage), self.chooser(source, ability.affects, ability.allow_self));
-        let (on_self, mut on_target, optional) =
-            (&ability.on_self, &ability.on_target[..], &ability.optional);
+        let cast = self.channel_of(source, usage, id)?;
+        let cause = self.cause_of(source, usage);
+        let mut lists = self.lists(source, usage, [&ability.on_self, &ability.on_target])?;
         if ability.is_delivered_by_host {
-            let inputs = source_inputs(self.pack, std::mem::take(&mut on_target).to_vec());
-            let captures =
-                inputs.into_iter().map(|leaf| Ok((leaf, self.read(source, cause, leaf)?)));
-            let captures = captures.collect::<Result<_, Code>>()?;
-            self.progress.launched.push(Payload { chooser, usage: usage.clone(), captures });
+            scene.check_readable(source_inputs(
+                self.pack,
+                std::mem::take(&mut lists.on_target).iter().collect(),
+                Vec::new(),
+            ))?;
+            let cause = Cause { captured: Some(scene.source.kept()), ..cause.clone() };
+            self.progress.launched.push(Payload {
+                chooser: lists.chooser,
+                cause,
+                reach: lists.reach,
+            });
         }
-        let lists = Lists { on_self, on_target, optional, chooser, target: usage.target };
-        self.deliver(ability, lists, cause, |model| {
+        self.deliver(ability, lists, &cause, |model| {
+            if cast.is_some() {
+                model.change(source).cast = cast;
+            }
             model.note(source, EventKind::Activated, Some(usage.ability));
-            model.happen(source, Occasion::Activated, usage.target, ([0.0; 2], [None; 2]));
+            let blow = Blow { tags: ability.tags.clone(), ..Blow::raw(source) };
+            model.happen(Happening::of(source, Occasion::Activated, usage.target, &blow));
             let entity = model.change(source);
             entity.groups.extend(group);
             let grant = entity.grants.get_mut(&usage.ability).expect("it passed gate 1");
             grant.ready = ready;
-            if let Some((_, recovery)) = ability.charges {
-                grant.returns.retain(|returns| now < *returns);
-                grant.returns.push(grant.returns.last().unwrap_or(&now) + ticks(recovery));
+            if ability.charges.is_some() {
+                grant.spend_charge(now);
             }
             ability.costs.iter().zip(costs).try_for_each(|((attribute, _), cost)| {
                 model.write(source, *attribute, model.get(source).less(*attribute, cost))

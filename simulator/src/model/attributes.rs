@@ -4,7 +4,7 @@ use abilium::Code;
 
 use super::Model;
 use super::evaluate::{finite, take_from};
-use crate::content::{Attribute, Bound, Formula, Leaf};
+use crate::content::{Attribute, Bound, Formula, Leaf, Occasion};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -45,7 +45,7 @@ impl Model<'_> {
                     .extend(pack.effects[instance.effect].lends.map(|ability| (name, ability)));
             }
         }
-        let (mut changed, mut noted) = (Vec::new(), Vec::new());
+        let (mut changed, mut noted, mut watched) = (Vec::new(), Vec::new(), Vec::new());
         for (attribute, rule) in pack.attributes.iter().enumerate() {
             if !entity.has(rule.domain) {
                 continue;
@@ -56,7 +56,7 @@ impl Model<'_> {
             let is_followed = |input: &usize| {
                 let modifiers =
                     entity.instances.iter().flat_map(|it| &entity.effect_of(it).modifiers);
-                let mut live = modifiers.filter(|it| it.live && it.attribute == attribute);
+                let mut live = modifiers.filter(|it| it.is_live() && it.attribute == attribute);
                 reads(rule, *input)
                     || live.any(|it| it.magnitude.leaves().contains(&Leaf::Target(*input)))
             };
@@ -64,12 +64,22 @@ impl Model<'_> {
                 noted.push((name, attribute));
             }
             let old = entity.values[attribute];
-            let new = finite(entity.combined(attribute)).unwrap_or(entity.clamped(attribute, old));
+            let new =
+                finite(entity.combined(attribute, &[])).unwrap_or(entity.clamped(attribute, old));
             if new != old {
                 entity.values[attribute] = new;
                 changed.push(attribute);
+                let mut triggers =
+                    entity.instances.iter().flat_map(|it| &entity.effect_of(it).triggers);
+                if triggers.any(|it| it.on == Occasion::Changed(attribute)) {
+                    watched.push((name, attribute, old));
+                }
             }
         }
+        watched.retain(|new| {
+            !self.progress.watched.iter().any(|old| (old.0, old.1) == (new.0, new.1))
+        });
+        self.progress.watched.extend(watched);
         self.progress.disturbed.extend(noted);
         self.progress.regranted.extend(regranted);
     }
@@ -97,7 +107,7 @@ impl Model<'_> {
             if let Some(formula) = &self.pack.attributes[*attribute].formula {
                 entity.own_formula(formula)?;
             }
-            finite(entity.combined(*attribute))?;
+            finite(entity.combined(*attribute, &[]))?;
         }
         Ok(())
     }

@@ -6,8 +6,7 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::abilities::cause_of;
-use super::delivery::Lists;
+
 use super::entity::{Cast, Channeling};
 use super::evaluate::{period, positive, ticks};
 use crate::facts::{End, Verdict};
@@ -26,8 +25,8 @@ impl Model<'_> {
         if self.turn_off(source, usage.ability) {
             return Ok(());
         }
-        let seconds =
-            ability.cast.as_ref().map_or(Ok(0.0), |it| self.work_out(source, &usage, it))?;
+        let scene = self.scene_of_use(source, &usage);
+        let seconds = ability.cast.as_ref().map_or(Ok(0.0), |it| scene.value(it))?;
         let (id, cast_time) = (self.new_id(), ticks(seconds));
         if cast_time > 0 || ability.channel.is_some() {
             self.note(source, EventKind::AbilityStarted, Some(usage.ability));
@@ -38,7 +37,7 @@ impl Model<'_> {
         if let Some((group, time)) =
             ability.group.as_ref().filter(|_| ability.group_starts_with_cast)
         {
-            let ready = self.moment + ticks(self.work_out(source, &usage, time)?).max(0);
+            let ready = self.moment + ticks(scene.value(time)?).max(0);
             self.adjust(source).groups.insert(*group, ready);
         }
         let ends = self.moment + cast_time;
@@ -46,14 +45,19 @@ impl Model<'_> {
         Ok(())
     }
 
-    /// Does nothing if the ability has no channel.
-    pub(super) fn begin_channel(&mut self, source: Name, usage: &Use, id: u64) -> Verdict {
-        let Some(rule) = &self.pack.abilities[usage.ability].channel else { return Ok(()) };
-        let ends = self.moment + positive(self.work_out(source, usage, &rule.duration)?)?;
-        let period = period(self.work_out(source, usage, &rule.period)?)?;
+    /// The channel that a commit begins, if the ability has one.
+    pub(super) fn channel_of(
+        &self,
+        source: Name,
+        usage: &Use,
+        id: u64,
+    ) -> Result<Option<Cast>, Code> {
+        let Some(rule) = &self.pack.abilities[usage.ability].channel else { return Ok(None) };
+        let scene = self.scene_of_use(source, usage);
+        let ends = self.moment + positive(scene.value(&rule.duration)?)?;
+        let period = period(scene.value(&rule.period)?)?;
         let channel = Some(Channeling { period, next_pulse: self.moment + period, pulses: 0 });
-        self.change(source).cast = Some(Cast { id, usage: usage.clone(), ends, channel });
-        Ok(())
+        Ok(Some(Cast { id, usage: usage.clone(), ends, channel }))
     }
 
     pub(super) fn end_cast(&mut self, name: Name, end: End, code: Option<Code>) {
@@ -130,12 +134,7 @@ impl Model<'_> {
         if is_last {
             self.end_cast(name, End::Completed, None);
         }
-        let (on_self, on_target, chooser) = (
-            &rule.on_self,
-            &rule.on_target,
-            self.chooser(name, ability.affects, ability.allow_self),
-        );
-        let lists = Lists { on_self, on_target, optional: &[], chooser, target: usage.target };
-        self.deliver(ability, lists, cause_of(name, &usage), |_| Ok(()))
+        let lists = self.lists(name, &usage, [&rule.on_self, &rule.on_target])?;
+        self.deliver(ability, lists, &self.cause_of(name, &usage), |_| Ok(()))
     }
 }

@@ -3,141 +3,117 @@
 use abilium::Code;
 
 use super::Model;
-use super::effects::{Cause, Magnitudes};
-use super::mechanics::Chooser;
-use crate::content::{Ability, Leaf};
+use super::areas::{Chooser, Reach};
+use super::effects::Prepared;
+use super::entries::Order;
+use super::scene::Cause;
+use crate::content::{Ability, Entry};
 use crate::facts::Verdict;
-use crate::operation::{Name, Use};
+use crate::operation::Name;
 
 /// A projectile in the host's hands.
 #[derive(Clone)]
-pub struct Payload {
+pub struct Payload<'a> {
     pub chooser: Chooser,
-    pub usage: Use,
-    pub captures: Vec<(Leaf, f64)>,
+    pub cause: Cause<'a>,
+    pub reach: Option<Reach>,
 }
 
-/// One entity's effects, with the magnitudes of the instant ones.
-struct Share<'e> {
-    name: Name,
-    effects: Vec<(usize, Option<Magnitudes>)>,
-    optional: &'e [usize],
-}
+/// The applications that one list comes to for one entity.
+type Share<'a> = Vec<(Name, Order<'a>, Prepared<'a>)>;
 
 /// Whom some effects are for.
 #[derive(Clone, Copy)]
-pub struct Lists<'e> {
-    pub on_self: &'e [usize],
-    pub on_target: &'e [usize],
-    pub optional: &'e [usize],
+pub struct Lists<'a> {
+    pub on_self: &'a [Entry],
+    pub on_target: &'a [Entry],
     pub chooser: Chooser,
     pub target: Option<Name>,
+    pub reach: Option<Reach>,
 }
 
-impl Model<'_> {
-    /// Works out the instant magnitudes, pays, and applies the effects.
+impl<'a> Model<'a> {
+    /// Works out the entries and the instant magnitudes, pays, and applies the effects.
     pub(super) fn deliver(
         &mut self,
         ability: &Ability,
-        lists: Lists<'_>,
-        cause: Cause<'_>,
+        lists: Lists<'a>,
+        cause: &Cause<'a>,
         pay: impl FnOnce(&mut Self) -> Verdict,
     ) -> Verdict {
-        let Lists { on_self, on_target, optional, chooser, target } = lists;
-        let (mut whole, mut many) =
-            (vec![self.share(cause.source, (on_self, optional), cause)?], Vec::new());
-        match (ability.area, target) {
+        let Lists { on_self, on_target, chooser, target, reach } = lists;
+        let centre = target.unwrap_or(cause.source);
+        let (mut whole, mut many) = (self.share(cause.source, centre, on_self, cause)?, Vec::new());
+        match (reach, target) {
             _ if on_target.is_empty() => {}
-            (Some(area), _) => {
-                let revives = self.pack.effects[on_target[0]].revives;
+            (Some(reach), _) => {
+                let revives = self.pack.effects[on_target[0].effect].revives;
                 let is_eligible = |name| {
                     (revives || !self.get(name).is_dead)
                         && self.check_tags(name, &ability.target_tags).is_ok()
                 };
-                let centre = (target.unwrap_or(cause.source), target.is_some());
-                for name in self.pick(chooser, centre, area, is_eligible) {
+                for (name, hit) in
+                    self.pick(chooser, (centre, target.is_some()), reach, is_eligible)
+                {
+                    let cause = Cause { hit, ..cause.clone() };
                     // One who refuses is skipped.
-                    _ = self.attempt_with_draws_spent([cause.source, name], |model| {
-                        model.share(name, (on_target, optional), cause).map(|it| many.push(it))
+                    _ = self.attempt_with_draws_spent(|model| {
+                        model.share(name, name, on_target, &cause).map(|it| many.push(it))
                     });
                 }
             }
-            (None, Some(name)) => whole.push(self.share(name, (on_target, optional), cause)?),
+            (None, Some(name)) => whole.extend(self.share(name, name, on_target, cause)?),
             (None, None) => {}
         }
         pay(self)?;
-        whole.iter().try_for_each(|share| self.give_instant(share, cause))?;
-        whole.iter().try_for_each(|share| self.give_persistent(share, cause))?;
-        for share in &many {
-            _ = self.attempt_with_draws_spent([cause.source, share.name], |model| {
-                model.give_instant(share, cause).and_then(|()| model.give_persistent(share, cause))
-            });
+        self.give_share(whole)?;
+        for share in many {
+            _ = self.attempt_with_draws_spent(|model| model.give_share(share));
         }
         Ok(())
     }
 
-    fn share<'e>(
+    /// `target` is whom the entries' formulas read.
+    fn share(
         &mut self,
         name: Name,
-        (effects, optional): (&[usize], &'e [usize]),
-        cause: Cause<'_>,
-    ) -> Result<Share<'e>, Code> {
-        let pack = self.pack;
-        let sample = |&index: &usize| {
-            let effect = Some(&pack.effects[index]).filter(|it| it.duration.is_none());
-            Ok((index, effect.map(|it| self.sample(name, it, cause)).transpose()?))
-        };
-        Ok(Share {
-            name,
-            effects: effects.iter().map(sample).collect::<Result<_, Code>>()?,
-            optional,
-        })
-    }
-
-    fn give_instant(&mut self, share: &Share<'_>, cause: Cause<'_>) -> Verdict {
-        for (index, magnitudes) in
-            share.effects.iter().filter_map(|it| Some((it.0, it.1.as_ref()?)))
-        {
-            match self.admit(share.name, &self.pack.effects[index]) {
-                Ok(()) => self.apply_instant(share.name, index, magnitudes, cause.source)?,
-                Err(code) => share.resist(index, code)?,
+        target: Name,
+        entries: &'a [Entry],
+        cause: &Cause<'a>,
+    ) -> Result<Share<'a>, Code> {
+        let mut share = Vec::new();
+        for entry in entries {
+            let (scene, drawer) = (self.scene(cause, target), self.drawer(cause.source, name));
+            let Some(order) = self.order(entry, cause, &scene, drawer)? else { continue };
+            for (recipient, order) in self.recipients(&order, name) {
+                match self.prepare(recipient, &self.pack.effects[entry.effect], &order.cause) {
+                    Err(_) if entry.area.is_some() => {}
+                    prepared => share.push((recipient, order, prepared?)),
+                }
             }
         }
-        Ok(())
+        Ok(share)
     }
 
-    fn give_persistent(&mut self, share: &Share<'_>, cause: Cause<'_>) -> Verdict {
-        for &(index, _) in share.effects.iter().filter(|it| it.1.is_none()) {
-            let apply = |model: &mut Self| model.apply(share.name, index, cause);
-            self.attempt_with_draws_spent([cause.source, share.name], apply)
-                .or_else(|code| share.resist(index, code))?;
-        }
-        Ok(())
+    fn give_share(&mut self, mut share: Share<'a>) -> Verdict {
+        share.sort_by_key(|it| self.pack.effects[it.1.entry.effect].duration.is_some());
+        share.into_iter().try_for_each(|(name, order, first)| self.give(name, &order, first))
     }
 
     /// Lands the oldest payload, which stays in flight if that is refused.
     pub(super) fn land(&mut self, name: Name) -> Verdict {
-        let Payload { chooser, usage, captures } = self.world.payloads[0].clone();
+        let Payload { chooser, cause, reach } = self.world.payloads[0].clone();
         self.find(name).or(Err(Code::InvalidTarget))?;
-        let ability = &self.pack.abilities[usage.ability];
-        let (on_target, optional) = (&ability.on_target, &ability.optional);
-        let lists = Lists { on_self: &[], on_target, optional, chooser, target: Some(name) };
-        let cause = Cause {
-            source: chooser.name,
-            ability: Some(usage.ability),
-            parameters: &usage.parameters,
-            captured: Some(&captures),
+        let ability = &self.pack.abilities[cause.ability.expect("an ability launched it")];
+        let lists = Lists {
+            on_self: &[],
+            on_target: &ability.on_target,
+            chooser,
+            target: Some(name),
+            reach,
         };
-        self.transact(|model| model.deliver(ability, lists, cause, |_| Ok(())))?;
+        self.transact(|model| model.deliver(ability, lists, &cause, |_| Ok(())))?;
         self.world.payloads.remove(0);
         Ok(())
-    }
-}
-
-impl Share<'_> {
-    fn resist(&self, effect: usize, code: Code) -> Verdict {
-        use Code::{EffectCapacity, Immune, InvalidDuration, StackLimit};
-        let is_resisted = matches!(code, Immune | StackLimit | EffectCapacity | InvalidDuration);
-        if is_resisted && self.optional.contains(&effect) { Ok(()) } else { Err(code) }
     }
 }

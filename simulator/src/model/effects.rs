@@ -1,121 +1,142 @@
-//! Receiving an effect, instant effects and damage.
+//! Receiving an effect, and instant effects.
 
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::entity::{captured, stacked};
-use super::evaluate::{Reader, evaluate};
-use crate::content::{Arithmetic, Effect, Formula, Fragment, Leaf, Occasion, Pack};
+use super::captures::piercing;
+use super::damage::{Blow, Portion};
+use super::entity::stacked;
+use super::scene::{Cause, Scene, last_of};
+use super::triggers::Happening;
+use crate::content::{Arithmetic, Effect, Fragment, Leaf, Occasion, names};
 use crate::facts::Verdict;
 use crate::operation::{Name, Parameters};
 
-/// Where an effect comes from.
-#[derive(Clone, Copy)]
-pub struct Cause<'c> {
-    pub source: Name,
-    pub ability: Option<usize>,
-    pub parameters: &'c Parameters,
-    /// What to read in place of the source.
-    pub captured: Option<&'c [(Leaf, f64)]>,
+/// An instant effect's formulas, worked out.
+#[derive(Clone)]
+pub struct Magnitudes<'a> {
+    pub modifiers: Vec<f64>,
+    /// For each entry of `instances`, its `count` and by how much it alters them.
+    pub instance_changes: Vec<(Option<f64>, Option<f64>)>,
+    pub damage: Vec<Portion<'a>>,
+    pub heal: Option<f64>,
 }
 
-/// Who lowers health, and with which effect; for a pulse, the instance's too.
-#[derive(Clone, Copy)]
-pub struct Blow {
-    pub source: Name,
-    pub effects: [Option<usize>; 2],
-}
-
-/// An instant effect's magnitudes, its damage, and what the damage's type reads of the source.
-pub type Magnitudes = Vec<f64>;
-
-/// In the order in which they are worked out.
-pub fn formulas_of<'p>(pack: &'p Pack, effect: &'p Effect) -> impl Iterator<Item = &'p Formula> {
-    let fixed = effect.modifiers.iter().filter(|it| !it.live).map(|it| &it.magnitude);
-    let (damage, damage_type) = effect.damage.as_ref().map(|it| (&it.0, it.1)).unzip();
-    fixed.chain(damage).chain(piercing(pack, damage_type.flatten()))
-}
-
-/// What a damage type reads of the source.
-pub fn piercing(pack: &Pack, damage_type: Option<usize>) -> Option<&Formula> {
-    let Formula::Call(_, terms) = pack.damage_types[damage_type?].taken.as_ref()? else {
-        return None;
-    };
-    terms.iter().find(|term| matches!(term, Formula::Read(Leaf::Source(_))))
-}
-
-/// What an instance of the effect keeps for its pulse, its live modifiers and its follow-ups.
-pub fn later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
-    let mut leaves = own_later_inputs(pack, effect);
-    leaves.extend(source_inputs(pack, follow_ups(effect).collect()));
-    leaves
-}
-
-fn own_later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
-    let pulse = effect.pulse.iter().map(|it| &pack.effects[it.effect]);
-    let of_pulse =
-        pulse.flat_map(|it| it.roll.iter().chain(formulas_of(pack, it))).flat_map(Formula::leaves);
-    let live = effect.modifiers.iter().filter(|it| it.live).flat_map(|it| it.magnitude.leaves());
-    let is_input = |leaf: &Leaf| !matches!(leaf, Leaf::Roll | Leaf::Spread | Leaf::Critical);
-    of_pulse.filter(is_input).chain(live.filter(|leaf| leaf.is_of_source())).collect()
-}
-
-fn follow_ups(effect: &Effect) -> impl Iterator<Item = usize> {
-    effect.on_max.map(|it| it.0).into_iter().chain(effect.on_expire)
-}
-
-/// All that these effects, and those that follow them up, read of their source.
-pub fn source_inputs(pack: &Pack, mut effects: Vec<usize>) -> Vec<Leaf> {
-    let (mut leaves, mut position) = (Vec::new(), 0);
-    while let Some(effect) = effects.get(position).map(|index| &pack.effects[*index]) {
-        position += 1;
-        let timing = effect.duration.iter().chain(effect.pulse.iter().map(|it| &it.period));
-        leaves.extend(
-            effect
-                .roll
-                .iter()
-                .chain(timing)
-                .chain(formulas_of(pack, effect))
-                .flat_map(Formula::leaves),
-        );
-        leaves.extend(own_later_inputs(pack, effect));
-        let new: Vec<_> = follow_ups(effect).filter(|it| !effects.contains(it)).collect();
-        effects.extend(new);
-    }
-    leaves.retain(|leaf| leaf.is_of_source());
-    leaves
-}
-
-pub fn parameter(parameters: &Parameters, wanted: usize) -> Result<f64, Code> {
-    let given = parameters.iter().rfind(|(parameter, _)| *parameter == wanted);
-    given.map(|(_, value)| *value).ok_or(Code::MissingParameter)
-}
-
-impl Model<'_> {
-    /// Reads both parties as they are now.
-    pub(super) fn read(&self, target: Name, cause: Cause<'_>, leaf: Leaf) -> Result<f64, Code> {
-        match leaf {
-            Leaf::Parameter(wanted) => parameter(cause.parameters, wanted),
-            _ if leaf.is_of_target() => self.find(target)?.input(leaf),
-            _ => cause
-                .captured
-                .map_or_else(|| self.find(cause.source)?.input(leaf), |it| captured(it, leaf)),
+impl Magnitudes<'_> {
+    pub fn times(mut self, effect: &Effect, stacks: u32) -> Self {
+        for (magnitude, modifier) in self.modifiers.iter_mut().zip(&effect.modifiers) {
+            *magnitude = stacked(modifier.arithmetic, *magnitude, stacks);
         }
+        let amounts = self.damage.iter_mut().map(|part| &mut part.amount);
+        amounts.chain(&mut self.heal).for_each(|amount| *amount *= f64::from(stacks));
+        self
+    }
+}
+
+/// How much of an application has been worked out before its turn.
+#[derive(Clone)]
+pub enum Prepared<'a> {
+    Nothing,
+    /// Its `when` was 0.
+    Skipped,
+    Instant(Box<(Scene<'a>, Magnitudes<'a>)>),
+}
+
+impl<'a> Model<'a> {
+    pub(super) fn apply(&mut self, name: Name, index: usize, cause: &Cause<'a>) -> Verdict {
+        self.apply_stacks(name, (index, 1), cause, Prepared::Nothing)
     }
 
-    pub(super) fn apply(&mut self, name: Name, index: usize, cause: Cause<'_>) -> Verdict {
-        let effect = &self.pack.effects[index];
+    pub(super) fn apply_stacks(
+        &mut self,
+        name: Name,
+        (index, stacks): (usize, u32),
+        cause: &Cause<'a>,
+        prepared: Prepared<'a>,
+    ) -> Verdict {
+        let (effect, drawer) = (&self.pack.effects[index], self.drawer(cause.source, name));
+        _ = if effect.revives { self.up_to_date(name)? } else { self.living(name)? };
+        let (mut scene, mut magnitudes) = match prepared {
+            Prepared::Skipped => return Ok(()),
+            Prepared::Instant(both) => (Some(both.0), Some(both.1)),
+            Prepared::Nothing => (None, None),
+        };
+        let opening = self.scene(cause, name).within(&effect.tags);
+        if scene.is_none() && effect.when.is_some() {
+            scene = self.open(effect, opening.clone(), drawer)?;
+            if scene.is_none() {
+                return Ok(());
+            }
+        }
         self.admit(name, effect)?;
-        if effect.duration.is_some() {
-            return self.apply_persistent(name, index, cause);
+        let blow = |scene: &Scene<'_>| Blow {
+            source: cause.source,
+            captured: cause.captured.clone(),
+            tags: effect.tags.clone(),
+            context: scene.context.clone(),
+            roll: scene.roll(),
+        };
+        if self.is_negated(name, &blow(scene.as_ref().unwrap_or(&opening)))? {
+            return Ok(());
         }
-        let magnitudes = self.sample(name, effect, cause)?;
-        self.apply_instant(name, index, &magnitudes, cause.source)
+        let scene = match scene {
+            Some(scene) => scene,
+            None => self
+                .open(effect, self.scene(cause, name).within(&effect.tags), drawer)?
+                .expect("it has no `when`"),
+        };
+        let (mut made, mut measures) = (None, Vec::new());
+        if effect.duration.is_some() {
+            made = self.apply_persistent(name, (index, stacks), cause, (&scene, &blow(&scene)))?;
+        } else {
+            let magnitudes =
+                magnitudes.take().map_or_else(|| self.magnitudes(effect, &scene, drawer), Ok)?;
+            measures = self.apply_instant(name, index, &magnitudes, &blow(&scene))?;
+        }
+        let received = Happening::of(name, Occasion::Received, Some(cause.source), &blow(&scene));
+        self.happen(Happening { except: made, ..received });
+        let cause = Cause { parameters: passed_on(&cause.parameters, measures), ..cause.clone() };
+        effect.then.iter().try_for_each(|entry| {
+            let scene =
+                self.scene(&cause, name).within(&effect.tags).with(Leaf::Roll, scene.roll());
+            let order = self.order(entry, &cause, &scene, drawer)?;
+            order.map_or(Ok(()), |order| self.carry_out(&order.in_sequence(), name))
+        })
     }
 
-    /// The refusals that come before any formula.
-    pub(super) fn admit(&self, name: Name, effect: &Effect) -> Verdict {
-        let entity = if effect.revives { self.up_to_date(name)? } else { self.living(name)? };
+    /// Works out an instant effect before its turn.
+    pub(super) fn prepare(
+        &mut self,
+        name: Name,
+        effect: &Effect,
+        cause: &Cause<'a>,
+    ) -> Result<Prepared<'a>, Code> {
+        if effect.duration.is_some() {
+            return Ok(Prepared::Nothing);
+        }
+        let (scene, drawer) =
+            (self.scene(cause, name).within(&effect.tags), self.drawer(cause.source, name));
+        let Some(scene) = self.open(effect, scene, drawer)? else { return Ok(Prepared::Skipped) };
+        let magnitudes = self.magnitudes(effect, &scene, drawer)?;
+        Ok(Prepared::Instant(Box::new((scene, magnitudes))))
+    }
+
+    /// Adds the effect's `let` to the scene, or gives none if its `when` is 0.
+    pub(super) fn open(
+        &mut self,
+        effect: &Effect,
+        mut scene: Scene<'a>,
+        drawer: Name,
+    ) -> Result<Option<Scene<'a>>, Code> {
+        if let Some(roll) = self.work_out_if_any(effect.roll.as_ref(), &scene, drawer)? {
+            scene = scene.with(Leaf::Roll, roll);
+        }
+        let holds = self.work_out_if_any(effect.when.as_ref(), &scene, drawer)? != Some(0.0);
+        Ok(holds.then_some(scene))
+    }
+
+    fn admit(&self, name: Name, effect: &Effect) -> Verdict {
+        let entity = self.get(name);
         self.check_fragments(name, effect)?;
         let is_immune = entity.active().any(|instance| {
             self.pack.any_matches(&effect.tags, &entity.effect_of(instance).immunity)
@@ -138,67 +159,80 @@ impl Model<'_> {
         modifiers.try_for_each(|it| entity.need(self.pack.attributes[it.attribute].domain))
     }
 
-    pub(super) fn magnitudes(&self, effect: &Effect, read: Reader<'_>) -> Result<Magnitudes, Code> {
-        self.with_roll(effect, formulas_of(self.pack, effect), read)
-    }
-
-    /// An effect draws from its source, or if that is gone from its recipient.
-    pub(super) fn drawer(&self, name: Name, cause: Cause<'_>) -> Name {
-        if self.find(cause.source).is_ok() { cause.source } else { name }
-    }
-
-    pub(super) fn sample(
+    pub(super) fn magnitudes(
         &mut self,
-        name: Name,
         effect: &Effect,
-        cause: Cause<'_>,
-    ) -> Result<Magnitudes, Code> {
-        self.drawing(self.drawer(name, cause), |model| {
-            model.magnitudes(effect, &|leaf| model.read(name, cause, leaf))
-        })
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<Magnitudes<'a>, Code> {
+        let modifiers =
+            effect.modifiers.iter().map(|it| self.work_out(&it.magnitude, scene, drawer));
+        let modifiers = modifiers.collect::<Result<_, _>>()?;
+        let mut instance_changes = Vec::new();
+        for change in &effect.instance_changes {
+            let count = self.work_out_if_any(change.count.as_ref(), scene, drawer)?;
+            let by = change.alteration.as_ref().map(|it| &it.1);
+            instance_changes.push((count, self.work_out_if_any(by, scene, drawer)?));
+        }
+        let mut damage = Vec::new();
+        for part in &effect.damage {
+            let scene = scene.clone().within(&part.tags);
+            let amount = self.work_out(&part.amount, &scene, drawer)?;
+            scene.check_readable(piercing(self.pack, part.damage_type))?;
+            damage.push(Portion {
+                amount,
+                damage_type: part.damage_type,
+                tags: part.tags.clone(),
+                scene,
+            });
+        }
+        let heal = self.work_out_if_any(effect.heal.as_ref(), scene, drawer)?;
+        Ok(Magnitudes { modifiers, instance_changes, damage, heal })
     }
 
-    pub(super) fn apply_instant(
+    fn apply_instant(
         &mut self,
         name: Name,
         index: usize,
-        magnitudes: &[f64],
-        source: Name,
-    ) -> Verdict {
+        magnitudes: &Magnitudes<'a>,
+        blow: &Blow<'a>,
+    ) -> Result<Parameters, Code> {
         let effect = &self.pack.effects[index];
-        let blow = Blow { source, effects: [Some(index), None] };
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = 1.0;
         if self.get(name).is_dead {
-            self.revive(name, |model| model.run_instant(name, effect, magnitudes, 1, blow))
+            self.revive(name, |model| model.run_instant(name, effect, magnitudes, blow))
         } else {
-            self.run_instant(name, effect, magnitudes, 1, blow)
+            self.run_instant(name, effect, magnitudes, blow)
         }
     }
 
-    pub(super) fn revive(
+    pub(super) fn revive<T>(
         &mut self,
         name: Name,
-        heal: impl FnOnce(&mut Self) -> Verdict,
-    ) -> Verdict {
+        heal: impl FnOnce(&mut Self) -> Result<T, Code>,
+    ) -> Result<T, Code> {
         self.change(name).is_dead = false;
         self.recompute(name, Vec::new());
         self.note(name, EventKind::Revived, None);
-        heal(self)?;
-        if self.is_out_of_health(name) { Err(Code::Dead) } else { Ok(()) }
+        let outcome = heal(self)?;
+        if self.is_out_of_health(name) { Err(Code::Dead) } else { Ok(outcome) }
     }
 
+    /// Returns what its `then` is told of its damage and healing, if it has any.
     pub(super) fn run_instant(
         &mut self,
         name: Name,
         effect: &Effect,
-        magnitudes: &[f64],
-        stacks: u32,
-        blow: Blow,
-    ) -> Verdict {
-        self.cleanse(name, effect);
-        for (modifier, magnitude) in effect.modifiers.iter().zip(magnitudes) {
-            let (attribute, by) =
-                (modifier.attribute, stacked(modifier.arithmetic, *magnitude, stacks));
+        magnitudes: &Magnitudes<'a>,
+        blow: &Blow<'a>,
+    ) -> Result<Parameters, Code> {
+        self.cleanse(name, effect, blow);
+        for (change, worked_out) in effect.instance_changes.iter().zip(&magnitudes.instance_changes)
+        {
+            self.change_instances(name, change, *worked_out, blow);
+        }
+        for (modifier, &by) in effect.modifiers.iter().zip(&magnitudes.modifiers) {
+            let attribute = modifier.attribute;
             let base = self.get(name).bases[attribute];
             let value = match modifier.arithmetic {
                 Arithmetic::Add => self.get(name).less(attribute, -by),
@@ -211,21 +245,23 @@ impl Model<'_> {
             }
             self.write(name, attribute, value)?;
             if Some(attribute) == self.pack.health() && value < base {
-                self.progress.killers.insert(name, blow);
+                self.progress.killers.insert(name, blow.clone());
             }
         }
         effect.remove_tags.iter().try_for_each(|tag| self.remove_tag(name, *tag))?;
         effect.add_tags.iter().try_for_each(|tag| self.add_tag(name, *tag))?;
-        effect.timer_change.into_iter().for_each(|change| self.change_timer(name, change));
-        match (&effect.damage, &magnitudes[effect.modifiers.len()..]) {
-            (Some((_, damage_type)), [amount, piercing @ ..]) => self.damage(
-                name,
-                (amount * f64::from(stacks), piercing.first().copied()),
-                *damage_type,
-                blow,
-            ),
-            _ => Ok(()),
-        }
+        effect.timer_change.into_iter().for_each(|change| self.change_timers(name, change));
+        let has_damage = !magnitudes.damage.is_empty();
+        let hurt =
+            has_damage.then(|| self.damage(name, magnitudes.damage.clone(), blow)).transpose()?;
+        let healed = magnitudes.heal.map(|amount| self.heal(name, amount, blow)).transpose()?;
+        let Some([amount, _]) = hurt.or(healed) else { return Ok(Vec::new()) };
+        let rest = |pair: Option<[f64; 2]>| pair.map_or(0.0, |it| it[1]);
+        Ok(vec![
+            (names::AMOUNT, amount),
+            (names::HEALTH_LOST, rest(hurt)),
+            (names::OVERHEAL, rest(healed)),
+        ])
     }
 
     pub(super) fn add_tag(&mut self, name: Name, tag: usize) -> Verdict {
@@ -243,57 +279,11 @@ impl Model<'_> {
         self.recompute(name, Vec::new());
         Ok(())
     }
+}
 
-    pub(super) fn cleanse(&mut self, name: Name, effect: &Effect) {
-        let pack = self.pack;
-        self.remove_instances(name, |_, held| pack.any_matches(&held.tags, &effect.cleanse));
-    }
-
-    pub(super) fn damage(
-        &mut self,
-        name: Name,
-        (dealt, piercing): (f64, Option<f64>),
-        kind: Option<usize>,
-        blow: Blow,
-    ) -> Verdict {
-        let health = self.pack.health().ok_or(Code::NoHealth)?;
-        let damage_type = kind.map(|index| &self.pack.damage_types[index]);
-        let whole = Formula::Read(Leaf::Amount);
-        let taken = damage_type.and_then(|rule| rule.taken.as_ref()).unwrap_or(&whole);
-        let amount = evaluate(self.pack, taken, &|leaf| match leaf {
-            Leaf::Target(attribute) => self.get(name).read(attribute),
-            Leaf::Source(_) => Ok(piercing.expect("it was read with the magnitudes")),
-            _ => Ok(dealt),
-        })?;
-        let amount = amount.max(0.0);
-        let mut rest = self.drain_shields(name, kind, amount);
-        for shield in damage_type.iter().flat_map(|rule| &rule.absorbed_by) {
-            rest = self.drain(name, *shield, rest)?;
-        }
-        let (base, floor) = (self.get(name).bases[health], self.get(name).floor(health));
-        let left = self.get(name).less(health, rest);
-        let lost = if left < floor { (base - floor).max(0.0) } else { rest };
-        if rest > 0.0 {
-            self.write(name, health, left)?;
-            self.progress.killers.insert(name, blow);
-        }
-        self.note(name, EventKind::Damaged, None).numbers = [amount, lost];
-        self.happen(name, Occasion::Damaged, Some(blow.source), ([amount, lost], blow.effects));
-        self.happen(blow.source, Occasion::DealtDamage, Some(name), ([amount, lost], blow.effects));
-        self.remove_instances(name, |it, effect| effect.absorb.is_some() && it.pool == 0.0);
-        Ok(())
-    }
-
-    /// Takes up to `amount` from a base, and returns the rest.
-    fn drain(&mut self, name: Name, attribute: usize, amount: f64) -> Result<f64, Code> {
-        let entity = self.get(name);
-        entity.read(attribute)?;
-        let (base, floor) = (entity.bases[attribute], entity.floor(attribute));
-        if amount <= 0.0 || base <= floor {
-            return Ok(amount);
-        }
-        let left = entity.less(attribute, amount);
-        self.write(name, attribute, left.max(floor))?;
-        Ok(if left < floor { amount - (base - floor) } else { 0.0 })
-    }
+/// The parameters of a `then`, from those of its parent and what that measured.
+pub fn passed_on(given: &Parameters, measures: Parameters) -> Parameters {
+    let kept = [names::AMOUNT, names::HEALTH_LOST, names::OVERHEAL]
+        .map(|parameter| (parameter, last_of(given, parameter).unwrap_or(0.0)));
+    [&given[..], &kept, &measures].concat()
 }

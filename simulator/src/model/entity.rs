@@ -6,8 +6,9 @@ use std::rc::Rc;
 use abilium::Code;
 
 use super::evaluate::{clamp, evaluate, take_from};
-use crate::content::{Arithmetic, Bound, Effect, Formula, Fragment, Leaf, Pack};
-use crate::operation::{Name, Parameters, Ticks, Use};
+use super::scene::{Scene, last_of};
+use crate::content::{Arithmetic, Bound, Effect, Formula, Fragment, Leaf, Modifier, Pack};
+use crate::operation::{Name, Ticks, Use};
 
 #[derive(Clone)]
 pub struct Entity<'a> {
@@ -20,7 +21,7 @@ pub struct Entity<'a> {
     /// One entry for each loose count.
     pub loose: Vec<usize>,
     /// Oldest first.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<Instance<'a>>,
     pub grants: BTreeMap<usize, Grant>,
     pub groups: BTreeMap<usize, Ticks>,
     pub next_regeneration: Vec<Ticks>,
@@ -32,38 +33,100 @@ pub struct Entity<'a> {
 }
 
 #[derive(Clone)]
-pub struct Instance {
+pub struct Instance<'a> {
     pub id: u64,
     pub effect: usize,
     pub stacks: u32,
+    /// With `expiry = "each"`, its stacks, oldest first.
+    pub apart: Vec<Stack<'a>>,
     pub was_active: bool,
     pub expires: Ticks,
     pub next_pulse: Ticks,
-    pub triggers_ready: [Ticks; 4],
+    /// Those of its triggers, and then of its intercepts.
+    pub timers: [Timer; 8],
     /// What is left of its shield.
     pub pool: f64,
-    pub terms: Rc<Terms>,
+    pub terms: Rc<Terms<'a>>,
 }
 
-impl Instance {
+#[derive(Clone)]
+pub struct Stack<'a> {
+    pub expires: Ticks,
+    pub terms: Rc<Terms<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timer {
+    pub ready: Ticks,
+    /// When it last came to its `chance`.
+    pub rolled: Ticks,
+}
+
+impl Instance<'_> {
+    /// Of stacks that are kept apart, the first to end gives way, and of those the oldest.
+    pub fn thin_to(&mut self, count: u32) {
+        while self.apart.len() > count as usize {
+            let first = (0..self.apart.len()).min_by_key(|at| self.apart[*at].expires);
+            self.apart.remove(first.expect("there is one too many"));
+        }
+    }
+
+    pub fn next_expiry(&self) -> Ticks {
+        self.apart.iter().map(|it| it.expires).fold(self.expires, Ticks::min)
+    }
+
+    pub fn follow_its_stacks(&mut self) {
+        self.stacks = self.apart.len() as u32;
+        self.expires = self.apart.iter().map(|it| it.expires).max().expect("it has a stack");
+    }
+
+    pub fn pending_damage(&self) -> f64 {
+        let pulses = |until: Ticks| {
+            if until < self.next_pulse {
+                0.0
+            } else {
+                ((until - self.next_pulse) / self.terms.period + 1) as f64
+            }
+        };
+        if self.apart.is_empty() {
+            return self.terms.pulse_damage * f64::from(self.stacks) * pulses(self.expires);
+        }
+        self.apart.iter().map(|it| it.terms.pulse_damage * pulses(it.expires)).sum()
+    }
+
     /// Whether its holder's own toggle turned it on.
     pub fn is_stance(&self, pack: &Pack, holder: Name, toggle: usize) -> bool {
         let ability = &pack.abilities[toggle];
         ability.is_toggle
-            && ability.on_self.contains(&self.effect)
+            && ability.on_self.iter().any(|it| it.effect == self.effect)
             && (self.terms.source, self.terms.ability) == (holder, Some(toggle))
     }
 }
 
 /// What an instance takes from its latest application.
-pub struct Terms {
+#[derive(Clone)]
+pub struct Terms<'a> {
+    /// Rises with each application.
+    pub serial: u64,
     pub source: Name,
     pub ability: Option<usize>,
-    pub parameters: Parameters,
+    pub roll: f64,
+    /// What its live modifiers read of the source.
     pub captures: Vec<(Leaf, f64)>,
     pub magnitudes: Vec<f64>,
+    pub strength: f64,
+    pub max: u32,
+    pub pulse_damage: f64,
     pub duration: Ticks,
     pub period: Ticks,
+    /// The application's. A copy of the holder that is kept for later goes without.
+    pub scene: Option<Scene<'a>>,
+}
+
+impl<'a> Terms<'a> {
+    pub fn scene(&self) -> &Scene<'a> {
+        self.scene.as_ref().expect("a copy is only read")
+    }
 }
 
 #[derive(Clone, Default)]
@@ -73,6 +136,9 @@ pub struct Grant {
     pub ready: Ticks,
     /// When each spent charge returns, soonest first.
     pub returns: Vec<Ticks>,
+    /// What `charges` came to when the holder last settled, or 0 before that.
+    pub max: u32,
+    pub recovery: Ticks,
 }
 
 #[derive(Clone)]
@@ -114,9 +180,14 @@ impl<'a> Entity<'a> {
     }
 
     /// Something that a formula reads of one party.
-    pub fn input(&self, leaf: Leaf) -> Result<f64, Code> {
+    pub fn input(&self, leaf: Leaf, context: &[usize]) -> Result<f64, Code> {
         match leaf {
-            Leaf::Source(attribute) | Leaf::Target(attribute) => self.read(attribute),
+            Leaf::Source(attribute) | Leaf::Target(attribute) => self.read_in(attribute, context),
+            Leaf::Base(_, attribute) => self.read(attribute).map(|_| self.bases[attribute]),
+            Leaf::Casting(_, tag) => {
+                let tags = self.cast.as_ref().map(|it| &self.pack.abilities[it.usage.ability].tags);
+                Ok(tags.is_some_and(|tags| self.pack.any_matches(tags, &[tag])).into())
+            }
             Leaf::Has(_, tag) => Ok(self.holds_any(&[tag]).into()),
             Leaf::Stacks(_, effect) => Ok(self
                 .instances
@@ -137,13 +208,30 @@ impl<'a> Entity<'a> {
         self.has(self.pack.attributes[attribute].domain)
     }
 
-    pub fn effect_of(&self, instance: &Instance) -> &'a Effect {
+    pub fn effect_of(&self, instance: &Instance<'_>) -> &'a Effect {
         &self.pack.effects[instance.effect]
     }
 
     pub fn read(&self, attribute: usize) -> Result<f64, Code> {
         self.need(self.pack.attributes[attribute].domain)?;
         Ok(self.values[attribute])
+    }
+
+    fn read_in(&self, attribute: usize, context: &[usize]) -> Result<f64, Code> {
+        let plain = self.read(attribute)?;
+        let mut modifiers = self.active().flat_map(|it| &self.effect_of(it).modifiers);
+        let differs = modifiers.any(|it| {
+            it.attribute == attribute && !it.only_for.is_empty() && self.counts(it, context)
+        });
+        Ok(if differs {
+            Some(self.combined(attribute, context)).filter(|it| it.is_finite()).unwrap_or(plain)
+        } else {
+            plain
+        })
+    }
+
+    fn counts(&self, modifier: &Modifier, context: &[usize]) -> bool {
+        modifier.only_for.iter().all(|tag| self.pack.any_matches(context, &[*tag]))
     }
 
     fn read_or_default(&self, attribute: usize) -> f64 {
@@ -182,37 +270,49 @@ impl<'a> Entity<'a> {
     }
 
     /// What the current value comes to, which may not be finite.
-    pub fn combined(&self, attribute: usize) -> f64 {
+    pub fn combined(&self, attribute: usize, context: &[usize]) -> f64 {
         let (mut added, mut percent, mut factor, mut set) = (0.0, 0.0, 1.0, None);
         for (age, instance) in self.instances.iter().enumerate() {
             let modifiers = self.effect_of(instance).modifiers.iter();
-            for (modifier, magnitude) in modifiers.zip(&instance.terms.magnitudes) {
-                if modifier.attribute != attribute || !self.is_active(age) {
+            for (place, modifier) in modifiers.enumerate() {
+                if modifier.attribute != attribute
+                    || !self.counts(modifier, context)
+                    || !self.is_active(age)
+                {
                     continue;
                 }
-                let follow = |leaf: Leaf| {
-                    if leaf.is_of_target() {
-                        self.input(leaf)
-                    } else {
-                        captured(&instance.terms.captures, leaf)
+                for stacked in self.contributions(instance, modifier, place) {
+                    match modifier.arithmetic {
+                        Arithmetic::Add => added += stacked,
+                        Arithmetic::Percent => percent += stacked,
+                        Arithmetic::Multiply => factor *= stacked,
+                        Arithmetic::Set => set = Some(stacked),
                     }
-                };
-                let magnitude = if modifier.live {
-                    evaluate(self.pack, &modifier.magnitude, &follow).unwrap_or(f64::NAN)
-                } else {
-                    *magnitude
-                };
-                let stacked = stacked(modifier.arithmetic, magnitude, instance.stacks);
-                match modifier.arithmetic {
-                    Arithmetic::Add => added += stacked,
-                    Arithmetic::Percent => percent += stacked,
-                    Arithmetic::Multiply => factor *= stacked,
-                    Arithmetic::Set => set = Some(stacked),
                 }
             }
         }
         let combined = || (self.bases[attribute] + added) * (1.0 + percent / 100.0) * factor;
         self.clamped(attribute, set.unwrap_or_else(combined))
+    }
+
+    /// What one modifier of an instance gives: one number, or one for each stack that is kept apart.
+    fn contributions(
+        &self,
+        instance: &Instance<'_>,
+        modifier: &Modifier,
+        place: usize,
+    ) -> Vec<f64> {
+        let follow = |leaf: Leaf| {
+            last_of(&instance.terms.captures, leaf).map_or_else(|| self.input(leaf, &[]), Ok)
+        };
+        let magnitude = if modifier.is_live() {
+            evaluate(self.pack, &modifier.magnitude, &follow).unwrap_or(f64::NAN)
+        } else if instance.apart.is_empty() {
+            instance.terms.magnitudes[place]
+        } else {
+            return instance.apart.iter().map(|it| it.terms.magnitudes[place]).collect();
+        };
+        vec![stacked(modifier.arithmetic, magnitude, instance.stacks)]
     }
 
     pub fn is_backlogged(&self) -> bool {
@@ -238,7 +338,7 @@ impl<'a> Entity<'a> {
         granted.chain(&self.loose).copied().chain(self.death_tag()).collect()
     }
 
-    pub fn active(&self) -> impl Iterator<Item = &Instance> {
+    pub fn active(&self) -> impl Iterator<Item = &Instance<'a>> {
         let aged = self.instances.iter().enumerate();
         aged.filter(|(age, _)| self.is_active(*age)).map(|(_, instance)| instance)
     }
@@ -246,14 +346,11 @@ impl<'a> Entity<'a> {
     pub fn is_active(&self, age: usize) -> bool {
         let effect = |age: usize| self.effect_of(&self.instances[age]);
         let is_free = |age| !self.holds_any(&effect(age).paused_by);
-        let is_outranked = |(group, strength)| {
-            (0..self.instances.len()).any(|rival| {
-                let outranks =
-                    |(theirs, might)| theirs == group && (might, rival) > (strength, age);
-                effect(rival).exclusive.is_some_and(outranks) && is_free(rival)
-            })
-        };
-        is_free(age) && !effect(age).exclusive.is_some_and(is_outranked)
+        let group = |age| effect(age).exclusive.as_ref().map(|it| it.0);
+        let rank = |age: usize| (self.instances[age].terms.strength, age);
+        let outranks =
+            |rival| group(rival) == group(age) && rank(rival) > rank(age) && is_free(rival);
+        is_free(age) && (group(age).is_none() || !(0..self.instances.len()).any(outranks))
     }
 
     /// Paused instances count too.
@@ -271,10 +368,6 @@ impl<'a> Entity<'a> {
             Ok(())
         }
     }
-}
-
-pub fn captured(captures: &[(Leaf, f64)], leaf: Leaf) -> Result<f64, Code> {
-    captures.iter().find(|it| it.0 == leaf).map(|it| it.1).ok_or(Code::InvalidEntity)
 }
 
 /// What a magnitude comes to with this many stacks.

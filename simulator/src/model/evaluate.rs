@@ -22,6 +22,18 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Formula::Read(leaf) | Formula::Term(leaf, _) => return read(*leaf),
         Formula::Call(function, arguments) => (function, arguments),
     };
+    let argument = |position: usize| term(pack, &arguments[position], read);
+    let holds = |position| argument(position).map(|value| value != 0.0);
+    // These work out only what they need.
+    match function {
+        Function::If => return argument(if holds(0)? { 1 } else { 2 }),
+        Function::Pick => {
+            return argument(whole(argument(0)?, 1, arguments.len() as u32 - 1) as usize);
+        }
+        Function::And => return Ok((holds(0)? && holds(1)?).into()),
+        Function::Or => return Ok((holds(0)? || holds(1)?).into()),
+        _ => {}
+    }
     // Every argument is worked out, and so draws, even after one has failed.
     let results: Vec<_> = arguments.iter().map(|argument| term(pack, argument, read)).collect();
     let mut values = [0.0; 3];
@@ -43,17 +55,49 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Function::Max => clamp(x, y, f64::INFINITY),
         Function::Clamp => clamp(x, y, z),
         Function::Abs => x.abs(),
-        Function::Floor if is_near(x, x.ceil()) && x.ceil() - x < 0.5 => x.ceil(),
-        Function::Floor => x.floor(),
+        Function::Floor => floor(x),
         Function::Ceil if is_near(x, x.floor()) && x - x.floor() < 0.5 => x.floor(),
         Function::Ceil => x.ceil(),
-        Function::Round if is_near(x, x.trunc() + 0.5f64.copysign(x)) && x != x.trunc() => {
-            x.trunc() + x.signum()
-        }
-        Function::Round => x.round(),
+        Function::Round => rounded(x),
         Function::Sqrt => x.sqrt(),
         Function::Curve(curve) => along(&pack.curves[*curve], x),
+        Function::Pow => libm::pow(x + 0.0, y),
+        Function::Mod => modulo(x, y),
+        Function::Not => (x == 0.0).into(),
+        Function::Compare(comparison) => compare(x, *comparison, y).into(),
+        Function::Named => x + x * y,
+        Function::If | Function::Pick | Function::And | Function::Or => {
+            unreachable!("it has returned")
+        }
     })
+}
+
+fn floor(x: f64) -> f64 {
+    if is_near(x, x.ceil()) && x.ceil() - x < 0.5 { x.ceil() } else { x.floor() }
+}
+
+pub fn rounded(x: f64) -> f64 {
+    let is_half = is_near(x, x.trunc() + 0.5f64.copysign(x)) && x != x.trunc();
+    if is_half { x.trunc() + x.signum() } else { x.round() }
+}
+
+/// A count: rounded down, and kept within its limits.
+pub fn whole(x: f64, least: u32, most: u32) -> u32 {
+    (floor(x) as u32).clamp(least, most)
+}
+
+/// With the sign of `y`, and 0 if only rounding error keeps `x` from being a multiple.
+fn modulo(x: f64, y: f64) -> f64 {
+    let rest = x % y;
+    let is_multiple =
+        [rest.abs(), y.abs() - rest.abs()].iter().any(|gap| *gap <= (1e-12 * x.abs()).min(1e-3));
+    if is_multiple {
+        0.0
+    } else if rest * y < 0.0 {
+        rest + y
+    } else {
+        rest
+    }
 }
 
 /// `low` wins if the bounds cross.
@@ -103,6 +147,10 @@ pub const LONGEST: Ticks = 100 * 31_557_600 * TICKS_PER_SECOND;
 
 pub fn ticks(seconds: f64) -> Ticks {
     ((seconds * TICKS_PER_SECOND as f64).round() as Ticks).min(LONGEST)
+}
+
+pub fn seconds(ticks: Ticks) -> f64 {
+    ticks as f64 / TICKS_PER_SECOND as f64
 }
 
 /// A period is rounded down, but not to nothing.

@@ -1,30 +1,32 @@
-//! Persistent effects: application, stacking, pulses and removal.
+//! Persistent effects: application, stacking and removal.
 
 use std::rc::Rc;
 
 use abilium::{Code, EventKind};
 
-use super::effects::{Blow, Cause, formulas_of, later_inputs};
-use super::entity::{Instance, Terms, captured};
-use super::evaluate::{self, LONGEST, positive};
-use super::{Entities, Model};
-use crate::content::{Effect, Formula, Leaf, Refresh, SHIELD, Stacking};
+use super::Model;
+use super::captures::{later_inputs, live_inputs};
+use super::damage::Blow;
+use super::entity::{Instance, Stack, Terms, Timer};
+use super::evaluate::{self, LONGEST, positive, whole};
+use super::scene::{Cause, Scene};
+use crate::content::{Effect, Expiry, Formula, Refresh, SHIELD, Stacking};
 use crate::facts::Verdict;
 use crate::operation::{FOREVER, Name, Ticks};
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    /// Returns the instance, if it is a new one.
     pub(super) fn apply_persistent(
         &mut self,
         name: Name,
-        index: usize,
-        cause: Cause<'_>,
-    ) -> Verdict {
-        let effect = &self.pack.effects[index];
-        let terms =
-            Rc::new(self.drawing(self.drawer(name, cause), |it| it.terms(name, effect, cause))?);
-        self.cleanse(name, effect);
-        let now = self.moment;
-        let joined = effect.stacking.and_then(|stacking| {
+        (index, stacks): (usize, u32),
+        cause: &Cause<'a>,
+        (scene, blow): (&Scene<'a>, &Blow<'a>),
+    ) -> Result<Option<u64>, Code> {
+        let (effect, now) = (&self.pack.effects[index], self.moment);
+        let terms = Rc::new(self.terms(name, effect, cause, scene)?);
+        self.cleanse(name, effect, blow);
+        let joined = effect.stacking.as_ref().and_then(|stacking| {
             let age = self.get(name).instances.iter().position(|held| {
                 held.effect == index && (!stacking.by_source || held.terms.source == cause.source)
             });
@@ -33,23 +35,30 @@ impl Model<'_> {
         if let Some((stacking, age)) = joined {
             let instance = &mut self.change(name).instances[age];
             let before = instance.stacks;
-            restack(instance, stacking, terms, now)?;
-            let (id, stacks) = (instance.id, instance.stacks);
+            restack(instance, stacking, (terms, stacks), now)?;
+            let (id, stacks, max) = (instance.id, instance.stacks, instance.terms.max);
             instance.pool = SHIELD * f64::from(stacks);
             self.recompute(name, effect.modified().collect());
             self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
-            self.react_at_max(name, id, stacks > before);
-            return Ok(());
+            self.displace(index, cause.source);
+            self.react_at_max(name, id, before < max);
+            return Ok(None);
         }
+        let (stacks, expires) = (stacks.min(terms.max), now.saturating_add(terms.duration));
+        let is_apart = effect.stacking.as_ref().is_some_and(|it| it.expiry == Expiry::Each);
         let instance = Instance {
             id: self.new_id(),
             effect: index,
-            stacks: 1,
+            stacks,
+            apart: vec![
+                Stack { expires, terms: terms.clone() };
+                if is_apart { stacks as usize } else { 0 }
+            ],
             was_active: true,
-            expires: now.saturating_add(terms.duration),
+            expires,
             next_pulse: now.saturating_add(terms.period),
-            triggers_ready: [0; 4],
-            pool: SHIELD,
+            timers: [Timer { ready: 0, rolled: now }; 8],
+            pool: SHIELD * f64::from(stacks),
             terms,
         };
         self.change(name).instances.push(instance.clone());
@@ -60,83 +69,91 @@ impl Model<'_> {
         self.recompute(name, effect.modified().collect());
         let entity = self.get(name);
         let is_active = entity.is_active(entity.instances.len() - 1);
-        self.note(name, EventKind::Applied, Some(index)).numbers[0] = 1.0;
+        self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
+        self.displace(index, cause.source);
         if is_active && effect.pulse.as_ref().is_some_and(|pulse| pulse.on_apply) {
-            self.pulse(name, &instance, &self.world.entities.clone())?;
+            self.pulse(name, &instance)?;
         }
         self.react_at_max(name, instance.id, true);
-        Ok(())
+        Ok(Some(instance.id))
     }
 
-    fn react_at_max(&mut self, name: Name, id: u64, has_grown: bool) {
-        let (entity, Some(age)) = (self.get(name), self.age_of(name, id)) else { return };
-        let instance = entity.instances[age].clone();
-        let effect = entity.effect_of(&instance);
-        let Some(((next, consumes), rule)) = effect.on_max.zip(effect.stacking) else { return };
-        if (consumes || has_grown) && instance.stacks == rule.max && entity.is_active(age) {
-            self.follow_up(name, &instance, next);
-            self.remove_instances(name, |it, _| consumes && it.id == id);
+    /// Keeps a source's effect to its `max_holders`.
+    fn displace(&mut self, index: usize, source: Name) {
+        let Some(most) = self.pack.effects[index].stacking.as_ref().and_then(|it| it.max_holders)
+        else {
+            return;
+        };
+        let mut held = Vec::new();
+        for (name, entity) in &self.world.entities {
+            let alike = entity
+                .instances
+                .iter()
+                .filter(|it| (it.effect, it.terms.source) == (index, source));
+            held.extend(alike.map(|it| (it.terms.serial, *name, it.id)));
+        }
+        held.sort_unstable();
+        for (_, name, id) in &held[..held.len().saturating_sub(most)] {
+            self.remove_instances(*name, |it, _| it.id == *id);
         }
     }
 
-    fn terms(&self, name: Name, effect: &Effect, cause: Cause<'_>) -> Result<Terms, Code> {
-        let read = |leaf| self.read(name, cause, leaf);
-        let timing = [effect.duration.as_ref(), effect.pulse.as_ref().map(|pulse| &pulse.period)];
-        let timing = timing.map(|it| it.filter(|it| **it != Formula::Number(f64::INFINITY)));
-        let formulas = timing.into_iter().flatten().chain(formulas_of(self.pack, effect));
-        let mut values = self.with_roll(effect, formulas, &read)?.into_iter();
-        let mut next = |is_worked_out: bool, otherwise| {
-            if is_worked_out { values.next().expect("each has a value") } else { otherwise }
-        };
-        let [duration, period] = timing.map(|it| next(it.is_some(), f64::INFINITY));
-        let magnitudes = effect.modifiers.iter().map(|it| next(!it.live, 0.0)).collect();
-        let mut inputs = later_inputs(self.pack, effect);
-        inputs.sort_by_key(|leaf| matches!(leaf, Leaf::Parameter(_)));
-        let captures = inputs.into_iter().map(|leaf| Ok((leaf, read(leaf)?)));
-        let captures = captures.collect::<Result<_, Code>>()?;
-        Ok(Terms {
-            source: cause.source,
-            ability: cause.ability,
-            parameters: cause.parameters.clone(),
-            captures,
-            magnitudes,
-            duration: positive(duration)?,
-            period: evaluate::period(period)?,
-        })
+    pub(super) fn react_at_max(&mut self, name: Name, id: u64, has_grown: bool) {
+        let (entity, Some(age)) = (self.get(name), self.age_of(name, id)) else { return };
+        let instance = entity.instances[age].clone();
+        let Some((entries, consumes)) = &entity.effect_of(&instance).on_max else { return };
+        if (*consumes || has_grown)
+            && instance.stacks >= instance.terms.max
+            && entity.is_active(age)
+        {
+            self.follow_up(name, &instance, entries);
+            self.remove_instances(name, |it, _| *consumes && it.id == id);
+        }
     }
 
-    /// One pulse. If it is live, it finds a source other than its holder in `others`.
-    pub(super) fn pulse(
+    fn terms(
         &mut self,
         name: Name,
-        instance: &Instance,
-        others: &Entities<'_>,
-    ) -> Verdict {
-        let Some(pulse) = &self.pack.effects[instance.effect].pulse else { return Ok(()) };
-        let (effect, terms) = (&self.pack.effects[pulse.effect], &instance.terms);
-        self.check_fragments(name, effect)?;
-        let read = |model: &Self, leaf: Leaf| match others.get(&terms.source) {
-            _ if pulse.live
-                && (leaf.is_of_target() || leaf.is_of_source() && terms.source == name) =>
-            {
-                model.get(name).input(leaf)
-            }
-            Some(source) if pulse.live && leaf.is_of_source() => source.input(leaf),
-            _ => captured(&terms.captures, leaf),
+        effect: &Effect,
+        cause: &Cause<'a>,
+        scene: &Scene<'a>,
+    ) -> Result<Terms<'a>, Code> {
+        let drawer = self.drawer(cause.source, name);
+        let mut value = |formula: Option<&Formula>, otherwise| match formula {
+            Some(Formula::Number(number)) => Ok(*number),
+            Some(formula) => self.work_out(formula, scene, drawer),
+            None => Ok(otherwise),
         };
-        let magnitudes =
-            self.drawing(name, |model| model.magnitudes(effect, &|leaf| read(model, leaf)))?;
-        let blow =
-            Blow { source: terms.source, effects: [Some(pulse.effect), Some(instance.effect)] };
-        self.note(name, EventKind::Pulsed, Some(instance.effect));
-        self.run_instant(name, effect, &magnitudes, instance.stacks, blow)
+        let duration = value(effect.duration.as_ref(), f64::INFINITY)?;
+        let period = value(effect.pulse.as_ref().map(|it| &it.period), f64::INFINITY)?;
+        let fixed = effect.modifiers.iter().map(|it| Some(&it.magnitude).filter(|_| !it.is_live()));
+        let magnitudes = fixed.map(|it| value(it, 0.0)).collect::<Result<_, _>>()?;
+        let strength = value(effect.exclusive.as_ref().map(|it| &it.1), 0.0)?;
+        let max = whole(value(effect.stacking.as_ref().map(|it| &it.max), 1.0)?, 1, 65_535);
+        scene.check_readable(later_inputs(self.pack, effect))?;
+        let plain = Scene { context: Vec::new(), ..scene.clone() };
+        let captures = live_inputs(effect).into_iter().map(|leaf| Ok((leaf, plain.read(leaf)?)));
+        Ok(Terms {
+            serial: self.new_id(),
+            source: cause.source,
+            ability: cause.ability,
+            roll: scene.roll(),
+            captures: captures.collect::<Result<_, Code>>()?,
+            magnitudes,
+            strength,
+            max,
+            pulse_damage: self.foreseen_damage(effect, scene),
+            duration: positive(duration)?,
+            period: evaluate::period(period)?,
+            scene: Some(scene.kept()),
+        })
     }
 
     /// Returns how many went.
     pub(super) fn remove_instances(
         &mut self,
         name: Name,
-        goes: impl Fn(&Instance, &Effect) -> bool,
+        goes: impl Fn(&Instance<'a>, &Effect) -> bool,
     ) -> usize {
         let pack = self.pack;
         let instances = &mut self.change(name).instances;
@@ -156,20 +173,30 @@ impl Model<'_> {
     }
 }
 
-fn restack(instance: &mut Instance, stacking: Stacking, terms: Rc<Terms>, now: Ticks) -> Verdict {
-    if instance.stacks < stacking.max {
-        instance.stacks += 1;
-    } else if stacking.refuses_at_max {
+fn restack<'a>(
+    instance: &mut Instance<'a>,
+    stacking: &Stacking,
+    (terms, more): (Rc<Terms<'a>>, u32),
+    now: Ticks,
+) -> Verdict {
+    if instance.stacks >= terms.max && stacking.refuses_at_max {
         return Err(Code::StackLimit);
     }
-    let (new, remaining) = (terms.duration, instance.expires - now);
+    let (more, new, remaining) = (more.min(terms.max), terms.duration, instance.expires - now);
+    instance.stacks = instance.stacks.max((instance.stacks + more).min(terms.max));
     instance.expires = match stacking.duration {
         _ if new == FOREVER => FOREVER,
         Refresh::Reset => now + new,
         Refresh::Keep => instance.expires,
-        Refresh::Extend => now + (remaining + new).min(LONGEST),
+        Refresh::Extend => now + remaining.saturating_add(new).min(LONGEST),
         Refresh::Pandemic => now + (new + remaining.min((3 * new + 5) / 10)).min(LONGEST),
     };
+    if stacking.expiry == Expiry::Each {
+        let newcomer = Stack { expires: instance.expires, terms: terms.clone() };
+        instance.thin_to(instance.stacks - more);
+        instance.apart.extend(vec![newcomer; more as usize]);
+        instance.follow_its_stacks();
+    }
     if stacking.resets_period {
         instance.next_pulse = now.saturating_add(terms.period);
     }

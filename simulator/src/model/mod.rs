@@ -2,16 +2,27 @@
 //! A transaction is a copy of the world, which a refusal puts back.
 
 mod abilities;
+mod alterations;
+mod areas;
 mod attributes;
+mod captures;
 mod casts;
+mod charges;
+mod damage;
 mod delivery;
+mod draws;
 mod effects;
 mod entity;
+mod entries;
+mod equipment;
 mod evaluate;
 mod instances;
-mod mechanics;
+mod intercepts;
 mod observe;
 mod operations;
+mod pulses;
+mod reactions;
+mod scene;
 mod timed;
 mod triggers;
 
@@ -21,10 +32,11 @@ use std::mem;
 use std::rc::Rc;
 
 use abilium::{Code, EventKind};
+use damage::Blow;
 use delivery::Payload;
-use effects::Blow;
 use entity::Entity;
-use triggers::{Link, Pending};
+use reactions::{Link, Pending};
+use triggers::Happening;
 
 use crate::content::{Occasion, Pack};
 use crate::facts::{End, Note, Verdict};
@@ -39,25 +51,29 @@ struct World<'a> {
     entities: Entities<'a>,
     /// Each with the cast that was running when it was queued.
     queued: Vec<(Name, Change, Option<u64>)>,
-    payloads: Vec<Payload>,
+    payloads: Vec<Payload<'a>>,
     /// How many entities there have been.
     spawned: u64,
 }
 
 /// What the running transaction or instant has done so far.
 #[derive(Clone, Default)]
-struct Progress {
+struct Progress<'a> {
     touched: Vec<Name>,
     /// The attributes that were written, or had an input or a contribution change, in order.
     disturbed: Vec<(Name, usize)>,
     /// For each entity, the last blow that lowered its health.
-    killers: BTreeMap<Name, Blow>,
+    killers: BTreeMap<Name, Blow<'a>>,
     /// The abilities that may have been gained or lost.
     regranted: Vec<(Name, usize)>,
-    launched: Vec<Payload>,
+    launched: Vec<Payload<'a>>,
     /// How far past its minimum each entity's health has been taken.
     overkill: BTreeMap<Name, f64>,
-    set_off: Vec<Pending>,
+    /// The attributes that a `changed` trigger watches, with their values before they first changed.
+    watched: Vec<(Name, usize, f64)>,
+    /// The cooldowns that were started, by instance and place, and with no place the instances that were consumed.
+    spent: Vec<(u64, Option<usize>)>,
+    set_off: Vec<Pending<'a>>,
 }
 
 pub struct Model<'a> {
@@ -70,10 +86,12 @@ pub struct Model<'a> {
     moment: Ticks,
     /// The entity whose timed work is running.
     timed: Option<Name>,
-    progress: Progress,
+    progress: Progress<'a>,
     link: Link,
-    /// The effects whose triggers led to the running reaction.
-    causes: Vec<usize>,
+    /// The clock and the entities as the step began.
+    step_start: (Ticks, Entities<'a>),
+    /// Whether an intercept's own effects are being applied.
+    is_intercepting: bool,
     notes: Vec<Note>,
     last_id: u64,
     /// The stream that is being drawn from.
@@ -92,7 +110,8 @@ impl<'a> Model<'a> {
             timed: None,
             progress: Progress::default(),
             link: Link::default(),
-            causes: Vec::new(),
+            step_start: Default::default(),
+            is_intercepting: false,
             notes: Vec::new(),
             last_id: 0,
             stream: Cell::new(0),
@@ -154,7 +173,10 @@ impl<'a> Model<'a> {
     }
 
     /// One transaction. Returns the reactions that it set off.
-    fn commit(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Result<Vec<Pending>, Code> {
+    fn commit(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Verdict,
+    ) -> Result<Vec<Pending<'a>>, Code> {
         self.attempt(|model| work(model).and_then(|()| model.settle()))?;
         self.world.payloads.append(&mut self.progress.launched);
         Ok(mem::take(&mut self.progress).set_off)
@@ -163,7 +185,7 @@ impl<'a> Model<'a> {
     /// One transaction and its chain of reactions.
     fn transact(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         let first = self.commit(work)?;
-        self.run_reactions(first);
+        self.run_reactions(vec![first]);
         Ok(())
     }
 
@@ -178,16 +200,40 @@ impl<'a> Model<'a> {
         self.pull_into_bounds();
     }
 
-    /// Ends a transaction or an instant: bounds, then death, then lost toggles, then interruption.
-    fn settle(&mut self) -> Verdict {
+    fn settle_state(&mut self) {
         self.settle_bounds_and_deaths();
         while self.end_lost_stances() {
             self.settle_bounds_and_deaths();
         }
+    }
+
+    /// A trigger that consumes a stack can unsettle things again.
+    fn settle_and_decide(&mut self) {
+        self.settle_state();
+        for round in 0.. {
+            if round < 8 {
+                self.report_changes();
+            }
+            if !self.decide_waiting() && (round >= 8 || self.progress.watched.is_empty()) {
+                break;
+            }
+            self.settle_state();
+        }
+    }
+
+    /// Ends a transaction or an instant: bounds, death, lost toggles, waiting triggers, and then interruption.
+    fn settle(&mut self) -> Verdict {
+        self.settle_and_decide();
         if self.timed.is_none() {
             self.check_finite()?;
         }
+        self.settle_casts_and_charges();
+        Ok(())
+    }
+
+    fn settle_casts_and_charges(&mut self) {
         for name in self.progress.touched.clone() {
+            self.follow_charges(name);
             let entity = self.get(name);
             let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
             if ability.is_some_and(|ability| entity.holds_any(&ability.interrupted_by)) {
@@ -196,7 +242,6 @@ impl<'a> Model<'a> {
                 self.end_cast(name, End::Cancelled, None);
             }
         }
-        Ok(())
     }
 
     fn is_out_of_health(&self, name: Name) -> bool {
@@ -205,13 +250,14 @@ impl<'a> Model<'a> {
     }
 
     fn die(&mut self, name: Name) {
-        let blow = self.progress.killers.get(&name).copied();
-        let effects = blow.map_or([None; 2], |it| it.effects);
-        let killer = blow.map(|it| it.source).filter(|killer| self.find(*killer).is_ok());
+        let blow = self.progress.killers.get(&name).cloned();
+        let killer = blow.as_ref().map(|it| it.source).filter(|killer| self.find(*killer).is_ok());
+        let (blow, victim) = (blow.unwrap_or(Blow::raw(name)), self.party(name));
         self.note(name, EventKind::Died, killer);
-        self.happen(name, Occasion::Died, killer, ([0.0; 2], effects));
+        self.happen(Happening::of(name, Occasion::Died, killer, &blow));
         if let Some(killer) = killer.filter(|killer| *killer != name) {
-            self.happen(killer, Occasion::Killed, Some(name), ([0.0; 2], effects));
+            let killed = Happening::of(killer, Occasion::Killed, Some(name), &blow);
+            self.happen(Happening { other_then: Some(victim), ..killed });
         }
         self.end_cast(name, End::Interrupted, None);
         self.remove_instances(name, |_, effect| !effect.survives_death);

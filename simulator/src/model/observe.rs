@@ -20,7 +20,7 @@ impl Model<'_> {
         facts
     }
 
-    fn party(&self, name: Option<Name>) -> f64 {
+    fn number_of(&self, name: Option<Name>) -> f64 {
         optional(name.filter(|name| self.find(*name).is_ok()))
     }
 
@@ -34,7 +34,7 @@ impl Model<'_> {
             let details = [
                 (Detail::Effect, instance.effect as f64),
                 (Detail::Ability, optional(instance.terms.ability)),
-                (Detail::Party, self.party(Some(instance.terms.source))),
+                (Detail::Party, self.number_of(Some(instance.terms.source))),
                 (Detail::Stacks, instance.stacks.into()),
                 (Detail::Remaining, left(instance.expires, now) as f64),
                 (Detail::NextPulse, left(instance.next_pulse, now) as f64),
@@ -49,9 +49,9 @@ impl Model<'_> {
         for (ability, grant) in entity.grants.iter().filter(|it| entity.is_granted(*it.0)) {
             say(Fact::Granted(*ability), 1.0);
             say(Fact::Cooldown(*ability), left(grant.ready, now) as f64);
-            if let Some((max, _)) = self.pack.abilities[*ability].charges {
+            if self.pack.abilities[*ability].charges.is_some() {
                 let away = || grant.returns.iter().filter(|returns| now < **returns);
-                say(Fact::Charges(*ability), f64::from(max) - away().count() as f64);
+                say(Fact::Charges(*ability), f64::from(grant.max) - away().count() as f64);
                 say(Fact::Recharge(*ability), away().next().map_or(0, |next| next - now) as f64);
             }
         }
@@ -60,7 +60,7 @@ impl Model<'_> {
         }
         if let Some(cast) = &entity.cast {
             say(Fact::Cast(Detail::Ability), cast.usage.ability as f64);
-            say(Fact::Cast(Detail::Party), self.party(cast.usage.target));
+            say(Fact::Cast(Detail::Party), self.number_of(cast.usage.target));
             say(Fact::Cast(Detail::Remaining), left(cast.ends, now) as f64);
             say(Fact::Cast(Detail::Pulses), cast.channel.map_or(0, |it| it.pulses).into());
         }

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::effects::{Blow, Cause, piercing};
+use super::captures::piercing;
+use super::damage::{Blow, Portion};
+use super::draws::first_stream;
 use super::entity::{Entity, Grant};
-use super::evaluate::{evaluate, finite, ticks};
-use super::mechanics::first_stream;
+use super::evaluate::{finite, ticks};
+use super::scene::Cause;
 use crate::content::Fragment;
 use crate::facts::{End, Note, Verdict};
 use crate::operation::{Change, Name, Operation, Ticks};
@@ -98,8 +100,8 @@ impl Model<'_> {
         };
         self.world.entities.insert(name, Rc::new(entity));
         self.recompute(name, (0..pack.attributes.len()).collect());
-        let cause = Cause { source: name, ability: None, parameters: &Vec::new(), captured: None };
-        template.effects.iter().try_for_each(|effect| self.apply(name, *effect, cause))
+        let cause = Cause::of(name, Vec::new());
+        template.effects.iter().try_for_each(|effect| self.apply(name, *effect, &cause))
     }
 
     fn cast_of(&self, name: Name) -> Option<u64> {
@@ -173,26 +175,16 @@ impl Model<'_> {
             Change::Untag(tag) => model.remove_tag(name, *tag),
             Change::Apply { effect, source, parameters } => {
                 let source = source.unwrap_or(name);
-                model.apply(
-                    name,
-                    *effect,
-                    Cause { source, ability: None, parameters, captured: None },
-                )
+                model.apply(name, *effect, &Cause::of(source, parameters.clone()))
             }
             Change::Remove(effect) => model.remove_effect(name, *effect),
             Change::Damage { amount, damage_type, source } => {
                 model.living(name)?;
                 let (amount, source) = (finite(*amount)?, source.unwrap_or(name));
-                let read = |leaf| model.get(source).input(leaf);
-                let piercing = piercing(model.pack, *damage_type)
-                    .map(|it| evaluate(model.pack, it, &read))
-                    .transpose()?;
-                model.damage(
-                    name,
-                    (amount, piercing),
-                    *damage_type,
-                    Blow { source, effects: [None; 2] },
-                )
+                let scene = model.scene(&Cause::of(source, Vec::new()), name);
+                scene.check_readable(piercing(model.pack, *damage_type))?;
+                let whole = Portion { amount, damage_type: *damage_type, tags: Vec::new(), scene };
+                model.damage(name, vec![whole], &Blow::raw(source)).map(drop)
             }
             Change::Kill(killer) => model.kill(name, *killer),
             Change::Revive(health) => model.raise(name, *health),
@@ -227,9 +219,7 @@ impl Model<'_> {
     fn kill(&mut self, name: Name, killer: Option<Name>) -> Verdict {
         let health = self.pack.health().ok_or(Code::NoHealth)?;
         let floor = self.living(name)?.floor(health);
-        self.progress
-            .killers
-            .extend(killer.map(|source| (name, Blow { source, effects: [None; 2] })));
+        self.progress.killers.extend(killer.map(|source| (name, Blow::raw(source))));
         self.write(name, health, floor)
     }
 

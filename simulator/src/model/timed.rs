@@ -4,27 +4,28 @@ use std::mem;
 
 use abilium::{Code, EventKind};
 
+use super::Model;
+use super::entity::Instance;
 use super::evaluate::ticks;
-use super::triggers::Pending;
-use super::{Entities, Model};
+use super::reactions::Pending;
 use crate::content::Regeneration;
 use crate::facts::Verdict;
 use crate::operation::{Name, Ticks};
 
-impl Model<'_> {
+impl<'a> Model<'a> {
     pub(super) fn budget(&self) -> u32 {
         self.options.instant_budget.unwrap_or(4096)
     }
 
     pub(super) fn run_timed_work(&mut self, began: Ticks) {
-        let at_start = self.world.entities.clone();
+        self.step_start = (began, self.world.entities.clone());
         let mut chains = Vec::new();
-        for name in at_start.keys().copied() {
+        for name in self.world.entities.keys().copied().collect::<Vec<_>>() {
             self.timed = Some(name);
             for _ in 0..self.budget() {
                 let Some(instant) = self.next_instant(name) else { break };
                 self.moment = instant;
-                chains.push((instant, self.run_instant_of_time(name, &at_start)));
+                chains.push((instant, self.run_instant_of_time(name)));
                 self.pass_idle_time(name);
             }
             let is_behind = self.next_instant(name).is_some();
@@ -33,13 +34,28 @@ impl Model<'_> {
             }
         }
         self.timed = None;
-        let mut first = Vec::new();
-        for (instant, pending) in chains {
-            (self.moment, self.link.chain) = (instant.max(began), self.link.chain + 1);
-            first.extend(self.resolve(pending));
-        }
+        let chains = chains
+            .into_iter()
+            .map(|(instant, set_off)| {
+                self.moment = instant.max(began);
+                self.catch_up(set_off)
+            })
+            .collect();
         self.moment = self.world.now;
-        self.run_reactions(first);
+        self.run_reactions(chains);
+    }
+
+    /// Shows other entities what an instant did to them, and decides the triggers that read those.
+    fn catch_up(&mut self, set_off: Vec<Pending<'a>>) -> Vec<Pending<'a>> {
+        for pending in set_off {
+            match pending {
+                Pending::Unseen(happening) => self.happen(*happening),
+                other => self.progress.set_off.push(other),
+            }
+        }
+        self.settle_and_decide();
+        self.settle_casts_and_charges();
+        mem::take(&mut self.progress).set_off
     }
 
     /// Regeneration and periods that would change nothing are no instants, once the entity has had one.
@@ -55,7 +71,8 @@ impl Model<'_> {
         let paying =
             rules.iter().zip(&entity.next_regeneration).filter(|it| pays(it.0)).map(|it| *it.1);
         let pulsing = entity.active().filter(|_| !entity.is_dead).map(|it| it.next_pulse);
-        let changes = paying.chain(pulsing).chain(entity.instances.iter().map(|it| it.expires));
+        let changes =
+            paying.chain(pulsing).chain(entity.instances.iter().map(Instance::next_expiry));
         let first_change = changes.fold(self.world.now + 1, Ticks::min);
         let pass = |next: &mut Ticks, every: Ticks| {
             if *next < first_change {
@@ -85,16 +102,17 @@ impl Model<'_> {
 
     fn next_instant(&self, name: Name) -> Option<Ticks> {
         let entity = self.get(name);
-        let deadlines = entity.instances.iter().flat_map(|held| [held.next_pulse, held.expires]);
+        let deadlines =
+            entity.instances.iter().flat_map(|held| [held.next_pulse, held.next_expiry()]);
         let next = deadlines.chain(entity.next_regeneration.iter().copied()).min();
         next.filter(|instant| *instant <= self.world.now)
     }
 
-    fn run_instant_of_time(&mut self, name: Name, at_start: &Entities<'_>) -> Vec<Pending> {
+    fn run_instant_of_time(&mut self, name: Name) -> Vec<Pending<'a>> {
         self.regenerate(name);
         let ids: Vec<_> = self.get(name).instances.iter().map(|instance| instance.id).collect();
-        ids.iter().for_each(|id| self.pulse_if_due(name, *id, at_start));
-        self.expire(name);
+        ids.iter().for_each(|id| self.pulse_if_due(name, *id));
+        self.expire(name, |_| true);
         self.settle().expect("timed work is never refused");
         mem::take(&mut self.progress).set_off
     }
@@ -119,7 +137,7 @@ impl Model<'_> {
         self.get(name).instances.iter().position(|instance| instance.id == id)
     }
 
-    fn pulse_if_due(&mut self, name: Name, id: u64, at_start: &Entities<'_>) {
+    fn pulse_if_due(&mut self, name: Name, id: u64) {
         let Some(age) = self.age_of(name, id) else { return };
         let instance = self.get(name).instances[age].clone();
         if instance.next_pulse != self.moment {
@@ -140,35 +158,9 @@ impl Model<'_> {
                 return;
             }
         }
-        effect.aura.into_iter().for_each(|aura| self.radiate(name, &instance, aura));
-        if let Err(code) =
-            self.attempt_with_draws_spent([name; 2], |model| model.pulse(name, &instance, at_start))
-        {
+        effect.aura.iter().for_each(|aura| self.radiate(name, &instance, aura));
+        if let Err(code) = self.attempt_with_draws_spent(|model| model.pulse(name, &instance)) {
             self.note(name, EventKind::PulseRefused, Some(instance.effect)).code = Some(code);
-        }
-    }
-
-    fn expire(&mut self, name: Name) {
-        let (pack, instant, mut thinned) = (self.pack, self.moment, Vec::new());
-        for instance in self.change(name).instances.iter_mut().filter(|it| it.expires == instant) {
-            let effect = &pack.effects[instance.effect];
-            if instance.stacks > 1 && effect.stacking.is_some_and(|rule| rule.expires_singly) {
-                instance.stacks -= 1;
-                instance.expires += instance.terms.duration;
-                thinned.extend(effect.modified());
-            }
-        }
-        let ending: Vec<_> =
-            self.get(name).active().filter(|it| it.expires == instant).cloned().collect();
-        for instance in &ending {
-            pack.effects[instance.effect]
-                .on_expire
-                .into_iter()
-                .for_each(|next| self.follow_up(name, instance, next));
-        }
-        self.remove_instances(name, |instance, _| instance.expires == instant);
-        if !thinned.is_empty() {
-            self.recompute(name, thinned);
         }
     }
 }

@@ -1,6 +1,10 @@
 //! A pack as TOML.
 
+mod effects;
+
 use std::fmt::{Debug, Display};
+
+use effects::entry;
 
 use super::*;
 
@@ -9,8 +13,9 @@ use super::*;
 struct Table(Vec<String>);
 
 impl Table {
-    fn set(self, key: &str, value: impl Display) -> Self {
-        self.extend(&[format!("{key} = {value}")])
+    fn set(mut self, key: &str, value: impl Display) -> Self {
+        self.0.push(format!("{key} = {value}"));
+        self
     }
 
     fn maybe(self, key: &str, value: Option<impl Display>) -> Self {
@@ -51,8 +56,8 @@ impl Table {
         self.table(key, pairs.fold(table(), |table, (key, value)| table.set(&key, value)))
     }
 
-    fn extend(mut self, entries: &[String]) -> Self {
-        self.0.extend_from_slice(entries);
+    fn extend(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
         self
     }
 
@@ -74,7 +79,7 @@ fn quoted(text: impl Display) -> String {
 }
 
 fn keyword(variant: impl Debug) -> String {
-    format!("{variant:?}").replace("DealtDamage", "dealt_damage").to_lowercase()
+    format!("{variant:?}").replace("Dealt", "dealt_").to_lowercase()
 }
 
 /// One definition's text.
@@ -111,6 +116,7 @@ impl Pack {
             .tags("tags", &(0..self.tags.len()).collect::<Vec<_>>(), self)
             .list("parameters", &names::PARAMETERS, |name| quoted(name))
             .maybe("death", death)
+            .set("formulas", formula::NAMED)
             .pairs("curves", &curves, |(index, points)| {
                 (names::curve(*index), format!("{points:?}").replace('(', "[").replace(')', "]"))
             })
@@ -132,7 +138,7 @@ impl Pack {
             add("damage_types", names::damage_type(index), entries, false);
         }
         for (index, it) in self.effects.iter().enumerate() {
-            add("effects", names::effect(index), self.effect(it), false);
+            add("effects", names::effect(index), self.effect_definition(it), false);
         }
         for (index, it) in self.abilities.iter().enumerate() {
             add("abilities", names::ability(index), self.ability(it), false);
@@ -143,54 +149,7 @@ impl Pack {
         sections
     }
 
-    fn effect(&self, effect: &Effect) -> Table {
-        let (damage, damage_type) = effect.damage.clone().unzip();
-        let exclusive = effect.exclusive.map(|(group, strength)| {
-            table().set("group", format!("\"Rivals{group}\"")).set("strength", strength).inline()
-        });
-        table()
-            .tags("tags", &effect.tags, self)
-            .tags("blocked_by", &effect.blocked_by, self)
-            .tags("cleanse", &effect.cleanse, self)
-            .list("modifiers", &effect.modifiers, modifier)
-            .tags("add_tags", &effect.add_tags, self)
-            .tags("remove_tags", &effect.remove_tags, self)
-            .formula("damage", &damage)
-            .maybe("damage_type", damage_type.flatten().map(names::damage_type).map(quoted))
-            .flag("revives", effect.revives)
-            .formula("duration", &effect.duration)
-            .extend(&effect.pulse.as_ref().map_or_else(table, |pulse| self.pulse(pulse)).0)
-            .tags("grant_tags", &effect.grant_tags, self)
-            .tags("immunity", &effect.immunity, self)
-            .tags("paused_by", &effect.paused_by, self)
-            .maybe("exclusive", exclusive)
-            .maybe("stacking", effect.stacking.map(stacking))
-            .list("triggers", &effect.triggers, |it| trigger(self, it))
-            .flag("survives_death", effect.survives_death)
-            .extend(&effect.mechanics())
-    }
-
-    fn pulse(&self, pulse: &Pulse) -> Table {
-        let effect = &self.effects[pulse.effect];
-        let text = if pulse.inline && !effect.revives {
-            self.effect(&Effect { blocked_by: Vec::new(), ..effect.clone() }).inline()
-        } else {
-            quoted(names::effect(pulse.effect))
-        };
-        table()
-            .set("period", pulse.period.to_toml())
-            .set("pulse", text)
-            .flag("pulse_on_apply", pulse.on_apply)
-            .word("pulse_inputs", pulse.live, "live")
-    }
-
     fn ability(&self, ability: &Ability) -> Table {
-        let entry = |effect: &usize| match quoted(names::effect(*effect)) {
-            name if ability.optional.contains(effect) => {
-                table().set("effect", name).flag("optional", true).inline()
-            }
-            name => name,
-        };
         let gate = |gate: &TagGate| {
             table().tags("required", &gate.required, self).tags("blocked", &gate.blocked, self)
         };
@@ -199,8 +158,11 @@ impl Pack {
             let entries = entries.set("cooldown", cooldown.to_toml());
             entries.word("starts", ability.group_starts_with_cast, "cast").inline()
         });
-        let charges = |(max, time)| table().set("max", max).set("recovery", time).inline();
+        let charges = |(max, time): &(Formula, Formula)| {
+            table().set("max", max.to_toml()).set("recovery", time.to_toml()).inline()
+        };
         table()
+            .tags("tags", &ability.tags, self)
             .pairs("parameters", &ability.parameters, |(parameter, value)| {
                 (names::PARAMETERS[*parameter].to_owned(), value.to_string())
             })
@@ -209,7 +171,7 @@ impl Pack {
             })
             .formula("cooldown", &ability.cooldown)
             .maybe("group", group)
-            .maybe("charges", ability.charges.map(charges))
+            .maybe("charges", ability.charges.as_ref().map(charges))
             .formula("cast", &ability.cast)
             .maybe("channel", ability.channel.as_ref().map(channel))
             .list("self", &ability.on_self, entry)
@@ -218,11 +180,13 @@ impl Pack {
             .table("source_tags", gate(&ability.source_tags))
             .table("target_tags", gate(&ability.target_tags))
             .tags("interrupted_by", &ability.interrupted_by, self)
-            .maybe("range", ability.range)
+            .formula("range", &ability.range)
             .flag("requires_target", ability.requires_target)
             .flag("allow_self", ability.allow_self)
             .flag("usable_while_busy", ability.usable_while_busy)
-            .extend(&ability.mechanics())
+            .area(&ability.area, ability.affects)
+            .word("deliver", ability.is_delivered_by_host, "host")
+            .flag("toggle", ability.is_toggle)
     }
 
     fn template(&self, template: &Template) -> Table {
@@ -260,40 +224,11 @@ fn attribute(attribute: &Attribute) -> Table {
         .formula("formula", &attribute.formula)
 }
 
-fn modifier(modifier: &Modifier) -> String {
-    table()
-        .set("attribute", quoted(names::attribute(modifier.attribute)))
-        .set(&keyword(modifier.arithmetic), modifier.magnitude.to_toml())
-        .flag("live", modifier.live)
-        .inline()
-}
-
-fn stacking(stacking: Stacking) -> String {
-    table()
-        .word("by", stacking.by_source, "source")
-        .maybe("max", (stacking.max > 1).then_some(stacking.max))
-        .word("duration", stacking.duration != Refresh::Reset, &keyword(stacking.duration))
-        .word("period", stacking.resets_period, "reset")
-        .word("expiry", stacking.expires_singly, "one")
-        .word("at_max", stacking.refuses_at_max, "refuse")
-        .inline()
-}
-
-fn trigger(pack: &Pack, trigger: &Trigger) -> String {
-    table()
-        .set("on", quoted(keyword(trigger.on)))
-        .set("apply", quoted(names::effect(trigger.apply)))
-        .word("to", trigger.to_other, "other")
-        .maybe("cooldown", (trigger.cooldown > 0.0).then_some(trigger.cooldown))
-        .extend(&trigger.mechanics(pack))
-        .inline()
-}
-
 fn channel(channel: &Channel) -> String {
     table()
         .set("duration", channel.duration.to_toml())
         .set("period", channel.period.to_toml())
-        .names("self", &channel.on_self, names::effect)
-        .names("target", &channel.on_target, names::effect)
+        .list("self", &channel.on_self, entry)
+        .list("target", &channel.on_target, entry)
         .inline()
 }

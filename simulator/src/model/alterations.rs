@@ -1,0 +1,130 @@
+//! What effects do to the instances that an entity holds: `cleanse`, `instances` and lost stacks.
+
+use super::Model;
+use super::damage::Blow;
+use super::entity::Instance;
+use super::evaluate::{LONGEST, rounded, ticks, whole};
+use super::triggers::Happening;
+use crate::content::{Alteration, Effect, Expiry, InstanceChange, Occasion, Selection};
+use crate::operation::{FOREVER, Name, Ticks};
+
+impl<'a> Model<'a> {
+    pub(super) fn cleanse(&mut self, name: Name, effect: &Effect, blow: &Blow<'a>) {
+        let pack = self.pack;
+        let goes =
+            |it: &&Instance<'_>| pack.any_matches(&pack.effects[it.effect].tags, &effect.cleanse);
+        let ids: Vec<_> = self.get(name).instances.iter().filter(goes).map(|it| it.id).collect();
+        self.dispel(name, &ids, blow);
+    }
+
+    fn dispel(&mut self, name: Name, ids: &[u64], blow: &Blow<'a>) {
+        for id in ids {
+            let dispelled = Happening::of(name, Occasion::Dispelled, Some(blow.source), blow);
+            self.happen(Happening { only: Some(*id), ..dispelled });
+        }
+        self.remove_instances(name, |it, _| ids.contains(&it.id));
+    }
+
+    pub(super) fn change_instances(
+        &mut self,
+        name: Name,
+        change: &InstanceChange,
+        (count, by): (Option<f64>, Option<f64>),
+        blow: &Blow<'a>,
+    ) {
+        let is_chosen = |it: &&Instance<'_>| {
+            (!change.is_from_source || it.terms.source == blow.source)
+                && match change.selection {
+                    Selection::Effect(effect) => it.effect == effect,
+                    Selection::Tag(tag) => {
+                        self.pack.any_matches(&self.pack.effects[it.effect].tags, &[tag])
+                    }
+                }
+        };
+        let ids: Vec<_> =
+            self.get(name).instances.iter().filter(is_chosen).map(|it| it.id).collect();
+        let count = count.map_or(ids.len(), |it| whole(it, 0, 65_535) as usize);
+        let ids = &ids[ids.len().saturating_sub(count)..];
+        let Some(((alteration, _), by)) = change.alteration.as_ref().zip(by) else {
+            return self.dispel(name, ids, blow);
+        };
+        let now = self.moment;
+        for &id in ids {
+            match alteration {
+                Alteration::Stacks => self.shift_stacks(name, id, rounded(by), blow),
+                Alteration::Set => self.move_deadlines(name, id, |_| now + ticks(by).max(0)),
+                Alteration::Add => self.move_deadlines(name, id, |old| match old {
+                    FOREVER => FOREVER,
+                    _ => now + (old - now + ticks(by).max(-LONGEST)).clamp(0, LONGEST),
+                }),
+            }
+        }
+    }
+
+    fn shift_stacks(&mut self, name: Name, id: u64, by: f64, blow: &Blow<'a>) {
+        let Some(age) = self.age_of(name, id) else { return };
+        let instance = &self.get(name).instances[age];
+        let before = instance.stacks;
+        match whole(f64::from(before) + by, 0, instance.terms.max.max(before)) {
+            0 => self.dispel(name, &[id], blow),
+            stacks if stacks == before => {}
+            stacks => {
+                self.set_stacks(name, id, stacks);
+                if stacks > before {
+                    self.react_at_max(name, id, true);
+                }
+            }
+        }
+    }
+
+    pub(super) fn set_stacks(&mut self, name: Name, id: u64, stacks: u32) {
+        let Some(age) = self.age_of(name, id).filter(|_| stacks > 0) else {
+            self.remove_instances(name, |it, _| it.id == id);
+            return;
+        };
+        let (pack, instance) = (self.pack, &mut self.change(name).instances[age]);
+        instance.stacks = stacks;
+        if let Some(newest) = instance.apart.last().cloned() {
+            instance.thin_to(stacks);
+            instance.apart.resize(stacks as usize, newest);
+            instance.follow_its_stacks();
+        }
+        let modified = pack.effects[instance.effect].modified().collect();
+        self.recompute(name, modified);
+    }
+
+    fn move_deadlines(&mut self, name: Name, id: u64, moved: impl Fn(Ticks) -> Ticks) {
+        let Some(age) = self.age_of(name, id) else { return };
+        let instance = &mut self.change(name).instances[age];
+        instance.expires = moved(instance.expires);
+        instance.apart.iter_mut().for_each(|stack| stack.expires = moved(stack.expires));
+        self.expire(name, |it| it.id == id);
+    }
+
+    /// Ends the stacks and instances, among those chosen, whose time is up.
+    pub(super) fn expire(&mut self, name: Name, is_chosen: impl Fn(&Instance<'a>) -> bool) {
+        let (pack, now, mut thinned) = (self.pack, self.moment, Vec::new());
+        for instance in self.change(name).instances.iter_mut().filter(|it| is_chosen(it)) {
+            let (effect, before) = (&pack.effects[instance.effect], instance.stacks);
+            match effect.stacking.as_ref().map(|it| it.expiry) {
+                Some(Expiry::One) if instance.expires <= now && before > 1 => {
+                    instance.stacks -= 1;
+                    instance.expires = now.saturating_add(instance.terms.duration);
+                }
+                Some(Expiry::Each) if instance.expires > now => {
+                    instance.apart.retain(|stack| stack.expires > now);
+                    instance.follow_its_stacks();
+                }
+                _ => {}
+            }
+            thinned.extend(effect.modified().filter(|_| instance.stacks < before));
+        }
+        let is_over = |it: &Instance<'a>| is_chosen(it) && it.expires <= now;
+        let ending: Vec<_> = self.get(name).active().filter(|it| is_over(it)).cloned().collect();
+        for instance in &ending {
+            self.follow_up(name, instance, &pack.effects[instance.effect].on_expire);
+        }
+        self.remove_instances(name, |instance, _| is_over(instance));
+        self.recompute(name, thinned);
+    }
+}

@@ -1,0 +1,88 @@
+//! Charges, and what `cooldowns` does to timers.
+
+use super::Model;
+use super::entity::Grant;
+use super::evaluate::{LONGEST, ticks, whole};
+use super::scene::Cause;
+use crate::content::{Adjustment, TimerChange, Timers};
+use crate::operation::{Name, Ticks};
+
+impl Grant {
+    /// Takes up what the formulas now come to. Returns that are due must have been dropped.
+    fn follow(&mut self, (max, recovery): (u32, Ticks), now: Ticks) {
+        let held = if self.max == 0 { max } else { self.max - self.returns.len() as u32 };
+        let first = self.returns.first().copied().unwrap_or(now + recovery);
+        let away = i64::from(max.saturating_sub(held));
+        self.returns =
+            (0..away).map(|later| first.saturating_add(later.saturating_mul(recovery))).collect();
+        (self.max, self.recovery) = (max, recovery);
+    }
+
+    pub fn spend_charge(&mut self, now: Ticks) {
+        self.returns.retain(|returns| now < *returns);
+        self.returns.push(self.returns.last().unwrap_or(&now).saturating_add(self.recovery));
+    }
+
+    fn adjust(&mut self, adjustment: Adjustment, now: Ticks) {
+        self.returns.retain(|returns| now < *returns);
+        match adjustment {
+            Adjustment::Shift(seconds) => {
+                shift(&mut self.ready, seconds, now);
+                if let Some(next) = self.returns.first() {
+                    // The charge that is on its way never takes longer than a whole recovery.
+                    let by = ticks(seconds).min(now + self.recovery - next);
+                    self.returns.iter_mut().for_each(|returns| *returns += by);
+                }
+            }
+            Adjustment::Clear => self.ready = now,
+            Adjustment::Recharge => _ = self.returns.pop(),
+        }
+    }
+}
+
+fn shift(ready: &mut Ticks, seconds: f64, now: Ticks) {
+    *ready += if *ready > now { ticks(seconds) } else { 0 };
+}
+
+impl Model<'_> {
+    /// Works out `charges.max` and `charges.recovery` afresh.
+    pub(super) fn follow_charges(&mut self, name: Name) {
+        let (scene, now) = (self.scene(&Cause::of(name, Vec::new()), name), self.moment);
+        for (&index, grant) in &scene.source.entity.as_ref().expect("it was touched").grants {
+            let ability = &self.pack.abilities[index];
+            let Some((max, recovery)) = &ability.charges else { continue };
+            let scene = scene.clone().within(&ability.tags);
+            let max = scene.value(max).map_or(1, |it| whole(it, 1, 255));
+            let recovery = scene.value(recovery).map_or(LONGEST, |it| ticks(it).max(1));
+            if (grant.max, grant.recovery) != (max, recovery) {
+                let grant = self.adjust(name).grants.get_mut(&index).expect("it was just read");
+                grant.returns.retain(|returns| now < *returns);
+                grant.follow((max, recovery), now);
+            }
+        }
+    }
+
+    pub(super) fn change_timers(
+        &mut self,
+        name: Name,
+        TimerChange { timers, adjustment }: TimerChange,
+    ) {
+        let (pack, now, entity) = (self.pack, self.moment, self.adjust(name));
+        for (&ability, grant) in &mut entity.grants {
+            let has_tag = |tag| pack.any_matches(&pack.abilities[ability].tags, &[tag]);
+            if timers == Timers::Ability(ability)
+                || matches!(timers, Timers::Tagged(tag) if has_tag(tag))
+            {
+                grant.adjust(adjustment, now);
+            }
+        }
+        if let Timers::Group(group) = timers
+            && let Some(ready) = entity.groups.get_mut(&group)
+        {
+            match adjustment {
+                Adjustment::Shift(seconds) => shift(ready, seconds, now),
+                _ => *ready = now,
+            }
+        }
+    }
+}

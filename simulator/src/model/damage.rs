@@ -1,0 +1,154 @@
+//! Damage, shields and healing.
+
+use abilium::{Code, EventKind};
+
+use super::Model;
+use super::evaluate::{finite, take_from};
+use super::scene::{Party, Scene};
+use super::triggers::Happening;
+use crate::content::{Incoming, Leaf, Occasion, names};
+use crate::operation::Name;
+
+/// Who does something to an entity, and with what.
+#[derive(Clone)]
+pub struct Blow<'a> {
+    pub source: Name,
+    pub captured: Option<Party<'a>>,
+    /// Those that triggers and intercepts test.
+    pub tags: Vec<usize>,
+    pub context: Vec<usize>,
+    /// What `cause.Roll` reads.
+    pub roll: f64,
+}
+
+impl Blow<'_> {
+    /// One that no effect deals.
+    pub fn raw(source: Name) -> Self {
+        Self { source, captured: None, tags: Vec::new(), context: Vec::new(), roll: 0.0 }
+    }
+}
+
+/// A part of a hit, worked out.
+#[derive(Clone)]
+pub struct Portion<'a> {
+    pub amount: f64,
+    pub damage_type: Option<usize>,
+    pub tags: Vec<usize>,
+    /// Where `taken` finds the source and the context.
+    pub scene: Scene<'a>,
+}
+
+impl<'a> Model<'a> {
+    /// Returns the amount, and how much of it came off health.
+    pub(super) fn damage(
+        &mut self,
+        name: Name,
+        parts: Vec<Portion<'a>>,
+        blow: &Blow<'a>,
+    ) -> Result<[f64; 2], Code> {
+        let health = self.pack.health().ok_or(Code::NoHealth)?;
+        let mut amounts = Vec::new();
+        for part in &parts {
+            let taken = part.damage_type.and_then(|it| self.pack.damage_types[it].taken.as_ref());
+            let scene = Scene { target: self.party(name), ..part.scene.clone() };
+            let amount = taken.map_or(finite(part.amount), |it| {
+                scene.with(Leaf::Amount, part.amount).value(it)
+            })?;
+            amounts.push((part.damage_type, amount.max(0.0)));
+        }
+        let tags_above_zero = |amounts: &[(Option<usize>, f64)]| {
+            let above = parts.iter().zip(amounts).filter(|it| it.1.1 > 0.0);
+            let tags = above.flat_map(|it| &it.0.tags).chain(&blow.tags).copied().collect();
+            Blow { tags, ..blow.clone() }
+        };
+        let incoming = tags_above_zero(&amounts);
+        self.intercept(name, Incoming::Damage, &mut amounts, &incoming)?;
+        let (blow, mut sums) = (tags_above_zero(&amounts), [0.0; 2]);
+        let is_whole = matches!(&parts[..], [only] if only.tags.is_empty());
+        for (kind, amount) in amounts.into_iter().filter(|it| is_whole || it.1 > 0.0) {
+            let mut rest = self.drain_shields(name, kind, amount);
+            for shield in kind.iter().flat_map(|it| &self.pack.damage_types[*it].absorbed_by) {
+                rest = self.drain(name, *shield, rest)?;
+            }
+            let (base, floor) = (self.get(name).bases[health], self.get(name).floor(health));
+            let left = self.get(name).less(health, rest);
+            let lost = if left < floor { (base - floor).max(0.0) } else { rest };
+            if rest > 0.0 {
+                self.write(name, health, left)?;
+                self.progress.killers.insert(name, blow.clone());
+            }
+            self.note(name, EventKind::Damaged, None).numbers = [amount, lost];
+            sums = [sums[0] + amount, sums[1] + lost];
+        }
+        let measures = [(names::AMOUNT, sums[0]), (names::HEALTH_LOST, sums[1])];
+        self.happen_to_both(name, [Occasion::Damaged, Occasion::DealtDamage], &blow, measures);
+        self.remove_instances(name, |it, effect| effect.absorb.is_some() && it.pool == 0.0);
+        Ok(sums)
+    }
+
+    /// Returns the amount, and how much of it did not fit.
+    pub(super) fn heal(
+        &mut self,
+        name: Name,
+        amount: f64,
+        blow: &Blow<'a>,
+    ) -> Result<[f64; 2], Code> {
+        let health = self.pack.health().ok_or(Code::NoHealth)?;
+        let mut amounts = [(None, finite(amount)?.max(0.0))];
+        self.intercept(name, Incoming::Healing, &mut amounts, blow)?;
+        let (amount, entity) = (amounts[0].1, self.get(name));
+        let overkill = self.progress.overkill.get(&name).map_or(0.0, |it| it.max(0.0));
+        let (raised, ceiling) =
+            (entity.bases[health] + amount, entity.clamped(health, f64::INFINITY));
+        let overheal = (raised - overkill - ceiling).max(0.0).min(amount);
+        if amount > 0.0 {
+            self.write(name, health, raised)?;
+        }
+        let measures = [(names::AMOUNT, amount), (names::OVERHEAL, overheal)];
+        self.happen_to_both(name, [Occasion::Healed, Occasion::DealtHealing], blow, measures);
+        Ok([amount, overheal])
+    }
+
+    fn happen_to_both(
+        &mut self,
+        name: Name,
+        [taken, dealt]: [Occasion; 2],
+        blow: &Blow<'a>,
+        measures: [(usize, f64); 2],
+    ) {
+        for (holder, occasion, other) in [(name, taken, blow.source), (blow.source, dealt, name)] {
+            let happening = Happening::of(holder, occasion, Some(other), blow);
+            self.happen(Happening { measures: measures.into(), ..happening });
+        }
+    }
+
+    /// Returns what the shields let through.
+    fn drain_shields(&mut self, name: Name, damage_type: Option<usize>, mut rest: f64) -> f64 {
+        let entity = self.adjust(name);
+        let covers = |age: &usize| {
+            let absorbs = entity.effect_of(&entity.instances[*age]).absorb;
+            absorbs.is_some_and(|only| only.is_none() || only == damage_type)
+                && entity.is_active(*age)
+        };
+        let mut shields: Vec<usize> = (0..entity.instances.len()).filter(covers).collect();
+        shields.sort_by_key(|age| entity.instances[*age].expires);
+        for age in shields {
+            let left = take_from(entity.instances[age].pool, rest, 0.0);
+            (entity.instances[age].pool, rest) = (left.max(0.0), (-left).max(0.0));
+        }
+        rest
+    }
+
+    /// Takes up to `amount` from a base, and returns the rest.
+    fn drain(&mut self, name: Name, attribute: usize, amount: f64) -> Result<f64, Code> {
+        let entity = self.get(name);
+        entity.read(attribute)?;
+        let (base, floor) = (entity.bases[attribute], entity.floor(attribute));
+        if amount <= 0.0 || base <= floor {
+            return Ok(amount);
+        }
+        let left = entity.less(attribute, amount);
+        self.write(name, attribute, left.max(floor))?;
+        Ok(if left < floor { amount - (base - floor) } else { 0.0 })
+    }
+}

@@ -1,0 +1,147 @@
+//! Entries: working them out, finding their recipients, and applying them.
+
+use abilium::Code;
+
+use super::Model;
+use super::areas::{Chooser, Reach};
+use super::effects::Prepared;
+use super::evaluate::whole;
+use super::scene::{Cause, Scene};
+use crate::content::Entry;
+use crate::facts::Verdict;
+use crate::operation::Name;
+
+/// An entry whose formulas have been worked out.
+#[derive(Clone)]
+pub struct Order<'a> {
+    pub entry: &'a Entry,
+    pub cause: Cause<'a>,
+    times: u32,
+    stacks: u32,
+    reach: Option<Reach>,
+    skips_the_dead: bool,
+    is_optional: bool,
+}
+
+impl Order<'_> {
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    /// As a part of a `then`.
+    pub fn in_sequence(self) -> Self {
+        Self { skips_the_dead: true, ..self }
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Gives none if the entry is skipped.
+    pub(super) fn order(
+        &mut self,
+        entry: &'a Entry,
+        cause: &Cause<'a>,
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<Option<Order<'a>>, Code> {
+        if self.work_out_if_any(entry.when.as_ref(), scene, drawer)? == Some(0.0) {
+            return Ok(None);
+        }
+        let times = self
+            .work_out_if_any(entry.times.as_ref(), scene, drawer)?
+            .map_or(1, |it| whole(it, 0, 255));
+        let stacks = self
+            .work_out_if_any(entry.stacks.as_ref(), scene, drawer)?
+            .map_or(1, |it| whole(it, 0, 65_535));
+        let reach = entry.area.as_ref().map(|area| Reach::of(area, scene)).transpose()?;
+        let mut cause = cause.clone();
+        if let Some((parameter, value)) = &entry.with {
+            cause.parameters.push((*parameter, self.work_out(value, scene, drawer)?));
+        }
+        let order = Order {
+            entry,
+            cause,
+            times,
+            stacks,
+            reach,
+            skips_the_dead: !entry.is_plain(),
+            is_optional: entry.optional,
+        };
+        Ok((times > 0 && stacks > 0).then_some(order))
+    }
+
+    /// The order as each of its recipients gets it. `usual` would have received it.
+    pub(super) fn recipients(&self, order: &Order<'a>, usual: Name) -> Vec<(Name, Order<'a>)> {
+        let Order { entry, cause, .. } = order;
+        let centre = if entry.to_source { cause.source } else { usual };
+        let revives = self.pack.effects[entry.effect].revives;
+        let can_receive = |name| revives || !self.get(name).is_dead;
+        match order.reach {
+            _ if self.find(centre).is_err() => Vec::new(),
+            None if order.skips_the_dead && !can_receive(centre) => Vec::new(),
+            None => vec![(centre, order.clone())],
+            Some(reach) => {
+                let team = self.source_of(cause).entity.and_then(|it| it.team());
+                let chooser = Chooser {
+                    name: cause.source,
+                    team,
+                    affects: entry.affects,
+                    includes_self: true,
+                };
+                let picked = self.pick(chooser, (centre, true), reach, can_receive).into_iter();
+                picked
+                    .map(|(name, hit)| {
+                        (name, Order { cause: Cause { hit, ..cause.clone() }, ..order.clone() })
+                    })
+                    .collect()
+            }
+        }
+    }
+
+    pub(super) fn carry_out(&mut self, order: &Order<'a>, usual: Name) -> Verdict {
+        if self.timed.is_some() && self.reaches_others(order, usual) {
+            self.postpone(usual, order.clone());
+            return Ok(());
+        }
+        let recipients = self.recipients(order, usual);
+        recipients.iter().try_for_each(|(name, order)| self.give(*name, order, Prepared::Nothing))
+    }
+
+    /// Whether it may touch anyone but `holder`.
+    pub(super) fn reaches_others(&self, order: &Order<'a>, holder: Name) -> bool {
+        let stacking = self.pack.effects[order.entry.effect].stacking.as_ref();
+        order.reach.is_some()
+            || (order.entry.to_source && order.cause.source != holder)
+            || (self.timed.is_some() && stacking.is_some_and(|it| it.max_holders.is_some()))
+    }
+
+    /// All of one recipient's applications.
+    pub(super) fn give(
+        &mut self,
+        name: Name,
+        order: &Order<'a>,
+        mut first: Prepared<'a>,
+    ) -> Verdict {
+        let Order { entry, cause, stacks, .. } = order;
+        for _ in 0..order.times {
+            let prepared = std::mem::replace(&mut first, Prepared::Nothing);
+            let apply = |model: &mut Self| {
+                model.apply_stacks(name, (entry.effect, *stacks), cause, prepared)
+            };
+            match order.reach {
+                Some(_) => _ = self.attempt_with_draws_spent(apply),
+                None if order.is_optional => self.optionally(apply)?,
+                None => apply(self)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes `work`, and goes on, if it is resisted.
+    pub(super) fn optionally(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        use Code::{EffectCapacity, Immune, InvalidDuration, StackLimit};
+        match self.attempt_with_draws_spent(work) {
+            Err(Immune | StackLimit | EffectCapacity | InvalidDuration) => Ok(()),
+            outcome => outcome,
+        }
+    }
+}

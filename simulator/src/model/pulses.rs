@@ -1,0 +1,99 @@
+//! An instance's pulses.
+
+use abilium::EventKind;
+
+use super::Model;
+use super::damage::Blow;
+use super::effects::{Magnitudes, passed_on};
+use super::entity::{Instance, Terms};
+use super::reactions::Sequel;
+use super::scene::{Party, Scene};
+use crate::content::{Arithmetic, Effect, Formula, Leaf, Pulse};
+use crate::facts::Verdict;
+use crate::operation::Name;
+
+impl<'a> Model<'a> {
+    pub(super) fn pulse(&mut self, name: Name, instance: &Instance<'a>) -> Verdict {
+        let lasting = &self.pack.effects[instance.effect];
+        let Some(pulse) = &lasting.pulse else { return Ok(()) };
+        let effect = &self.pack.effects[pulse.effect];
+        let mut stacks: Vec<_> = instance.apart.iter().map(|it| (&it.terms, 1)).collect();
+        if stacks.is_empty() {
+            stacks.push((&instance.terms, instance.stacks));
+        }
+        let mut sum: Option<(Scene<'a>, Magnitudes<'a>)> = None;
+        for (terms, count) in stacks {
+            let scene = self.scene_of_pulse(name, pulse, terms);
+            let Some(scene) = self.open(effect, scene, name)? else { continue };
+            self.check_fragments(name, effect)?;
+            let mut magnitudes = self.magnitudes(effect, &scene, name)?.times(effect, count);
+            sum.iter().for_each(|older| add(&mut magnitudes, &older.1, effect));
+            sum = Some((scene, magnitudes));
+        }
+        let Some((scene, magnitudes)) = sum else { return Ok(()) };
+        let tags = [&effect.tags[..], &lasting.tags].concat();
+        let (roll, context) = (scene.roll(), scene.context);
+        let blow = Blow { tags: tags.clone(), context, roll, ..Blow::raw(instance.terms.source) };
+        self.note(name, EventKind::Pulsed, Some(instance.effect));
+        let measures = self.run_instant(name, effect, &magnitudes, &blow)?;
+        let mut sequel = self.sequel(name, instance, &effect.then);
+        sequel.cause.parameters = passed_on(&sequel.cause.parameters, measures);
+        self.queue_sequel(name, Sequel { roll, context: tags, is_then: true, ..sequel });
+        Ok(())
+    }
+
+    fn scene_of_pulse(&self, name: Name, pulse: &Pulse, terms: &Terms<'a>) -> Scene<'a> {
+        let mut scene = terms.scene().clone().within(&self.pack.effects[pulse.effect].tags);
+        if pulse.live {
+            let source = self.party_in_reach(terms.source);
+            scene.source = if source.entity.is_some() {
+                source
+            } else {
+                Party { has_place: false, ..scene.source }
+            };
+            scene.target = self.party(name);
+        }
+        scene
+    }
+
+    /// What `pending` counts for one stack and one pulse. It is 0 for an effect that it cannot name.
+    pub(super) fn foreseen_damage(&self, lasting: &Effect, scene: &Scene<'a>) -> f64 {
+        let Some(effect) = lasting.pulse.as_ref().map(|it| &self.pack.effects[it.effect]) else {
+            return 0.0;
+        };
+        let formulas = effect.roll.iter().chain(&effect.when).chain(effect.magnitudes());
+        if formulas.flat_map(Formula::leaves).any(Leaf::is_random) {
+            return 0.0;
+        }
+        let mut scene = scene.clone().within(&effect.tags);
+        if let Some(roll) = &effect.roll {
+            let Ok(roll) = scene.value(roll) else { return 0.0 };
+            scene = scene.with(Leaf::Roll, roll);
+        }
+        if !effect.when.iter().all(|when| scene.value(when).is_ok_and(|it| it != 0.0)) {
+            return 0.0;
+        }
+        let amounts =
+            effect.damage.iter().map(|part| scene.clone().within(&part.tags).value(&part.amount));
+        amounts.map(|amount| amount.map(|it| it.max(0.0))).sum::<Result<f64, _>>().unwrap_or(0.0)
+    }
+}
+
+/// Adds what older stacks come to. What counts only once stays the newer's.
+fn add(newer: &mut Magnitudes<'_>, older: &Magnitudes<'_>, effect: &Effect) {
+    for ((newer, older), modifier) in
+        newer.modifiers.iter_mut().zip(&older.modifiers).zip(&effect.modifiers)
+    {
+        match modifier.arithmetic {
+            Arithmetic::Add | Arithmetic::Percent => *newer += older,
+            Arithmetic::Multiply => *newer *= older,
+            Arithmetic::Set => {}
+        }
+    }
+    newer
+        .damage
+        .iter_mut()
+        .zip(&older.damage)
+        .for_each(|(newer, older)| newer.amount += older.amount);
+    newer.heal = newer.heal.zip(older.heal).map(|(newer, older)| newer + older);
+}

@@ -1,0 +1,232 @@
+//! What a formula reads: copies of its two parties, its parameters and its own names.
+
+use std::rc::Rc;
+
+use abilium::Code;
+
+use super::Model;
+use super::entity::{Entity, Instance, Terms};
+use super::evaluate::{LONGEST, evaluate, left, seconds};
+use crate::content::{Formula, Leaf, Measure, Pack, Side};
+use crate::facts::Verdict;
+use crate::operation::{Name, Parameters, Ticks};
+
+/// An entity as it was at some moment.
+#[derive(Clone)]
+pub struct Party<'a> {
+    pub name: Name,
+    pub entity: Option<Rc<Entity<'a>>>,
+    pub at: Ticks,
+    /// Whether what it lacks reads as the default, where that would be a refusal.
+    pub is_lenient: bool,
+    /// Whether `distance()` can measure from it.
+    pub has_place: bool,
+}
+
+impl Party<'_> {
+    /// A copy to keep. It forgets the copies that it holds itself, or they would form a long chain.
+    pub fn kept(&self) -> Self {
+        let forget = |terms: &mut Rc<Terms<'_>>| Rc::make_mut(terms).scene = None;
+        let mut party = self.clone();
+        for instance in party.entity.iter_mut().flat_map(|it| &mut Rc::make_mut(it).instances) {
+            forget(&mut instance.terms);
+            instance.apart.iter_mut().for_each(|stack| forget(&mut stack.terms));
+        }
+        party
+    }
+}
+
+#[derive(Clone)]
+pub struct Scene<'a> {
+    pub pack: &'a Pack,
+    pub source: Party<'a>,
+    pub target: Party<'a>,
+    pub parameters: Parameters,
+    /// The values of bare names and the like. The last of a kind counts.
+    pub locals: Vec<(Leaf, f64)>,
+    /// The tags that a modifier's `for` is tested against.
+    pub context: Vec<usize>,
+}
+
+/// `hit.index`, `hit.count` and `hit.distance`.
+pub type Hit = [f64; 3];
+pub const SINGLE_HIT: Hit = [0.0, 1.0, 0.0];
+
+/// Where an effect comes from.
+#[derive(Clone)]
+pub struct Cause<'a> {
+    pub source: Name,
+    /// What to read in place of the source.
+    pub captured: Option<Party<'a>>,
+    pub ability: Option<usize>,
+    /// The ability's tags, unless a reaction came between.
+    pub context: Vec<usize>,
+    pub parameters: Parameters,
+    pub hit: Hit,
+}
+
+impl Cause<'_> {
+    pub fn of(source: Name, parameters: Parameters) -> Self {
+        Self {
+            source,
+            captured: None,
+            ability: None,
+            context: Vec::new(),
+            parameters,
+            hit: SINGLE_HIT,
+        }
+    }
+}
+
+pub fn last_of<K: PartialEq>(pairs: &[(K, f64)], wanted: K) -> Option<f64> {
+    pairs.iter().rfind(|it| it.0 == wanted).map(|it| it.1)
+}
+
+impl<'a> Scene<'a> {
+    pub fn with(mut self, leaf: Leaf, value: f64) -> Self {
+        self.locals.push((leaf, value));
+        self
+    }
+
+    pub fn within(mut self, tags: &[usize]) -> Self {
+        self.context.extend(tags);
+        self
+    }
+
+    pub fn kept(&self) -> Self {
+        Self { source: self.source.kept(), target: self.target.kept(), ..self.clone() }
+    }
+
+    /// The value of the `let`, or 0.
+    pub fn roll(&self) -> f64 {
+        last_of(&self.locals, Leaf::Roll).unwrap_or(0.0)
+    }
+
+    /// For a formula that draws nothing.
+    pub fn value(&self, formula: &Formula) -> Result<f64, Code> {
+        evaluate(self.pack, formula, &|leaf| self.read(leaf))
+    }
+
+    /// What is captured for later must have a value now.
+    pub fn check_readable(&self, mut leaves: Vec<Leaf>) -> Verdict {
+        leaves.sort_by_key(|leaf| matches!(leaf, Leaf::Parameter(_)));
+        leaves.retain(|leaf| leaf.side().is_some() || matches!(leaf, Leaf::Parameter(_)));
+        leaves.into_iter().try_for_each(|leaf| self.read(leaf).map(drop))
+    }
+
+    fn party(&self, side: Side) -> &Party<'a> {
+        if side == Side::Source { &self.source } else { &self.target }
+    }
+
+    pub fn read(&self, leaf: Leaf) -> Result<f64, Code> {
+        let Some(party) = leaf.side().map(|side| self.party(side)) else {
+            return match leaf {
+                Leaf::Parameter(wanted) => {
+                    last_of(&self.parameters, wanted).ok_or(Code::MissingParameter)
+                }
+                _ => {
+                    Ok(last_of(&self.locals, leaf)
+                        .expect("the generator keeps to what is in scope"))
+                }
+            };
+        };
+        let value =
+            party.entity.as_ref().ok_or(Code::InvalidEntity).and_then(|entity| match leaf {
+                Leaf::Distance => {
+                    let source = self.source.entity.as_ref().filter(|_| self.source.has_place);
+                    Ok(source.map_or(0.0, |it| f64::from(it.x - entity.x).abs()))
+                }
+                Leaf::Measure(_, measure, effect, from) => {
+                    let from = from.map(|side| self.party(side).name);
+                    let alike = entity.instances.iter().filter(|it| it.effect == effect);
+                    let chosen = alike.filter(|it| from.is_none_or(|name| it.terms.source == name));
+                    Ok(measured(measure, chosen, party.at))
+                }
+                _ => entity.input(leaf, &self.context),
+            });
+        match leaf {
+            _ if value.is_ok() || !party.is_lenient => value,
+            Leaf::Source(attribute) | Leaf::Base(_, attribute) => {
+                Ok(self.pack.attributes[attribute].default)
+            }
+            _ => Ok(0.0),
+        }
+    }
+}
+
+fn measured<'i, 'a: 'i>(
+    measure: Measure,
+    instances: impl Iterator<Item = &'i Instance<'a>>,
+    now: Ticks,
+) -> f64 {
+    instances.fold(0.0, |so_far: f64, instance| match measure {
+        Measure::Stacks => so_far + f64::from(instance.stacks),
+        Measure::Remaining => so_far.max(seconds(left(instance.expires, now).min(LONGEST))),
+        Measure::Shield => so_far + instance.pool,
+        Measure::Pending => so_far + instance.pending_damage(),
+    })
+}
+
+impl<'a> Model<'a> {
+    /// An entity as it is now.
+    pub(super) fn party(&self, name: Name) -> Party<'a> {
+        let entity = self.world.entities.get(&name).cloned();
+        Party { name, entity, at: self.moment, is_lenient: false, has_place: true }
+    }
+
+    /// Timed work sees any entity but its own as the step began.
+    pub(super) fn party_in_reach(&self, name: Name) -> Party<'a> {
+        match self.timed {
+            Some(running) if running != name => {
+                let (at, entities) = &self.step_start;
+                Party { entity: entities.get(&name).cloned(), at: *at, ..self.party(name) }
+            }
+            _ => self.party(name),
+        }
+    }
+
+    pub(super) fn source_of(&self, cause: &Cause<'a>) -> Party<'a> {
+        cause.captured.clone().unwrap_or_else(|| self.party(cause.source))
+    }
+
+    pub(super) fn scene(&self, cause: &Cause<'a>, target: Name) -> Scene<'a> {
+        Scene {
+            pack: self.pack,
+            source: self.source_of(cause),
+            target: self.party(target),
+            parameters: cause.parameters.clone(),
+            locals: Leaf::HIT.into_iter().zip(cause.hit).collect(),
+            context: cause.context.clone(),
+        }
+    }
+
+    /// An effect draws from its source, or if that is out of reach from its recipient.
+    pub(super) fn drawer(&self, source: Name, recipient: Name) -> Name {
+        self.timed.unwrap_or(if self.find(source).is_ok() { source } else { recipient })
+    }
+
+    /// Works out a formula, with `drawer`'s stream.
+    pub(super) fn work_out(
+        &mut self,
+        formula: &Formula,
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<f64, Code> {
+        self.drawing(drawer, |model| {
+            evaluate(model.pack, formula, &|leaf| match leaf {
+                Leaf::Spread => Ok(0.5 + model.draw()),
+                Leaf::Critical => Ok(if model.draw() < 0.3 { 2.0 } else { 1.0 }),
+                _ => scene.read(leaf),
+            })
+        })
+    }
+
+    pub(super) fn work_out_if_any(
+        &mut self,
+        formula: Option<&Formula>,
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<Option<f64>, Code> {
+        formula.map(|it| self.work_out(it, scene, drawer)).transpose()
+    }
+}
