@@ -78,14 +78,6 @@ pub struct Response {
     pub area: Option<Area>,
 }
 
-impl Response {
-    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
-        (self.when.iter().chain(&self.chance).chain(&self.cooldown))
-            .chain(self.area.iter().flat_map(Area::formulas))
-            .chain(self.apply.iter().flat_map(Entry::formulas))
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trigger {
     pub on: Occasion,
@@ -143,6 +135,16 @@ impl Effect {
         self.triggers.iter().map(|it| &it.response).chain(intercepts)
     }
 
+    /// Those that decide its triggers on one occasion.
+    pub fn deciding_formulas(&self, occasion: Occasion) -> impl Iterator<Item = &Formula> {
+        self.triggers.iter().filter(move |it| it.on == occasion).flat_map(
+            |Trigger { response: it, .. }| {
+                (it.when.iter().chain(&it.chance).chain(&it.cooldown))
+                    .chain(it.apply.iter().flat_map(Entry::formulas))
+            },
+        )
+    }
+
     /// The entries of `on_max` and `on_expire`.
     pub fn follow_ups(&self) -> impl Iterator<Item = &Entry> {
         self.on_max.iter().flat_map(|it| &it.0).chain(&self.on_expire)
@@ -151,8 +153,8 @@ impl Effect {
     /// Those that an application works out once its `when` holds, in order.
     pub fn magnitudes(&self) -> impl Iterator<Item = &Formula> {
         (self.duration.iter().chain(self.pulse.iter().map(|it| &it.period)))
-            .chain(self.modifiers.iter().filter(|it| !it.is_live()).map(|it| &it.magnitude))
             .chain(self.instance_changes.iter().flat_map(InstanceChange::formulas))
+            .chain(self.modifiers.iter().filter(|it| !it.is_live()).map(|it| &it.magnitude))
             .chain(self.damage.iter().map(|part| &part.amount).chain(&self.heal))
             .chain(self.exclusive.iter().map(|it| &it.1))
             .chain(self.stacking.iter().map(|it| &it.max))

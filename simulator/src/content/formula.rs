@@ -75,8 +75,13 @@ impl Leaf {
         self.side() == Some(Side::Target)
     }
 
+    /// Whether it reads the source in a way that depends on who the target is.
+    pub fn is_of_pair(self) -> bool {
+        matches!(self, Self::Distance | Self::Measure(true, .., Some(Side::Target)))
+    }
+
     pub fn mentions_target(self) -> bool {
-        self.is_of_target() || matches!(self, Self::Measure(.., Some(Side::Target)))
+        self.is_of_target() || self.is_of_pair()
     }
 
     pub fn is_random(self) -> bool {

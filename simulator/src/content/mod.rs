@@ -1,5 +1,6 @@
 //! The simulator's own description of a content pack. Definitions refer to each other by position.
 
+pub mod captures;
 mod composing;
 mod formula;
 mod mechanics;

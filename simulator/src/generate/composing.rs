@@ -156,7 +156,7 @@ impl Author<'_> {
 
     fn compose_modifiers(&mut self, effect: &mut Effect) {
         for modifier in &mut effect.modifiers {
-            if self.is_for_twin && self.often(0.2) {
+            if self.often(0.2) {
                 let (tag, held) = (self.tag(), self.lasting_effect());
                 let leaf = self.dice.pick(&[Leaf::Has(false, tag), Leaf::Stacks(false, held)]);
                 let factor = Formula::Number(self.dice.signed());
@@ -164,9 +164,7 @@ impl Author<'_> {
                     call(Function::Multiply, [Formula::term(leaf, &self.pack), factor]);
                 modifier.follows = Follows::All;
             }
-            if self.is_for_twin {
-                modifier.only_for = self.tags(0.25);
-            }
+            modifier.only_for = self.tags(0.25);
         }
     }
 
@@ -179,7 +177,7 @@ impl Author<'_> {
             stacking.max_holders = self.maybe(0.4, |it| it.dice.between(1, 2));
         }
         let can_be_apart = effect.absorb.is_none() && effect.pulse.iter().all(|it| !it.live);
-        if self.is_for_twin && can_be_apart && self.often(0.4) {
+        if can_be_apart && self.often(0.4) {
             (stacking.expiry, stacking.duration) = (Expiry::Each, Refresh::Reset);
         }
     }
@@ -250,7 +248,7 @@ impl Author<'_> {
         if ability.area.is_some() {
             ability.area = Some(self.varying_area(Words::PARTIES));
         }
-        if self.is_for_twin && ability.charges.is_some() {
+        if ability.charges.is_some() {
             let own = Words::default();
             ability.charges =
                 Some((self.among([0.0, 2.0, 3.0], own), self.among([0.25, 1.0, 3.0], own)));
@@ -259,12 +257,30 @@ impl Author<'_> {
 
     /// A template's effects cannot read parameters, or fill it beyond its room.
     fn can_still_start_with(&self, effect: &Effect) -> bool {
-        let pulse = effect.pulse.iter().map(|it| it.effect);
-        let mut next = pulse.chain(effect.then.iter().map(|it| it.effect));
-        let formulas = (effect.when.iter().chain(effect.magnitudes()))
+        let pulse = effect.pulse.as_ref().map(|it| &self.pack.effects[it.effect]);
+        let formulas = [effect]
+            .into_iter()
+            .chain(pulse)
+            .flat_map(|it| it.when.iter().chain(it.magnitudes()))
             .chain(effect.then.iter().flat_map(Entry::formulas));
         !formulas.flat_map(Formula::leaves).any(|leaf| matches!(leaf, Leaf::Parameter(_)))
             && (effect.then.is_empty() || !self.is_crowded)
-            && next.all(|it| self.can_still_start_with(&self.pack.effects[it]))
+            && effect.then.iter().all(|it| self.can_still_start_with(&self.pack.effects[it.effect]))
     }
+}
+
+/// Whether every instance and payload is sure to be within the limit of 32 captures.
+pub fn is_within_captures(pack: &Pack) -> bool {
+    let modifiers = || pack.effects.iter().flat_map(|it| &it.modifiers);
+    // One that has a modifier with `for` may be captured anew in each context.
+    let is_scoped = |leaf| matches!(leaf, Leaf::Source(at) | Leaf::Target(at) if modifiers().any(|it| it.attribute == at && !it.only_for.is_empty()));
+    let fits = |leaves: Vec<Leaf>| {
+        let is_new = |at: &usize| is_scoped(leaves[*at]) || !leaves[..*at].contains(&leaves[*at]);
+        // The rest is for a `let`, the team, `strength`, `max` and the like.
+        (0..leaves.len()).filter(is_new).count() <= 26
+    };
+    let carried =
+        |it: &Ability| captures::source_inputs(pack, it.on_target.iter().collect(), Vec::new());
+    pack.effects.iter().all(|it| fits(captures::later_inputs(pack, it)))
+        && pack.abilities.iter().filter(|it| it.is_delivered_by_host).all(|it| fits(carried(it)))
 }

@@ -83,8 +83,7 @@ struct Author<'d> {
     formula_chance: f64,
     trigger_chance: f64,
     is_crowded: bool,
-    /// Whether it may use what the model does not know.
-    is_for_twin: bool,
+
     /// The effects that `pending` may name.
     foreseeable: Vec<usize>,
 }
@@ -121,12 +120,18 @@ impl Author<'_> {
 
 /// A case with no operations yet.
 pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
+    let mut packs = std::iter::repeat_with(|| pack(dice, mode));
+    let pack = packs.find(composing::is_within_captures).expect("there is always another");
+    Case { mode, pack, options: options(dice), operations: Vec::new() }
+}
+
+fn pack(dice: &mut Dice, mode: Mode) -> Pack {
     let mut author = Author {
         richness: dice.pick(&[0.1, 0.3, 0.6, 1.0, 1.0, 1.6]),
         formula_chance: dice.pick(&[0.0, 0.1, 0.3, 0.6]),
         trigger_chance: dice.pick(&[0.0, 0.0, 0.2, 0.4, 0.9]),
         is_crowded: dice.chance(0.08),
-        is_for_twin: mode == Mode::Twin,
+
         foreseeable: Vec::new(),
         pack: Pack::default(),
         dice,
@@ -141,7 +146,7 @@ pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
     if matches!(mode, Mode::Composing | Mode::Twin) {
         author.add_composition();
     }
-    Case { mode, pack: author.pack, options: options(dice), operations: Vec::new() }
+    author.pack
 }
 
 fn options(dice: &mut Dice) -> Options {

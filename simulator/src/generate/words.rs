@@ -101,7 +101,7 @@ impl Author<'_> {
             _ if !words.parameters => None,
             7 => Some(Leaf::Casting(is_source, tag)),
             8 | 9 => self.measure(is_source, effect, words),
-            10 => (words.target && self.is_for_twin).then_some(Leaf::Distance),
+            10 => words.target.then_some(Leaf::Distance),
             11 => Some(Leaf::Parameter(self.dice.below(names::PARAMETERS.len()))),
             12 => Some(Leaf::Parameter(names::AMOUNT)),
             13 | 14 => words.random.then_some(Leaf::Spread),
@@ -127,9 +127,7 @@ impl Author<'_> {
             Measure::Stacks => from.is_some(),
             Measure::Remaining => true,
         };
-        let is_modelled = measure != Measure::Pending && !(is_source && from == Some(Side::Target));
-        (fits && (is_modelled || self.is_for_twin))
-            .then_some(Leaf::Measure(is_source, measure, effect, from))
+        fits.then_some(Leaf::Measure(is_source, measure, effect, from))
     }
 
     pub(super) fn tag(&mut self) -> usize {

@@ -4,14 +4,14 @@ use abilium::{Code, EventKind};
 
 use super::Model;
 use super::areas::Reach;
-use super::captures::source_inputs;
 use super::damage::Blow;
 use super::delivery::{Lists, Payload};
 use super::evaluate::{compare, ticks};
 use super::scene::{Cause, Scene};
 use super::triggers::Happening;
+use crate::content::captures::source_inputs;
 use crate::content::{Ability, Affects, Area, Entry, Fragment, Occasion, TagGate};
-use crate::facts::Verdict;
+use crate::facts::{End, Verdict};
 use crate::operation::{Name, Use};
 
 fn ensure(holds: bool, otherwise: Code) -> Verdict {
@@ -185,7 +185,11 @@ impl<'a> Model<'a> {
                 std::mem::take(&mut lists.on_target).iter().collect(),
                 Vec::new(),
             ))?;
-            let cause = Cause { captured: Some(scene.source.kept()), ..cause.clone() };
+            let cause = Cause {
+                captured: Some(scene.source.kept()),
+                origin: Some(self.get(source).x),
+                ..cause.clone()
+            };
             self.progress.launched.push(Payload {
                 chooser: lists.chooser,
                 cause,
@@ -193,9 +197,6 @@ impl<'a> Model<'a> {
             });
         }
         self.deliver(ability, lists, &cause, |model| {
-            if cast.is_some() {
-                model.change(source).cast = cast;
-            }
             model.note(source, EventKind::Activated, Some(usage.ability));
             let blow = Blow { tags: ability.tags.clone(), ..Blow::raw(source) };
             model.happen(Happening::of(source, Occasion::Activated, usage.target, &blow));
@@ -209,6 +210,12 @@ impl<'a> Model<'a> {
             ability.costs.iter().zip(costs).try_for_each(|((attribute, _), cost)| {
                 model.write(source, *attribute, model.get(source).less(*attribute, cost))
             })
-        })
+        })?;
+        if cast.is_some() {
+            self.change(source).cast = cast;
+        } else if was_cast {
+            self.end_cast(source, End::Completed, None);
+        }
+        Ok(())
     }
 }

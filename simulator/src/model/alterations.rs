@@ -3,13 +3,13 @@
 use super::Model;
 use super::damage::Blow;
 use super::entity::Instance;
-use super::evaluate::{LONGEST, rounded, ticks, whole};
+use super::evaluate::{LONGEST, ticks, whole};
 use super::triggers::Happening;
 use crate::content::{Alteration, Effect, Expiry, InstanceChange, Occasion, Selection};
 use crate::operation::{FOREVER, Name, Ticks};
 
 impl<'a> Model<'a> {
-    pub(super) fn cleanse(&mut self, name: Name, effect: &Effect, blow: &Blow<'a>) {
+    pub(super) fn cleanse(&mut self, name: Name, effect: &Effect, blow: &Blow) {
         let pack = self.pack;
         let goes =
             |it: &&Instance<'_>| pack.any_matches(&pack.effects[it.effect].tags, &effect.cleanse);
@@ -17,11 +17,9 @@ impl<'a> Model<'a> {
         self.dispel(name, &ids, blow);
     }
 
-    fn dispel(&mut self, name: Name, ids: &[u64], blow: &Blow<'a>) {
-        for id in ids {
-            let dispelled = Happening::of(name, Occasion::Dispelled, Some(blow.source), blow);
-            self.happen(Happening { only: Some(*id), ..dispelled });
-        }
+    fn dispel(&mut self, name: Name, ids: &[u64], blow: &Blow) {
+        let dispelled = Happening::of(name, Occasion::Dispelled, Some(blow.source), blow);
+        self.happen(Happening { only: Some(ids.to_vec()), ..dispelled });
         self.remove_instances(name, |it, _| ids.contains(&it.id));
     }
 
@@ -30,7 +28,7 @@ impl<'a> Model<'a> {
         name: Name,
         change: &InstanceChange,
         (count, by): (Option<f64>, Option<f64>),
-        blow: &Blow<'a>,
+        blow: &Blow,
     ) {
         let is_chosen = |it: &&Instance<'_>| {
             (!change.is_from_source || it.terms.source == blow.source)
@@ -49,32 +47,31 @@ impl<'a> Model<'a> {
             return self.dispel(name, ids, blow);
         };
         let now = self.moment;
-        for &id in ids {
-            match alteration {
-                Alteration::Stacks => self.shift_stacks(name, id, rounded(by), blow),
-                Alteration::Set => self.move_deadlines(name, id, |_| now + ticks(by).max(0)),
-                Alteration::Add => self.move_deadlines(name, id, |old| match old {
-                    FOREVER => FOREVER,
-                    _ => now + (old - now + ticks(by).max(-LONGEST)).clamp(0, LONGEST),
-                }),
-            }
+        match alteration {
+            Alteration::Stacks => self.shift_stacks(name, ids, by.round(), blow),
+            Alteration::Set => self.move_deadlines(name, ids, |_| now + ticks(by).max(0)),
+            Alteration::Add => self.move_deadlines(name, ids, |old| match old {
+                FOREVER => FOREVER,
+                _ => now + (old - now + ticks(by).max(-LONGEST)).clamp(0, LONGEST),
+            }),
         }
     }
 
-    fn shift_stacks(&mut self, name: Name, id: u64, by: f64, blow: &Blow<'a>) {
-        let Some(age) = self.age_of(name, id) else { return };
-        let instance = &self.get(name).instances[age];
-        let before = instance.stacks;
-        match whole(f64::from(before) + by, 0, instance.terms.max.max(before)) {
-            0 => self.dispel(name, &[id], blow),
-            stacks if stacks == before => {}
-            stacks => {
-                self.set_stacks(name, id, stacks);
-                if stacks > before {
-                    self.react_at_max(name, id, true);
+    fn shift_stacks(&mut self, name: Name, ids: &[u64], by: f64, blow: &Blow) {
+        let (mut emptied, mut raised) = (Vec::new(), Vec::new());
+        for instance in self.get(name).instances.clone().iter().filter(|it| ids.contains(&it.id)) {
+            let (id, before) = (instance.id, instance.stacks);
+            match whole(f64::from(before) + by, 0, instance.terms.max.max(before)) {
+                0 => emptied.push(id),
+                stacks if stacks == before => {}
+                stacks => {
+                    self.set_stacks(name, id, stacks);
+                    raised.extend((stacks > before).then_some(id));
                 }
             }
         }
+        self.dispel(name, &emptied, blow);
+        raised.into_iter().for_each(|id| self.react_at_max(name, id, true));
     }
 
     pub(super) fn set_stacks(&mut self, name: Name, id: u64, stacks: u32) {
@@ -93,12 +90,12 @@ impl<'a> Model<'a> {
         self.recompute(name, modified);
     }
 
-    fn move_deadlines(&mut self, name: Name, id: u64, moved: impl Fn(Ticks) -> Ticks) {
-        let Some(age) = self.age_of(name, id) else { return };
-        let instance = &mut self.change(name).instances[age];
-        instance.expires = moved(instance.expires);
-        instance.apart.iter_mut().for_each(|stack| stack.expires = moved(stack.expires));
-        self.expire(name, |it| it.id == id);
+    fn move_deadlines(&mut self, name: Name, ids: &[u64], moved: impl Fn(Ticks) -> Ticks) {
+        for instance in self.change(name).instances.iter_mut().filter(|it| ids.contains(&it.id)) {
+            instance.expires = moved(instance.expires);
+            instance.apart.iter_mut().for_each(|stack| stack.expires = moved(stack.expires));
+        }
+        self.expire(name, |it| ids.contains(&it.id));
     }
 
     /// Ends the stacks and instances, among those chosen, whose time is up.

@@ -71,7 +71,7 @@ impl Model<'_> {
                 changed.push(attribute);
                 let mut triggers =
                     entity.instances.iter().flat_map(|it| &entity.effect_of(it).triggers);
-                if triggers.any(|it| it.on == Occasion::Changed(attribute)) {
+                if triggers.any(|it| matches!(it.on, Occasion::Changed(_))) {
                     watched.push((name, attribute, old));
                 }
             }

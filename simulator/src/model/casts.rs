@@ -115,9 +115,7 @@ impl Model<'_> {
 
     fn finish_cast(&mut self, name: Name, cast: Cast) -> Verdict {
         self.check_gates(name, &cast.usage, true)?;
-        if self.pack.abilities[cast.usage.ability].channel.is_none() {
-            self.end_cast(name, End::Completed, None);
-        }
+
         self.commit_ability(name, &cast.usage, cast.id, true)
     }
 
@@ -131,10 +129,12 @@ impl Model<'_> {
         let channel = Some(Channeling { next_pulse, pulses, ..channel });
         self.change(name).cast = Some(Cast { channel, ..cast });
         self.note(name, EventKind::ChannelPulsed, Some(usage.ability)).numbers[0] = pulses.into();
+
+        let lists = self.lists(name, &usage, [&rule.on_self, &rule.on_target])?;
+        self.deliver(ability, lists, &self.cause_of(name, &usage), |_| Ok(()))?;
         if is_last {
             self.end_cast(name, End::Completed, None);
         }
-        let lists = self.lists(name, &usage, [&rule.on_self, &rule.on_target])?;
-        self.deliver(ability, lists, &self.cause_of(name, &usage), |_| Ok(()))
+        Ok(())
     }
 }

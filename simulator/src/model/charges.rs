@@ -30,7 +30,7 @@ impl Grant {
                 shift(&mut self.ready, seconds, now);
                 if let Some(next) = self.returns.first() {
                     // The charge that is on its way never takes longer than a whole recovery.
-                    let by = ticks(seconds).min(now + self.recovery - next);
+                    let by = ticks(seconds).min((now + self.recovery - next).max(0));
                     self.returns.iter_mut().for_each(|returns| *returns += by);
                 }
             }
@@ -53,7 +53,8 @@ impl Model<'_> {
             let Some((max, recovery)) = &ability.charges else { continue };
             let scene = scene.clone().within(&ability.tags);
             let max = scene.value(max).map_or(1, |it| whole(it, 1, 255));
-            let recovery = scene.value(recovery).map_or(LONGEST, |it| ticks(it).max(1));
+            let recovery =
+                scene.value(recovery).map_or(LONGEST, ticks).clamp(1, LONGEST / Ticks::from(max));
             if (grant.max, grant.recovery) != (max, recovery) {
                 let grant = self.adjust(name).grants.get_mut(&index).expect("it was just read");
                 grant.returns.retain(|returns| now < *returns);

@@ -4,16 +4,19 @@ use abilium::{Code, EventKind};
 
 use super::Model;
 use super::evaluate::{finite, take_from};
-use super::scene::{Party, Scene};
+use super::scene::Scene;
 use super::triggers::Happening;
 use crate::content::{Incoming, Leaf, Occasion, names};
 use crate::operation::Name;
 
 /// Who does something to an entity, and with what.
 #[derive(Clone)]
-pub struct Blow<'a> {
+pub struct Blow {
     pub source: Name,
-    pub captured: Option<Party<'a>>,
+    /// Where a payload or a source that is gone is measured from.
+    pub origin: Option<f32>,
+    /// Whose stream an intercept's formulas draw from.
+    pub drawer: Name,
     /// Those that triggers and intercepts test.
     pub tags: Vec<usize>,
     pub context: Vec<usize>,
@@ -21,10 +24,41 @@ pub struct Blow<'a> {
     pub roll: f64,
 }
 
-impl Blow<'_> {
+impl Blow {
     /// One that no effect deals.
     pub fn raw(source: Name) -> Self {
-        Self { source, captured: None, tags: Vec::new(), context: Vec::new(), roll: 0.0 }
+        Self {
+            source,
+            origin: None,
+            drawer: source,
+            tags: Vec::new(),
+            context: Vec::new(),
+            roll: 0.0,
+        }
+    }
+
+    /// Its own tags, and those of the parts above 0.
+    pub fn tags_with(&self, parts: &[Share]) -> Vec<usize> {
+        parts
+            .iter()
+            .filter(|it| it.amount > 0.0)
+            .flat_map(|it| &it.tags)
+            .chain(&self.tags)
+            .copied()
+            .collect()
+    }
+}
+
+/// A part of what is incoming, as intercepts see it.
+pub struct Share {
+    pub amount: f64,
+    pub damage_type: Option<usize>,
+    pub tags: Vec<usize>,
+}
+
+impl Share {
+    pub fn whole(amount: f64) -> Self {
+        Self { amount, damage_type: None, tags: Vec::new() }
     }
 }
 
@@ -44,28 +78,21 @@ impl<'a> Model<'a> {
         &mut self,
         name: Name,
         parts: Vec<Portion<'a>>,
-        blow: &Blow<'a>,
+        blow: &Blow,
     ) -> Result<[f64; 2], Code> {
         let health = self.pack.health().ok_or(Code::NoHealth)?;
-        let mut amounts = Vec::new();
-        for part in &parts {
-            let taken = part.damage_type.and_then(|it| self.pack.damage_types[it].taken.as_ref());
-            let scene = Scene { target: self.party(name), ..part.scene.clone() };
-            let amount = taken.map_or(finite(part.amount), |it| {
-                scene.with(Leaf::Amount, part.amount).value(it)
-            })?;
-            amounts.push((part.damage_type, amount.max(0.0)));
+        let mut incoming = Vec::new();
+        for Portion { amount, damage_type, tags, scene } in parts {
+            let taken = damage_type.and_then(|it| self.pack.damage_types[it].taken.as_ref());
+            let scene = Scene { target: self.party(name), ..scene }.with(Leaf::Amount, amount);
+            let amount = taken.map_or(finite(amount), |it| scene.value(it))?.max(0.0);
+            incoming.push(Share { amount, damage_type, tags });
         }
-        let tags_above_zero = |amounts: &[(Option<usize>, f64)]| {
-            let above = parts.iter().zip(amounts).filter(|it| it.1.1 > 0.0);
-            let tags = above.flat_map(|it| &it.0.tags).chain(&blow.tags).copied().collect();
-            Blow { tags, ..blow.clone() }
-        };
-        let incoming = tags_above_zero(&amounts);
-        self.intercept(name, Incoming::Damage, &mut amounts, &incoming)?;
-        let (blow, mut sums) = (tags_above_zero(&amounts), [0.0; 2]);
-        let is_whole = matches!(&parts[..], [only] if only.tags.is_empty());
-        for (kind, amount) in amounts.into_iter().filter(|it| is_whole || it.1 > 0.0) {
+        self.intercept(name, Incoming::Damage, &mut incoming, blow)?;
+        let (blow, mut sums) = (Blow { tags: blow.tags_with(&incoming), ..blow.clone() }, [0.0; 2]);
+        let is_whole = matches!(&incoming[..], [only] if only.tags.is_empty());
+        incoming.retain(|it| is_whole || it.amount > 0.0);
+        for Share { amount, damage_type: kind, .. } in incoming {
             let mut rest = self.drain_shields(name, kind, amount);
             for shield in kind.iter().flat_map(|it| &self.pack.damage_types[*it].absorbed_by) {
                 rest = self.drain(name, *shield, rest)?;
@@ -80,30 +107,23 @@ impl<'a> Model<'a> {
             self.note(name, EventKind::Damaged, None).numbers = [amount, lost];
             sums = [sums[0] + amount, sums[1] + lost];
         }
-        let measures = [(names::AMOUNT, sums[0]), (names::HEALTH_LOST, sums[1])];
+        let measures = [(names::AMOUNT, finite(sums[0])?), (names::HEALTH_LOST, sums[1])];
         self.happen_to_both(name, [Occasion::Damaged, Occasion::DealtDamage], &blow, measures);
         self.remove_instances(name, |it, effect| effect.absorb.is_some() && it.pool == 0.0);
         Ok(sums)
     }
 
     /// Returns the amount, and how much of it did not fit.
-    pub(super) fn heal(
-        &mut self,
-        name: Name,
-        amount: f64,
-        blow: &Blow<'a>,
-    ) -> Result<[f64; 2], Code> {
+    pub(super) fn heal(&mut self, name: Name, amount: f64, blow: &Blow) -> Result<[f64; 2], Code> {
         let health = self.pack.health().ok_or(Code::NoHealth)?;
-        let mut amounts = [(None, finite(amount)?.max(0.0))];
+        let mut amounts = [Share::whole(finite(amount.max(0.0))?)];
         self.intercept(name, Incoming::Healing, &mut amounts, blow)?;
-        let (amount, entity) = (amounts[0].1, self.get(name));
+        let (amount, entity) = (amounts[0].amount, self.get(name));
         let overkill = self.progress.overkill.get(&name).map_or(0.0, |it| it.max(0.0));
         let (raised, ceiling) =
             (entity.bases[health] + amount, entity.clamped(health, f64::INFINITY));
         let overheal = (raised - overkill - ceiling).max(0.0).min(amount);
-        if amount > 0.0 {
-            self.write(name, health, raised)?;
-        }
+        self.write(name, health, raised)?;
         let measures = [(names::AMOUNT, amount), (names::OVERHEAL, overheal)];
         self.happen_to_both(name, [Occasion::Healed, Occasion::DealtHealing], blow, measures);
         Ok([amount, overheal])
@@ -113,7 +133,7 @@ impl<'a> Model<'a> {
         &mut self,
         name: Name,
         [taken, dealt]: [Occasion; 2],
-        blow: &Blow<'a>,
+        blow: &Blow,
         measures: [(usize, f64); 2],
     ) {
         for (holder, occasion, other) in [(name, taken, blow.source), (blow.source, dealt, name)] {

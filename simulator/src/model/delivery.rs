@@ -57,8 +57,8 @@ impl<'a> Model<'a> {
                 {
                     let cause = Cause { hit, ..cause.clone() };
                     // One who refuses is skipped.
-                    _ = self.attempt_with_draws_spent(|model| {
-                        model.share(name, name, on_target, &cause).map(|it| many.push(it))
+                    _ = self.attempt_with_draws_spent([cause.source, name], |model| {
+                        model.share(name, name, on_target, &cause).map(|it| many.push((name, it)))
                     });
                 }
             }
@@ -67,8 +67,9 @@ impl<'a> Model<'a> {
         }
         pay(self)?;
         self.give_share(whole)?;
-        for share in many {
-            _ = self.attempt_with_draws_spent(|model| model.give_share(share));
+        for (name, share) in many {
+            _ = self
+                .attempt_with_draws_spent([cause.source, name], |model| model.give_share(share));
         }
         Ok(())
     }

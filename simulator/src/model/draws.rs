@@ -35,22 +35,21 @@ impl Model<'_> {
         (scramble(self.stream.get()) >> 11) as f64 * 0.5f64.powi(53)
     }
 
-    /// Does all of `work` or none of it, but leaves its draws spent.
+    /// Does all of `work` or none of it, but leaves these entities' draws spent.
     pub(super) fn attempt_with_draws_spent(
         &mut self,
+        drawers: [Name; 2],
         work: impl FnOnce(&mut Self) -> Verdict,
     ) -> Verdict {
         let mut streams = Vec::new();
         let outcome = self.attempt(|model| {
             work(model).inspect_err(|_| {
-                streams.extend(model.world.entities.iter().map(|(name, it)| (*name, it.stream)))
+                streams.extend(
+                    drawers.iter().filter_map(|it| Some((*it, model.find(*it).ok()?.stream))),
+                )
             })
         });
-        for (name, stream) in streams {
-            if self.get(name).stream != stream {
-                self.adjust(name).stream = stream;
-            }
-        }
+        streams.into_iter().for_each(|(name, stream)| self.adjust(name).stream = stream);
         outcome
     }
 }

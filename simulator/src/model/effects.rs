@@ -3,11 +3,11 @@
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::captures::piercing;
 use super::damage::{Blow, Portion};
 use super::entity::stacked;
 use super::scene::{Cause, Scene, last_of};
 use super::triggers::Happening;
+use crate::content::captures::piercing;
 use crate::content::{Arithmetic, Effect, Fragment, Leaf, Occasion, names};
 use crate::facts::Verdict;
 use crate::operation::{Name, Parameters};
@@ -71,7 +71,8 @@ impl<'a> Model<'a> {
         self.admit(name, effect)?;
         let blow = |scene: &Scene<'_>| Blow {
             source: cause.source,
-            captured: cause.captured.clone(),
+            origin: cause.captured.as_ref().and(cause.origin),
+            drawer,
             tags: effect.tags.clone(),
             context: scene.context.clone(),
             roll: scene.roll(),
@@ -165,15 +166,15 @@ impl<'a> Model<'a> {
         scene: &Scene<'a>,
         drawer: Name,
     ) -> Result<Magnitudes<'a>, Code> {
-        let modifiers =
-            effect.modifiers.iter().map(|it| self.work_out(&it.magnitude, scene, drawer));
-        let modifiers = modifiers.collect::<Result<_, _>>()?;
         let mut instance_changes = Vec::new();
         for change in &effect.instance_changes {
             let count = self.work_out_if_any(change.count.as_ref(), scene, drawer)?;
             let by = change.alteration.as_ref().map(|it| &it.1);
             instance_changes.push((count, self.work_out_if_any(by, scene, drawer)?));
         }
+        let modifiers =
+            effect.modifiers.iter().map(|it| self.work_out(&it.magnitude, scene, drawer));
+        let modifiers = modifiers.collect::<Result<_, _>>()?;
         let mut damage = Vec::new();
         for part in &effect.damage {
             let scene = scene.clone().within(&part.tags);
@@ -195,7 +196,7 @@ impl<'a> Model<'a> {
         name: Name,
         index: usize,
         magnitudes: &Magnitudes<'a>,
-        blow: &Blow<'a>,
+        blow: &Blow,
     ) -> Result<Parameters, Code> {
         let effect = &self.pack.effects[index];
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = 1.0;
@@ -224,7 +225,7 @@ impl<'a> Model<'a> {
         name: Name,
         effect: &Effect,
         magnitudes: &Magnitudes<'a>,
-        blow: &Blow<'a>,
+        blow: &Blow,
     ) -> Result<Parameters, Code> {
         self.cleanse(name, effect, blow);
         for (change, worked_out) in effect.instance_changes.iter().zip(&magnitudes.instance_changes)

@@ -7,7 +7,7 @@ use abilium::Code;
 
 use super::evaluate::{clamp, evaluate, take_from};
 use super::scene::{Scene, last_of};
-use crate::content::{Arithmetic, Bound, Effect, Formula, Fragment, Leaf, Modifier, Pack};
+use crate::content::{Arithmetic, Bound, Effect, Expiry, Formula, Fragment, Leaf, Modifier, Pack};
 use crate::operation::{Name, Ticks, Use};
 
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl Instance<'_> {
         self.expires = self.apart.iter().map(|it| it.expires).max().expect("it has a stack");
     }
 
-    pub fn pending_damage(&self) -> f64 {
+    pub fn pending_damage(&self, effect: &Effect) -> f64 {
         let pulses = |until: Ticks| {
             if until < self.next_pulse {
                 0.0
@@ -89,7 +89,10 @@ impl Instance<'_> {
             }
         };
         if self.apart.is_empty() {
-            return self.terms.pulse_damage * f64::from(self.stacks) * pulses(self.expires);
+            let is_singly = effect.stacking.as_ref().is_some_and(|it| it.expiry == Expiry::One);
+            let gap = if is_singly { self.terms.duration } else { 0 };
+            let ends = (0..self.stacks).map(|later| self.expires + gap * Ticks::from(later));
+            return self.terms.pulse_damage * ends.map(pulses).sum::<f64>();
         }
         self.apart.iter().map(|it| it.terms.pulse_damage * pulses(it.expires)).sum()
     }
@@ -106,8 +109,8 @@ impl Instance<'_> {
 /// What an instance takes from its latest application.
 #[derive(Clone)]
 pub struct Terms<'a> {
-    /// Rises with each application.
-    pub serial: u64,
+    /// Under `max_holders`, its place in the order in which its source's holders received it.
+    pub turn: u64,
     pub source: Name,
     pub ability: Option<usize>,
     pub roll: f64,
@@ -223,11 +226,7 @@ impl<'a> Entity<'a> {
         let differs = modifiers.any(|it| {
             it.attribute == attribute && !it.only_for.is_empty() && self.counts(it, context)
         });
-        Ok(if differs {
-            Some(self.combined(attribute, context)).filter(|it| it.is_finite()).unwrap_or(plain)
-        } else {
-            plain
-        })
+        Ok(if differs { self.combined(attribute, context) } else { plain })
     }
 
     fn counts(&self, modifier: &Modifier, context: &[usize]) -> bool {

@@ -11,6 +11,10 @@ use crate::content::Entry;
 use crate::facts::Verdict;
 use crate::operation::Name;
 
+/// The refusals that an optional entry goes on from.
+const RESISTED: [Code; 4] =
+    [Code::Immune, Code::StackLimit, Code::EffectCapacity, Code::InvalidDuration];
+
 /// An entry whose formulas have been worked out.
 #[derive(Clone)]
 pub struct Order<'a> {
@@ -37,6 +41,26 @@ impl Order<'_> {
 impl<'a> Model<'a> {
     /// Gives none if the entry is skipped.
     pub(super) fn order(
+        &mut self,
+        entry: &'a Entry,
+        cause: &Cause<'a>,
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<Option<Order<'a>>, Code> {
+        self.blaming(entry.effect, |model| model.work_out_entry(entry, cause, scene, drawer))
+    }
+
+    /// Notes the effect if `work` is refused, unless one within it has been noted.
+    pub(super) fn blaming<T>(
+        &mut self,
+        effect: usize,
+        work: impl FnOnce(&mut Self) -> Result<T, Code>,
+    ) -> Result<T, Code> {
+        self.culprit = None;
+        work(self).inspect_err(|_| _ = self.culprit.get_or_insert(effect))
+    }
+
+    fn work_out_entry(
         &mut self,
         entry: &'a Entry,
         cause: &Cause<'a>,
@@ -125,23 +149,21 @@ impl<'a> Model<'a> {
         for _ in 0..order.times {
             let prepared = std::mem::replace(&mut first, Prepared::Nothing);
             let apply = |model: &mut Self| {
-                model.apply_stacks(name, (entry.effect, *stacks), cause, prepared)
+                model.blaming(entry.effect, |it| {
+                    it.apply_stacks(name, (entry.effect, *stacks), cause, prepared)
+                })
             };
-            match order.reach {
-                Some(_) => _ = self.attempt_with_draws_spent(apply),
-                None if order.is_optional => self.optionally(apply)?,
-                None => apply(self)?,
+            if order.reach.is_none() && !order.is_optional {
+                apply(self)?;
+                continue;
+            }
+            match self.attempt_with_draws_spent([cause.source, name], apply) {
+                Err(code) if order.reach.is_none() && !RESISTED.contains(&code) => {
+                    return Err(code);
+                }
+                _ => self.culprit = None,
             }
         }
         Ok(())
-    }
-
-    /// Undoes `work`, and goes on, if it is resisted.
-    pub(super) fn optionally(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
-        use Code::{EffectCapacity, Immune, InvalidDuration, StackLimit};
-        match self.attempt_with_draws_spent(work) {
-            Err(Immune | StackLimit | EffectCapacity | InvalidDuration) => Ok(()),
-            outcome => outcome,
-        }
     }
 }

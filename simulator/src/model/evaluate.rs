@@ -76,7 +76,7 @@ fn floor(x: f64) -> f64 {
     if is_near(x, x.ceil()) && x.ceil() - x < 0.5 { x.ceil() } else { x.floor() }
 }
 
-pub fn rounded(x: f64) -> f64 {
+fn rounded(x: f64) -> f64 {
     let is_half = is_near(x, x.trunc() + 0.5f64.copysign(x)) && x != x.trunc();
     if is_half { x.trunc() + x.signum() } else { x.round() }
 }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::captures::{later_inputs, live_inputs};
 use super::damage::Blow;
 use super::entity::{Instance, Stack, Terms, Timer};
 use super::evaluate::{self, LONGEST, positive, whole};
 use super::scene::{Cause, Scene};
+use crate::content::captures::{direct_inputs, later_inputs, live_inputs};
 use crate::content::{Effect, Expiry, Formula, Refresh, SHIELD, Stacking};
 use crate::facts::Verdict;
 use crate::operation::{FOREVER, Name, Ticks};
@@ -21,11 +21,12 @@ impl<'a> Model<'a> {
         name: Name,
         (index, stacks): (usize, u32),
         cause: &Cause<'a>,
-        (scene, blow): (&Scene<'a>, &Blow<'a>),
+        (scene, blow): (&Scene<'a>, &Blow),
     ) -> Result<Option<u64>, Code> {
         let (effect, now) = (&self.pack.effects[index], self.moment);
-        let terms = Rc::new(self.terms(name, effect, cause, scene)?);
+        let terms = self.terms(name, effect, cause, scene)?;
         self.cleanse(name, effect, blow);
+        let terms = Rc::new(Terms { turn: self.displace(name, index, cause.source), ..terms });
         let joined = effect.stacking.as_ref().and_then(|stacking| {
             let age = self.get(name).instances.iter().position(|held| {
                 held.effect == index && (!stacking.by_source || held.terms.source == cause.source)
@@ -40,7 +41,7 @@ impl<'a> Model<'a> {
             instance.pool = SHIELD * f64::from(stacks);
             self.recompute(name, effect.modified().collect());
             self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
-            self.displace(index, cause.source);
+
             self.react_at_max(name, id, before < max);
             return Ok(None);
         }
@@ -70,32 +71,32 @@ impl<'a> Model<'a> {
         let entity = self.get(name);
         let is_active = entity.is_active(entity.instances.len() - 1);
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
-        self.displace(index, cause.source);
+
         if is_active && effect.pulse.as_ref().is_some_and(|pulse| pulse.on_apply) {
-            self.pulse(name, &instance)?;
+            self.pulse(name, &instance, &self.party_at_hand(cause.source))?;
         }
         self.react_at_max(name, instance.id, true);
         Ok(Some(instance.id))
     }
 
-    /// Keeps a source's effect to its `max_holders`.
-    fn displace(&mut self, index: usize, source: Name) {
-        let Some(most) = self.pack.effects[index].stacking.as_ref().and_then(|it| it.max_holders)
-        else {
-            return;
-        };
+    /// Makes room for a newcomer among the `max_holders` of a source's effect, and returns its turn.
+    fn displace(&mut self, newcomer: Name, index: usize, source: Name) -> u64 {
+        let stacking = self.pack.effects[index].stacking.as_ref();
+        let Some(most) = stacking.and_then(|it| it.max_holders) else { return 0 };
         let mut held = Vec::new();
-        for (name, entity) in &self.world.entities {
+        for (name, entity) in self.world.entities.iter().filter(|it| *it.0 != newcomer) {
             let alike = entity
                 .instances
                 .iter()
                 .filter(|it| (it.effect, it.terms.source) == (index, source));
-            held.extend(alike.map(|it| (it.terms.serial, *name, it.id)));
+            held.extend(alike.map(|it| (it.terms.turn, *name, it.id)));
         }
         held.sort_unstable();
-        for (_, name, id) in &held[..held.len().saturating_sub(most)] {
-            self.remove_instances(*name, |it, _| it.id == *id);
+        while held.len() >= most {
+            let (_, name, id) = held.remove(0);
+            self.remove_instances(name, |it, _| it.id == id);
         }
+        held.last().map_or(0, |newest| newest.0 + 1)
     }
 
     pub(super) fn react_at_max(&mut self, name: Name, id: u64, has_grown: bool) {
@@ -128,13 +129,15 @@ impl<'a> Model<'a> {
         let period = value(effect.pulse.as_ref().map(|it| &it.period), f64::INFINITY)?;
         let fixed = effect.modifiers.iter().map(|it| Some(&it.magnitude).filter(|_| !it.is_live()));
         let magnitudes = fixed.map(|it| value(it, 0.0)).collect::<Result<_, _>>()?;
+        let direct = direct_inputs(scene.pack, effect).into_iter().filter(|it| it.side().is_some());
+        scene.check_readable(direct.collect())?;
         let strength = value(effect.exclusive.as_ref().map(|it| &it.1), 0.0)?;
         let max = whole(value(effect.stacking.as_ref().map(|it| &it.max), 1.0)?, 1, 65_535);
         scene.check_readable(later_inputs(self.pack, effect))?;
         let plain = Scene { context: Vec::new(), ..scene.clone() };
         let captures = live_inputs(effect).into_iter().map(|leaf| Ok((leaf, plain.read(leaf)?)));
         Ok(Terms {
-            serial: self.new_id(),
+            turn: 0,
             source: cause.source,
             ability: cause.ability,
             roll: scene.roll(),

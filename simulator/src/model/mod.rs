@@ -5,7 +5,7 @@ mod abilities;
 mod alterations;
 mod areas;
 mod attributes;
-mod captures;
+
 mod casts;
 mod charges;
 mod damage;
@@ -63,7 +63,7 @@ struct Progress<'a> {
     /// The attributes that were written, or had an input or a contribution change, in order.
     disturbed: Vec<(Name, usize)>,
     /// For each entity, the last blow that lowered its health.
-    killers: BTreeMap<Name, Blow<'a>>,
+    killers: BTreeMap<Name, Blow>,
     /// The abilities that may have been gained or lost.
     regranted: Vec<(Name, usize)>,
     launched: Vec<Payload<'a>>,
@@ -71,8 +71,6 @@ struct Progress<'a> {
     overkill: BTreeMap<Name, f64>,
     /// The attributes that a `changed` trigger watches, with their values before they first changed.
     watched: Vec<(Name, usize, f64)>,
-    /// The cooldowns that were started, by instance and place, and with no place the instances that were consumed.
-    spent: Vec<(u64, Option<usize>)>,
     set_off: Vec<Pending<'a>>,
 }
 
@@ -88,8 +86,10 @@ pub struct Model<'a> {
     timed: Option<Name>,
     progress: Progress<'a>,
     link: Link,
-    /// The clock and the entities as the step began.
-    step_start: (Ticks, Entities<'a>),
+    /// The entities as the step began.
+    step_start: Entities<'a>,
+    /// The innermost effect that the latest refusal came from.
+    culprit: Option<usize>,
     /// Whether an intercept's own effects are being applied.
     is_intercepting: bool,
     notes: Vec<Note>,
@@ -110,7 +110,8 @@ impl<'a> Model<'a> {
             timed: None,
             progress: Progress::default(),
             link: Link::default(),
-            step_start: Default::default(),
+            step_start: Entities::new(),
+            culprit: None,
             is_intercepting: false,
             notes: Vec::new(),
             last_id: 0,
@@ -210,11 +211,14 @@ impl<'a> Model<'a> {
     /// A trigger that consumes a stack can unsettle things again.
     fn settle_and_decide(&mut self) {
         self.settle_state();
+        let mut spent = Vec::new();
         for round in 0.. {
             if round < 8 {
                 self.report_changes();
             }
-            if !self.decide_waiting() && (round >= 8 || self.progress.watched.is_empty()) {
+            if !self.decide_waiting(0, &mut spent)
+                && (round >= 8 || self.progress.watched.is_empty())
+            {
                 break;
             }
             self.settle_state();
@@ -254,11 +258,13 @@ impl<'a> Model<'a> {
         let killer = blow.as_ref().map(|it| it.source).filter(|killer| self.find(*killer).is_ok());
         let (blow, victim) = (blow.unwrap_or(Blow::raw(name)), self.party(name));
         self.note(name, EventKind::Died, killer);
+        let first = self.progress.set_off.len();
         self.happen(Happening::of(name, Occasion::Died, killer, &blow));
         if let Some(killer) = killer.filter(|killer| *killer != name) {
             let killed = Happening::of(killer, Occasion::Killed, Some(name), &blow);
-            self.happen(Happening { other_then: Some(victim), ..killed });
+            self.happen(Happening { other_then: self.timed.and(Some(victim)), ..killed });
         }
+        self.decide_waiting(first, &mut Vec::new());
         self.end_cast(name, End::Interrupted, None);
         self.remove_instances(name, |_, effect| !effect.survives_death);
         self.change(name).is_dead = true;

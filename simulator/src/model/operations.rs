@@ -6,13 +6,13 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::captures::piercing;
 use super::damage::{Blow, Portion};
 use super::draws::first_stream;
 use super::entity::{Entity, Grant};
 use super::evaluate::{finite, ticks};
 use super::scene::Cause;
 use crate::content::Fragment;
+use crate::content::captures::piercing;
 use crate::facts::{End, Note, Verdict};
 use crate::operation::{Change, Name, Operation, Ticks};
 

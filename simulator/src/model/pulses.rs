@@ -13,19 +13,26 @@ use crate::facts::Verdict;
 use crate::operation::Name;
 
 impl<'a> Model<'a> {
-    pub(super) fn pulse(&mut self, name: Name, instance: &Instance<'a>) -> Verdict {
+    /// `source` is what a live pulse can see of another source.
+    pub(super) fn pulse(
+        &mut self,
+        name: Name,
+        instance: &Instance<'a>,
+        source: &Party<'a>,
+    ) -> Verdict {
         let lasting = &self.pack.effects[instance.effect];
         let Some(pulse) = &lasting.pulse else { return Ok(()) };
         let effect = &self.pack.effects[pulse.effect];
+        self.check_fragments(name, effect)?;
         let mut stacks: Vec<_> = instance.apart.iter().map(|it| (&it.terms, 1)).collect();
         if stacks.is_empty() {
             stacks.push((&instance.terms, instance.stacks));
         }
         let mut sum: Option<(Scene<'a>, Magnitudes<'a>)> = None;
         for (terms, count) in stacks {
-            let scene = self.scene_of_pulse(name, pulse, terms);
+            let scene = self.scene_of_pulse(name, pulse, terms, source);
             let Some(scene) = self.open(effect, scene, name)? else { continue };
-            self.check_fragments(name, effect)?;
+
             let mut magnitudes = self.magnitudes(effect, &scene, name)?.times(effect, count);
             sum.iter().for_each(|older| add(&mut magnitudes, &older.1, effect));
             sum = Some((scene, magnitudes));
@@ -33,27 +40,44 @@ impl<'a> Model<'a> {
         let Some((scene, magnitudes)) = sum else { return Ok(()) };
         let tags = [&effect.tags[..], &lasting.tags].concat();
         let (roll, context) = (scene.roll(), scene.context);
-        let blow = Blow { tags: tags.clone(), context, roll, ..Blow::raw(instance.terms.source) };
+        let blow = Blow {
+            tags: tags.clone(),
+            context,
+            roll,
+            drawer: name,
+            ..Blow::raw(instance.terms.source)
+        };
         self.note(name, EventKind::Pulsed, Some(instance.effect));
         let measures = self.run_instant(name, effect, &magnitudes, &blow)?;
         let mut sequel = self.sequel(name, instance, &effect.then);
         sequel.cause.parameters = passed_on(&sequel.cause.parameters, measures);
-        self.queue_sequel(name, Sequel { roll, context: tags, is_then: true, ..sequel });
+        self.queue_sequel(name, Sequel { roll, context: tags, is_then: true, ..sequel }, None);
         Ok(())
     }
 
-    fn scene_of_pulse(&self, name: Name, pulse: &Pulse, terms: &Terms<'a>) -> Scene<'a> {
+    fn scene_of_pulse(
+        &self,
+        name: Name,
+        pulse: &Pulse,
+        terms: &Terms<'a>,
+        source: &Party<'a>,
+    ) -> Scene<'a> {
         let mut scene = terms.scene().clone().within(&self.pack.effects[pulse.effect].tags);
-        if pulse.live {
-            let source = self.party_in_reach(terms.source);
-            scene.source = if source.entity.is_some() {
-                source
-            } else {
-                Party { has_place: false, ..scene.source }
-            };
-            scene.target = self.party(name);
+        if !pulse.live {
+            return scene;
         }
-        scene
+        if source.entity.is_some() {
+            (scene.source, scene.present_source) = (source.clone(), None);
+        } else {
+            // What depends on both parties stays as it was captured.
+            let effect = &self.pack.effects[pulse.effect];
+            let formulas = effect.roll.iter().chain(&effect.when).chain(effect.magnitudes());
+            for leaf in formulas.flat_map(Formula::leaves).filter(|it| it.is_of_pair()) {
+                let value = scene.read(leaf).expect("it was read on application");
+                scene = scene.with(leaf, value);
+            }
+        }
+        Scene { target: self.party(name), ..scene }
     }
 
     /// What `pending` counts for one stack and one pulse. It is 0 for an effect that it cannot name.

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::areas::{Chooser, Reach};
+use super::areas::Reach;
 use super::entity::Instance;
 use super::entries::Order;
-use super::scene::{Cause, Hit, Party, SINGLE_HIT, Scene};
+use super::scene::{Cause, Hit, SINGLE_HIT};
 use super::triggers::{Decision, Happening};
-use crate::content::{Affects, Aura, Entry, Leaf, names};
+use crate::content::{Affects, Area, Aura, Entry, Leaf, names};
 use crate::facts::Verdict;
-use crate::operation::Name;
+use crate::operation::{Name, Parameters};
 
 /// How many reactions a chain may have beyond its first ones.
 const LONGEST_CHAIN: u32 = 4096;
@@ -41,7 +41,19 @@ pub struct Sequel<'a> {
     /// For the entries' own formulas.
     pub context: Vec<usize>,
     pub is_then: bool,
-    pub aura: Option<&'a Aura>,
+}
+
+/// The area of a trigger or an aura, which is worked out as it picks.
+#[derive(Clone)]
+pub struct Spread<'a> {
+    pub area: &'a Area,
+    pub affects: Affects,
+    pub includes_holder: bool,
+    /// Whom its formulas read as `target`.
+    pub other: Name,
+    pub parameters: Parameters,
+    pub roll: f64,
+    pub context: &'a [usize],
 }
 
 #[derive(Clone)]
@@ -53,13 +65,13 @@ pub enum Work<'a> {
 #[derive(Clone)]
 pub struct Reaction<'a> {
     pub holder: Name,
-    /// The effect that a refusal names.
-    pub about: usize,
+    pub source: Name,
+    pub entries: &'a [Entry],
     /// Or the centre of the area.
     pub recipient: Option<Name>,
     /// Whether it is skipped, and not refused, if the recipient is gone or dead.
     pub is_for_source: bool,
-    pub area: Option<(Reach, Chooser)>,
+    pub spread: Option<Spread<'a>>,
     pub work: Work<'a>,
     pub link: Link,
 }
@@ -91,11 +103,13 @@ impl<'a> Model<'a> {
         let source = if by_source { terms.source } else { holder };
         let unmeasured = [(names::AMOUNT, 0.0), (names::HEALTH_LOST, 0.0)];
         let parameters = [&unmeasured[..], &terms.scene().parameters].concat();
-        let captured = self
-            .find(source)
-            .is_err()
-            .then(|| Party { has_place: false, ..terms.scene().source.clone() });
-        Cause { captured, ability: terms.ability, ..Cause::of(source, parameters) }
+        let captured = self.find(source).is_err().then(|| terms.scene().source.clone());
+        Cause {
+            captured,
+            origin: terms.scene().origin,
+            ability: terms.ability,
+            ..Cause::of(source, parameters)
+        }
     }
 
     /// Entries that an instance applies in its source's name.
@@ -107,12 +121,20 @@ impl<'a> Model<'a> {
     ) -> Sequel<'a> {
         let cause = self.cause_of_instance(holder, instance, true);
         let context = self.pack.effects[instance.effect].tags.clone();
-        Sequel { entries, cause, roll: instance.terms.roll, context, is_then: false, aura: None }
+        Sequel { entries, cause, roll: instance.terms.roll, context, is_then: false }
     }
 
-    pub(super) fn queue_sequel(&mut self, holder: Name, sequel: Sequel<'a>) {
-        if let Some(first) = sequel.entries.first() {
-            self.queue(holder, first.effect, Work::Sequel(Box::new(sequel)));
+    pub(super) fn queue_sequel(
+        &mut self,
+        holder: Name,
+        sequel: Sequel<'a>,
+        spread: Option<Spread<'a>>,
+    ) {
+        let (source, entries) = (sequel.cause.source, sequel.entries);
+        if !entries.is_empty() {
+            let reaction =
+                self.own_reaction(holder, source, entries, Work::Sequel(Box::new(sequel)));
+            self.progress.set_off.push(Reaction { spread, ..reaction }.into());
         }
     }
 
@@ -123,59 +145,86 @@ impl<'a> Model<'a> {
         instance: &Instance<'a>,
         entries: &'a [Entry],
     ) {
-        self.queue_sequel(holder, self.sequel(holder, instance, entries));
+        self.queue_sequel(holder, self.sequel(holder, instance, entries), None);
     }
 
     pub(super) fn radiate(&mut self, holder: Name, instance: &Instance<'a>, aura: &'a Aura) {
         let cause = self.cause_of_instance(holder, instance, false);
-        self.queue_sequel(
-            holder,
-            Sequel { cause, aura: Some(aura), ..self.sequel(holder, instance, &aura.apply) },
-        );
+        let spread = Spread {
+            area: &aura.area,
+            affects: aura.affects,
+            includes_holder: aura.affects == Affects::Allies,
+            other: holder,
+            parameters: cause.parameters.clone(),
+            roll: instance.terms.roll,
+            context: &self.pack.effects[instance.effect].tags,
+        };
+        let sequel = Sequel { cause, ..self.sequel(holder, instance, &aura.apply) };
+        self.queue_sequel(holder, sequel, Some(spread));
     }
 
     /// Makes a reaction of what cannot be done at once.
     pub(super) fn postpone(&mut self, holder: Name, mut order: Order<'a>) {
         order.cause.captured.take_if(|it| self.find(it.name).is_ok());
-        self.queue(holder, order.entry.effect, Work::Orders(vec![order]));
+        let (source, entries) = (order.cause.source, std::slice::from_ref(order.entry));
+        let reaction = self.own_reaction(holder, source, entries, Work::Orders(vec![order]));
+        self.progress.set_off.push(reaction.into());
     }
 
-    fn queue(&mut self, holder: Name, about: usize, work: Work<'a>) {
+    fn own_reaction(
+        &self,
+        holder: Name,
+        source: Name,
+        entries: &'a [Entry],
+        work: Work<'a>,
+    ) -> Reaction<'a> {
         let (recipient, link) = (Some(holder), self.link.next(None));
-        self.progress.set_off.push(
-            Reaction { holder, about, recipient, is_for_source: false, area: None, work, link }
-                .into(),
-        );
+        Reaction {
+            holder,
+            source,
+            entries,
+            recipient,
+            is_for_source: false,
+            spread: None,
+            work,
+            link,
+        }
     }
 
-    fn scene_of_sequel(&self, sequel: &Sequel<'a>, cause: &Cause<'a>, target: Name) -> Scene<'a> {
-        self.scene(cause, target).within(&sequel.context).with(Leaf::Roll, sequel.roll)
+    /// The dead can take a list only if its first effect revives.
+    pub(super) fn can_take(&self, name: Name, entries: &[Entry]) -> bool {
+        !self.get(name).is_dead || self.pack.effects[entries[0].effect].revives
+    }
+
+    /// The event names the effect that was refused, if that is in the list, or else the first.
+    pub(super) fn note_refused(&mut self, holder: Name, entries: &[Entry], code: Code) {
+        let culprit =
+            self.culprit.take().filter(|effect| entries.iter().any(|it| it.effect == *effect));
+        let about = culprit.or(entries.first().map(|it| it.effect));
+        self.note(holder, EventKind::ReactionRefused, about).code = Some(code);
     }
 
     fn react(&mut self, reaction: &Reaction<'a>) -> Verdict {
-        let Reaction { holder, about, mut area, ref work, .. } = *reaction;
-        let revives = self.pack.effects[about].revives;
-        let centre = reaction.recipient.ok_or(Code::InvalidEntity)?;
-        let is_past_help = |name| self.find(name).is_ok_and(|it| it.is_dead && !revives);
-        if reaction.is_for_source
-            && (self.find(centre).is_err() || area.is_none() && is_past_help(centre))
+        let Reaction { holder, source, entries, is_for_source, ref work, .. } = *reaction;
+        let centre = match reaction.recipient.filter(|it| self.find(*it).is_ok()) {
+            _ if entries.is_empty() => return Ok(()),
+            None if is_for_source => return Ok(()),
+            centre => centre.ok_or(Code::InvalidEntity)?,
+        };
+        let Some(spread) = &reaction.spread else {
+            let is_skipped = is_for_source && !self.can_take(centre, entries);
+            return if is_skipped { Ok(()) } else { self.work_on(centre, None, work) };
+        };
+        let scene = self.scene(&Cause::of(holder, spread.parameters.clone()), spread.other);
+        let reach =
+            Reach::of(spread.area, &scene.within(spread.context).with(Leaf::Roll, spread.roll))?;
+        let chooser = self.chooser(holder, spread.affects, spread.includes_holder);
+        for (name, hit) in
+            self.pick(chooser, (centre, true), reach, |it| self.can_take(it, entries))
         {
-            return Ok(());
-        }
-        self.find(centre)?;
-        if let Work::Sequel(sequel) = work
-            && let Some(aura) = sequel.aura
-        {
-            let reach =
-                Reach::of(&aura.area, &self.scene_of_sequel(sequel, &sequel.cause, holder))?;
-            area =
-                Some((reach, self.chooser(holder, aura.affects, aura.affects == Affects::Allies)));
-        }
-        let Some((reach, chooser)) = area else { return self.work_on(centre, None, work) };
-        for (name, hit) in self.pick(chooser, (centre, true), reach, |it| !is_past_help(it)) {
-            if let Err(code) = self.attempt_with_draws_spent(|it| it.work_on(name, Some(hit), work))
-            {
-                self.note(holder, EventKind::ReactionRefused, Some(about)).code = Some(code);
+            let work = |model: &mut Self| model.work_on(name, Some(hit), work);
+            if let Err(code) = self.attempt_with_draws_spent([source, name], work) {
+                self.note_refused(holder, entries, code);
             }
         }
         Ok(())
@@ -189,8 +238,9 @@ impl<'a> Model<'a> {
             }),
             Work::Sequel(sequel) => sequel.entries.iter().try_for_each(|entry| {
                 let cause = Cause { hit: hit.unwrap_or(SINGLE_HIT), ..sequel.cause.clone() };
-                let (scene, drawer) =
-                    (self.scene_of_sequel(sequel, &cause, name), self.drawer(cause.source, name));
+                let scene =
+                    self.scene(&cause, name).within(&sequel.context).with(Leaf::Roll, sequel.roll);
+                let drawer = self.drawer(cause.source, name);
                 let Some(order) = self.order(entry, &cause, &scene, drawer)? else { return Ok(()) };
                 self.carry_out(&if sequel.is_then { order.in_sequence() } else { order }, name)
             }),
@@ -209,22 +259,20 @@ impl<'a> Model<'a> {
             if reaction.link.depth > 8 {
                 continue;
             }
-            self.link = reaction.link.clone();
+            (self.link, self.culprit) = (reaction.link.clone(), None);
             *lengths.entry(chain).or_default() += u32::from(reaction.link.depth > 1);
-            let outcome = self.attempt_with_draws_spent(|model| {
-                if lengths[&chain] > LONGEST_CHAIN {
-                    return Err(Code::ChainLimit);
-                }
-                model.react(&reaction).and_then(|()| model.settle())
-            });
+            let outcome =
+                self.attempt_with_draws_spent([reaction.source, reaction.holder], |model| {
+                    if lengths[&chain] > LONGEST_CHAIN {
+                        return Err(Code::ChainLimit);
+                    }
+                    model.react(&reaction).and_then(|()| model.settle())
+                });
             match outcome {
                 Ok(()) => waiting.extend(
                     std::mem::take(&mut self.progress).set_off.into_iter().map(|it| (chain, it)),
                 ),
-                Err(code) => {
-                    self.note(reaction.holder, EventKind::ReactionRefused, Some(reaction.about))
-                        .code = Some(code);
-                }
+                Err(code) => self.note_refused(reaction.holder, reaction.entries, code),
             }
         }
         self.link = Link::default();

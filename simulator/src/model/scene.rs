@@ -7,7 +7,7 @@ use abilium::Code;
 use super::Model;
 use super::entity::{Entity, Instance, Terms};
 use super::evaluate::{LONGEST, evaluate, left, seconds};
-use crate::content::{Formula, Leaf, Measure, Pack, Side};
+use crate::content::{Effect, Formula, Leaf, Measure, Pack, Side};
 use crate::facts::Verdict;
 use crate::operation::{Name, Parameters, Ticks};
 
@@ -19,8 +19,6 @@ pub struct Party<'a> {
     pub at: Ticks,
     /// Whether what it lacks reads as the default, where that would be a refusal.
     pub is_lenient: bool,
-    /// Whether `distance()` can measure from it.
-    pub has_place: bool,
 }
 
 impl Party<'_> {
@@ -41,6 +39,10 @@ pub struct Scene<'a> {
     pub pack: &'a Pack,
     pub source: Party<'a>,
     pub target: Party<'a>,
+    /// If the source is a captured one, what there is of it now. No capture can have what depends on the target.
+    pub present_source: Option<Party<'a>>,
+    /// Where a captured source is measured from.
+    pub origin: Option<f32>,
     pub parameters: Parameters,
     /// The values of bare names and the like. The last of a kind counts.
     pub locals: Vec<(Leaf, f64)>,
@@ -58,6 +60,8 @@ pub struct Cause<'a> {
     pub source: Name,
     /// What to read in place of the source.
     pub captured: Option<Party<'a>>,
+    /// Where its payload was launched.
+    pub origin: Option<f32>,
     pub ability: Option<usize>,
     /// The ability's tags, unless a reaction came between.
     pub context: Vec<usize>,
@@ -70,6 +74,7 @@ impl Cause<'_> {
         Self {
             source,
             captured: None,
+            origin: None,
             ability: None,
             context: Vec::new(),
             parameters,
@@ -94,7 +99,12 @@ impl<'a> Scene<'a> {
     }
 
     pub fn kept(&self) -> Self {
-        Self { source: self.source.kept(), target: self.target.kept(), ..self.clone() }
+        Self {
+            source: self.source.kept(),
+            target: self.target.kept(),
+            present_source: self.present_source.as_ref().map(Party::kept),
+            ..self.clone()
+        }
     }
 
     /// The value of the `let`, or 0.
@@ -119,28 +129,32 @@ impl<'a> Scene<'a> {
     }
 
     pub fn read(&self, leaf: Leaf) -> Result<f64, Code> {
-        let Some(party) = leaf.side().map(|side| self.party(side)) else {
-            return match leaf {
-                Leaf::Parameter(wanted) => {
-                    last_of(&self.parameters, wanted).ok_or(Code::MissingParameter)
-                }
-                _ => {
-                    Ok(last_of(&self.locals, leaf)
-                        .expect("the generator keeps to what is in scope"))
-                }
-            };
+        if let Some(value) = last_of(&self.locals, leaf) {
+            return Ok(value);
+        }
+        let present = self.present_source.as_ref().unwrap_or(&self.source);
+        let party = match (leaf, leaf.side()) {
+            (Leaf::Parameter(wanted), _) => {
+                return last_of(&self.parameters, wanted).ok_or(Code::MissingParameter);
+            }
+            (_, None) => unreachable!("the generator keeps to what is in scope"),
+            _ if leaf.is_of_pair() && leaf.is_of_source() => {
+                &Party { is_lenient: true, ..present.clone() }
+            }
+            (_, Some(side)) => self.party(side),
         };
         let value =
             party.entity.as_ref().ok_or(Code::InvalidEntity).and_then(|entity| match leaf {
                 Leaf::Distance => {
-                    let source = self.source.entity.as_ref().filter(|_| self.source.has_place);
-                    Ok(source.map_or(0.0, |it| f64::from(it.x - entity.x).abs()))
+                    let origin = self.origin.filter(|_| self.present_source.is_some());
+                    let from = origin.or(present.entity.as_ref().map(|it| it.x));
+                    Ok(from.map_or(0.0, |x| f64::from(x - entity.x).abs()))
                 }
                 Leaf::Measure(_, measure, effect, from) => {
                     let from = from.map(|side| self.party(side).name);
                     let alike = entity.instances.iter().filter(|it| it.effect == effect);
                     let chosen = alike.filter(|it| from.is_none_or(|name| it.terms.source == name));
-                    Ok(measured(measure, chosen, party.at))
+                    Ok(measured((measure, &self.pack.effects[effect]), chosen, party.at))
                 }
                 _ => entity.input(leaf, &self.context),
             });
@@ -155,7 +169,7 @@ impl<'a> Scene<'a> {
 }
 
 fn measured<'i, 'a: 'i>(
-    measure: Measure,
+    (measure, effect): (Measure, &Effect),
     instances: impl Iterator<Item = &'i Instance<'a>>,
     now: Ticks,
 ) -> f64 {
@@ -163,7 +177,7 @@ fn measured<'i, 'a: 'i>(
         Measure::Stacks => so_far + f64::from(instance.stacks),
         Measure::Remaining => so_far.max(seconds(left(instance.expires, now).min(LONGEST))),
         Measure::Shield => so_far + instance.pool,
-        Measure::Pending => so_far + instance.pending_damage(),
+        Measure::Pending => so_far + instance.pending_damage(effect),
     })
 }
 
@@ -171,18 +185,26 @@ impl<'a> Model<'a> {
     /// An entity as it is now.
     pub(super) fn party(&self, name: Name) -> Party<'a> {
         let entity = self.world.entities.get(&name).cloned();
-        Party { name, entity, at: self.moment, is_lenient: false, has_place: true }
+        Party { name, entity, at: self.moment, is_lenient: false }
     }
 
     /// Timed work sees any entity but its own as the step began.
     pub(super) fn party_in_reach(&self, name: Name) -> Party<'a> {
         match self.timed {
-            Some(running) if running != name => {
-                let (at, entities) = &self.step_start;
-                Party { entity: entities.get(&name).cloned(), at: *at, ..self.party(name) }
-            }
+            Some(running) if running != name => Party {
+                entity: self.step_start.get(&name).cloned(),
+                at: self.world.now,
+                ..self.party(name)
+            },
             _ => self.party(name),
         }
+    }
+
+    /// Timed work has nobody at hand but its own entity.
+    pub(super) fn party_at_hand(&self, name: Name) -> Party<'a> {
+        let mut party = self.party(name);
+        party.entity.take_if(|_| self.timed.is_some_and(|running| running != name));
+        party
     }
 
     pub(super) fn source_of(&self, cause: &Cause<'a>) -> Party<'a> {
@@ -194,6 +216,8 @@ impl<'a> Model<'a> {
             pack: self.pack,
             source: self.source_of(cause),
             target: self.party(target),
+            present_source: cause.captured.as_ref().map(|_| self.party_at_hand(cause.source)),
+            origin: cause.origin,
             parameters: cause.parameters.clone(),
             locals: Leaf::HIT.into_iter().zip(cause.hit).collect(),
             context: cause.context.clone(),

@@ -1,5 +1,6 @@
 //! Regeneration, pulses and expiry, one instant at a time.
 
+use std::collections::BTreeMap;
 use std::mem;
 
 use abilium::{Code, EventKind};
@@ -8,6 +9,7 @@ use super::Model;
 use super::entity::Instance;
 use super::evaluate::ticks;
 use super::reactions::Pending;
+use super::triggers::Spent;
 use crate::content::Regeneration;
 use crate::facts::Verdict;
 use crate::operation::{Name, Ticks};
@@ -18,14 +20,14 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn run_timed_work(&mut self, began: Ticks) {
-        self.step_start = (began, self.world.entities.clone());
+        self.step_start = self.world.entities.clone();
         let mut chains = Vec::new();
         for name in self.world.entities.keys().copied().collect::<Vec<_>>() {
             self.timed = Some(name);
             for _ in 0..self.budget() {
                 let Some(instant) = self.next_instant(name) else { break };
                 self.moment = instant;
-                chains.push((instant, self.run_instant_of_time(name)));
+                chains.push((name, instant, self.run_instant_of_time(name)));
                 self.pass_idle_time(name);
             }
             let is_behind = self.next_instant(name).is_some();
@@ -34,11 +36,12 @@ impl<'a> Model<'a> {
             }
         }
         self.timed = None;
+        let mut spent = BTreeMap::new();
         let chains = chains
             .into_iter()
-            .map(|(instant, set_off)| {
+            .map(|(name, instant, set_off)| {
                 self.moment = instant.max(began);
-                self.catch_up(set_off)
+                self.catch_up(set_off, spent.entry(name).or_default())
             })
             .collect();
         self.moment = self.world.now;
@@ -46,13 +49,18 @@ impl<'a> Model<'a> {
     }
 
     /// Shows other entities what an instant did to them, and decides the triggers that read those.
-    fn catch_up(&mut self, set_off: Vec<Pending<'a>>) -> Vec<Pending<'a>> {
+    fn catch_up(&mut self, set_off: Vec<Pending<'a>>, spent: &mut Spent) -> Vec<Pending<'a>> {
+        let mut first = None;
         for pending in set_off {
+            if matches!(pending, Pending::Undecided(_)) {
+                first.get_or_insert(self.progress.set_off.len());
+            }
             match pending {
                 Pending::Unseen(happening) => self.happen(*happening),
                 other => self.progress.set_off.push(other),
             }
         }
+        first.into_iter().for_each(|first| _ = self.decide_waiting(first, spent));
         self.settle_and_decide();
         self.settle_casts_and_charges();
         mem::take(&mut self.progress).set_off
@@ -159,7 +167,9 @@ impl<'a> Model<'a> {
             }
         }
         effect.aura.iter().for_each(|aura| self.radiate(name, &instance, aura));
-        if let Err(code) = self.attempt_with_draws_spent(|model| model.pulse(name, &instance)) {
+        if let Err(code) = self.attempt_with_draws_spent([name; 2], |model| {
+            model.pulse(name, &instance, &model.party_in_reach(instance.terms.source))
+        }) {
             self.note(name, EventKind::PulseRefused, Some(instance.effect)).code = Some(code);
         }
     }

@@ -1,6 +1,6 @@
 //! What is read ahead of its use, and so must have a value by then.
 
-use crate::content::{Effect, Entry, Formula, Leaf, Pack, Part};
+use super::{Effect, Entry, Formula, Leaf, Pack};
 
 fn leaves<'f>(formulas: impl IntoIterator<Item = &'f Formula>) -> Vec<Leaf> {
     formulas.into_iter().flat_map(Formula::leaves).collect()
@@ -19,7 +19,7 @@ pub fn piercing(pack: &Pack, damage_type: Option<usize>) -> Vec<Leaf> {
 /// What an application of the effect reads.
 fn inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
     let mut all = leaves(effect.roll.iter().chain(&effect.when).chain(effect.magnitudes()));
-    all.extend(effect.damage.iter().flat_map(|part: &Part| piercing(pack, part.damage_type)));
+    all.extend(effect.damage.iter().flat_map(|part| piercing(pack, part.damage_type)));
     all
 }
 
@@ -41,6 +41,12 @@ fn later_entries<'p>(pack: &'p Pack, effect: &'p Effect) -> (Vec<&'p Entry>, Vec
     let of_pulse = effect.pulse.iter().flat_map(|it| &pack.effects[it.effect].then);
     let lent = effect.responses().filter(|it| it.by_source).flat_map(|it| &it.apply);
     (effect.follow_ups().chain(of_pulse).collect(), lent.map(|it| it.effect).collect())
+}
+
+/// What an instance keeps for its own formulas, without those of the effects that it applies.
+pub fn direct_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
+    let of_entries = leaves(later_entries(pack, effect).0.into_iter().flat_map(Entry::formulas));
+    [own_later_inputs(pack, effect), of_source(of_entries)].concat()
 }
 
 /// All that an instance keeps.
