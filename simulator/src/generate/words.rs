@@ -40,17 +40,23 @@ pub fn call<const N: usize>(function: Function, arguments: [Formula; N]) -> Form
 impl Author<'_> {
     /// A condition that holds about as often as not.
     pub(super) fn test(&mut self, words: Words) -> Formula {
+        match self.dice.below(8) {
+            0 => call(Function::Not, [self.simple_test(words)]),
+            1 => call(Function::And, [self.simple_test(words), self.test(words)]),
+            2 => call(Function::Or, [self.simple_test(words), self.test(words)]),
+            _ => self.simple_test(words),
+        }
+    }
+
+    fn simple_test(&mut self, words: Words) -> Formula {
         use Comparison::*;
-        match self.dice.below(10) {
-            0 => call(Function::Not, [self.test(words)]),
-            1 => call(Function::And, [self.test(words), self.test(words)]),
-            2 | 3 => call(Function::Or, [self.test(words), self.test(words)]),
-            4 => self.quantity(words),
-            _ => {
-                let sign = self.dice.pick(&[Less, AtMost, Greater, AtLeast, Unequal(0.0)]);
-                let limit = Formula::Number(self.dice.pick(&[0.0, 1.0, 1.0, 2.0, 10.0, 50.0]));
-                call(Function::Compare(sign), [self.quantity(words), limit])
-            }
+        let sign = self.dice.pick(&[Less, AtMost, Greater, AtLeast, Unequal(0.0)]);
+        let limit = Formula::Number(self.dice.pick(&[0.0, 1.0, 1.0, 2.0, 10.0, 50.0]));
+        let quantity = self.quantity(words);
+        if self.dice.chance(0.15) {
+            quantity
+        } else {
+            call(Function::Compare(sign), [quantity, limit])
         }
     }
 

@@ -186,7 +186,9 @@ impl<'a> Entity<'a> {
     pub fn input(&self, leaf: Leaf, context: &[usize]) -> Result<f64, Code> {
         match leaf {
             Leaf::Source(attribute) | Leaf::Target(attribute) => self.read_in(attribute, context),
-            Leaf::Base(_, attribute) => self.read(attribute).map(|_| self.bases[attribute]),
+            Leaf::Base(_, attribute) => {
+                self.read(attribute).map(|_| self.clamped(attribute, self.bases[attribute]))
+            }
             Leaf::Casting(_, tag) => {
                 let tags = self.cast.as_ref().map(|it| &self.pack.abilities[it.usage.ability].tags);
                 Ok(tags.is_some_and(|tags| self.pack.any_matches(tags, &[tag])).into())

@@ -23,16 +23,17 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Formula::Call(function, arguments) => (function, arguments),
     };
     let argument = |position: usize| term(pack, &arguments[position], read);
-    let holds = |position| argument(position).map(|value| value != 0.0);
-    // These work out only what they need.
-    match function {
-        Function::If => return argument(if holds(0)? { 1 } else { 2 }),
-        Function::Pick => {
-            return argument(whole(argument(0)?, 1, arguments.len() as u32 - 1) as usize);
-        }
-        Function::And => return Ok((holds(0)? && holds(1)?).into()),
-        Function::Or => return Ok((holds(0)? || holds(1)?).into()),
-        _ => {}
+    let truth = |value: f64| if value.is_nan() { value } else { (value != 0.0).into() };
+    // These work out only what they need, and a test that is NaN chooses nothing.
+    if matches!(function, Function::If | Function::Pick | Function::And | Function::Or) {
+        return match (function, argument(0)?) {
+            (_, test) if test.is_nan() => Ok(test),
+            (Function::If, test) => argument(if test != 0.0 { 1 } else { 2 }),
+            (Function::Pick, n) => argument(whole(n, 1, arguments.len() as u32 - 1) as usize),
+            (Function::And, 0.0) => Ok(0.0),
+            (Function::Or, test) if test != 0.0 => Ok(1.0),
+            _ => argument(1).map(truth),
+        };
     }
     // Every argument is worked out, and so draws, even after one has failed.
     let results: Vec<_> = arguments.iter().map(|argument| term(pack, argument, read)).collect();
@@ -48,9 +49,7 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Function::Multiply => x * y,
         Function::Divide => x / if y == 0.0 { 0.0 } else { y },
         Function::Negate => -x,
-        Function::Min | Function::Max | Function::Clamp if values.iter().any(|v| v.is_nan()) => {
-            f64::NAN
-        }
+        _ if values.iter().any(|v| v.is_nan()) => f64::NAN,
         Function::Min => clamp(x, f64::NEG_INFINITY, y),
         Function::Max => clamp(x, y, f64::INFINITY),
         Function::Clamp => clamp(x, y, z),

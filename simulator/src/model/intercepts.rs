@@ -64,7 +64,12 @@ impl<'a> Model<'a> {
             let before = if incoming == Incoming::Effect { 0.0 } else { seen };
             let mut scene =
                 self.scene_of_intercept(name, instance, blow).with(Leaf::Amount, before);
-            if !self.fires(name, (instance, effect.triggers.len() + place), response, &scene)? {
+            if !self.fires(
+                name,
+                (instance, effect.triggers.len() + place, self.moment),
+                response,
+                &scene,
+            )? {
                 continue;
             }
             consumes |= response.consumes;

@@ -128,10 +128,14 @@ impl<'a> Model<'a> {
         self.world.entities.get(&name).map(|entity| &**entity).ok_or(Code::InvalidEntity)
     }
 
-    /// An entity that may be changed.
+    /// An entity that may be changed. Timed work is what makes up its backlog.
     fn up_to_date(&self, name: Name) -> Result<&Entity<'a>, Code> {
         let entity = self.find(name)?;
-        if entity.is_backlogged() { Err(Code::Backlogged) } else { Ok(entity) }
+        if entity.is_backlogged() && self.timed.is_none() {
+            Err(Code::Backlogged)
+        } else {
+            Ok(entity)
+        }
     }
 
     fn living(&self, name: Name) -> Result<&Entity<'a>, Code> {
@@ -238,6 +242,7 @@ impl<'a> Model<'a> {
     fn settle_casts_and_charges(&mut self) {
         for name in self.progress.touched.clone() {
             self.follow_charges(name);
+            self.review_backlog(name);
             let entity = self.get(name);
             let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
             if ability.is_some_and(|ability| entity.holds_any(&ability.interrupted_by)) {

@@ -108,6 +108,13 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
+    /// What an entity owes can go with an instance that another's doing has ended.
+    pub(super) fn review_backlog(&mut self, name: Name) {
+        if self.timed.is_none() && self.get(name).owes_instants {
+            self.adjust(name).owes_instants = self.next_instant(name).is_some();
+        }
+    }
+
     fn next_instant(&self, name: Name) -> Option<Ticks> {
         let entity = self.get(name);
         let deadlines =

@@ -11,7 +11,7 @@ use super::evaluate::{seconds, ticks};
 use super::reactions::{Link, Pending, Reaction, Spread, Work};
 use super::scene::{Cause, Party, Scene};
 use crate::content::{Affects, Formula, Leaf, Occasion, Recipient, Response, Trigger, names};
-use crate::operation::{Name, Parameters};
+use crate::operation::{Name, Parameters, Ticks};
 
 #[derive(Clone)]
 pub struct Happening<'a> {
@@ -55,6 +55,7 @@ pub struct Decision<'a> {
     triggers: Vec<usize>,
     /// The holder at its instant, if the decision waits for the end of timed work.
     holder_then: Option<Party<'a>>,
+    at: Ticks,
     link: Link,
 }
 
@@ -94,6 +95,7 @@ impl<'a> Model<'a> {
                 instance,
                 triggers,
                 holder_then: None,
+                at: self.moment,
                 link: self.link.clone(),
             };
             if !effect.deciding_formulas(occasion).all(Formula::is_constant) {
@@ -183,7 +185,7 @@ impl<'a> Model<'a> {
             .with(Leaf::CauseRoll, happening.roll);
         scene.source = decision.holder_then.clone().unwrap_or(scene.source);
         scene.target = happening.other_then.clone().unwrap_or(scene.target);
-        if !self.fires(holder, (instance, place), response, &scene)? {
+        if !self.fires(holder, (instance, place, decision.at), response, &scene)? {
             return Ok(None);
         }
         let keeps_time = response.cooldown.is_some()
@@ -215,11 +217,12 @@ impl<'a> Model<'a> {
     pub(super) fn fires(
         &mut self,
         holder: Name,
-        (instance, place): (&Instance<'a>, usize),
+        (instance, place, set_off): (&Instance<'a>, usize, Ticks),
         response: &Response,
         scene: &Scene<'a>,
     ) -> Result<bool, Code> {
-        let (age, now) = (self.age_of(holder, instance.id), self.moment);
+        let age = self.age_of(holder, instance.id);
+        let now = if age.is_some() { self.moment } else { set_off };
         let timer = age.map_or(instance, |age| &self.get(holder).instances[age]).timers[place];
         let value = |formula: &Option<Formula>, scene: &Scene<'_>, otherwise| {
             formula.as_ref().map_or(Ok(otherwise), |it| scene.value(it))
