@@ -87,7 +87,7 @@ impl<'a> Model<'a> {
             instance.follow_its_stacks();
         }
         let modified = pack.effects[instance.effect].modified().collect();
-        self.recompute(name, modified);
+        self.follow_instances(name, modified);
     }
 
     fn move_deadlines(&mut self, name: Name, ids: &[u64], moved: impl Fn(Ticks) -> Ticks) {
@@ -100,7 +100,7 @@ impl<'a> Model<'a> {
 
     /// Ends the stacks and instances, among those chosen, whose time is up.
     pub(super) fn expire(&mut self, name: Name, is_chosen: impl Fn(&Instance<'a>) -> bool) {
-        let (pack, now, mut thinned) = (self.pack, self.moment, Vec::new());
+        let (pack, now, mut thinned) = (self.pack, self.moment, None::<Vec<_>>);
         for instance in self.change(name).instances.iter_mut().filter(|it| is_chosen(it)) {
             let (effect, before) = (&pack.effects[instance.effect], instance.stacks);
             match effect.stacking.as_ref().map(|it| it.expiry) {
@@ -114,7 +114,9 @@ impl<'a> Model<'a> {
                 }
                 _ => {}
             }
-            thinned.extend(effect.modified().filter(|_| instance.stacks < before));
+            if instance.stacks < before {
+                thinned.get_or_insert_default().extend(effect.modified());
+            }
         }
         let is_over = |it: &Instance<'a>| is_chosen(it) && it.expires <= now;
         let ending: Vec<_> = self.get(name).active().filter(|it| is_over(it)).cloned().collect();
@@ -122,6 +124,8 @@ impl<'a> Model<'a> {
             self.follow_up(name, instance, &pack.effects[instance.effect].on_expire);
         }
         self.remove_instances(name, |instance, _| is_over(instance));
-        self.recompute(name, thinned);
+        if let Some(modified) = thinned {
+            self.follow_instances(name, modified);
+        }
     }
 }

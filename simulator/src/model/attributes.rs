@@ -4,7 +4,7 @@ use abilium::Code;
 
 use super::Model;
 use super::evaluate::{finite, take_from};
-use crate::content::{Attribute, Bound, Formula, Leaf, Occasion};
+use crate::content::{Attribute, Bound, Follows, Formula, Leaf, Occasion};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -29,6 +29,17 @@ impl Model<'_> {
         }
         self.recompute(name, vec![attribute]);
         Ok(())
+    }
+
+    /// Follows a change to the entity's tags or instances. `disturbed` are the attributes whose contributions the caller changed.
+    pub(super) fn follow_instances(&mut self, name: Name, mut disturbed: Vec<usize>) {
+        let entity = self.get(name);
+        let modifiers = entity.instances.iter().flat_map(|it| &entity.effect_of(it).modifiers);
+        disturbed.extend(modifiers.filter(|it| it.follows == Follows::All).map(|it| it.attribute));
+        if entity.owes_instants && self.timed.is_none() {
+            self.review_backlog(name);
+        }
+        self.recompute(name, disturbed);
     }
 
     /// Works out every derived base and current value afresh. `disturbed` are the attributes whose

@@ -68,15 +68,16 @@ impl Model<'_> {
         }
     }
 
-    pub(super) fn run_casts(&mut self) {
+    /// The casts of those who are `behind` wait.
+    pub(super) fn run_casts(&mut self, behind: &[Name]) {
         let mut pulses = BTreeMap::<Name, u32>::new();
         let mut over_budget = Vec::new();
-        for entity in self.world.entities.values_mut() {
-            if entity.owes_channel_pulses && !entity.owes_instants {
+        for (name, entity) in &mut self.world.entities {
+            if entity.owes_channel_pulses && !behind.contains(name) {
                 Rc::make_mut(entity).owes_channel_pulses = false;
             }
         }
-        while let Some((name, cast)) = self.next_due_cast(&over_budget) {
+        while let Some((name, cast)) = self.next_due_cast(&[behind, &over_budget].concat()) {
             let paid = pulses.entry(name).or_default();
             let outcome = match cast.channel {
                 None => self.transact(|model| model.finish_cast(name, cast)),
@@ -102,12 +103,8 @@ impl Model<'_> {
         }
     }
 
-    fn next_due_cast(&self, over_budget: &[Name]) -> Option<(Name, Cast)> {
-        let awake = self
-            .world
-            .entities
-            .iter()
-            .filter(|(name, entity)| !entity.owes_instants && !over_budget.contains(name));
+    fn next_due_cast(&self, waiting: &[Name]) -> Option<(Name, Cast)> {
+        let awake = self.world.entities.iter().filter(|(name, _)| !waiting.contains(name));
         let casts = awake.filter_map(|(name, entity)| Some((*name, entity.cast.as_ref()?)));
         let (name, cast) = casts.min_by_key(|(name, cast)| (cast.due(), *name))?;
         (cast.due() <= self.moment).then(|| (name, cast.clone()))

@@ -213,7 +213,7 @@ impl<'a> Model<'a> {
         heal: impl FnOnce(&mut Self) -> Result<T, Code>,
     ) -> Result<T, Code> {
         self.change(name).is_dead = false;
-        self.recompute(name, Vec::new());
+        self.follow_instances(name, Vec::new());
         self.note(name, EventKind::Revived, None);
         let outcome = heal(self)?;
         if self.is_out_of_health(name) { Err(Code::Dead) } else { Ok(outcome) }
@@ -268,7 +268,7 @@ impl<'a> Model<'a> {
     pub(super) fn add_tag(&mut self, name: Name, tag: usize) -> Verdict {
         self.get(name).need(Fragment::Tags)?;
         self.change(name).loose.push(tag);
-        self.recompute(name, Vec::new());
+        self.follow_instances(name, Vec::new());
         self.get(name).check_capacity()
     }
 
@@ -277,7 +277,7 @@ impl<'a> Model<'a> {
         entity.need(Fragment::Tags)?;
         let held = entity.loose.iter().position(|held| *held == tag).ok_or(Code::TagNotHeld)?;
         entity.loose.remove(held);
-        self.recompute(name, Vec::new());
+        self.follow_instances(name, Vec::new());
         Ok(())
     }
 }

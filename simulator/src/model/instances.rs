@@ -39,7 +39,7 @@ impl<'a> Model<'a> {
             restack(instance, stacking, (terms, stacks), now)?;
             let (id, stacks, max) = (instance.id, instance.stacks, instance.terms.max);
             instance.pool = SHIELD * f64::from(stacks);
-            self.recompute(name, effect.modified().collect());
+            self.follow_instances(name, effect.modified().collect());
             self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
 
             self.react_at_max(name, id, before < max);
@@ -67,7 +67,7 @@ impl<'a> Model<'a> {
         if let Some(ability) = effect.lends {
             self.keep_slot(name, ability)?;
         }
-        self.recompute(name, effect.modified().collect());
+        self.follow_instances(name, effect.modified().collect());
         let entity = self.get(name);
         let is_active = entity.is_active(entity.instances.len() - 1);
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
@@ -170,7 +170,7 @@ impl<'a> Model<'a> {
         }
         if !gone.is_empty() {
             let modified = gone.iter().flat_map(|it| pack.effects[it.effect].modified());
-            self.recompute(name, modified.collect());
+            self.follow_instances(name, modified.collect());
         }
         gone.len()
     }

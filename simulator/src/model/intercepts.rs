@@ -29,7 +29,7 @@ impl<'a> Model<'a> {
         if self.is_intercepting {
             return Ok(());
         }
-        let ids: Vec<_> = self.get(name).active().map(|it| it.id).collect();
+        let ids: Vec<_> = self.get(name).instances.iter().map(|it| it.id).collect();
         for id in ids {
             let Some(age) = self.age_of(name, id).filter(|age| self.get(name).is_active(*age))
             else {

@@ -242,7 +242,7 @@ impl<'a> Model<'a> {
     fn settle_casts_and_charges(&mut self) {
         for name in self.progress.touched.clone() {
             self.follow_charges(name);
-            self.review_backlog(name);
+
             let entity = self.get(name);
             let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
             if ability.is_some_and(|ability| entity.holds_any(&ability.interrupted_by)) {
@@ -273,6 +273,6 @@ impl<'a> Model<'a> {
         self.end_cast(name, End::Interrupted, None);
         self.remove_instances(name, |_, effect| !effect.survives_death);
         self.change(name).is_dead = true;
-        self.recompute(name, Vec::new());
+        self.follow_instances(name, Vec::new());
     }
 }

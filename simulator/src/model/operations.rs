@@ -132,13 +132,13 @@ impl Model<'_> {
 
     fn step(&mut self, elapsed: Ticks) {
         self.world.now += elapsed;
-        self.run_timed_work(self.world.now - elapsed);
+        let behind = self.run_timed_work(self.world.now - elapsed);
         let mut early = mem::take(&mut self.world.queued);
         early.sort_by_key(|(_, change, _)| self.phase(change));
         let late =
             early.split_off(early.partition_point(|it| self.phase(&it.1) < Phase::Abilities));
         early.iter().for_each(|command| self.complete(command));
-        self.run_casts();
+        self.run_casts(&behind);
         late.iter().for_each(|command| self.complete(command));
     }
 

@@ -19,7 +19,8 @@ impl<'a> Model<'a> {
         self.options.instant_budget.unwrap_or(4096)
     }
 
-    pub(super) fn run_timed_work(&mut self, began: Ticks) {
+    /// Returns those whom it left behind.
+    pub(super) fn run_timed_work(&mut self, began: Ticks) -> Vec<Name> {
         self.step_start = self.world.entities.clone();
         let mut chains = Vec::new();
         for name in self.world.entities.keys().copied().collect::<Vec<_>>() {
@@ -36,6 +37,8 @@ impl<'a> Model<'a> {
             }
         }
         self.timed = None;
+        let behind =
+            self.world.entities.iter().filter(|it| it.1.owes_instants).map(|it| *it.0).collect();
         let mut spent = BTreeMap::new();
         let chains = chains
             .into_iter()
@@ -46,6 +49,7 @@ impl<'a> Model<'a> {
             .collect();
         self.moment = self.world.now;
         self.run_reactions(chains);
+        behind
     }
 
     /// Shows other entities what an instant did to them, and decides the triggers that read those.
@@ -100,19 +104,17 @@ impl<'a> Model<'a> {
         let entity = self.world.entities.remove(&name).ok_or(Code::InvalidEntity)?;
         step(self);
         self.world.entities.insert(name, entity);
+        self.review_backlog(name);
+        Ok(())
+    }
+
+    /// Works out what an entity owes, after an absence or once another's doing has changed its instances.
+    pub(super) fn review_backlog(&mut self, name: Name) {
         let (owes, now) = (self.next_instant(name).is_some(), self.world.now);
         let entity = self.adjust(name);
         entity.owes_instants = owes;
         entity.owes_channel_pulses |=
             !owes && entity.cast.as_ref().is_some_and(|it| it.due() <= now);
-        Ok(())
-    }
-
-    /// What an entity owes can go with an instance that another's doing has ended.
-    pub(super) fn review_backlog(&mut self, name: Name) {
-        if self.timed.is_none() && self.get(name).owes_instants {
-            self.adjust(name).owes_instants = self.next_instant(name).is_some();
-        }
     }
 
     fn next_instant(&self, name: Name) -> Option<Ticks> {
