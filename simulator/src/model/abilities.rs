@@ -63,13 +63,13 @@ impl<'a> Model<'a> {
         source: Name,
         usage: &Use,
         [on_self, on_target]: [&'a [Entry]; 2],
-    ) -> Result<Lists<'a>, Code> {
+    ) -> Lists<'a> {
         let (ability, scene) =
             (&self.pack.abilities[usage.ability], self.scene_of_use(source, usage));
         let area = ability.area.as_ref().filter(|_| !on_target.is_empty());
-        let reach = area.map(|area| Reach::of(area, &scene)).transpose()?;
+        let reach = area.map(|area| Reach::of(area, &scene)).transpose();
         let chooser = self.chooser(source, ability.affects, ability.allow_self);
-        Ok(Lists { on_self, on_target, chooser, target: usage.target, reach })
+        Lists { on_self, on_target, chooser, target: usage.target, reach }
     }
 
     /// With the ability's default parameters, and without a target that it has no use for.
@@ -178,8 +178,9 @@ impl<'a> Model<'a> {
         let costs = costs.collect::<Result<Vec<_>, _>>()?;
         let cast = self.channel_of(source, usage, id)?;
         let cause = self.cause_of(source, usage);
-        let mut lists = self.lists(source, usage, [&ability.on_self, &ability.on_target])?;
+        let mut lists = self.lists(source, usage, [&ability.on_self, &ability.on_target]);
         if ability.is_delivered_by_host {
+            let reach = lists.reach?;
             scene.check_readable(source_inputs(
                 self.pack,
                 std::mem::take(&mut lists.on_target).iter().collect(),
@@ -190,11 +191,7 @@ impl<'a> Model<'a> {
                 origin: Some(self.get(source).x),
                 ..cause.clone()
             };
-            self.progress.launched.push(Payload {
-                chooser: lists.chooser,
-                cause,
-                reach: lists.reach,
-            });
+            self.progress.launched.push(Payload { chooser: lists.chooser, cause, reach });
         }
         self.deliver(ability, lists, &cause, |model| {
             model.note(source, EventKind::Activated, Some(usage.ability));

@@ -127,7 +127,7 @@ impl Model<'_> {
         self.change(name).cast = Some(Cast { channel, ..cast });
         self.note(name, EventKind::ChannelPulsed, Some(usage.ability)).numbers[0] = pulses.into();
 
-        let lists = self.lists(name, &usage, [&rule.on_self, &rule.on_target])?;
+        let lists = self.lists(name, &usage, [&rule.on_self, &rule.on_target]);
         self.deliver(ability, lists, &self.cause_of(name, &usage), |_| Ok(()))?;
         if is_last {
             self.end_cast(name, End::Completed, None);

@@ -29,7 +29,8 @@ pub struct Lists<'a> {
     pub on_target: &'a [Entry],
     pub chooser: Chooser,
     pub target: Option<Name>,
-    pub reach: Option<Reach>,
+    /// A formula of the area that has no value refuses only once the `self` list is worked out.
+    pub reach: Result<Option<Reach>, Code>,
 }
 
 impl<'a> Model<'a> {
@@ -44,7 +45,7 @@ impl<'a> Model<'a> {
         let Lists { on_self, on_target, chooser, target, reach } = lists;
         let centre = target.unwrap_or(cause.source);
         let (mut whole, mut many) = (self.share(cause.source, centre, on_self, cause)?, Vec::new());
-        match (reach, target) {
+        match (reach?, target) {
             _ if on_target.is_empty() => {}
             (Some(reach), _) => {
                 let revives = self.pack.effects[on_target[0].effect].revives;
@@ -111,7 +112,7 @@ impl<'a> Model<'a> {
             on_target: &ability.on_target,
             chooser,
             target: Some(name),
-            reach,
+            reach: Ok(reach),
         };
         self.transact(|model| model.deliver(ability, lists, &cause, |_| Ok(())))?;
         self.world.payloads.remove(0);

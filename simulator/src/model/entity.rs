@@ -1,6 +1,7 @@
 //! One entity. Tag counts and pauses are worked out at every read.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use abilium::Code;
@@ -46,13 +47,13 @@ pub struct Instance<'a> {
     pub timers: [Timer; 8],
     /// What is left of its shield.
     pub pool: f64,
-    pub terms: Rc<Terms<'a>>,
+    pub terms: Application<'a>,
 }
 
 #[derive(Clone)]
 pub struct Stack<'a> {
     pub expires: Ticks,
-    pub terms: Rc<Terms<'a>>,
+    pub terms: Application<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -108,7 +109,7 @@ impl Instance<'_> {
 
 /// What an instance takes from its latest application.
 #[derive(Clone)]
-pub struct Terms<'a> {
+pub struct Terms {
     /// Under `max_holders`, its place in the order in which its source's holders received it.
     pub turn: u64,
     pub source: Name,
@@ -122,13 +123,31 @@ pub struct Terms<'a> {
     pub pulse_damage: f64,
     pub duration: Ticks,
     pub period: Ticks,
-    /// The application's. A copy of the holder that is kept for later goes without.
-    pub scene: Option<Scene<'a>>,
 }
 
-impl<'a> Terms<'a> {
+/// An application, with the scene that it was worked out in.
+#[derive(Clone)]
+pub struct Application<'a> {
+    terms: Rc<Terms>,
+    /// A copy of the holder that is kept for later goes without.
+    pub scene: Option<Rc<Scene<'a>>>,
+}
+
+impl<'a> Application<'a> {
+    pub fn new(terms: Terms, scene: &Scene<'a>) -> Self {
+        Self { terms: Rc::new(terms), scene: Some(Rc::new(scene.kept())) }
+    }
+
     pub fn scene(&self) -> &Scene<'a> {
         self.scene.as_ref().expect("a copy is only read")
+    }
+}
+
+impl Deref for Application<'_> {
+    type Target = Terms;
+
+    fn deref(&self) -> &Terms {
+        &self.terms
     }
 }
 
@@ -346,7 +365,8 @@ impl<'a> Entity<'a> {
 
     pub fn is_active(&self, age: usize) -> bool {
         let effect = |age: usize| self.effect_of(&self.instances[age]);
-        let is_free = |age| !self.holds_any(&effect(age).paused_by);
+        let is_free =
+            |age| effect(age).paused_by.is_empty() || !self.holds_any(&effect(age).paused_by);
         let group = |age| effect(age).exclusive.as_ref().map(|it| it.0);
         let rank = |age: usize| (self.instances[age].terms.strength, age);
         let outranks =

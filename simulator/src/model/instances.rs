@@ -1,15 +1,13 @@
 //! Persistent effects: application, stacking and removal.
 
-use std::rc::Rc;
-
 use abilium::{Code, EventKind};
 
 use super::Model;
 use super::damage::Blow;
-use super::entity::{Instance, Stack, Terms, Timer};
+use super::entity::{Application, Instance, Stack, Terms, Timer};
 use super::evaluate::{self, LONGEST, positive, whole};
 use super::scene::{Cause, Scene};
-use crate::content::captures::{direct_inputs, later_inputs, live_inputs};
+use crate::content::captures::{direct_inputs, live_inputs};
 use crate::content::{Effect, Expiry, Formula, Refresh, SHIELD, Stacking};
 use crate::facts::Verdict;
 use crate::operation::{FOREVER, Name, Ticks};
@@ -24,9 +22,12 @@ impl<'a> Model<'a> {
         (scene, blow): (&Scene<'a>, &Blow),
     ) -> Result<Option<u64>, Code> {
         let (effect, now) = (&self.pack.effects[index], self.moment);
-        let terms = self.terms(name, effect, cause, scene)?;
+        let terms = self.terms(name, index, cause, scene)?;
         self.cleanse(name, effect, blow);
-        let terms = Rc::new(Terms { turn: self.displace(name, index, cause.source), ..terms });
+        let terms = Application::new(
+            Terms { turn: self.displace(name, index, cause.source), ..terms },
+            scene,
+        );
         let joined = effect.stacking.as_ref().and_then(|stacking| {
             let age = self.get(name).instances.iter().position(|held| {
                 held.effect == index && (!stacking.by_source || held.terms.source == cause.source)
@@ -58,7 +59,7 @@ impl<'a> Model<'a> {
             was_active: true,
             expires,
             next_pulse: now.saturating_add(terms.period),
-            timers: [Timer { ready: 0, rolled: now }; 8],
+            timers: [Timer { ready: Ticks::MIN, rolled: now }; 8],
             pool: SHIELD * f64::from(stacks),
             terms,
         };
@@ -115,11 +116,11 @@ impl<'a> Model<'a> {
     fn terms(
         &mut self,
         name: Name,
-        effect: &Effect,
+        index: usize,
         cause: &Cause<'a>,
         scene: &Scene<'a>,
-    ) -> Result<Terms<'a>, Code> {
-        let drawer = self.drawer(cause.source, name);
+    ) -> Result<Terms, Code> {
+        let (effect, drawer) = (&self.pack.effects[index], self.drawer(cause.source, name));
         let mut value = |formula: Option<&Formula>, otherwise| match formula {
             Some(Formula::Number(number)) => Ok(*number),
             Some(formula) => self.work_out(formula, scene, drawer),
@@ -133,7 +134,7 @@ impl<'a> Model<'a> {
         scene.check_readable(direct.collect())?;
         let strength = value(effect.exclusive.as_ref().map(|it| &it.1), 0.0)?;
         let max = whole(value(effect.stacking.as_ref().map(|it| &it.max), 1.0)?, 1, 65_535);
-        scene.check_readable(later_inputs(self.pack, effect))?;
+        scene.check_readable(self.later_inputs[index].clone())?;
         let plain = Scene { context: Vec::new(), ..scene.clone() };
         let captures = live_inputs(effect).into_iter().map(|leaf| Ok((leaf, plain.read(leaf)?)));
         Ok(Terms {
@@ -148,7 +149,6 @@ impl<'a> Model<'a> {
             pulse_damage: self.foreseen_damage(effect, scene),
             duration: positive(duration)?,
             period: evaluate::period(period)?,
-            scene: Some(scene.kept()),
         })
     }
 
@@ -179,7 +179,7 @@ impl<'a> Model<'a> {
 fn restack<'a>(
     instance: &mut Instance<'a>,
     stacking: &Stacking,
-    (terms, more): (Rc<Terms<'a>>, u32),
+    (terms, more): (Application<'a>, u32),
     now: Ticks,
 ) -> Verdict {
     if instance.stacks >= terms.max && stacking.refuses_at_max {

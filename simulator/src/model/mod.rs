@@ -38,7 +38,8 @@ use entity::Entity;
 use reactions::{Link, Pending};
 use triggers::Happening;
 
-use crate::content::{Occasion, Pack};
+use crate::content::captures::later_inputs;
+use crate::content::{Leaf, Occasion, Pack};
 use crate::facts::{End, Note, Verdict};
 use crate::operation::{Change, Name, Options, Ticks};
 
@@ -77,6 +78,8 @@ struct Progress<'a> {
 pub struct Model<'a> {
     pack: &'a Pack,
     options: &'a Options,
+    /// What an instance of each effect keeps.
+    later_inputs: Vec<Vec<Leaf>>,
     world: World<'a>,
     checkpoints: BTreeMap<usize, World<'a>>,
     quick_save: World<'a>,
@@ -103,6 +106,7 @@ impl<'a> Model<'a> {
         Self {
             pack,
             options,
+            later_inputs: pack.effects.iter().map(|it| later_inputs(pack, it)).collect(),
             world: World::default(),
             checkpoints: BTreeMap::new(),
             quick_save: World::default(),

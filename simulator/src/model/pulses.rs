@@ -5,7 +5,7 @@ use abilium::EventKind;
 use super::Model;
 use super::damage::Blow;
 use super::effects::{Magnitudes, passed_on};
-use super::entity::{Instance, Terms};
+use super::entity::{Application, Instance};
 use super::reactions::Sequel;
 use super::scene::{Party, Scene};
 use crate::content::{Arithmetic, Effect, Formula, Leaf, Pulse};
@@ -59,7 +59,7 @@ impl<'a> Model<'a> {
         &self,
         name: Name,
         pulse: &Pulse,
-        terms: &Terms<'a>,
+        terms: &Application<'a>,
         source: &Party<'a>,
     ) -> Scene<'a> {
         let mut scene = terms.scene().clone().within(&self.pack.effects[pulse.effect].tags);

@@ -1,6 +1,7 @@
 //! Reactions, and running their chains.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
 
 use abilium::{Code, EventKind};
 
@@ -78,7 +79,7 @@ pub struct Reaction<'a> {
 
 #[derive(Clone)]
 pub enum Pending<'a> {
-    Reaction(Box<Reaction<'a>>),
+    Reaction(Rc<Reaction<'a>>),
     /// Waits until its cause has settled.
     Undecided(Box<Decision<'a>>),
     /// From another entity's timed work, so the holder is looked at when all of that is over.
@@ -87,7 +88,7 @@ pub enum Pending<'a> {
 
 impl<'a> From<Reaction<'a>> for Pending<'a> {
     fn from(reaction: Reaction<'a>) -> Self {
-        Self::Reaction(Box::new(reaction))
+        Self::Reaction(Rc::new(reaction))
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use abilium::Code;
 
 use super::Model;
-use super::entity::{Entity, Instance, Terms};
+use super::entity::{Entity, Instance};
 use super::evaluate::{LONGEST, evaluate, left, seconds};
 use crate::content::{Effect, Formula, Leaf, Measure, Pack, Side};
 use crate::facts::Verdict;
@@ -24,11 +24,10 @@ pub struct Party<'a> {
 impl Party<'_> {
     /// A copy to keep. It forgets the copies that it holds itself, or they would form a long chain.
     pub fn kept(&self) -> Self {
-        let forget = |terms: &mut Rc<Terms<'_>>| Rc::make_mut(terms).scene = None;
         let mut party = self.clone();
         for instance in party.entity.iter_mut().flat_map(|it| &mut Rc::make_mut(it).instances) {
-            forget(&mut instance.terms);
-            instance.apart.iter_mut().for_each(|stack| forget(&mut stack.terms));
+            instance.terms.scene = None;
+            instance.apart.iter_mut().for_each(|stack| stack.terms.scene = None);
         }
         party
     }
