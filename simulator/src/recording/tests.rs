@@ -1,7 +1,7 @@
 //! A mechanic is pinned only if some golden seed goes differently without it.
 
 use super::Recording;
-use crate::content::{Ability, Effect, Pack, Trigger};
+use crate::content::{Ability, Effect, Follows, Pack, Response};
 use crate::operation::Case;
 
 /// Some of the seeds in `tests/digests.txt`.
@@ -31,6 +31,7 @@ fn the_keys_of_effects_matter() {
         &mut pack.effects
     }
     assert_fields_matter!(effects, aura, upkeep, absorb, lends, on_max, on_expire, timer_change);
+    assert_fields_matter!(effects, when, then, heal, instance_changes, intercepts);
 }
 
 #[test]
@@ -43,10 +44,14 @@ fn the_keys_of_abilities_matter() {
 
 #[test]
 fn the_keys_of_triggers_matter() {
-    fn triggers(pack: &mut Pack) -> Vec<&mut Trigger> {
-        pack.effects.iter_mut().flat_map(|effect| &mut effect.triggers).collect()
+    fn triggers(pack: &mut Pack) -> Vec<&mut Response> {
+        pack.effects
+            .iter_mut()
+            .flat_map(|effect| &mut effect.triggers)
+            .map(|it| &mut it.response)
+            .collect()
     }
-    assert_fields_matter!(triggers, has_chance, area, tag);
+    assert_fields_matter!(triggers, chance, area, tag, when, consumes, by_source);
 }
 
 #[test]
@@ -57,7 +62,7 @@ fn the_other_mechanics_matter() {
     });
     assert_matters("live modifiers", |case| {
         let modifiers = case.pack.effects.iter_mut().flat_map(|effect| &mut effect.modifiers);
-        modifiers.for_each(|modifier| modifier.live = false);
+        modifiers.for_each(|modifier| modifier.follows = Follows::Nothing);
     });
     assert_matters("exclusive groups", |case| {
         case.pack.effects.iter_mut().for_each(|effect| effect.exclusive = None);
@@ -69,7 +74,8 @@ fn the_other_mechanics_matter() {
         case.pack.abilities.iter_mut().for_each(|ability| ability.channel = None);
     });
     assert_matters("optional effects", |case| {
-        case.pack.abilities.iter_mut().for_each(|ability| ability.optional.clear());
+        let entries = case.pack.abilities.iter_mut().flat_map(|ability| &mut ability.on_target);
+        entries.for_each(|entry| entry.optional = false);
     });
     assert_matters("backlog", |case| case.options.instant_budget = None);
     assert_matters("listeners", |case| case.options.subscriptions_of_some.clear());
