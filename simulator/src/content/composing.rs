@@ -1,5 +1,7 @@
 //! The keys that join effects into larger mechanics.
 
+use std::mem::discriminant;
+
 use super::{Affects, Area, Effect, Formula};
 
 /// An effect, and how to apply it.
@@ -135,14 +137,15 @@ impl Effect {
         self.triggers.iter().map(|it| &it.response).chain(intercepts)
     }
 
-    /// Those that decide its triggers on one occasion.
+    /// Those that decide its triggers on one occasion. `changed` is one, whatever the attribute.
     pub fn deciding_formulas(&self, occasion: Occasion) -> impl Iterator<Item = &Formula> {
-        self.triggers.iter().filter(move |it| it.on == occasion).flat_map(
-            |Trigger { response: it, .. }| {
+        self.triggers
+            .iter()
+            .filter(move |it| discriminant(&it.on) == discriminant(&occasion))
+            .flat_map(|Trigger { response: it, .. }| {
                 (it.when.iter().chain(&it.chance).chain(&it.cooldown))
                     .chain(it.apply.iter().flat_map(Entry::formulas))
-            },
-        )
+            })
     }
 
     /// The entries of `on_max` and `on_expire`.

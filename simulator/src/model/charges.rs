@@ -45,12 +45,16 @@ fn shift(ready: &mut Ticks, seconds: f64, now: Ticks) {
 }
 
 impl Model<'_> {
-    /// Works out `charges.max` and `charges.recovery` afresh.
-    pub(super) fn follow_charges(&mut self, name: Name) {
+    /// Works out `charges.max` and `charges.recovery` afresh, for the chosen grants.
+    pub(super) fn follow_charges(&mut self, name: Name, is_chosen: impl Fn(usize, &Grant) -> bool) {
         let (scene, now) = (self.scene(&Cause::of(name, Vec::new()), name), self.moment);
         for (&index, grant) in &scene.source.entity.as_ref().expect("it was touched").grants {
             let ability = &self.pack.abilities[index];
-            let Some((max, recovery)) = &ability.charges else { continue };
+            let Some((max, recovery)) =
+                ability.charges.as_ref().filter(|_| is_chosen(index, grant))
+            else {
+                continue;
+            };
             let scene = scene.clone().within(&ability.tags);
             let max = scene.value(max).map_or(1, |it| whole(it, 1, 255));
             let recovery =
@@ -68,15 +72,21 @@ impl Model<'_> {
         name: Name,
         TimerChange { timers, adjustment }: TimerChange,
     ) {
-        let (pack, now, entity) = (self.pack, self.moment, self.adjust(name));
-        for (&ability, grant) in &mut entity.grants {
-            let has_tag = |tag| pack.any_matches(&pack.abilities[ability].tags, &[tag]);
-            if timers == Timers::Ability(ability)
-                || matches!(timers, Timers::Tagged(tag) if has_tag(tag))
-            {
-                grant.adjust(adjustment, now);
-            }
+        let (pack, now) = (self.pack, self.moment);
+        let is_named = |ability: usize| match timers {
+            Timers::Tagged(tag) => pack.any_matches(&pack.abilities[ability].tags, &[tag]),
+            _ => timers == Timers::Ability(ability),
+        };
+        if adjustment == Adjustment::Recharge {
+            // A new grant must be counted before its charges can change.
+            self.follow_charges(name, |ability, grant| is_named(ability) && grant.max == 0);
         }
+        let entity = self.adjust(name);
+        entity
+            .grants
+            .iter_mut()
+            .filter(|it| is_named(*it.0))
+            .for_each(|it| it.1.adjust(adjustment, now));
         if let Timers::Group(group) = timers
             && let Some(ready) = entity.groups.get_mut(&group)
         {

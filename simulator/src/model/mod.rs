@@ -245,7 +245,7 @@ impl<'a> Model<'a> {
 
     fn settle_casts_and_charges(&mut self) {
         for name in self.progress.touched.clone() {
-            self.follow_charges(name);
+            self.follow_charges(name, |_, _| true);
 
             let entity = self.get(name);
             let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
