@@ -267,8 +267,11 @@ impl<'a> Model<'a> {
 
     pub(super) fn add_tag(&mut self, name: Name, tag: usize) -> Verdict {
         self.get(name).need(Fragment::Tags)?;
+        let is_first = !self.get(name).loose.contains(&tag);
         self.change(name).loose.push(tag);
-        self.follow_instances(name, Vec::new());
+        if is_first {
+            self.follow_instances(name, Vec::new());
+        }
         self.get(name).check_capacity()
     }
 
@@ -277,7 +280,9 @@ impl<'a> Model<'a> {
         entity.need(Fragment::Tags)?;
         let held = entity.loose.iter().position(|held| *held == tag).ok_or(Code::TagNotHeld)?;
         entity.loose.remove(held);
-        self.follow_instances(name, Vec::new());
+        if !entity.loose.contains(&tag) {
+            self.follow_instances(name, Vec::new());
+        }
         Ok(())
     }
 }

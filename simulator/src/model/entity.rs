@@ -247,7 +247,10 @@ impl<'a> Entity<'a> {
         let differs = modifiers.any(|it| {
             it.attribute == attribute && !it.only_for.is_empty() && self.counts(it, context)
         });
-        Ok(if differs { self.combined(attribute, context) } else { plain })
+        Ok(differs
+            .then(|| self.combined(attribute, context))
+            .filter(|it| it.is_finite())
+            .unwrap_or(plain))
     }
 
     fn counts(&self, modifier: &Modifier, context: &[usize]) -> bool {

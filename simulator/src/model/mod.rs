@@ -221,12 +221,11 @@ impl<'a> Model<'a> {
         self.settle_state();
         let mut spent = Vec::new();
         for round in 0.. {
-            if round < 8 {
+            let has_changes = round < 8 && !self.progress.watched.is_empty();
+            if has_changes {
                 self.report_changes();
             }
-            if !self.decide_waiting(0, &mut spent)
-                && (round >= 8 || self.progress.watched.is_empty())
-            {
+            if !self.decide_waiting(0, &mut spent) && !has_changes {
                 break;
             }
             self.settle_state();
@@ -264,12 +263,13 @@ impl<'a> Model<'a> {
 
     fn die(&mut self, name: Name) {
         let blow = self.progress.killers.get(&name).cloned();
-        let killer = blow.as_ref().map(|it| it.source).filter(|killer| self.find(*killer).is_ok());
+        let killer = blow.as_ref().map(|it| it.source);
         let (blow, victim) = (blow.unwrap_or(Blow::raw(name)), self.party(name));
-        self.note(name, EventKind::Died, killer);
+        self.note(name, EventKind::Died, killer.filter(|killer| self.find(*killer).is_ok()));
         let first = self.progress.set_off.len();
         self.happen(Happening::of(name, Occasion::Died, killer, &blow));
-        if let Some(killer) = killer.filter(|killer| *killer != name) {
+        if let Some(killer) = killer.filter(|killer| *killer != name && self.find(*killer).is_ok())
+        {
             let killed = Happening::of(killer, Occasion::Killed, Some(name), &blow);
             self.happen(Happening { other_then: self.timed.and(Some(victim)), ..killed });
         }
