@@ -5,12 +5,15 @@
 
 mod abilities;
 mod attributes;
+mod composing;
 mod effects;
+mod entries;
 mod formulas;
 mod mechanics;
 mod operations;
 mod subscriptions;
 mod templates;
+mod words;
 
 use abilium::EventKind;
 pub use operations::Host;
@@ -80,6 +83,9 @@ struct Author<'d> {
     formula_chance: f64,
     trigger_chance: f64,
     is_crowded: bool,
+
+    /// The effects that `pending` may name.
+    foreseeable: Vec<usize>,
 }
 
 impl Author<'_> {
@@ -114,11 +120,19 @@ impl Author<'_> {
 
 /// A case with no operations yet.
 pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
+    let mut packs = std::iter::repeat_with(|| pack(dice, mode));
+    let pack = packs.find(composing::is_within_captures).expect("there is always another");
+    Case { mode, pack, options: options(dice), operations: Vec::new() }
+}
+
+fn pack(dice: &mut Dice, mode: Mode) -> Pack {
     let mut author = Author {
         richness: dice.pick(&[0.1, 0.3, 0.6, 1.0, 1.0, 1.6]),
         formula_chance: dice.pick(&[0.0, 0.1, 0.3, 0.6]),
         trigger_chance: dice.pick(&[0.0, 0.0, 0.2, 0.4, 0.9]),
         is_crowded: dice.chance(0.08),
+
+        foreseeable: Vec::new(),
         pack: Pack::default(),
         dice,
     };
@@ -129,7 +143,10 @@ pub fn empty_case(dice: &mut Dice, mode: Mode) -> Case {
     if mode != Mode::Model {
         author.add_mechanics();
     }
-    Case { mode, pack: author.pack, options: options(dice), operations: Vec::new() }
+    if matches!(mode, Mode::Composing | Mode::Twin) {
+        author.add_composition();
+    }
+    author.pack
 }
 
 fn options(dice: &mut Dice) -> Options {

@@ -6,8 +6,7 @@ use std::rc::Rc;
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::abilities::cause_of;
-use super::delivery::Lists;
+
 use super::entity::{Cast, Channeling};
 use super::evaluate::{period, positive, ticks};
 use crate::facts::{End, Verdict};
@@ -26,8 +25,8 @@ impl Model<'_> {
         if self.turn_off(source, usage.ability) {
             return Ok(());
         }
-        let seconds =
-            ability.cast.as_ref().map_or(Ok(0.0), |it| self.work_out(source, &usage, it))?;
+        let scene = self.scene_of_use(source, &usage);
+        let seconds = ability.cast.as_ref().map_or(Ok(0.0), |it| scene.value(it))?;
         let (id, cast_time) = (self.new_id(), ticks(seconds));
         if cast_time > 0 || ability.channel.is_some() {
             self.note(source, EventKind::AbilityStarted, Some(usage.ability));
@@ -38,7 +37,7 @@ impl Model<'_> {
         if let Some((group, time)) =
             ability.group.as_ref().filter(|_| ability.group_starts_with_cast)
         {
-            let ready = self.moment + ticks(self.work_out(source, &usage, time)?).max(0);
+            let ready = self.moment + ticks(scene.value(time)?).max(0);
             self.adjust(source).groups.insert(*group, ready);
         }
         let ends = self.moment + cast_time;
@@ -46,14 +45,19 @@ impl Model<'_> {
         Ok(())
     }
 
-    /// Does nothing if the ability has no channel.
-    pub(super) fn begin_channel(&mut self, source: Name, usage: &Use, id: u64) -> Verdict {
-        let Some(rule) = &self.pack.abilities[usage.ability].channel else { return Ok(()) };
-        let ends = self.moment + positive(self.work_out(source, usage, &rule.duration)?)?;
-        let period = period(self.work_out(source, usage, &rule.period)?)?;
+    /// The channel that a commit begins, if the ability has one.
+    pub(super) fn channel_of(
+        &self,
+        source: Name,
+        usage: &Use,
+        id: u64,
+    ) -> Result<Option<Cast>, Code> {
+        let Some(rule) = &self.pack.abilities[usage.ability].channel else { return Ok(None) };
+        let scene = self.scene_of_use(source, usage);
+        let ends = self.moment + positive(scene.value(&rule.duration)?)?;
+        let period = period(scene.value(&rule.period)?)?;
         let channel = Some(Channeling { period, next_pulse: self.moment + period, pulses: 0 });
-        self.change(source).cast = Some(Cast { id, usage: usage.clone(), ends, channel });
-        Ok(())
+        Ok(Some(Cast { id, usage: usage.clone(), ends, channel }))
     }
 
     pub(super) fn end_cast(&mut self, name: Name, end: End, code: Option<Code>) {
@@ -64,15 +68,16 @@ impl Model<'_> {
         }
     }
 
-    pub(super) fn run_casts(&mut self) {
+    /// The casts of those who are `behind` wait.
+    pub(super) fn run_casts(&mut self, behind: &[Name]) {
         let mut pulses = BTreeMap::<Name, u32>::new();
         let mut over_budget = Vec::new();
-        for entity in self.world.entities.values_mut() {
-            if entity.owes_channel_pulses && !entity.owes_instants {
+        for (name, entity) in &mut self.world.entities {
+            if entity.owes_channel_pulses && !behind.contains(name) {
                 Rc::make_mut(entity).owes_channel_pulses = false;
             }
         }
-        while let Some((name, cast)) = self.next_due_cast(&over_budget) {
+        while let Some((name, cast)) = self.next_due_cast(&[behind, &over_budget].concat()) {
             let paid = pulses.entry(name).or_default();
             let outcome = match cast.channel {
                 None => self.transact(|model| model.finish_cast(name, cast)),
@@ -98,12 +103,8 @@ impl Model<'_> {
         }
     }
 
-    fn next_due_cast(&self, over_budget: &[Name]) -> Option<(Name, Cast)> {
-        let awake = self
-            .world
-            .entities
-            .iter()
-            .filter(|(name, entity)| !entity.owes_instants && !over_budget.contains(name));
+    fn next_due_cast(&self, waiting: &[Name]) -> Option<(Name, Cast)> {
+        let awake = self.world.entities.iter().filter(|(name, _)| !waiting.contains(name));
         let casts = awake.filter_map(|(name, entity)| Some((*name, entity.cast.as_ref()?)));
         let (name, cast) = casts.min_by_key(|(name, cast)| (cast.due(), *name))?;
         (cast.due() <= self.moment).then(|| (name, cast.clone()))
@@ -111,9 +112,7 @@ impl Model<'_> {
 
     fn finish_cast(&mut self, name: Name, cast: Cast) -> Verdict {
         self.check_gates(name, &cast.usage, true)?;
-        if self.pack.abilities[cast.usage.ability].channel.is_none() {
-            self.end_cast(name, End::Completed, None);
-        }
+
         self.commit_ability(name, &cast.usage, cast.id, true)
     }
 
@@ -127,15 +126,12 @@ impl Model<'_> {
         let channel = Some(Channeling { next_pulse, pulses, ..channel });
         self.change(name).cast = Some(Cast { channel, ..cast });
         self.note(name, EventKind::ChannelPulsed, Some(usage.ability)).numbers[0] = pulses.into();
+
+        let lists = self.lists(name, &usage, [&rule.on_self, &rule.on_target]);
+        self.deliver(ability, lists, &self.cause_of(name, &usage), |_| Ok(()))?;
         if is_last {
             self.end_cast(name, End::Completed, None);
         }
-        let (on_self, on_target, chooser) = (
-            &rule.on_self,
-            &rule.on_target,
-            self.chooser(name, ability.affects, ability.allow_self),
-        );
-        let lists = Lists { on_self, on_target, optional: &[], chooser, target: usage.target };
-        self.deliver(ability, lists, cause_of(name, &usage), |_| Ok(()))
+        Ok(())
     }
 }

@@ -2,16 +2,27 @@
 //! A transaction is a copy of the world, which a refusal puts back.
 
 mod abilities;
+mod alterations;
+mod areas;
 mod attributes;
+
 mod casts;
+mod charges;
+mod damage;
 mod delivery;
+mod draws;
 mod effects;
 mod entity;
+mod entries;
+mod equipment;
 mod evaluate;
 mod instances;
-mod mechanics;
+mod intercepts;
 mod observe;
 mod operations;
+mod pulses;
+mod reactions;
+mod scene;
 mod timed;
 mod triggers;
 
@@ -21,12 +32,14 @@ use std::mem;
 use std::rc::Rc;
 
 use abilium::{Code, EventKind};
+use damage::Blow;
 use delivery::Payload;
-use effects::Blow;
 use entity::Entity;
-use triggers::{Link, Pending};
+use reactions::{Link, Pending};
+use triggers::Happening;
 
-use crate::content::{Occasion, Pack};
+use crate::content::captures::later_inputs;
+use crate::content::{Leaf, Occasion, Pack};
 use crate::facts::{End, Note, Verdict};
 use crate::operation::{Change, Name, Options, Ticks};
 
@@ -39,14 +52,14 @@ struct World<'a> {
     entities: Entities<'a>,
     /// Each with the cast that was running when it was queued.
     queued: Vec<(Name, Change, Option<u64>)>,
-    payloads: Vec<Payload>,
+    payloads: Vec<Payload<'a>>,
     /// How many entities there have been.
     spawned: u64,
 }
 
 /// What the running transaction or instant has done so far.
 #[derive(Clone, Default)]
-struct Progress {
+struct Progress<'a> {
     touched: Vec<Name>,
     /// The attributes that were written, or had an input or a contribution change, in order.
     disturbed: Vec<(Name, usize)>,
@@ -54,15 +67,19 @@ struct Progress {
     killers: BTreeMap<Name, Blow>,
     /// The abilities that may have been gained or lost.
     regranted: Vec<(Name, usize)>,
-    launched: Vec<Payload>,
+    launched: Vec<Payload<'a>>,
     /// How far past its minimum each entity's health has been taken.
     overkill: BTreeMap<Name, f64>,
-    set_off: Vec<Pending>,
+    /// The attributes that a `changed` trigger watches, with their values before they first changed.
+    watched: Vec<(Name, usize, f64)>,
+    set_off: Vec<Pending<'a>>,
 }
 
 pub struct Model<'a> {
     pack: &'a Pack,
     options: &'a Options,
+    /// What an instance of each effect keeps.
+    later_inputs: Vec<Vec<Leaf>>,
     world: World<'a>,
     checkpoints: BTreeMap<usize, World<'a>>,
     quick_save: World<'a>,
@@ -70,10 +87,14 @@ pub struct Model<'a> {
     moment: Ticks,
     /// The entity whose timed work is running.
     timed: Option<Name>,
-    progress: Progress,
+    progress: Progress<'a>,
     link: Link,
-    /// The effects whose triggers led to the running reaction.
-    causes: Vec<usize>,
+    /// The entities as the step began.
+    step_start: Entities<'a>,
+    /// The innermost effect that the latest refusal came from.
+    culprit: Option<usize>,
+    /// Whether an intercept's own effects are being applied.
+    is_intercepting: bool,
     notes: Vec<Note>,
     last_id: u64,
     /// The stream that is being drawn from.
@@ -85,6 +106,7 @@ impl<'a> Model<'a> {
         Self {
             pack,
             options,
+            later_inputs: pack.effects.iter().map(|it| later_inputs(pack, it)).collect(),
             world: World::default(),
             checkpoints: BTreeMap::new(),
             quick_save: World::default(),
@@ -92,7 +114,9 @@ impl<'a> Model<'a> {
             timed: None,
             progress: Progress::default(),
             link: Link::default(),
-            causes: Vec::new(),
+            step_start: Entities::new(),
+            culprit: None,
+            is_intercepting: false,
             notes: Vec::new(),
             last_id: 0,
             stream: Cell::new(0),
@@ -108,10 +132,14 @@ impl<'a> Model<'a> {
         self.world.entities.get(&name).map(|entity| &**entity).ok_or(Code::InvalidEntity)
     }
 
-    /// An entity that may be changed.
+    /// An entity that may be changed. Timed work is what makes up its backlog.
     fn up_to_date(&self, name: Name) -> Result<&Entity<'a>, Code> {
         let entity = self.find(name)?;
-        if entity.is_backlogged() { Err(Code::Backlogged) } else { Ok(entity) }
+        if entity.is_backlogged() && self.timed.is_none() {
+            Err(Code::Backlogged)
+        } else {
+            Ok(entity)
+        }
     }
 
     fn living(&self, name: Name) -> Result<&Entity<'a>, Code> {
@@ -154,7 +182,10 @@ impl<'a> Model<'a> {
     }
 
     /// One transaction. Returns the reactions that it set off.
-    fn commit(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Result<Vec<Pending>, Code> {
+    fn commit(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Verdict,
+    ) -> Result<Vec<Pending<'a>>, Code> {
         self.attempt(|model| work(model).and_then(|()| model.settle()))?;
         self.world.payloads.append(&mut self.progress.launched);
         Ok(mem::take(&mut self.progress).set_off)
@@ -163,7 +194,7 @@ impl<'a> Model<'a> {
     /// One transaction and its chain of reactions.
     fn transact(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         let first = self.commit(work)?;
-        self.run_reactions(first);
+        self.run_reactions(vec![first]);
         Ok(())
     }
 
@@ -178,16 +209,43 @@ impl<'a> Model<'a> {
         self.pull_into_bounds();
     }
 
-    /// Ends a transaction or an instant: bounds, then death, then lost toggles, then interruption.
-    fn settle(&mut self) -> Verdict {
+    fn settle_state(&mut self) {
         self.settle_bounds_and_deaths();
         while self.end_lost_stances() {
             self.settle_bounds_and_deaths();
         }
+    }
+
+    /// A trigger that consumes a stack can unsettle things again.
+    fn settle_and_decide(&mut self) {
+        self.settle_state();
+        let mut spent = Vec::new();
+        for round in 0.. {
+            let has_changes = round < 8 && !self.progress.watched.is_empty();
+            if has_changes {
+                self.report_changes();
+            }
+            if !self.decide_waiting(0, &mut spent) && !has_changes {
+                break;
+            }
+            self.settle_state();
+        }
+    }
+
+    /// Ends a transaction or an instant: bounds, death, lost toggles, waiting triggers, and then interruption.
+    fn settle(&mut self) -> Verdict {
+        self.settle_and_decide();
         if self.timed.is_none() {
             self.check_finite()?;
         }
+        self.settle_casts_and_charges();
+        Ok(())
+    }
+
+    fn settle_casts_and_charges(&mut self) {
         for name in self.progress.touched.clone() {
+            self.follow_charges(name, |_, _| true);
+
             let entity = self.get(name);
             let ability = entity.cast.as_ref().map(|cast| &self.pack.abilities[cast.usage.ability]);
             if ability.is_some_and(|ability| entity.holds_any(&ability.interrupted_by)) {
@@ -196,7 +254,6 @@ impl<'a> Model<'a> {
                 self.end_cast(name, End::Cancelled, None);
             }
         }
-        Ok(())
     }
 
     fn is_out_of_health(&self, name: Name) -> bool {
@@ -205,17 +262,21 @@ impl<'a> Model<'a> {
     }
 
     fn die(&mut self, name: Name) {
-        let blow = self.progress.killers.get(&name).copied();
-        let effects = blow.map_or([None; 2], |it| it.effects);
-        let killer = blow.map(|it| it.source).filter(|killer| self.find(*killer).is_ok());
-        self.note(name, EventKind::Died, killer);
-        self.happen(name, Occasion::Died, killer, ([0.0; 2], effects));
-        if let Some(killer) = killer.filter(|killer| *killer != name) {
-            self.happen(killer, Occasion::Killed, Some(name), ([0.0; 2], effects));
+        let blow = self.progress.killers.get(&name).cloned();
+        let killer = blow.as_ref().map(|it| it.source);
+        let (blow, victim) = (blow.unwrap_or(Blow::raw(name)), self.party(name));
+        self.note(name, EventKind::Died, killer.filter(|killer| self.find(*killer).is_ok()));
+        let first = self.progress.set_off.len();
+        self.happen(Happening::of(name, Occasion::Died, killer, &blow));
+        if let Some(killer) = killer.filter(|killer| *killer != name && self.find(*killer).is_ok())
+        {
+            let killed = Happening::of(killer, Occasion::Killed, Some(name), &blow);
+            self.happen(Happening { other_then: self.timed.and(Some(victim)), ..killed });
         }
+        self.decide_waiting(first, &mut Vec::new());
         self.end_cast(name, End::Interrupted, None);
         self.remove_instances(name, |_, effect| !effect.survives_death);
         self.change(name).is_dead = true;
-        self.recompute(name, Vec::new());
+        self.follow_instances(name, Vec::new());
     }
 }

@@ -1,216 +1,298 @@
-//! Setting off triggers, and running their chains.
-
-use std::collections::{BTreeMap, VecDeque};
+//! Setting off triggers, and deciding them.
 
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::effects::Cause;
-use super::entity::Instance;
-use super::evaluate::ticks;
-use super::mechanics::Chooser;
-use crate::content::{Affects, Area, Aura, CHANCE, Leaf, Occasion, names};
-use crate::facts::Verdict;
-use crate::operation::{Name, Parameters};
 
-/// How many reactions a chain may have beyond its first ones.
-const LONGEST_CHAIN: u32 = 4096;
-
-/// A place in a chain.
-#[derive(Clone, Copy, Default)]
-pub struct Link {
-    pub chain: usize,
-    /// 0 outside any reaction.
-    depth: u32,
-}
-
-#[derive(Clone, Copy)]
-pub struct Happening {
-    holder: Name,
-    occasion: Occasion,
-    other: Option<Name>,
-    /// `amount` and `health_lost`.
-    damage: [f64; 2],
-    /// Those whose tags count.
-    effects: [Option<usize>; 2],
-}
+use super::damage::Blow;
+use super::entity::{Instance, Timer};
+use super::entries::Order;
+use super::evaluate::{seconds, ticks};
+use super::reactions::{Link, Pending, Reaction, Spread, Work};
+use super::scene::{Cause, Party, Scene};
+use crate::content::{Affects, Formula, Leaf, Occasion, Recipient, Response, Trigger, names};
+use crate::operation::{Name, Parameters, Ticks};
 
 #[derive(Clone)]
-pub struct Reaction {
-    holder: Name,
-    source: Name,
-    /// Or the centre of the area.
-    recipient: Option<Name>,
-    area: Option<(Area, Chooser)>,
-    /// What stands in for a source that is gone.
-    captures: Vec<(Leaf, f64)>,
-    /// The effects whose triggers led to it, its own included.
-    causes: Vec<usize>,
-    apply: usize,
-    ability: Option<usize>,
-    parameters: Parameters,
+pub struct Happening<'a> {
+    pub holder: Name,
+    pub occasion: Occasion,
+    pub other: Option<Name>,
+    /// The other party, if it is not to be read as it is when the trigger is decided.
+    pub other_then: Option<Party<'a>>,
+    pub measures: Parameters,
+    pub tags: Vec<usize>,
+    pub roll: f64,
+    /// The only instances that it concerns.
+    pub only: Option<Vec<u64>>,
+    /// An instance that does not see it.
+    pub except: Option<u64>,
+}
+
+impl Happening<'_> {
+    pub fn of(holder: Name, occasion: Occasion, other: Option<Name>, blow: &Blow) -> Self {
+        let (tags, roll) = (blow.tags.clone(), blow.roll);
+        Self {
+            holder,
+            occasion,
+            other,
+            other_then: None,
+            measures: Vec::new(),
+            tags,
+            roll,
+            only: None,
+            except: None,
+        }
+    }
+}
+
+/// One instance that has seen a happening.
+#[derive(Clone)]
+pub struct Decision<'a> {
+    happening: Happening<'a>,
+    instance: Instance<'a>,
+    /// The triggers that it set off, by their place in the effect.
+    triggers: Vec<usize>,
+    /// The holder at its instant, if the decision waits for the end of timed work.
+    holder_then: Option<Party<'a>>,
+    at: Ticks,
     link: Link,
 }
 
-#[derive(Clone)]
-pub enum Pending {
-    Reaction(Box<Reaction>),
-    /// From another entity's timed work, so the holder is looked at when all of that is over.
-    Unresolved(Happening),
-}
+/// What may not act again once its instance has ended: a trigger by its place, or with no place a consumed instance.
+pub type Spent = Vec<(u64, Option<usize>)>;
 
-impl Model<'_> {
-    pub(super) fn happen(
+impl<'a> Model<'a> {
+    pub(super) fn happen(&mut self, happening: Happening<'a>) {
+        let Happening { holder, occasion, .. } = happening;
+        if self.timed.is_some_and(|running| running != holder) {
+            self.progress.set_off.push(Pending::Unseen(Box::new(happening)));
+            return;
+        }
+        let Ok(entity) = self.find(holder) else { return };
+        let is_death = matches!(occasion, Occasion::Died | Occasion::Killed);
+        let may_react = |held: &&Instance<'_>| {
+            self.link.depth < 8
+                && (is_death || !self.link.causes.contains(&held.effect))
+                && happening.only.as_ref().is_none_or(|ids| ids.contains(&held.id))
+                && happening.except != Some(held.id)
+        };
+        let mut consumed = Vec::new();
+        for instance in entity.active().filter(may_react).cloned().collect::<Vec<_>>() {
+            let (id, effect) = (instance.id, &self.pack.effects[instance.effect]);
+            let is_set_off = |place: &usize| {
+                let Trigger { on, response } = &effect.triggers[*place];
+                *on == occasion
+                    && self.has_tag(response, &happening.tags)
+                    && instance.timers[*place].ready <= self.moment
+            };
+            let triggers: Vec<_> = (0..effect.triggers.len()).filter(is_set_off).collect();
+            if triggers.is_empty() {
+                continue;
+            }
+            let decision = Decision {
+                happening: happening.clone(),
+                instance,
+                triggers,
+                holder_then: None,
+                at: self.moment,
+                link: self.link.clone(),
+            };
+            if !effect.deciding_formulas(occasion).all(Formula::is_constant) {
+                self.progress.set_off.push(Pending::Undecided(Box::new(decision)));
+            } else if self.decide(&decision, &mut Vec::new()) {
+                consumed.push(id);
+            }
+        }
+        consumed.into_iter().for_each(|id| self.consume(holder, id));
+    }
+
+    pub(super) fn has_tag(&self, response: &Response, tags: &[usize]) -> bool {
+        response.tag.is_none_or(|tag| self.pack.any_matches(tags, &[tag]))
+    }
+
+    /// Decides the waiting triggers from this position on, each in its place. Returns whether there were any.
+    pub(super) fn decide_waiting(&mut self, first: usize, spent: &mut Spent) -> bool {
+        let mut any = false;
+        for pending in self.progress.set_off.split_off(first) {
+            let Pending::Undecided(mut decision) = pending else {
+                self.progress.set_off.push(pending);
+                continue;
+            };
+            let (holder, id) = (decision.happening.holder, decision.instance.id);
+            if self.timed.is_some() && self.reads_another(&decision) {
+                decision.holder_then.get_or_insert_with(|| self.party(holder));
+                self.progress.set_off.push(Pending::Undecided(decision));
+                continue;
+            }
+            any = true;
+            if !spent.contains(&(id, None)) && self.decide(&decision, spent) {
+                self.consume(holder, id);
+                spent.extend(self.age_of(holder, id).is_none().then_some((id, None)));
+            }
+        }
+        any
+    }
+
+    fn reads_another(&self, Decision { happening, instance, .. }: &Decision<'a>) -> bool {
+        let formulas = self.pack.effects[instance.effect].deciding_formulas(happening.occasion);
+        happening.other.is_some_and(|it| it != happening.holder)
+            && formulas.flat_map(Formula::leaves).any(Leaf::mentions_target)
+    }
+
+    /// Queues the reactions. Returns whether the instance is to lose a stack.
+    fn decide(&mut self, decision: &Decision<'a>, spent: &mut Spent) -> bool {
+        let (holder, Instance { id, effect, .. }) = (decision.happening.holder, &decision.instance);
+        let mut consumes = false;
+        for &place in &decision.triggers {
+            let response = &self.pack.effects[*effect].triggers[place].response;
+            if self.age_of(holder, *id).is_none() && spent.contains(&(*id, Some(place))) {
+                continue;
+            }
+            self.culprit = None;
+            match self.decide_one(decision, (place, response), spent) {
+                Ok(None) => {}
+                Ok(Some(reaction)) => {
+                    consumes |= response.consumes;
+                    self.progress.set_off.push(reaction.into());
+                }
+                Err(code) if response.apply.is_empty() => {
+                    self.note(holder, EventKind::ReactionRefused, Some(*effect)).code = Some(code)
+                }
+                Err(code) => self.note_refused(holder, &response.apply, code),
+            }
+        }
+        consumes
+    }
+
+    fn decide_one(
+        &mut self,
+        decision: &Decision<'a>,
+        (place, response): (usize, &'a Response),
+        spent: &mut Spent,
+    ) -> Result<Option<Reaction<'a>>, Code> {
+        let Decision { happening, instance, .. } = decision;
+        let (holder, tags) = (happening.holder, &self.pack.effects[instance.effect].tags);
+        let mut cause = self.cause_of_instance(holder, instance, response.by_source);
+        cause.parameters.extend([(names::AMOUNT, 0.0), (names::HEALTH_LOST, 0.0)]);
+        cause.parameters.extend(&happening.measures);
+        let other = happening.other.filter(|it| self.find(*it).is_ok()).unwrap_or(holder);
+        let own = Cause::of(holder, cause.parameters.clone());
+        let mut scene = self
+            .scene(&own, other)
+            .within(tags)
+            .with(Leaf::Roll, instance.terms.roll)
+            .with(Leaf::CauseRoll, happening.roll);
+        scene.source = decision.holder_then.clone().unwrap_or(scene.source);
+        scene.target = happening.other_then.clone().unwrap_or(scene.target);
+        if !self.fires(holder, (instance, place, decision.at), response, &scene)? {
+            return Ok(None);
+        }
+        let keeps_time = response.cooldown.is_some()
+            || response.chance.iter().any(|it| it.leaves().contains(&Leaf::Idle));
+        spent.extend(keeps_time.then_some((instance.id, Some(place))));
+        let orders = self.orders(holder, response, &cause, &scene)?;
+        let spread = response.area.as_ref().map(|area| Spread {
+            area,
+            affects: Affects::Any,
+            includes_holder: false,
+            other,
+            parameters: own.parameters,
+            roll: instance.terms.roll,
+            context: tags,
+        });
+        Ok(Some(Reaction {
+            spread,
+            ..self.reaction_of(
+                holder,
+                instance,
+                (response, happening.other),
+                orders,
+                &decision.link,
+            )
+        }))
+    }
+
+    /// The cooldown, `when` and `chance` of a trigger or an intercept. `place` counts the triggers first.
+    pub(super) fn fires(
         &mut self,
         holder: Name,
-        occasion: Occasion,
-        other: Option<Name>,
-        (damage, effects): ([f64; 2], [Option<usize>; 2]),
-    ) {
-        let happening = Happening { holder, occasion, other, damage, effects };
-        if self.timed.is_some_and(|running| running != holder) {
-            self.progress.set_off.push(Pending::Unresolved(happening));
-        } else {
-            let reactions = self.set_off(happening);
-            self.progress.set_off.extend(reactions);
-        }
-    }
-
-    pub(super) fn resolve(&mut self, pending: Vec<Pending>) -> Vec<Pending> {
-        let resolved = pending.into_iter().flat_map(|pending| match pending {
-            Pending::Unresolved(happening) => self.set_off(happening),
-            Pending::Reaction(reaction) => {
-                let link = Link { depth: 1, ..self.link };
-                vec![Pending::Reaction(Box::new(Reaction { link, ..*reaction }))]
-            }
-        });
-        resolved.collect()
-    }
-
-    fn set_off(
-        &mut self,
-        Happening { holder, occasion, other, damage, effects }: Happening,
-    ) -> Vec<Pending> {
-        let Ok(entity) = self.find(holder) else { return Vec::new() };
-        let (pack, now) = (self.pack, self.moment);
-        let link = Link { depth: self.link.depth + 1, ..self.link };
-        let is_exempt = matches!(occasion, Occasion::Died | Occasion::Killed);
-        let may_react = |(age, held): &(usize, &Instance)| {
-            let is_first = is_exempt || !self.causes.contains(&held.effect);
-            link.depth <= 8 && is_first && entity.is_active(*age)
+        (instance, place, set_off): (&Instance<'a>, usize, Ticks),
+        response: &Response,
+        scene: &Scene<'a>,
+    ) -> Result<bool, Code> {
+        let age = self.age_of(holder, instance.id);
+        let now = if age.is_some() { self.moment } else { set_off };
+        let timer = age.map_or(instance, |age| &self.get(holder).instances[age]).timers[place];
+        let value = |formula: &Option<Formula>, scene: &Scene<'_>, otherwise| {
+            formula.as_ref().map_or(Ok(otherwise), |it| scene.value(it))
         };
-        let aged = entity.instances.iter().enumerate();
-        let listeners: Vec<_> = aged.filter(may_react).map(|(age, it)| (age, it.clone())).collect();
-        let mut reactions = Vec::new();
-        for (age, instance) in listeners {
-            for (position, trigger) in pack.effects[instance.effect].triggers.iter().enumerate() {
-                let has_tag = |tag| {
-                    effects
-                        .iter()
-                        .flatten()
-                        .any(|it| pack.any_matches(&pack.effects[*it].tags, &[tag]))
-                };
-                if trigger.on != occasion
-                    || !trigger.tag.is_none_or(has_tag)
-                    || now < instance.triggers_ready[position]
-                    || (trigger.has_chance && self.drawing(holder, Self::draw) >= CHANCE)
-                {
-                    continue;
-                }
-                if trigger.cooldown > 0.0 {
-                    let ready = now + ticks(trigger.cooldown);
-                    self.adjust(holder).instances[age].triggers_ready[position] = ready;
-                }
-                let mut reaction = self.reaction(holder, &instance, trigger.apply);
-                reaction
-                    .parameters
-                    .extend([(names::AMOUNT, damage[0]), (names::HEALTH_LOST, damage[1])]);
-                reaction.recipient = if trigger.to_other { other } else { Some(holder) };
-                reaction.area =
-                    trigger.area.map(|it| (it, self.chooser(holder, Affects::Any, false)));
-                reaction.causes.push(instance.effect);
-                reactions.push(Pending::Reaction(reaction));
-            }
+        if now < timer.ready || value(&response.when, scene, 1.0)? == 0.0 {
+            return Ok(false);
         }
-        reactions
+        let scene = scene.clone().with(Leaf::Idle, seconds((now - timer.rolled).max(0)));
+        let chance = value(&response.chance, &scene, 1.0)?;
+        let cooldown = ticks(value(&response.cooldown, &scene, 0.0)?);
+        let fires = chance >= 1.0 || self.drawing(holder, Self::draw) < chance;
+        if let Some(age) = age {
+            let ready = if fires && cooldown > 0 { now + cooldown } else { timer.ready };
+            self.adjust(holder).instances[age].timers[place] = Timer { ready, rolled: now };
+        }
+        Ok(fires)
     }
 
-    /// One from a holder to itself.
-    fn reaction(&self, holder: Name, instance: &Instance, apply: usize) -> Box<Reaction> {
-        let unmeasured = [(names::AMOUNT, 0.0), (names::HEALTH_LOST, 0.0)];
-        Box::new(Reaction {
+    pub(super) fn orders(
+        &mut self,
+        drawer: Name,
+        response: &'a Response,
+        cause: &Cause<'a>,
+        scene: &Scene<'a>,
+    ) -> Result<Vec<Order<'a>>, Code> {
+        let orders = response.apply.iter().map(|entry| self.order(entry, cause, scene, drawer));
+        orders.filter_map(Result::transpose).collect()
+    }
+
+    pub(super) fn reaction_of(
+        &self,
+        holder: Name,
+        instance: &Instance<'a>,
+        (response, other): (&'a Response, Option<Name>),
+        orders: Vec<Order<'a>>,
+        link: &Link,
+    ) -> Reaction<'a> {
+        Reaction {
             holder,
-            source: holder,
-            recipient: Some(holder),
-            area: None,
-            captures: instance.terms.captures.clone(),
-            causes: self.causes.clone(),
-            apply,
-            ability: instance.terms.ability,
-            parameters: [&unmeasured[..], &instance.terms.parameters].concat(),
-            link: Link { depth: self.link.depth + 1, ..self.link },
-        })
-    }
-
-    /// `on_max` or `on_expire`.
-    pub(super) fn follow_up(&mut self, holder: Name, instance: &Instance, apply: usize) {
-        let mut reaction = self.reaction(holder, instance, apply);
-        reaction.source = instance.terms.source;
-        self.progress
-            .set_off
-            .extend((reaction.link.depth <= 8).then_some(Pending::Reaction(reaction)));
-    }
-
-    pub(super) fn radiate(&mut self, holder: Name, instance: &Instance, aura: Aura) {
-        let mut reaction = self.reaction(holder, instance, aura.apply);
-        reaction.area =
-            Some((aura.area, self.chooser(holder, aura.affects, aura.affects == Affects::Allies)));
-        self.progress.set_off.push(Pending::Reaction(reaction));
-    }
-
-    fn react(&mut self, reaction: &Reaction) -> Verdict {
-        let Reaction { holder, source, apply, ability, ref parameters, ref captures, .. } =
-            *reaction;
-        let captured = self.find(source).is_err().then_some(&captures[..]);
-        let cause = Cause { source, ability, parameters, captured };
-        let centre = reaction.recipient.ok_or(Code::InvalidEntity)?;
-        self.find(centre)?;
-        let Some((area, chooser)) = reaction.area else { return self.apply(centre, apply, cause) };
-        let revives = self.pack.effects[apply].revives;
-        for name in self.pick(chooser, (centre, true), area, |it| revives || !self.get(it).is_dead)
-        {
-            if let Err(code) =
-                self.attempt_with_draws_spent([source, name], |it| it.apply(name, apply, cause))
-            {
-                self.note(holder, EventKind::ReactionRefused, Some(apply)).code = Some(code);
-            }
+            source: if response.by_source { instance.terms.source } else { holder },
+            entries: &response.apply,
+            recipient: match response.to {
+                Recipient::Holder => Some(holder),
+                Recipient::Other => other,
+                Recipient::Source => Some(instance.terms.source),
+            },
+            is_for_source: response.to == Recipient::Source,
+            spread: None,
+            work: Work::Orders(orders),
+            link: link.next(Some(instance.effect)),
         }
-        Ok(())
     }
 
-    pub(super) fn run_reactions(&mut self, first: Vec<Pending>) {
-        let mut waiting = VecDeque::from(first);
-        let mut lengths = BTreeMap::<usize, u32>::new();
-        while let Some(pending) = waiting.pop_front() {
-            let Pending::Reaction(reaction) = pending else { unreachable!("it was resolved") };
-            let Reaction { holder, source, apply, .. } = *reaction;
-            self.link = reaction.link;
-            self.causes.clone_from(&reaction.causes);
-            *lengths.entry(reaction.link.chain).or_default() += u32::from(reaction.link.depth > 1);
-            let outcome = self.attempt_with_draws_spent([source, holder], |model| {
-                if lengths[&reaction.link.chain] > LONGEST_CHAIN {
-                    return Err(Code::ChainLimit);
-                }
-                model.react(&reaction).and_then(|()| model.settle())
-            });
-            match outcome {
-                Ok(()) => waiting.extend(std::mem::take(&mut self.progress).set_off),
-                Err(code) => {
-                    self.note(holder, EventKind::ReactionRefused, Some(apply)).code = Some(code);
-                }
-            }
+    pub(super) fn consume(&mut self, holder: Name, id: u64) {
+        if let Some(age) = self.age_of(holder, id) {
+            self.set_stacks(holder, id, self.get(holder).instances[age].stacks - 1);
         }
-        self.link = Link::default();
-        self.causes.clear();
+    }
+
+    /// Sets off `changed` for the watched attributes that have a net change.
+    pub(super) fn report_changes(&mut self) {
+        let mut watched = std::mem::take(&mut self.progress.watched);
+        watched.sort_by_key(|(name, attribute, _)| (*name, names::attribute(*attribute)));
+        let changes: Vec<_> = watched
+            .into_iter()
+            .map(|(name, at, old)| (name, at, self.get(name).values[at] - old))
+            .collect();
+        for (name, attribute, amount) in changes.into_iter().filter(|it| it.2 != 0.0) {
+            let changed = Happening::of(name, Occasion::Changed(attribute), None, &Blow::raw(name));
+            self.happen(Happening { measures: vec![(names::AMOUNT, amount)], ..changed });
+        }
     }
 }

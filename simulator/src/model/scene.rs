@@ -1,0 +1,255 @@
+//! What a formula reads: copies of its two parties, its parameters and its own names.
+
+use std::rc::Rc;
+
+use abilium::Code;
+
+use super::Model;
+use super::entity::{Entity, Instance};
+use super::evaluate::{LONGEST, evaluate, left, seconds};
+use crate::content::{Effect, Formula, Leaf, Measure, Pack, Side};
+use crate::facts::Verdict;
+use crate::operation::{Name, Parameters, Ticks};
+
+/// An entity as it was at some moment.
+#[derive(Clone)]
+pub struct Party<'a> {
+    pub name: Name,
+    pub entity: Option<Rc<Entity<'a>>>,
+    pub at: Ticks,
+    /// Whether what it lacks reads as the default, where that would be a refusal.
+    pub is_lenient: bool,
+}
+
+impl Party<'_> {
+    /// A copy to keep. It forgets the copies that it holds itself, or they would form a long chain.
+    pub fn kept(&self) -> Self {
+        let mut party = self.clone();
+        for instance in party.entity.iter_mut().flat_map(|it| &mut Rc::make_mut(it).instances) {
+            instance.terms.scene = None;
+            instance.apart.iter_mut().for_each(|stack| stack.terms.scene = None);
+        }
+        party
+    }
+}
+
+#[derive(Clone)]
+pub struct Scene<'a> {
+    pub pack: &'a Pack,
+    pub source: Party<'a>,
+    pub target: Party<'a>,
+    /// If the source is a captured one, what there is of it now. No capture can have what depends on the target.
+    pub present_source: Option<Party<'a>>,
+    /// Where a captured source is measured from.
+    pub origin: Option<f32>,
+    pub parameters: Parameters,
+    /// The values of bare names and the like. The last of a kind counts.
+    pub locals: Vec<(Leaf, f64)>,
+    /// The tags that a modifier's `for` is tested against.
+    pub context: Vec<usize>,
+}
+
+/// `hit.index`, `hit.count` and `hit.distance`.
+pub type Hit = [f64; 3];
+pub const SINGLE_HIT: Hit = [0.0, 1.0, 0.0];
+
+/// Where an effect comes from.
+#[derive(Clone)]
+pub struct Cause<'a> {
+    pub source: Name,
+    /// What to read in place of the source.
+    pub captured: Option<Party<'a>>,
+    /// Where its payload was launched.
+    pub origin: Option<f32>,
+    pub ability: Option<usize>,
+    /// The ability's tags, unless a reaction came between.
+    pub context: Vec<usize>,
+    pub parameters: Parameters,
+    pub hit: Hit,
+}
+
+impl Cause<'_> {
+    pub fn of(source: Name, parameters: Parameters) -> Self {
+        Self {
+            source,
+            captured: None,
+            origin: None,
+            ability: None,
+            context: Vec::new(),
+            parameters,
+            hit: SINGLE_HIT,
+        }
+    }
+}
+
+pub fn last_of<K: PartialEq>(pairs: &[(K, f64)], wanted: K) -> Option<f64> {
+    pairs.iter().rfind(|it| it.0 == wanted).map(|it| it.1)
+}
+
+impl<'a> Scene<'a> {
+    pub fn with(mut self, leaf: Leaf, value: f64) -> Self {
+        self.locals.push((leaf, value));
+        self
+    }
+
+    pub fn within(mut self, tags: &[usize]) -> Self {
+        self.context.extend(tags);
+        self
+    }
+
+    pub fn kept(&self) -> Self {
+        Self {
+            source: self.source.kept(),
+            target: self.target.kept(),
+            present_source: self.present_source.as_ref().map(Party::kept),
+            ..self.clone()
+        }
+    }
+
+    /// The value of the `let`, or 0.
+    pub fn roll(&self) -> f64 {
+        last_of(&self.locals, Leaf::Roll).unwrap_or(0.0)
+    }
+
+    /// For a formula that draws nothing.
+    pub fn value(&self, formula: &Formula) -> Result<f64, Code> {
+        evaluate(self.pack, formula, &|leaf| self.read(leaf))
+    }
+
+    /// What is captured for later must have a value now.
+    pub fn check_readable(&self, mut leaves: Vec<Leaf>) -> Verdict {
+        leaves.sort_by_key(|leaf| matches!(leaf, Leaf::Parameter(_)));
+        leaves.retain(|leaf| leaf.side().is_some() || matches!(leaf, Leaf::Parameter(_)));
+        leaves.into_iter().try_for_each(|leaf| self.read(leaf).map(drop))
+    }
+
+    fn party(&self, side: Side) -> &Party<'a> {
+        if side == Side::Source { &self.source } else { &self.target }
+    }
+
+    pub fn read(&self, leaf: Leaf) -> Result<f64, Code> {
+        if let Some(value) = last_of(&self.locals, leaf) {
+            return Ok(value);
+        }
+        let present = self.present_source.as_ref().unwrap_or(&self.source);
+        let party = match (leaf, leaf.side()) {
+            (Leaf::Parameter(wanted), _) => {
+                return last_of(&self.parameters, wanted).ok_or(Code::MissingParameter);
+            }
+            (_, None) => unreachable!("the generator keeps to what is in scope"),
+            _ if leaf.is_of_pair() && leaf.is_of_source() => {
+                &Party { is_lenient: true, ..present.clone() }
+            }
+            (_, Some(side)) => self.party(side),
+        };
+        let value =
+            party.entity.as_ref().ok_or(Code::InvalidEntity).and_then(|entity| match leaf {
+                Leaf::Distance => {
+                    let origin = self.origin.filter(|_| self.present_source.is_some());
+                    let from = origin.or(present.entity.as_ref().map(|it| it.x));
+                    Ok(from.map_or(0.0, |x| f64::from(x - entity.x).abs()))
+                }
+                Leaf::Measure(_, measure, effect, from) => {
+                    let from = from.map(|side| self.party(side).name);
+                    let alike = entity.instances.iter().filter(|it| it.effect == effect);
+                    let chosen = alike.filter(|it| from.is_none_or(|name| it.terms.source == name));
+                    Ok(measured((measure, &self.pack.effects[effect]), chosen, party.at))
+                }
+                _ => entity.input(leaf, &self.context),
+            });
+        match leaf {
+            _ if value.is_ok() || !party.is_lenient => value,
+            Leaf::Source(attribute) | Leaf::Base(_, attribute) => {
+                Ok(self.pack.attributes[attribute].default)
+            }
+            _ => Ok(0.0),
+        }
+    }
+}
+
+fn measured<'i, 'a: 'i>(
+    (measure, effect): (Measure, &Effect),
+    instances: impl Iterator<Item = &'i Instance<'a>>,
+    now: Ticks,
+) -> f64 {
+    instances.fold(0.0, |so_far: f64, instance| match measure {
+        Measure::Stacks => so_far + f64::from(instance.stacks),
+        Measure::Remaining => so_far.max(seconds(left(instance.expires, now).min(LONGEST))),
+        Measure::Shield => so_far + instance.pool,
+        Measure::Pending => so_far + instance.pending_damage(effect),
+    })
+}
+
+impl<'a> Model<'a> {
+    /// An entity as it is now.
+    pub(super) fn party(&self, name: Name) -> Party<'a> {
+        let entity = self.world.entities.get(&name).cloned();
+        Party { name, entity, at: self.moment, is_lenient: false }
+    }
+
+    /// Timed work sees any entity but its own as the step began.
+    pub(super) fn party_in_reach(&self, name: Name) -> Party<'a> {
+        match self.timed {
+            Some(running) if running != name => Party {
+                entity: self.step_start.get(&name).cloned(),
+                at: self.world.now,
+                ..self.party(name)
+            },
+            _ => self.party(name),
+        }
+    }
+
+    /// Timed work has nobody at hand but its own entity.
+    pub(super) fn party_at_hand(&self, name: Name) -> Party<'a> {
+        let mut party = self.party(name);
+        party.entity.take_if(|_| self.timed.is_some_and(|running| running != name));
+        party
+    }
+
+    pub(super) fn source_of(&self, cause: &Cause<'a>) -> Party<'a> {
+        cause.captured.clone().unwrap_or_else(|| self.party(cause.source))
+    }
+
+    pub(super) fn scene(&self, cause: &Cause<'a>, target: Name) -> Scene<'a> {
+        Scene {
+            pack: self.pack,
+            source: self.source_of(cause),
+            target: self.party(target),
+            present_source: cause.captured.as_ref().map(|_| self.party_at_hand(cause.source)),
+            origin: cause.origin,
+            parameters: cause.parameters.clone(),
+            locals: Leaf::HIT.into_iter().zip(cause.hit).collect(),
+            context: cause.context.clone(),
+        }
+    }
+
+    /// An effect draws from its source, or if that is out of reach from its recipient.
+    pub(super) fn drawer(&self, source: Name, recipient: Name) -> Name {
+        self.timed.unwrap_or(if self.find(source).is_ok() { source } else { recipient })
+    }
+
+    /// Works out a formula, with `drawer`'s stream.
+    pub(super) fn work_out(
+        &mut self,
+        formula: &Formula,
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<f64, Code> {
+        self.drawing(drawer, |model| {
+            evaluate(model.pack, formula, &|leaf| match leaf {
+                Leaf::Spread => Ok(0.5 + model.draw()),
+                Leaf::Critical => Ok(if model.draw() < 0.3 { 2.0 } else { 1.0 }),
+                _ => scene.read(leaf),
+            })
+        })
+    }
+
+    pub(super) fn work_out_if_any(
+        &mut self,
+        formula: Option<&Formula>,
+        scene: &Scene<'a>,
+        drawer: Name,
+    ) -> Result<Option<f64>, Code> {
+        formula.map(|it| self.work_out(it, scene, drawer)).transpose()
+    }
+}
