@@ -423,7 +423,11 @@ impl<'s> Transaction<'s> {
 }
 
 fn is_passed_over(rules: &Rules, entry: &EntryProgram, row: Row<'_>) -> bool {
-    entry.skips_the_dead && row.is(Flags::DEAD) && !rules[entry.effect].revives()
+    entry.skips_the_dead && row.is(Flags::DEAD) && {
+        let (effect, is_direct) =
+            (&rules[entry.effect], entry.to == Recipient::Target && entry.area.is_none());
+        !(effect.revives() || is_direct && effect.only_summons())
+    }
 }
 
 /// An entry with an area has hits of its own. Any other has that of whatever names it.

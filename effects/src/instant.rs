@@ -158,7 +158,8 @@ impl<'s> Transaction<'s> {
             if self.store().is_some() {
                 self.expect_up_to_date(row)?;
             }
-            if row.is(Flags::DEAD) && !self.rules[effect.id].revives() {
+            let effect = &self.rules[effect.id];
+            if row.is(Flags::DEAD) && !effect.revives() && !effect.only_summons() {
                 return Err(Code::Dead.into());
             }
         }

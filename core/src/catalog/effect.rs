@@ -71,6 +71,17 @@ impl Effect {
     pub fn revives(&self) -> bool {
         self.instant().is_some_and(|instant| instant.revives)
     }
+
+    /// Whether it summons and changes nothing in its recipient, who is then only a place.
+    pub fn only_summons(&self) -> bool {
+        self.instant().is_some_and(|it| {
+            it.summon.is_some()
+                && (it.cleanse.is_empty() && it.modifiers.is_empty() && it.instances.is_empty())
+                && (it.add_tags.is_empty() && it.remove_tags.is_empty())
+                && (it.damage.is_empty() && it.heal.is_none())
+                && (it.cooldowns.is_empty() && it.ticks.is_empty())
+        })
+    }
 }
 
 /// A named value that an effect works out once. Each reads only those before it in the list.
