@@ -103,7 +103,7 @@ impl<'s> Transaction<'s> {
         value: f64,
         note: Note,
     ) -> Result<f64, Fault> {
-        let bounds = attribute.bounds(*row);
+        let bounds = self.bounds_for_write(row, attribute);
         let overkill = if attribute.is_health && self.has_overkill {
             self.overkill(row, attribute)
         } else {
@@ -122,6 +122,8 @@ impl<'s> Transaction<'s> {
             }
         }
         let current = if self.may_keep_bases_apart(row) {
+            // A share's write may have had wider bounds than its current value has.
+            let bounds = if self.has_new_maxima { attribute.bounds(*row) } else { bounds };
             self.store_base(row, attribute, base, bounds)
         } else {
             base

@@ -20,7 +20,8 @@ impl<'s> Transaction<'s> {
             amount = self.intercept_whole(&incoming, amount, Short::NONE)?;
         }
         let (old, overkill) = (self.base(row, health)?, self.overkill(row, health).max(0.0));
-        let overheal = (old + amount - overkill - health.bounds(*row).max).clamp(0.0, amount);
+        let overheal =
+            (old + amount - overkill - self.bounds_for_write(row, health).max).clamp(0.0, amount);
         let gained = self.write_base(row, health, old + amount)? - old;
         self.report_healed(blow, gained);
         let dealt = Dealt { amount, rest: overheal };

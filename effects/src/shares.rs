@@ -3,7 +3,7 @@
 use abilium_core::AttributeId;
 use abilium_storage::{Flags, RowMut, Scratch};
 
-use crate::programs::AttributeProgram;
+use crate::programs::{AttributeProgram, Bounds};
 use crate::transaction::{Note, Transaction};
 
 impl<'s> Transaction<'s> {
@@ -19,6 +19,38 @@ impl<'s> Transaction<'s> {
                 return;
             }
         }
+    }
+
+    /// The bounds that a write to a base is clamped to.
+    #[inline(always)]
+    pub(crate) fn bounds_for_write(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+    ) -> Bounds {
+        let bounds = attribute.bounds(*row);
+        if self.has_new_maxima {
+            self.bounds_until_scaled(row, attribute.id, bounds)
+        } else {
+            bounds
+        }
+    }
+
+    /// A share whose maximum has fallen keeps the old one until it is scaled, or it would lose twice.
+    #[cold]
+    fn bounds_until_scaled(&mut self, row: RowMut<'s>, id: AttributeId, bounds: Bounds) -> Bounds {
+        let old = self.notes.iter().find_map(|&(other, note)| match note {
+            Note::WasMaximum(maximum, old)
+                if other == row && self.rules.attribute(maximum).shares.contains(&id) =>
+            {
+                Some(old)
+            }
+            _ => None,
+        });
+        let Some(max) = old.filter(|old| *old > bounds.max) else { return bounds };
+        // The current value cannot show a base above the new maximum.
+        self.has_hidden_bases = true;
+        Bounds { max, ..bounds }
     }
 
     /// Has the changes so far scale nothing.
