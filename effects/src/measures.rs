@@ -8,6 +8,7 @@ use abilium_storage::{Key, Row};
 use crate::context::Context;
 use crate::inputs::{Inputs, with_registers};
 use crate::programs::{Amount, InstantProgram, Step};
+use crate::pulse::share_of;
 use crate::rules::Rules;
 
 /// Of the entity's instances of an effect, or of those of them that came from one source.
@@ -43,17 +44,29 @@ fn pending(rules: &Rules, context: Context<'_>) -> f64 {
         ..0 => 0.0,
         span => (span / instance.period.ticks() + 1) as f64,
     };
+    let part_at = |end: Time| {
+        let (whole, period) = (pulses_by(end) as i64, instance.period);
+        let passed = end - instance.next_pulse - Time::from_ticks(period.ticks() * (whole - 1));
+        let share = || share_of(passed, period, i64::from(instance.periods) + whole);
+        context.program.has_partial_pulse.then(share).flatten().unwrap_or(0.0)
+    };
     if context.program.has_separate_stacks {
+        // Only the stacks that last to the end have the partial pulse.
+        let pulses = |end| pulses_by(end) + if end == context.ends() { part_at(end) } else { 0.0 };
         let stacks = context.separate_stacks();
         return stacks
-            .map(|it| damage_of(rules, pulse, |to| it.recall(to)) * pulses_by(it.ends()))
+            .map(|it| damage_of(rules, pulse, |to| it.recall(to)) * pulses(it.ends()))
             .sum();
     }
     let pulses = match context.duration() {
-        Some(each) => (0..instance.stacks)
-            .map(|later| pulses_by(instance.expires + each.times(later.into())))
-            .sum(),
-        None => pulses_by(instance.expires) * f64::from(instance.stacks),
+        Some(each) => {
+            let end_of = |later: u16| instance.expires + each.times(later.into());
+            let whole: f64 = (0..instance.stacks).map(|later| pulses_by(end_of(later))).sum();
+            whole + part_at(end_of(instance.stacks.saturating_sub(1)))
+        }
+        None => {
+            (pulses_by(instance.expires) + part_at(instance.expires)) * f64::from(instance.stacks)
+        }
     };
     damage_of(rules, pulse, |to| context.recall(to)) * pulses
 }

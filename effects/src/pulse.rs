@@ -345,7 +345,11 @@ fn last_share(context: Context<'_>, now: Time) -> Option<f64> {
         return None;
     }
     let passed = instance.period - now.until(instance.next_pulse);
+    share_of(passed, instance.period, instance.periods.into())
+}
+
+/// What a partial pulse is scaled by, if there is one after so many whole periods.
+pub(crate) fn share_of(passed: Time, period: Time, periods: i64) -> Option<f64> {
     // Each period is rounded down, so a duration of whole periods can leave that much over.
-    (passed.ticks() > i64::from(instance.periods) + 1)
-        .then(|| passed.ticks() as f64 / instance.period.ticks() as f64)
+    (passed.ticks() > periods + 1).then(|| passed.ticks() as f64 / period.ticks() as f64)
 }
