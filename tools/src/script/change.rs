@@ -74,6 +74,9 @@ impl Change {
 
     pub fn queue(self, session: &mut Session) -> Result<(), Refusal> {
         let lands = matches!(self, Self::Land(..));
+        if let Self::Activate(entity, activation) = &self {
+            session.last_queued.insert(*entity, activation.ability());
+        }
         session.runtime.commands().push(self.into_command(session))?;
         if lands {
             session.payloads.pop_front();

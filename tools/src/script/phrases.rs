@@ -100,7 +100,8 @@ pub(super) fn activate(session: &mut Session, words: &mut Words<'_>) -> Read {
 pub(super) fn release(session: &mut Session, words: &mut Words<'_>) -> Read {
     let source = session.roster.read(words)?;
     let casting = session.runtime.view(&session.world).get(source)?.casting();
-    let ability = casting.ok_or(Refusal::from(Code::NotBusy))?.ability;
+    let ability = casting.map(|it| it.ability).or(session.last_queued.get(&source).copied());
+    let ability = ability.ok_or(Refusal::from(Code::NotBusy))?;
     Ok(Change::Release(source, session.read_aim(Activation::of(ability), words)?))
 }
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use abilium::hecs::{Entity, World};
 use abilium::{
-    Activation, BuildError, Catalog, Event, EventKind, Id, Payload, Preview, Refusal, Runtime,
-    Team, Time,
+    AbilityId, Activation, BuildError, Catalog, Event, EventKind, Id, Payload, Preview, Refusal,
+    Runtime, Team, Time,
 };
 
 use super::builder::Setup;
@@ -25,6 +25,8 @@ pub struct Session {
     pub(super) teams: HashMap<Team, String>,
     /// Launched and not yet landed, oldest first.
     pub(super) payloads: VecDeque<Payload>,
+    /// What each entity was last queued to activate, which a `release` may follow before it has begun.
+    pub(super) last_queued: HashMap<Entity, AbilityId>,
     /// By lowercase name, which may be empty.
     pub(super) saved: HashMap<String, Saved>,
     pub(super) homes: Homes,
@@ -49,6 +51,7 @@ impl Session {
             roster: Roster::default(),
             teams: HashMap::new(),
             payloads: VecDeque::new(),
+            last_queued: HashMap::new(),
             saved: HashMap::new(),
             homes: Homes::default(),
             record: Record::default(),
