@@ -106,7 +106,12 @@ where
     T: Keyed + for<'f> Fields<Filler<'f>>,
 {
     let mut table = T::blank();
-    match node.entries().or_else(|| node.mismatch(expected, report)) {
+    // The keys of a small table show how to write it.
+    let wanted = || match T::KEYS.len() {
+        ..=8 if expected == "a table" => format!("a table (its keys are {})", T::KEYS.join(", ")),
+        _ => expected.to_owned(),
+    };
+    match node.entries().or_else(|| node.mismatch(&wanted(), report)) {
         Some(entries) => fill(&mut table, &entries, &[], place, report),
         None => place.is_broken = true,
     }

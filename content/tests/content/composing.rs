@@ -13,7 +13,7 @@ formulas.Scaled = { args = ["x"], value = "x * target.Mana" }
 
 /// Each line stands for the `#` in `frame`. After ` => ` come words of its error or its suggestion.
 #[track_caller]
-fn check(frame: &str, cases: &str) {
+pub fn check(frame: &str, cases: &str) {
     for case in cases.lines().filter(|line| !line.trim().is_empty()) {
         let (text, words) = case.trim().split_once(" => ").unwrap();
         println!("{text}");

@@ -1,5 +1,6 @@
 //! From content files to the compiled catalog.
 
+mod areas_and_summons;
 mod builders;
 mod composing;
 mod composing_limits;

@@ -327,7 +327,7 @@ impl Reader<'_, '_> {
         let is_it = |other: &str| other.eq_ignore_ascii_case(name);
         let has_parameters = matches!(self.context.reach, Reach::Everything | Reach::Live);
         if has_parameters
-            && ["amount", "health_lost", "overheal", "prevented"].into_iter().any(is_it)
+            && ["amount", "health_lost", "overheal", "prevented", "held"].into_iter().any(is_it)
         {
             return Some(format!("param.{name}"));
         }
