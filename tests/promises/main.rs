@@ -34,6 +34,7 @@ mod searches;
 mod skirmish;
 mod snapshots;
 mod step_size;
+mod summoning;
 mod surface;
 mod tickets;
 mod typed_states;
