@@ -207,6 +207,11 @@ impl<'c> EffectInfo<'c> {
         stacking.map_or(Some(1), |it| it.max.constant().map(|max| max as u32))
     }
 
+    /// The template that it summons.
+    pub fn summons(&self) -> Option<TemplateId> {
+        self.effect.summon().map(|summon| summon.template)
+    }
+
     /// The clock whose ticks its times count. Each tick reads as one second.
     pub fn clock(&self) -> Option<&'c str> {
         self.catalog.inner.clock_name(self.effect.persistent()?.clock)
