@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod launch;
 mod manual;
+mod packs;
 mod saving;
 mod schema;
 mod test;

@@ -1,16 +1,25 @@
 //! One unit's decision: a pure function of the seed, the frame, its stable id and the world.
 
 use abilium::hecs::Entity;
-use abilium::{Activation, Affects, Casting, EntityView, Position, Search, Time, View};
+use abilium::{
+    Activation, Affects, CastId, Casting, EntityView, Position, Search, Team, Time, View,
+};
 use smallvec::SmallVec;
 
 use super::FRAME;
 use super::dice::Dice;
 use super::field::{FOES, SIGHT};
+use super::summons::Summon;
 use super::tactics::{Mark, Playbook, Tactic};
+
+/// A hold is let go on the first turn after this, which is the second.
+const PATIENCE: Time = Time::from_millis(1500);
+const TURN: Time = Time::from_millis(1000);
 
 pub(super) enum Decision {
     Use(Entity, Activation),
+    Release(Entity, Activation),
+    Cancel(Entity, CastId),
     Advance(Entity, Position),
 }
 
@@ -19,6 +28,9 @@ pub(super) struct Situation<'a> {
     pub view: &'a View<'a>,
     pub playbook: &'a Playbook,
     pub roster: &'a [Entity],
+    /// Each side's part of the roster. They are empty if the sides are level.
+    pub ranks: &'a [(Team, Vec<Entity>); 2],
+    pub summons: &'a [Summon],
     /// How many of the roster are alive.
     pub survivors: usize,
     pub seed: u64,
@@ -28,19 +40,29 @@ pub(super) struct Situation<'a> {
 impl Situation<'_> {
     /// What the unit with this number does on its turn. `found` is scratch space.
     pub fn decide(&self, number: usize, found: &mut Vec<Entity>) -> Option<Decision> {
-        let unit = self.living(number)?;
+        self.decide_for(*self.roster.get(number)?, Some(number), found)
+    }
+
+    /// The same for anyone. A summon has no number.
+    pub fn decide_for(
+        &self,
+        unit: Entity,
+        number: Option<usize>,
+        found: &mut Vec<Entity>,
+    ) -> Option<Decision> {
+        let unit = self.living(unit)?;
         let dice = Dice::new(self.seed, self.frame, unit.id().to_bits());
         Bot { situation: self, number, unit, dice, found }.decide()
     }
 
-    fn living(&self, number: usize) -> Option<EntityView<'_>> {
-        self.view.get(*self.roster.get(number)?).ok().filter(|unit| !unit.is_dead())
+    fn living(&self, unit: Entity) -> Option<EntityView<'_>> {
+        self.view.get(unit).ok().filter(|unit| !unit.is_dead())
     }
 }
 
 struct Bot<'a> {
     situation: &'a Situation<'a>,
-    number: usize,
+    number: Option<usize>,
     unit: EntityView<'a>,
     dice: Dice,
     found: &'a mut Vec<Entity>,
@@ -58,6 +80,9 @@ impl<'a> Bot<'a> {
             role.tactics.iter().collect()
         };
         if let Some(cast) = self.unit.casting() {
+            if cast.is_held && cast.elapsed > PATIENCE && cast.remaining > FRAME {
+                return Some(self.let_go(cast));
+            }
             tactics.retain(|tactic| tactic.is_usable_while_busy || self.can_follow(tactic, cast));
         }
         loop {
@@ -77,6 +102,19 @@ impl<'a> Bot<'a> {
                 }
                 None => {}
             }
+        }
+    }
+
+    /// Aims afresh, since the first mark may have died or moved.
+    fn let_go(&mut self, cast: Casting) -> Decision {
+        let (unit, tactic) = (self.unit.entity(), self.situation.playbook.tactic(cast.ability));
+        // The last turn's release was refused, and a hold with no `max` would last for ever.
+        if cast.elapsed > PATIENCE + TURN {
+            return Decision::Cancel(unit, cast.id);
+        }
+        match self.find_mark(tactic) {
+            Some(mark) => Decision::Release(unit, tactic.aimed_at(mark)),
+            None => Decision::Cancel(unit, cast.id),
         }
     }
 
@@ -105,8 +143,7 @@ impl<'a> Bot<'a> {
     }
 
     fn attempt(&self, tactic: &Tactic, mark: Entity) -> Option<Decision> {
-        let (source, plain) = (self.unit.entity(), Activation::of(tactic.ability));
-        let activation = if tactic.is_aimed { plain.on(mark) } else { plain };
+        let (source, activation) = (self.unit.entity(), tactic.aimed_at(mark));
         let wait = match self.situation.view.can_activate(source, activation.clone()) {
             Ok(()) => Time::ZERO,
             Err(refusal) => refusal.remaining?,
@@ -130,11 +167,12 @@ impl<'a> Bot<'a> {
 
     /// Glances at any foe in its squad, then at one beside it, which is cheaper than a search.
     fn foe_in_squad(&mut self, reach: f64) -> Option<EntityView<'a>> {
+        let (situation, number) = (self.situation, self.number?);
         let (drawn, here) = (self.dice.below(FOES.len()), self.unit.position());
         [FOES[drawn], FOES[drawn % 2]]
             .into_iter()
-            .filter_map(|foe| self.situation.living(self.number ^ foe))
-            .find(|foe| here.distance(foe.position()) <= reach)
+            .filter_map(|foe| situation.living(*situation.roster.get(number ^ foe)?))
+            .find(|foe| here.distance(foe.position()) <= reach && foe.team() != self.unit.team())
     }
 
     fn nearest_foe(&mut self, reach: f64) -> Option<EntityView<'a>> {
@@ -170,8 +208,12 @@ impl<'a> Bot<'a> {
         }
         // The fewer are left, the more draws each can afford, and needs.
         let draws = (2 * situation.roster.len() / situation.survivors.max(1)).max(4);
+        // A few draws from everyone would hardly ever find a side that is far outnumbered.
+        let theirs =
+            situation.ranks.iter().find(|(other, ranks)| *other != team && !ranks.is_empty());
+        let pool = theirs.map_or(situation.roster, |(_, ranks)| ranks);
         let foe = (0..draws)
-            .filter_map(|_| situation.living(self.dice.below(situation.roster.len())))
+            .filter_map(|_| situation.living(*pool.get(self.dice.below(pool.len()))?))
             .find(|other| other.team() != team)?;
         let ([x, y, z], gap) = (foe.position().to_array(), reach.min(SIGHT) as f32 / 2.0);
         let beside = Position::new(x + gap * self.dice.signed(), y + gap * self.dice.signed(), z);

@@ -11,15 +11,25 @@ pub struct Counters {
     pub pulses: u64,
     /// Each dealing of damage, by any means.
     pub blows: u64,
+    /// Of the armies' own units, as `revivals` is.
     pub deaths: u64,
     pub revivals: u64,
+    pub summons: u64,
     /// By the code's number.
     refusals: [u64; 256],
 }
 
 impl Default for Counters {
     fn default() -> Self {
-        Self { activations: 0, pulses: 0, blows: 0, deaths: 0, revivals: 0, refusals: [0; _] }
+        Self {
+            activations: 0,
+            pulses: 0,
+            blows: 0,
+            deaths: 0,
+            revivals: 0,
+            summons: 0,
+            refusals: [0; _],
+        }
     }
 }
 
@@ -31,6 +41,7 @@ impl Counters {
         EventKind::Died,
         EventKind::Revived,
         EventKind::Refused,
+        EventKind::Summoned,
     ];
 
     #[inline]
@@ -39,8 +50,7 @@ impl Counters {
             Happening::Activated { .. } => self.activations += 1,
             Happening::Pulsed { .. } => self.pulses += 1,
             Happening::Damaged { .. } => self.blows += 1,
-            Happening::Died { .. } => self.deaths += 1,
-            Happening::Revived { .. } => self.revivals += 1,
+            Happening::Summoned { .. } => self.summons += 1,
             Happening::Refused { refusal, .. } => self.refuse(refusal.code),
             _ => {}
         }

@@ -43,7 +43,12 @@ fn mix(mut bits: u64) -> u64 {
 
 /// A definition's `meta.weight` in thousandths.
 pub(super) fn weight_of(catalog: &Catalog, id: impl Id) -> u32 {
-    (catalog.meta(id).and_then(weight_in).unwrap_or(1.0) * 1000.0).ceil() as u32
+    weight_or(catalog, id, 1.0)
+}
+
+/// The same, with another default.
+pub(super) fn weight_or(catalog: &Catalog, id: impl Id, default: f64) -> u32 {
+    (catalog.meta(id).and_then(weight_in).unwrap_or(default) * 1000.0).ceil() as u32
 }
 
 /// As elsewhere in content, the key may be in any case and the number in quotes. `meta` is the

@@ -7,6 +7,12 @@ use abilium::{BuildError, ImportReport, Refusal, SaveError};
 pub enum Error {
     #[error("nobody can fight: the pack needs a template with `abilities`")]
     NoFighters,
+    #[error(
+        "nobody can fight: a template that is summoned is not recruited, unless it has a `meta.weight`"
+    )]
+    OnlySummons,
+    #[error("the pack has no side `{0}`; its sides are `{1}` and `{2}`")]
+    UnknownSide(String, String, String),
     #[error("template `{template}` cannot be spawned: {reason}")]
     CannotSpawn { template: String, reason: String },
     #[error("cannot start the threads: {0}")]

@@ -24,6 +24,13 @@ pub(super) fn side(unit: usize) -> usize {
     (unit ^ (unit >> 2)) & 1
 }
 
+/// The same for sides of these sizes, which are spread evenly through each other.
+pub(super) fn side_among(unit: usize, sizes: [usize; 2]) -> usize {
+    let total = (sizes[0] + sizes[1]) as u64;
+    let seconds_before = |unit: usize| (unit as u64 * sizes[1] as u64 + total / 2) / total;
+    (seconds_before(unit + 1) - seconds_before(unit)) as usize
+}
+
 pub(super) fn post(unit: usize, units: usize) -> Position {
     let (squad, across) = (unit / SQUAD, units.div_ceil(SQUAD).isqrt());
     let (x, y) = (squad % across * 4 + unit % 4, squad / across * 4 + unit / 4 % 4);
@@ -61,6 +68,15 @@ mod tests {
             assert!(acted.into_iter().eq(0..units));
             assert!((0..60).flat_map(|frame| intake(frame, units)).eq(0..units));
         }
+    }
+
+    #[test]
+    fn sides_get_their_sizes_and_a_lone_unit_stands_in_the_middle() {
+        for sizes in [[1, 1], [1, 20], [20, 1], [7, 7], [300, 1001]] {
+            let sides = (0..sizes[0] + sizes[1]).map(|unit| side_among(unit, sizes));
+            assert_eq!(sides.sum::<usize>(), sizes[1]);
+        }
+        assert_eq!((side_among(10, [1, 20]), side_among(10, [20, 1])), (0, 1));
     }
 
     #[test]

@@ -10,7 +10,9 @@ mod orders;
 mod saving;
 mod scene;
 mod setup;
+mod sides;
 mod summary;
+mod summons;
 mod tactics;
 mod walking;
 
@@ -21,6 +23,7 @@ pub use error::Error;
 pub use field::HERTZ;
 pub use scene::{Battle, Bookmark, Observer, Stage};
 pub use setup::Options;
+pub use sides::Sides;
 pub use summary::{FrameTimes, Summary, grouped};
 
 /// The length of a frame.

@@ -9,6 +9,7 @@ use super::field;
 
 /// How many units decide in one task.
 const TASK: usize = 128;
+const SUMMONS_IN_A_TASK: usize = TASK * field::HERTZ as usize;
 
 /// Aligned so that two threads never write to one cache line.
 #[derive(Default)]
@@ -19,6 +20,21 @@ struct OrderList {
     found: Vec<Entity>,
 }
 
+impl OrderList {
+    #[inline]
+    fn enter(&mut self, decision: Option<Decision>) {
+        match decision {
+            Some(Decision::Use(unit, how)) => self.commands.push(Command::activate(unit, how)),
+            Some(Decision::Release(unit, how)) => self.commands.push(Command::release(unit, how)),
+            Some(Decision::Cancel(unit, cast)) => {
+                self.commands.push(Command::cancel(unit, Some(cast)))
+            }
+            Some(Decision::Advance(unit, to)) => self.advances.push((unit, to)),
+            None => {}
+        }
+    }
+}
+
 /// Buffers that are empty between frames.
 #[derive(Default)]
 pub(super) struct Orders {
@@ -26,23 +42,31 @@ pub(super) struct Orders {
 }
 
 impl Orders {
-    /// Lets those whose turn it is decide, and queues their commands in the order of their numbers.
+    /// Lets those whose turn it is decide, and queues their commands in the order of their numbers,
+    /// and then the summons'.
     pub fn give(&mut self, situation: &Situation<'_>, queue: &Commands, in_parallel: bool) {
         let rounds = field::rounds(situation.roster.len());
-        let count = rounds.div_ceil(TASK);
+        let of_units = rounds.div_ceil(TASK);
+        let count = of_units + situation.summons.len().div_ceil(SUMMONS_IN_A_TASK);
         if self.lists.len() < count {
             self.lists.resize_with(count, OrderList::default);
         }
         let lists = &mut self.lists[..count];
         let fill = |(position, list): (usize, &mut OrderList)| {
-            for round in (position * TASK..rounds).take(TASK) {
-                match situation.decide(field::turn(situation.frame, round), &mut list.found) {
-                    Some(Decision::Use(unit, activation)) => {
-                        list.commands.push(Command::activate(unit, activation))
-                    }
-                    Some(Decision::Advance(unit, to)) => list.advances.push((unit, to)),
-                    None => {}
+            if let Some(task) = position.checked_sub(of_units) {
+                let summons = situation.summons[task * SUMMONS_IN_A_TASK..].iter();
+                for summon in
+                    summons.take(SUMMONS_IN_A_TASK).filter(|it| it.acts_in(situation.frame))
+                {
+                    let decision = situation.decide_for(summon.entity, None, &mut list.found);
+                    list.enter(decision);
                 }
+                return;
+            }
+            for round in (position * TASK..rounds).take(TASK) {
+                let decision =
+                    situation.decide(field::turn(situation.frame, round), &mut list.found);
+                list.enter(decision);
             }
         };
         if in_parallel && count > 1 {

@@ -8,9 +8,10 @@ use abilium::{Catalog, Event, EventKind, Impact, Payload, Phase, Runtime, Team};
 
 use super::bot::Situation;
 use super::orders::Orders;
+use super::summons::Summons;
 use super::tactics::Playbook;
 use super::walking::{Walker, walk};
-use super::{Army, Counters, Error, FRAME, Options, setup};
+use super::{Army, Counters, Error, FRAME, Options, Sides, setup};
 
 /// A part of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,7 @@ pub struct Bookmark {
     /// The frames up to the last that began with survivors on both sides.
     contested_frames: u64,
     counters: Counters,
+    summons: Summons,
 }
 
 /// Two armies and the bots that play them.
@@ -55,23 +57,35 @@ pub struct Battle {
     pool: Option<Arc<ThreadPool>>,
     armies: [Army; 2],
     playbook: Playbook,
-    /// Every unit, in the order of their stable ids.
+    /// Every unit but the summons, in the order of their stable ids.
     roster: Vec<Entity>,
+    /// The roster by side, if the sides are not level.
+    ranks: [(Team, Vec<Entity>); 2],
     strength: [usize; 2],
     state: Bookmark,
     orders: Orders,
     payloads: Vec<Payload>,
-    /// Those who died (-1) or came back (1) in this frame.
-    turnover: Vec<(Entity, isize)>,
+    /// Who died, came back or was summoned in this frame.
+    turnover: Vec<(Entity, EventKind)>,
 }
 
 impl Battle {
     /// Musters the armies.
     pub fn new(catalog: Catalog, options: Options) -> Result<Self, Error> {
-        let mut battle = Self::empty(catalog, options)?;
-        setup::muster(&mut battle.runtime, &mut battle.world, &battle.armies, options)?;
-        battle.resume(0);
-        Ok(battle)
+        Self::empty(catalog, options)?.muster(None)
+    }
+
+    /// Musters armies of these sizes, in place of the options' `entities`.
+    pub fn between(catalog: Catalog, sides: &Sides, options: Options) -> Result<Self, Error> {
+        let battle = Self::empty(catalog, Options { entities: sides.total(), ..options })?;
+        let sizes = sides.sizes(&battle.armies)?;
+        battle.muster(Some(sizes))
+    }
+
+    fn muster(mut self, sizes: Option<[usize; 2]>) -> Result<Self, Error> {
+        setup::muster(&mut self.runtime, &mut self.world, &self.armies, self.options, sizes)?;
+        self.resume(0);
+        Ok(self)
     }
 
     /// A battle with no units, to load a saved world into and then [`resume`](Self::resume).
@@ -83,6 +97,7 @@ impl Battle {
             playbook: setup::playbook(&catalog, &armies)?,
             options,
             pool,
+            ranks: armies.each_ref().map(|army| (army.team, Vec::new())),
             armies,
             roster: Vec::new(),
             strength: [0; 2],
@@ -98,18 +113,29 @@ impl Battle {
     pub fn resume(&mut self, frames: u64) {
         self.runtime.subscribe(Counters::KINDS);
         let view = self.runtime.view(&self.world);
-        let mut units: Vec<_> = view.iter().map(|unit| (unit.id(), unit.entity())).collect();
+        let recruits = || view.iter().filter(|unit| unit.owner().is_none());
+        let mut units: Vec<_> = recruits().map(|unit| (unit.id(), unit.entity())).collect();
         units.sort_unstable();
         self.roster = units.into_iter().map(|(_, entity)| entity).collect();
         (self.strength, self.state) =
             ([0; 2], Bookmark { frames, contested_frames: frames, ..Bookmark::default() });
         let mut walkers = Vec::with_capacity(self.roster.len());
-        for unit in view.iter() {
+        for unit in recruits() {
             let side = self.side_of(unit.team());
             self.strength[side] += 1;
             self.state.alive[side] += usize::from(!unit.is_dead());
             walkers.push((unit.entity(), Walker::of(unit)));
         }
+        let is_level = self.strength[0].abs_diff(self.strength[1]) <= 1;
+        for (team, ranks) in &mut self.ranks {
+            let is_theirs = |unit: &Entity| view.get(*unit).is_ok_and(|it| it.team() == *team);
+            *ranks = if is_level {
+                Vec::new()
+            } else {
+                self.roster.iter().copied().filter(is_theirs).collect()
+            };
+        }
+        self.state.summons = Summons::in_view(&view);
         for (unit, walker) in walkers {
             self.world.insert_one(unit, walker).expect("the view has just listed it");
         }
@@ -155,21 +181,27 @@ impl Battle {
             self.state.contested_frames = self.state.frames;
         }
         self.count_events(observer);
-        Ok(())
+        Ok(self.state.summons.remove_the_dead(&mut self.runtime, &mut self.world)?)
     }
 
     fn give_orders(&mut self) {
         let (frame, seed) = (self.state.frames, self.options.seed);
         let (view, roster) = (&self.runtime.view(&self.world), &self.roster);
         let (playbook, survivors) = (&self.playbook, self.alive().iter().sum());
-        let situation = Situation { view, playbook, roster, survivors, seed, frame };
+        let (ranks, summons) = (&self.ranks, self.state.summons.living());
+        let situation =
+            Situation { view, playbook, roster, ranks, summons, survivors, seed, frame };
         let in_parallel = self.options.threads.is_none() || self.pool.is_some();
         self.orders.give(&situation, &self.runtime.commands(), in_parallel);
     }
 
     fn move_units(&mut self) -> Result<(), Error> {
         for (unit, to) in self.orders.drain_advances() {
-            self.world.query_one_mut::<&mut Walker>(unit).into_iter().for_each(|it| it.at = to);
+            match self.world.query_one_mut::<&mut Walker>(unit) {
+                Ok(walker) => walker.at = to,
+                // A summon does not walk, so that a totem stays where it was put.
+                Err(_) => self.runtime.edit(&mut self.world).set_position(unit, to)?,
+            }
         }
         walk(&mut self.world, self.state.frames, self.playbook.stride());
         Ok(self.runtime.sync_positions(&mut self.world, |walker: &Walker| walker.at)?)
@@ -194,23 +226,28 @@ impl Battle {
     fn count_events(&mut self, observer: &mut impl Observer) {
         for event in self.runtime.drain_events() {
             self.state.counters.count(&event);
-            match event.what.kind() {
-                EventKind::Died => self.turnover.push((event.entity, -1)),
-                EventKind::Revived => self.turnover.push((event.entity, 1)),
-                _ => {}
+            if let kind @ (EventKind::Died | EventKind::Revived | EventKind::Summoned) =
+                event.what.kind()
+            {
+                self.turnover.push((event.entity, kind));
             }
             observer.saw(&event);
         }
         let view = self.runtime.view(&self.world);
-        for (entity, change) in &self.turnover {
-            if let Ok(unit) = view.get(*entity) {
-                let side = self.side_of(unit.team());
-                self.state.alive[side] = self.state.alive[side].saturating_add_signed(*change);
-                self.world
-                    .get::<&mut Walker>(*entity)
-                    .into_iter()
-                    .for_each(|mut it| it.is_dead = unit.is_dead());
-            }
+        for &(entity, kind) in &self.turnover {
+            let Ok(unit) = view.get(entity) else { continue };
+            let Ok(mut walker) = self.world.get::<&mut Walker>(entity) else {
+                self.state.summons.follow(unit, kind);
+                continue;
+            };
+            walker.is_dead = unit.is_dead();
+            let (side, counters) = (self.side_of(unit.team()), &mut self.state.counters);
+            let (count, change) = match kind {
+                EventKind::Died => (&mut counters.deaths, -1),
+                _ => (&mut counters.revivals, 1),
+            };
+            *count += 1;
+            self.state.alive[side] = self.state.alive[side].saturating_add_signed(change);
         }
         self.turnover.clear();
     }
@@ -241,7 +278,7 @@ impl Battle {
         &self.armies
     }
 
-    /// Every unit, living or dead, in the order of their stable ids.
+    /// Every unit but the summons, living or dead, in the order of their stable ids.
     pub fn roster(&self) -> &[Entity] {
         &self.roster
     }

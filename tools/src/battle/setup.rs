@@ -7,6 +7,7 @@ use abilium::rayon::{ThreadPool, ThreadPoolBuilder};
 use abilium::{Attempt, Catalog, ExtensionId, Plan, Queue, Runtime, Spawn, TemplateId, View};
 
 use super::dice::Dice;
+use super::summons::summoned_templates;
 use super::tactics::Playbook;
 use super::walking::Walker;
 use super::{Army, Error, FRAME, HERTZ, field};
@@ -64,7 +65,7 @@ pub(super) fn runtime(
 pub(super) fn playbook(catalog: &Catalog, armies: &[Army; 2]) -> Result<Playbook, Error> {
     let (mut runtime, mut world) = (runtime(catalog, Options::default(), None)?, World::new());
     let mut playbook = Playbook::new(catalog);
-    for template in armies.iter().flat_map(Army::templates) {
+    for template in armies.iter().flat_map(Army::templates).chain(summoned_templates(catalog)) {
         let recruit = spawn(&mut runtime, &mut world, template, Spawn::of(template))?;
         playbook.study(runtime.view(&world).get(recruit)?);
     }
@@ -78,13 +79,16 @@ pub(super) fn muster(
     world: &mut World,
     armies: &[Army; 2],
     Options { entities, seed, .. }: Options,
+    sizes: Option<[usize; 2]>,
 ) -> Result<(), Error> {
-    let army_of = |unit| &armies[field::side(unit)];
-    let recruit = |unit| army_of(unit).recruit(&mut Dice::new(seed, u64::MAX, unit as u64));
+    let mut in_proportion = armies.each_ref().map(Army::in_proportion);
     for frame in 0..HERTZ.into() {
         runtime.step(world, FRAME)?;
         for unit in field::intake(frame, entities) {
-            let (army, template) = (army_of(unit), recruit(unit));
+            let side = sizes.map_or(field::side(unit), |sizes| field::side_among(unit, sizes));
+            let army = &armies[side];
+            let template = (sizes.and_then(|_| in_proportion[side].next()))
+                .unwrap_or_else(|| army.recruit(&mut Dice::new(seed, u64::MAX, unit as u64)));
             let placed = Spawn::of(template).team(army.team).at(field::post(unit, entities));
             spawn(runtime, world, template, placed)?;
         }

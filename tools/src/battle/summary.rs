@@ -57,6 +57,7 @@ pub struct Summary {
     pub blows: u64,
     pub deaths: u64,
     pub revivals: u64,
+    pub summons: u64,
     #[serde(serialize_with = "as_map")]
     pub refusals: Vec<(&'static str, u64)>,
     pub frame_ms_median: f64,
@@ -93,6 +94,7 @@ impl Summary {
             blows: counters.blows,
             deaths: counters.deaths,
             revivals: counters.revivals,
+            summons: counters.summons,
             refusals: counters.refusals().iter().map(|(code, n)| (code.name(), *n)).collect(),
             frame_ms_median,
             frame_ms_p99,
@@ -140,6 +142,9 @@ impl fmt::Display for Summary {
         write!(f, "  deaths       {}", grouped(self.deaths))?;
         if self.revivals > 0 {
             write!(f, ", and {} revived", grouped(self.revivals))?;
+        }
+        if self.summons > 0 {
+            write!(f, "\n  summons      {}", grouped(self.summons))?;
         }
         let threads = if self.threads == 1 { "thread" } else { "threads" };
         writeln!(f, "\n  frames       {} on {} {threads}", grouped(self.frames), self.threads)?;

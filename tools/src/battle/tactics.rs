@@ -1,6 +1,9 @@
 //! What bots know of the content, worked out once.
 
-use abilium::{AbilityId, AttributeId, Catalog, EntityView, GroupId, Id, Intent, TemplateId};
+use abilium::hecs::Entity;
+use abilium::{
+    AbilityId, Activation, AttributeId, Catalog, EntityView, GroupId, Id, Intent, TemplateId,
+};
 
 use super::dice::weight_of;
 use super::field::{HERTZ, SIGHT, SPACING};
@@ -34,7 +37,11 @@ pub(super) struct Tactic {
 impl Tactic {
     fn of(catalog: &Catalog, ability: AbilityId) -> Option<Self> {
         let info = catalog.ability_info(ability)?;
-        let is_aimed = info.needs_target() || info.range().is_some() || info.is_host_delivered();
+        let is_pointed = info.area_angle().or(info.area_width()).is_some();
+        let is_aimed =
+            is_pointed || info.needs_target() || info.range().is_some() || info.is_host_delivered();
+        // A cone or a line starts at its user, so it falls short of a mark beyond its length.
+        let length = info.area_radius().filter(|_| is_pointed || !is_aimed);
         let mark = match info.intent() {
             _ if !is_aimed && info.area_radius().is_none() => Mark::Nobody,
             _ if info.revives() => Mark::FallenAlly,
@@ -45,7 +52,7 @@ impl Tactic {
             ability,
             weight: weight_of(catalog, ability),
             mark,
-            reach: if is_aimed { info.range() } else { info.area_radius() }.unwrap_or(SIGHT),
+            reach: info.range().into_iter().chain(length).reduce(f64::min).unwrap_or(SIGHT),
             is_aimed,
             allows_self: info.allows_self(),
             has_cooldown: info.has_cooldown(),
@@ -53,6 +60,11 @@ impl Tactic {
             is_toggle: info.is_toggle(),
             is_usable_while_busy: info.is_usable_while_busy(),
         })
+    }
+
+    pub fn aimed_at(&self, mark: Entity) -> Activation {
+        let plain = Activation::of(self.ability);
+        if self.is_aimed { plain.on(mark) } else { plain }
     }
 }
 

@@ -56,8 +56,10 @@ fn header(pack: &str, summary: &Summary) -> String {
         ("Median frame", format!("{} ms", compact(summary.frame_ms_median))),
         ("99th percentile", format!("{} ms", compact(summary.frame_ms_p99))),
     ];
-    let figures =
-        figures.map(|(name, value)| format!("<div><dt>{name}</dt><dd>{value}</dd></div>\n"));
+    let summons = (summary.summons > 0).then(|| ("Summons", grouped(summary.summons)));
+    let figures: Vec<_> = (figures.into_iter().chain(summons))
+        .map(|(name, value)| format!("<div><dt>{name}</dt><dd>{value}</dd></div>\n"))
+        .collect();
     format!(
         "<header>\n<p>Abilium battle report · <bdi>{pack}</bdi> · seed {seed} · {threads} {} · \
          state hash <code>{state_hash}</code></p>\n<h1>{}</h1>\n<dl>\n{}</dl>\n</header>\n",

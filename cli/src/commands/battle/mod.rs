@@ -8,7 +8,7 @@ use std::time::Instant;
 use std::{fs, io};
 
 use abilium::Catalog;
-use abilium_tools::battle::{self, Battle, FrameTimes, HERTZ, Options, Summary};
+use abilium_tools::battle::{self, Battle, FrameTimes, HERTZ, Options, Sides, Summary};
 use abilium_tools::output::Output;
 use abilium_tools::pack;
 use abilium_tools::report::Recorder;
@@ -27,8 +27,11 @@ pub struct Args {
     pub pack: Option<PathBuf>,
     /// Units on both sides together
     #[arg(long, value_name = "N", default_value_t = Options::default().entities)]
-    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(2..=10_000_000))]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(2..=Sides::MOST as u64))]
     pub entities: usize,
+    /// Units on each side, as in 1,20 or Lair=1,Raid=20 [default: half of --entities each]
+    #[arg(long, value_name = "A,B", conflicts_with = "entities")]
+    pub sides: Option<Sides>,
     /// Game time to fight for [default: until one side wins, or 120]
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<f64>,
@@ -84,9 +87,10 @@ fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Statu
     let threads = args.threads.or(std::thread::available_parallelism().ok().map(usize::from));
     let options = Options { entities: args.entities, seed: args.seed, threads };
     let mut progress = Progress::new();
-    let mut battle = match &args.load {
-        Some(folder) => Battle::load(catalog, folder, threads)?,
-        None => Battle::new(catalog, options)?,
+    let mut battle = match (&args.load, &args.sides) {
+        (Some(folder), _) => Battle::load(catalog, folder, threads)?,
+        (None, Some(sides)) => Battle::between(catalog, sides, options)?,
+        (None, None) => Battle::new(catalog, options)?,
     };
     // Find out before the battle whether its slot can be made.
     if let Some(folder) = &args.save {
