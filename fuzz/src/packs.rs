@@ -26,6 +26,11 @@ const BALANCE: &[(&str, &str)] = &[
     ("trigger.idle / 2", "0.5"),
     (", for = [\"Mark.Blessed\"]", ""),
     ("live = \"all\"", "live = false"),
+    ("clock = \"Turn\"\n", ""),
+    ("hold = { min = 0.5, max = 2 }", "cast = 1\nparameters = { held = 1 }"),
+    ("period_inputs = \"live\"", ""),
+    ("keeps = \"share\"", ""),
+    ("owner.Vitality", "owner.Armor"),
 ];
 
 const SCHEMA: &[(&str, &str)] = &[

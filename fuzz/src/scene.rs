@@ -3,8 +3,8 @@
 use abilium::hecs::{Entity, World};
 use abilium::{
     AbilityId, Activation, Application, AttributeId, Catalog, Edit, EffectId, EventKind, Id,
-    ParameterId, Position, Restore, RestoreError, RestoreReport, Runtime, Snapshot, TagId,
-    TemplateId, Time,
+    Landing, ParameterId, Position, Restore, RestoreError, RestoreReport, Runtime, Signal,
+    Snapshot, TagId, TemplateId, Time,
 };
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
@@ -40,11 +40,12 @@ impl Scene {
     /// Makes one move that the input chooses. Refusals are part of the game.
     pub fn play(&mut self, entity: Entity, input: &mut Unstructured<'_>) -> Result<()> {
         let (catalog, other) = (self.runtime.catalog().clone(), *input.choose(&self.entities)?);
-        let (verb, number) = (input.int_in_range(0..=9)?, input.arbitrary::<u8>()?);
+        let (verb, number) = (input.int_in_range(0..=13)?, input.arbitrary::<u8>()?);
         if verb == 0 {
             self.step(Time::from_millis(i64::from(number) * 50));
             return Ok(());
         }
+        let payload = (verb == 12).then(|| self.runtime.drain_payloads().next()).flatten();
         let (mut edit, amount) = (self.runtime.edit(&mut self.world), f64::from(number));
         let parameters = catalog.ids::<ParameterId>().take(8);
         let _refused = match verb {
@@ -61,6 +62,20 @@ impl Scene {
             7 => pick::<AttributeId>(&catalog, number)
                 .and_then(|attribute| edit.set_base(entity, attribute, amount).err()),
             8 => edit.damage(entity, abilium::Damage::of(amount).by(other)).err(),
+            9 => pick::<AbilityId>(&catalog, number).and_then(|ability| {
+                edit.activate(entity, Activation::of(ability).on_nobody()).err()
+            }),
+            10 => edit.get(entity).ok().and_then(|it| it.casting()).and_then(|cast| {
+                edit.release(entity, Activation::of(cast.ability).on(other)).err()
+            }),
+            11 => pick::<TagId>(&catalog, number).and_then(|tag| {
+                let signal = parameters.fold(Signal::of(tag), |it, name| it.with(name, amount));
+                edit.signal(entity, signal.by(other)).err()
+            }),
+            12 => payload.and_then(|payload| {
+                let landing = parameters.fold(Landing::on(other), |it, name| it.with(name, amount));
+                edit.land(&payload, landing.respecting_affects()).err()
+            }),
             _ => edit.revive(entity, amount).err(),
         };
         Ok(())
