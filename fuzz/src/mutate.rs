@@ -77,20 +77,22 @@ fn party(input: &mut Unstructured<'_>) -> Result<Party> {
 }
 
 fn times(record: &mut Record) -> Vec<&mut Time> {
-    let mut all: Vec<_> = record.groups.iter_mut().map(|it| &mut it.1).collect();
+    let mut all: Vec<_> =
+        record.groups.iter_mut().flat_map(|it| [&mut it.left, &mut it.length]).collect();
+    all.extend(record.bond.iter_mut().flat_map(|it| &mut it.ends));
     for it in &mut record.grants {
-        all.push(&mut it.cooldown);
+        all.extend([&mut it.cooldown, &mut it.length]);
         all.extend(it.charges.as_mut().map(|it| &mut it.1));
     }
     all.extend(record.regeneration.iter_mut().flat_map(|it| [&mut it.every, &mut it.next]));
     for it in &mut record.instances {
-        all.extend(it.expires.iter_mut().chain(&mut it.stack_duration));
+        all.extend(it.expires.iter_mut().chain(&mut it.stack_duration).chain(&mut it.length));
         all.extend(it.pulse.iter_mut().flat_map(|it| [&mut it.period, &mut it.next]));
         all.extend(it.triggers.iter_mut().chain(&mut it.rolls).map(|it| &mut it.1));
         all.extend(it.separate_stacks.iter_mut().flat_map(|it| &mut it.expires));
     }
     if let Some(it) = &mut record.cast {
-        all.extend([&mut it.started, &mut it.ends]);
+        all.extend([&mut it.started, &mut it.ends].into_iter().chain(&mut it.unreleased));
         all.extend(it.channel.iter_mut().flat_map(|it| [&mut it.period, &mut it.next]));
     }
     all
@@ -99,6 +101,7 @@ fn times(record: &mut Record) -> Vec<&mut Time> {
 fn numbers(record: &mut Record) -> Vec<&mut f64> {
     let mut all: Vec<_> = record.attributes.iter_mut().map(|it| &mut it.1).collect();
     all.extend(record.modified.iter_mut().map(|it| &mut it.value));
+    all.extend(record.bond.iter_mut().flat_map(|it| &mut it.seen).map(|it| &mut it.1));
     for it in &mut record.instances {
         all.extend(it.contributions.iter_mut().flat_map(|it| &mut it.magnitude));
         all.extend(it.captures.iter_mut().map(|it| &mut it.1).chain(&mut it.shield));
@@ -126,13 +129,15 @@ fn counts(record: &mut Record) -> Vec<&mut u32> {
 fn references(record: &mut Record) -> Vec<&mut Name> {
     let mut all: Vec<_> = record.attributes.iter_mut().map(|it| &mut it.0).collect();
     all.extend(record.tags.iter_mut().map(|it| &mut it.0));
-    all.extend(record.grants.iter_mut().map(|it| &mut it.ability));
+    all.extend(
+        record.grants.iter_mut().flat_map(|it| it.clock.iter_mut().chain([&mut it.ability])),
+    );
     all.extend(record.regeneration.iter_mut().map(|it| &mut it.attribute));
     all.extend(record.modified.iter_mut().map(|it| &mut it.attribute));
     all.extend(record.states.iter_mut().map(|it| &mut it.0));
     for it in &mut record.instances {
         all.extend(it.tags.iter_mut().chain(&mut it.ability).chain([&mut it.effect]));
-        all.extend(it.contributions.iter_mut().map(|it| &mut it.attribute));
+        all.extend(it.contributions.iter_mut().map(|it| &mut it.attribute).chain(&mut it.clock));
         let parameters = it.separate_stacks.iter_mut().flat_map(|it| &mut it.parameters);
         all.extend(parameters.map(|it| &mut it.0).chain(it.rolls.iter_mut().map(|it| &mut it.0)));
     }
@@ -146,5 +151,6 @@ fn flags(record: &mut Record) -> Vec<&mut bool> {
     all.extend(record.instances.iter_mut().flat_map(|it| [&mut it.paused, &mut it.is_reaction]));
     all.extend(record.modified.iter_mut().map(|it| &mut it.plain));
     all.extend(record.cast.as_mut().map(|it| &mut it.owes_pulses));
+    all.extend(record.bond.as_mut().map(|it| &mut it.is_over));
     all
 }
