@@ -1,6 +1,6 @@
 //! What an ability's own formulas come to for one source.
 
-use abilium_core::{AttributeId, Time};
+use abilium_core::{AttributeId, Subject, Time};
 use abilium_effects::programs::{AreaProgram, Expression};
 use abilium_effects::recipients::Extent;
 use abilium_effects::{Circumstances, Fault, Inputs};
@@ -67,7 +67,8 @@ impl<'a> Gates<'a> {
     where
         'a: 'w,
     {
-        let circumstances = const { &Circumstances { has_defaults: true, ..Circumstances::PLAIN } };
+        let circumstances =
+            const { &Circumstances { defaulted: Some(Subject::Target), ..Circumstances::PLAIN } };
         Inputs {
             circumstances,
             ..Inputs::of(aim.source, aim.ability.id, aim.parameters, self.scene.surroundings())

@@ -40,8 +40,8 @@ pub struct Circumstances<'a> {
     pub is_reaction: bool,
     /// What [`TagContext::INCOMING`] stands for.
     pub incoming: TagContext,
-    /// Whether an attribute that cannot be read is its default, and anything else that cannot is 0.
-    pub has_defaults: bool,
+    /// The party of whom an attribute that cannot be read is its default, and anything else 0.
+    pub defaulted: Option<Subject>,
 }
 
 impl Circumstances<'_> {
@@ -51,7 +51,7 @@ impl Circumstances<'_> {
         hit: Hit::ALONE,
         is_reaction: false,
         incoming: TagContext::ABILITY,
-        has_defaults: false,
+        defaulted: None,
     };
     pub const REACTION: Self = Self { is_reaction: true, ..Self::PLAIN };
 
@@ -142,7 +142,7 @@ impl<'a> Inputs<'a> {
         known.or_else(|| self.read_now(rules, target, input)).or_else(|| {
             let attribute =
                 if let Input::Owner(id, _) = input { Some(id) } else { input.attribute() };
-            it.has_defaults.then(|| attribute.map_or(0.0, |id| rules[id].default))
+            (it.defaulted == Some(subject)).then(|| attribute.map_or(0.0, |id| rules[id].default))
         })
     }
 
@@ -322,6 +322,7 @@ pub(crate) fn numbers<'r>(
 /// attribute that the entity lacks reads as its default.
 #[inline(always)]
 pub(crate) fn own_value(rules: &Rules, row: Row<'_>, expression: &Expression) -> Option<f64> {
-    let circumstances = const { &Circumstances { has_defaults: true, ..Circumstances::PLAIN } };
+    let circumstances =
+        const { &Circumstances { defaulted: Some(Subject::Target), ..Circumstances::PLAIN } };
     Inputs { circumstances, ..Inputs::NONE }.evaluate(rules, expression, Some(row)).ok()
 }

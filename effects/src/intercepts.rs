@@ -1,8 +1,8 @@
 //! Changing damage, healing or an effect before it lands.
 
-use abilium_core::catalog::{Occasion, Trigger};
+use abilium_core::catalog::{Entry, Occasion, Party, Trigger};
 use abilium_core::formula::{Fact, Input, TagContext};
-use abilium_core::{DamageTypeId, InstanceId, Short, limits};
+use abilium_core::{DamageTypeId, InstanceId, Short, Subject, limits};
 use abilium_storage::{Flags, Key, RowMut, Scratch};
 use arrayvec::ArrayVec;
 
@@ -113,6 +113,7 @@ impl<'s> Transaction<'s> {
             || !triggers::matches(self.rules, intercept, topic)
             || !self.is_ready(context, program)
             || self.reactions.is_among_causes(self.link, context.program.id)
+                && self.passes_on(intercept)
         {
             return Ok(None);
         }
@@ -131,7 +132,7 @@ impl<'s> Transaction<'s> {
         let circumstances = &Circumstances {
             known: &known,
             incoming: incoming.context,
-            has_defaults: true,
+            defaulted: Some(Subject::Source),
             ..*cause.circumstances
         };
         let parameters: Scratch<_, 8> = context.parameters().collect();
@@ -154,6 +155,14 @@ impl<'s> Transaction<'s> {
         let parameters = self.reactions.parameters_of(&reaction);
         self.work_out_entries(&mut reaction, &Cause { parameters: &parameters, ..asking }, row)?;
         Ok(Some(reaction))
+    }
+
+    /// Whether it can apply something to others, and so could be set off by its own doing.
+    fn passes_on(&self, intercept: &Trigger) -> bool {
+        let goes_beyond = |it: &Entry| it.area.is_some() || it.to_source;
+        self.rules[intercept.apply]
+            .iter()
+            .any(|it| intercept.to != Party::Holder || goes_beyond(it))
     }
 
     fn apply_intercepts_entries(

@@ -105,7 +105,9 @@ pub(crate) fn value_in_context(
 ) -> Option<f64> {
     let Some(base) = row.modified_base(attribute.slot) else { return row.value(attribute.slot) };
     let is_met = |query: &TagQuery| tags.iter().any(|tags| query.matches_any(tags));
-    Some(attribute.bounds(row).clamp(contributed(rules, row, (attribute, base), is_met)))
+    let value = attribute.bounds(row).clamp(contributed(rules, row, (attribute, base), is_met));
+    // As with no context, the last finite value stands.
+    if value.is_finite() { Some(value) } else { row.value(attribute.slot) }
 }
 
 /// A base with the contributions of the active instances, oldest first, before clamping.

@@ -7,7 +7,7 @@ use super::damage::{Blow, Share};
 use super::entity::Instance;
 use super::reactions::{Reaction, Work};
 use super::scene::{Party, Scene};
-use crate::content::{Incoming, Intercept, Leaf, names};
+use crate::content::{Entry, Incoming, Intercept, Leaf, Recipient, names};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -36,9 +36,7 @@ impl<'a> Model<'a> {
                 continue;
             };
             let instance = self.get(name).instances[age].clone();
-            if !self.link.causes.contains(&instance.effect) {
-                self.intercept_with(name, &instance, incoming, amounts, blow)?;
-            }
+            self.intercept_with(name, &instance, incoming, amounts, blow)?;
         }
         Ok(())
     }
@@ -58,7 +56,15 @@ impl<'a> Model<'a> {
         {
             let is_seen = |part: &Share| damage_type.is_none() || part.damage_type == *damage_type;
             let seen: f64 = amounts.iter().filter(|it| is_seen(it)).map(|it| it.amount).sum();
-            if *on != incoming || seen <= 0.0 || !self.has_tag(response, &blow.tags_with(amounts)) {
+            let reaches_others =
+                |it: &Entry| response.to != Recipient::Holder || it.area.is_some() || it.to_source;
+            let is_held_back = self.link.causes.contains(&instance.effect)
+                && response.apply.iter().any(reaches_others);
+            if *on != incoming
+                || is_held_back
+                || seen <= 0.0
+                || !self.has_tag(response, &blow.tags_with(amounts))
+            {
                 continue;
             }
             let before = if incoming == Incoming::Effect { 0.0 } else { seen };
