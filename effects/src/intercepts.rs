@@ -1,6 +1,6 @@
 //! Changing damage, healing or an effect before it lands.
 
-use abilium_core::catalog::{Entry, Occasion, Party, Trigger};
+use abilium_core::catalog::{Entry, Occasion, Party, Recipient, Trigger};
 use abilium_core::formula::{Fact, Input, TagContext};
 use abilium_core::{DamageTypeId, InstanceId, Short, Subject, limits};
 use abilium_storage::{Flags, Key, RowMut, Scratch};
@@ -159,7 +159,7 @@ impl<'s> Transaction<'s> {
 
     /// Whether it can apply something to others, and so could be set off by its own doing.
     fn passes_on(&self, intercept: &Trigger) -> bool {
-        let goes_beyond = |it: &Entry| it.area.is_some() || it.to_source;
+        let goes_beyond = |it: &Entry| it.area.is_some() || it.to != Recipient::Target;
         self.rules[intercept.apply]
             .iter()
             .any(|it| intercept.to != Party::Holder || goes_beyond(it))
