@@ -165,6 +165,7 @@ impl RuntimeBuilder {
             threads: self.threads,
             budget: self.budget,
             clock: self.clock,
+            is_predicting: false,
             population: Population::default(),
             log: Default::default(),
             payloads: Vec::new(),

@@ -11,17 +11,34 @@ use crate::Runtime;
 pub(crate) struct EventLog {
     /// What transactions record: all that the host wants, and what tickets need.
     pub audience: Audience,
-    of_everyone: Subscriptions,
+    pub of_everyone: Subscriptions,
     /// How many entities each kind is wanted of in particular.
     counts: [usize; EventKind::ALL.len()],
     follows_tickets: bool,
+    #[cfg(feature = "net")]
+    pub tap: Option<Tap>,
+    /// Where the events go that a client predicts, until it knows which are new.
+    #[cfg(feature = "net")]
+    pub aside: abilium_effects::EventQueue,
+}
+
+/// A server's copy of the events.
+#[cfg(feature = "net")]
+pub(crate) struct Tap {
+    pub kinds: Subscriptions,
+    pub events: Vec<Event>,
+    /// The tap goes when its server does.
+    pub server: std::sync::Weak<()>,
 }
 
 impl EventLog {
-    fn update(&mut self) {
+    pub fn update(&mut self) {
         for &kind in EventKind::ALL {
             let for_tickets = self.follows_tickets && kind == EventKind::AbilityEnded;
             let of_everyone = self.of_everyone.wants(kind) || for_tickets;
+            #[cfg(feature = "net")]
+            let of_everyone =
+                of_everyone || self.tap.as_ref().is_some_and(|it| it.kinds.wants(kind));
             self.audience.of_everyone.set(kind, of_everyone);
             self.audience.of_anyone.set(kind, of_everyone || self.counts[kind as usize] > 0);
         }
@@ -103,10 +120,37 @@ impl Runtime {
     /// Numbers the newly committed events, and drops those that only tickets wanted.
     #[inline(always)]
     pub(crate) fn release(&mut self) {
+        #[cfg(feature = "net")]
+        if self.log.tap.is_some() {
+            self.tap_events();
+        }
+
         if self.log.follows_tickets && self.workspace.events.has_unreleased_whole() {
             self.end_tickets();
         }
         self.workspace.events.release(self.clock.steps, &mut self.clock.sequence);
+    }
+
+    /// Copies what a server wants, and drops what only it does.
+    #[cfg(feature = "net")]
+    #[inline(never)]
+    fn tap_events(&mut self) {
+        let EventLog { audience, of_everyone, follows_tickets, tap: Some(tap), .. } = &mut self.log
+        else {
+            return;
+        };
+        self.workspace.events.retain(self.rules.stamp, |event| {
+            let kind = event.what.kind();
+            tap.events.extend(tap.kinds.wants(kind).then_some(*event));
+            of_everyone.wants(kind)
+                || *follows_tickets && kind == EventKind::AbilityEnded
+                || !tap.kinds.wants(kind)
+                || audience.wants_of(event.entity, kind)
+        });
+        if tap.server.strong_count() == 0 {
+            self.log.tap = None;
+            self.log.update();
+        }
     }
 
     #[inline(never)]

@@ -12,6 +12,7 @@
 //! | Add rules of your own | [`Condition`], [`Planner`], [`TargetProvider`] |
 //! | Save | [`WorldSave`], [`Snapshot`] |
 //! | Roll back | [`Checkpoint`] |
+//! | Serve clients, and predict | `net`, with the feature of that name |
 //!
 //! ```
 //! # #[cfg(feature = "content")] {
@@ -59,6 +60,8 @@ mod extension;
 mod invariants;
 #[cfg(all(any(test, doctest), feature = "content"))]
 mod manual;
+#[cfg(feature = "net")]
+pub mod net;
 mod queue;
 mod runtime;
 mod save;

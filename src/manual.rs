@@ -1,9 +1,10 @@
 //! Runs the manual's Rust examples as doctests.
 
 macro_rules! pages {
-    ($($module:ident $path:literal,)*) => {
+    ($($(#[$needs:meta])? $module:ident $path:literal,)*) => {
         $(
             #[cfg(doctest)]
+            $(#[$needs])?
             #[doc = include_str!(concat!("../", $path))]
             mod $module {}
         )*
@@ -26,6 +27,8 @@ pages! {
     summons "docs/summons.md",
     host_driven "docs/host-driven.md",
     hud "docs/hud.md",
+#[cfg(feature = "net")]
+multiplayer "docs/multiplayer.md",
 }
 
 #[test]

@@ -62,6 +62,8 @@ pub struct Runtime {
     /// The most instants, or channel pulses, that one entity works through in a step.
     pub(crate) budget: u32,
     pub(crate) clock: Clock,
+    /// True while a client runs it ahead of the server.
+    pub(crate) is_predicting: bool,
     pub(crate) population: Population,
     pub(crate) queues: Queues,
     pub(crate) log: EventLog,
@@ -149,8 +151,14 @@ impl Runtime {
     #[inline(always)]
     pub(crate) fn begin<'s>(&'s mut self, store: Access<'s>) -> (Transaction<'s>, Activator<'s>) {
         let (rules, population, now) = (&*self.rules, &self.population, self.clock.now);
-        let stage =
-            Stage { rules, abilities: &ForEffects, population, audience: &self.log.audience, now };
+        let stage = Stage {
+            rules,
+            is_prediction: self.is_predicting,
+            abilities: &ForEffects,
+            population,
+            audience: &self.log.audience,
+            now,
+        };
         let scene = Scene { rules, programs: &self.programs, rows: store.rows(), population, now };
         let tx = Transaction::new(stage, store, &mut self.workspace);
         let gates = Gates { scene, hooks: &self.extensions, reasons: tx.reasons() };

@@ -83,7 +83,14 @@ impl Edit<'_> {
         let runtime = &mut *self.runtime;
         let (rules, population) = (&*runtime.rules, &runtime.population);
         let (audience, now) = (&runtime.log.audience, runtime.clock.now);
-        let stage = Stage { rules, abilities: &ForEffects, population, audience, now };
+        let stage = Stage {
+            rules,
+            is_prediction: runtime.is_predicting,
+            abilities: &ForEffects,
+            population,
+            audience,
+            now,
+        };
         // Some are left only if the host's profiler panicked in the last step. They are found again.
         runtime.due_casts.entities.clear();
         let limits = (&runtime.threads, Allowance { instants: runtime.budget, elapsed });

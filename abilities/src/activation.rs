@@ -26,6 +26,13 @@ impl Activation {
         self.target.iter_mut().chain(self.listed.iter_mut().flatten())
     }
 
+    /// Its point, its list, whether it is a miss, and its parameters.
+    #[doc(hidden)]
+    pub fn details(&self) -> (Option<Position>, Option<&[Entity]>, bool, &[(ParameterId, f64)]) {
+        let Self { point, listed, is_miss, parameters, ability: _, target: _ } = self;
+        (*point, listed.as_deref(), *is_miss, &parameters.0)
+    }
+
     /// The ability, with no target and its default parameters.
     #[inline]
     pub fn of(ability: AbilityId) -> Self {

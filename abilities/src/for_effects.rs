@@ -55,6 +55,7 @@ impl AbilityRules for ForEffects {
     fn check_cast<'s>(&self, tx: &mut Transaction<'s>, row: RowMut<'s>) {
         casts::hindrance(tx.rules, *row)
             .into_iter()
+            .filter(|_| !row.is(abilium_storage::Flags::PROXY))
             .for_each(|ending| casts::end_cast(tx, row, ending));
     }
 

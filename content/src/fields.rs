@@ -29,7 +29,7 @@ macro_rules! keywords {
     ($each:ident) => {
         $each! {
             Affects, AtMax, Chain, Credit, Delivery, Domain, EntryRecipient, Fragment, GroupStart, InstancesFrom,
-            Intercepted, Keeps, Occasion, ReactsAs, OutOfBounds, Party,
+            Intercepted, Keeps, Visibility, Occasion, ReactsAs, OutOfBounds, Party,
             PulseInputs, StackBy, StackDuration, StackExpiry, StackPeriod, StateType, SummonAt
         }
     };

@@ -18,7 +18,7 @@ impl<'s> Transaction<'s> {
     pub fn is_dying(&self, row: RowMut<'s>) -> bool {
         let Some(health) = &self.rules.health else { return false };
         row.value(health.slot).is_some_and(|value| value <= health.min(*row))
-            && !row.is(Flags::DEAD)
+            && !row.is(Flags::DEAD | Flags::PROXY)
     }
 
     /// How far past its minimum the entity's health has been taken in this transaction, if positive.

@@ -17,6 +17,19 @@ pub struct Subscriptions(u64);
 impl Subscriptions {
     pub const ALL: Self = Self(u64::MAX);
 
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    #[must_use]
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub fn set(&mut self, kind: EventKind, wanted: bool) {
         self.0 = self.0 & !(1 << kind as u32) | u64::from(wanted) << kind as u32;
     }
@@ -298,6 +311,22 @@ impl EventQueue {
         }
         self.records.truncate(kept);
         whole.truncate(kept_whole);
+    }
+
+    /// Shows `is_for_host` each event that has yet to be released, and drops those that are not.
+    pub fn retain(&mut self, stamp: u32, mut is_for_host: impl FnMut(&Event) -> bool) {
+        let (attachments, mut kept) = (&mut self.attachments, self.released.0);
+        for position in kept..self.records.len() {
+            if is_for_host(&attachments.event(&self.records[position], stamp)) {
+                self.records.swap(kept, position);
+                kept += 1;
+            }
+        }
+        self.records.truncate(kept);
+        // A host that wants none never drains.
+        if kept == 0 {
+            attachments.clear();
+        }
     }
 
     /// Numbers the committed events from `sequence` on, and moves that past them.

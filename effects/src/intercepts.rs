@@ -58,7 +58,7 @@ impl<'s> Transaction<'s> {
         parts: &mut [Part],
     ) -> Result<(), Fault> {
         let (rules, row, flag) = (self.rules, incoming.row, Flags::triggered_by(incoming.on));
-        if self.is_intercepting {
+        if self.is_intercepting || row.is(Flags::PROXY) {
             return Ok(());
         }
         let slots = row

@@ -65,6 +65,8 @@ pub struct Stage<'s> {
     pub population: &'s Population,
     pub audience: &'s Audience,
     pub now: Time,
+    /// Whether a client is guessing what its server will do.
+    pub is_prediction: bool,
 }
 
 /// The first of one program's registers.
@@ -225,7 +227,7 @@ pub struct Transaction<'s> {
     pub write: Writer<'s>,
     /// The end of the step. `now` is earlier for timed work, and for what that sets off.
     pub(crate) clock: Time,
-    /// In a preview, every draw is the middle of its range.
+    /// In a preview or a prediction, every draw is the middle of its range, and nothing is summoned.
     pub(crate) previewing: bool,
     pub(crate) abilities: &'s dyn AbilityRules,
     pub(crate) reach: Reach<'s>,
@@ -272,13 +274,13 @@ impl<'s> Transaction<'s> {
         workspace: &'s mut Workspace,
     ) -> Self {
         let Workspace { events, reactions, journal, registers, notes, kept_refusal } = workspace;
-        let Stage { rules, abilities, population, audience, now } = stage;
+        let Stage { rules, abilities, population, audience, now, is_prediction } = stage;
         Self {
             rules,
             population,
             now,
             write: Writer::new(journal),
-            previewing: false,
+            previewing: is_prediction,
             abilities,
             reach,
             audience,

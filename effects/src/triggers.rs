@@ -138,6 +138,9 @@ impl<'s> Transaction<'s> {
         incident: &Incident,
         chosen: &dyn Fn(usize) -> bool,
     ) {
+        if row.is(Flags::PROXY) {
+            return;
+        }
         let (rules, on) = (self.rules, incident.on);
         let (may_repeat, mut consumed) =
             (matches!(on, Occasion::Died | Occasion::Killed), Scratch::<InstanceId, 4>::new());

@@ -55,6 +55,9 @@ impl Runtime {
         if filed.unwrap_or_default() != row.get(abilium_storage::field::REGION) {
             return Err("it is filed under another region than its own".to_owned());
         }
+        if row.is(abilium_storage::Flags::PROXY) {
+            return Ok(());
+        }
         abilium_effects::audit(&self.rules, row, self.clock.now)?;
         abilium_abilities::audit(&self.rules, row)
     }

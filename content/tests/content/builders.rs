@@ -149,6 +149,7 @@ fn wither() -> Effect {
         .aura(Aura::new("Hit", 2).when("target.Mana > 0").order("target.Mana"))
         .triggers([Trigger::new(Occasion::Signal, "Hit").tags(["Effect.Fire"])])
         .on_end("Hit")
+        .visible_to(Visibility::Nobody)
 }
 
 fn volley() -> Ability {
@@ -248,14 +249,14 @@ fn pack() -> Definitions {
         .curve("Damage", [(1.0, 25.0), (5.0, 45.0)])
         .attribute("Vitality", Attribute::new().domain(Domain::Support).default(10))
         .attribute("Armor", Attribute::new().domain(Domain::Combat))
-        .attribute("Absorption", Attribute::new().min(0))
+        .attribute("Absorption", Attribute::new().min(0).visible_to(Visibility::Everyone))
         .attribute("Mana", Attribute::new().default(50).min(0).max(100))
         .attribute("MaxHealth", Attribute::new().formula("10 * Vitality").meta(Meta::Integer(1)))
         .attribute(
             "Health",
             Attribute::new().default(100).min(0).max("MaxHealth").keeps(Keeps::Share),
         )
-        .tags([Tag::new("State.Burning").meta(text("flame"))])
+        .tags([Tag::new("State.Burning").meta(text("flame")).visible_to(Visibility::Team)])
         .tags(["Effect.Fire", "State.Warded", "State.Stunned", "State.Dead"])
         .parameters(["Combo"])
         .profile("Squire", Profile::new().like("Hero"))

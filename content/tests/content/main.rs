@@ -96,7 +96,7 @@ fn dump(it: &Catalog) -> String {
         (&it.attributes, &it.curves, &it.damage_types, &it.effects, &it.abilities, it.death);
     let rest =
         (&it.tags, &it.teams, &it.templates, &it.profiles, &it.migrations, it.schema_version);
-    format!("{:?}", (it.stamp, names.collect::<Vec<_>>(), rules, rest))
+    format!("{:?}", (it.stamp, names.collect::<Vec<_>>(), rules, rest, &it.secrets))
 }
 
 /// `count` copies of `pattern`, with `#` replaced by the number of each.

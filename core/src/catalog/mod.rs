@@ -28,6 +28,7 @@ pub use profile::*;
 pub use reaction::*;
 pub use template::*;
 
+use crate::definitions::Visibility;
 use crate::formula::{Curve, Input, TagContext};
 pub use crate::tag_query::TagQuery;
 use crate::{
@@ -80,6 +81,15 @@ pub struct Catalog {
     /// `param.held`, if the content mentions it.
     pub held: Option<ParameterId>,
     pub measured: Measured,
+    pub secrets: Secrets,
+}
+
+/// What each `visible_to` says, by id. A tag that does not say has its parent's.
+#[derive(Debug, Default)]
+pub struct Secrets {
+    pub attributes: Vec<Option<Visibility>>,
+    pub tags: Vec<Option<Visibility>>,
+    pub effects: Vec<Option<Visibility>>,
 }
 
 /// The parameters that the runtime gives to what follows from an effect, if the content mentions them.

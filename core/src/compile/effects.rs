@@ -103,6 +103,7 @@ impl<'d> Compiler<'d> {
             ("revives", is_on(it.revives)),
             ("renamed_from", !it.renamed_from.is_empty()),
             ("meta", it.meta.is_some()),
+            ("visible_to", it.visible_to.is_some()),
             ("like", it.like.is_some()),
         ];
         self.forbid(persistent_keys(it).into_iter().chain(others), "has no meaning in a pulse", at);

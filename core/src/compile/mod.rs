@@ -31,6 +31,7 @@ mod profiles;
 mod reactions;
 mod room;
 mod scanner;
+mod secrets;
 mod simplify;
 mod speller;
 mod summons;
@@ -182,6 +183,7 @@ impl<'d> Compiler<'d> {
         self.compile_profiles();
         self.compile_templates();
         self.compile_migrations();
+        self.compile_secrets();
         self.assign_slots();
         self.catalog.owner_attributes.sort_unstable();
     }
@@ -251,5 +253,6 @@ fn empty_catalog() -> Catalog {
         clocks: Vec::new(),
         held: None,
         measured: Measured::default(),
+        secrets: Default::default(),
     }
 }

@@ -20,6 +20,8 @@ tables! {
         keeps: one Keeps,
         /// Makes it derived and read-only. A bare name is the entity's own attribute.
         formula: one Value,
+/// Which clients are told its value. The default is its `owner`; for health and its bounds, `everyone`.
+visible_to: one Visibility,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,
     }
@@ -70,7 +72,19 @@ tables! {
 }
 
 keywords! {
-    /// What an attribute keeps when its maximum changes.
+    /// Which clients of a server are told of something.
+Visibility {
+/// All who see the entity.
+Everyone "everyone",
+/// Its owner, and those who own an entity on its team.
+Team "team",
+/// The client that owns the entity.
+Owner "owner",
+/// None.
+Nobody "nobody",
+}
+
+/// What an attribute keeps when its maximum changes.
     Keeps {
         /// Its value, as far as that fits.
         Value "value",

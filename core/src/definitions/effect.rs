@@ -1,3 +1,4 @@
+use super::Visibility;
 use super::{
     Aura, DamageAmount, EffectList, Intercept, Listed, Liveness, OnMax, Pulse, Trigger, Value,
 };
@@ -89,7 +90,9 @@ tables! {
         on_expire: one EffectList,
         /// Persistent: what is applied to the holder however the instance ends, except by the holder's death.
         on_end: one EffectList,
-        /// Former names, which old saves may hold.
+        /// Which clients are told of it on its recipient. The default is `everyone`.
+visible_to: one Visibility,
+/// Former names, which old saves may hold.
         renamed_from: list String,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,

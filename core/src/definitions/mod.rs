@@ -71,7 +71,9 @@ tables! {
         /// The dotted name.
         name: String,
     ) {
-        /// Former names, which old saves may hold. The tag's children are renamed with it.
+        /// Which clients are told that an entity holds it or a tag below it. The default is `everyone`.
+visible_to: one Visibility,
+/// Former names, which old saves may hold. The tag's children are renamed with it.
         renamed_from: list String,
         /// The host's own data. It is never hashed or saved.
         meta: one Meta,

@@ -44,6 +44,10 @@ type Next = (Time, (Time, usize));
 impl<'s> Catchup<'s, '_> {
     #[inline(always)]
     pub fn entity(&mut self, row: RowMut<'s>, offset: u16) {
+        if row.is(Flags::PROXY) {
+            std::hint::cold_path();
+            return row.sleep_until(Time::FOREVER, Hint::REGEN);
+        }
         let (mut regen, mut instance) =
             (self.tx.rules.next_of_its_own(*row), row.soonest_instance());
         self.tx.own_row = Some(row);

@@ -102,7 +102,7 @@ impl Sheet<'_> {
     }
 
     fn digest(&self, image: Option<&Image>) -> Option<u64> {
-        Some(image?.read(|row| hash_of(self.rules, self.now, row)))
+        Some(image?.read(|row| hash_of(self.rules, self.now, row, abilium_storage::Parts::all())))
     }
 
     fn fields(&self, image: Option<&Image>) -> Vec<Field> {

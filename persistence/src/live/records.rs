@@ -162,7 +162,14 @@ fn restore_rows(
         });
     }
     let (rules, population, audience) = (&**parts.rules, &*parts.population, &Audience::default());
-    let stage = Stage { rules, abilities: &ForEffects, population, audience, now: parts.clock.now };
+    let stage = Stage {
+        rules,
+        is_prediction: false,
+        abilities: &ForEffects,
+        population,
+        audience,
+        now: parts.clock.now,
+    };
     store.share_out(
         parts.threads,
         recipients,

@@ -35,15 +35,19 @@ fn of_place(id: StableId, place: Place) -> u64 {
 }
 
 /// One entity's share.
-pub fn hash_of(rules: &Rules, now: Time, row: Row<'_>) -> u64 {
-    term_of(rules, now, row, Parts::all()).0.at(now)
+pub fn hash_of(rules: &Rules, now: Time, row: Row<'_>, parts: Parts) -> u64 {
+    term_of(rules, now, row, parts).0.at(now)
 }
 
 /// The sum, worked out afresh on this thread.
 pub fn full_hash(rules: &Rules, now: Time, world: &World, population: &Population) -> u64 {
     let rows = population.rows(world).chunks(usize::from(u16::MAX));
     let sums = rows.into_iter().map(|mut chunk| {
-        chunk.bind().rows().map(|row| hash_of(rules, now, row)).fold(0, u64::wrapping_add)
+        chunk
+            .bind()
+            .rows()
+            .map(|row| hash_of(rules, now, row, Parts::all()))
+            .fold(0, u64::wrapping_add)
     });
     sums.fold(0, u64::wrapping_add)
 }

@@ -7,7 +7,7 @@ use crate::snapshot::Record;
 use crate::snapshot::record::Countdown;
 
 /// Turns the times left into ages, in a world that is `age` old.
-pub(super) fn from_times_left(record: &mut Record, age: Time) {
+pub fn from_times_left(record: &mut Record, age: Time) {
     record.moments_mut(|time, countdown| {
         let (left, due) = (time.ticks(), age.ticks().wrapping_add(time.ticks()));
         *time = Time::from_ticks(match countdown {
@@ -23,7 +23,7 @@ pub(super) fn from_times_left(record: &mut Record, age: Time) {
 }
 
 /// Undoes [`from_times_left`]. Forged times come out as something that a restore's checks judge.
-pub(super) fn to_times_left(record: &mut Record, age: Time) {
+pub fn to_times_left(record: &mut Record, age: Time) {
     let age = age.ticks();
     record.moments_mut(|time, countdown| {
         let due = time.ticks();

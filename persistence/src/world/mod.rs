@@ -1,6 +1,6 @@
 //! World saves: slabs of entity records, what a runtime holds for entities that are away, and slots.
 
-mod ages;
+pub mod ages;
 mod away;
 mod batch;
 mod characters;

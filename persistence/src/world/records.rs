@@ -109,7 +109,14 @@ impl<'r> Trial<'r> {
         let store = store.access();
         let row =
             population.entity(id).and_then(|it| store.get(it)).expect("it was attached above");
-        let stage = Stage { rules, abilities: &ForEffects, population, audience, now: Time::ZERO };
+        let stage = Stage {
+            rules,
+            is_prediction: false,
+            abilities: &ForEffects,
+            population,
+            audience,
+            now: Time::ZERO,
+        };
         let mut tx = Transaction::new(stage, store, &mut self.workspace);
         tx.run(|tx| restorer.restore(tx, row, record).map(drop))
     }

@@ -123,6 +123,32 @@ impl<T: Kept> Reader<T> {
         population.feed.turn(&self.subscription, &population.mailbox).is_some()
     }
 
+    /// What it keeps of an entity that was there when it last caught up.
+    #[inline]
+    pub fn kept(&self, entity: Entity) -> Option<&T>
+    where
+        T: Sync,
+    {
+        let key = entity.id() as usize;
+        // SAFETY: they are written to only while the reader is borrowed uniquely.
+        unsafe {
+            (*self.entities.0.get(key)?.get() == Some(entity)).then(|| &*self.kept.0[key].get())
+        }
+    }
+
+    /// The same, to change. Its window must stay as it is.
+    #[inline]
+    pub fn kept_mut(&mut self, entity: Entity) -> Option<&mut T> {
+        let key = entity.id() as usize;
+        (*self.entities.all().get(key)? == Some(entity)).then(|| &mut self.kept.all()[key])
+    }
+
+    /// All that it keeps.
+    pub fn into_kept(self) -> impl Iterator<Item = (Entity, T)> {
+        let entities = self.entities.0.into_iter().map(UnsafeCell::into_inner);
+        entities.zip(self.kept.0).filter_map(|(entity, kept)| Some((entity?, kept.into_inner())))
+    }
+
     /// Hands what it kept of each entity that has left to `gone`. Then shows `changed`, on any thread,
     /// each entity that has arrived, has been written to, or is outside its window. That is given the
     /// parts that may differ, and a tally to add to. Returns the tallies.

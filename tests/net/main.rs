@@ -1,0 +1,8 @@
+//! A server and its clients, over links that the tests control.
+
+mod guards;
+mod interest;
+mod prediction;
+mod replication;
+mod rig;
+mod secrets;
