@@ -187,7 +187,25 @@ typedef struct AbiliumAbilityInfo {
   bool is_usable_while_busy;
   // Whether it can target the dead.
   bool revives;
+  // The full opening of its area in degrees if that is a cone, or NaN.
+  double area_angle;
+  // The width of its area if that is a line, or NaN.
+  double area_width;
+  // The clock whose ticks its cooldown and charges count, or null. The catalog owns the string.
+  const char *clock;
+  // Whether it waits for `abilium_release`.
+  bool has_hold;
 } AbiliumAbilityInfo;
+
+// What an effect is.
+typedef struct AbiliumEffectInfo {
+  // The clock whose ticks its times count, or null. The catalog owns the string.
+  const char *clock;
+  // The most stacks of one instance: 1 without `stacking`, and 0 if `max` is a formula.
+  uint32_t max_stacks;
+  // Whether it has a `duration`, and so makes instances.
+  bool is_persistent;
+} AbiliumEffectInfo;
 
 // What an entity spawned from a template starts with.
 typedef struct AbiliumTemplateInfo {
@@ -496,6 +514,8 @@ typedef struct AbiliumActivation {
   const struct AbiliumParameter *parameters;
   // How many there are.
   size_t parameter_count;
+  // Uses it on nobody, as a swing that has missed: it needs no target, and costs as usual.
+  bool is_miss;
 } AbiliumActivation;
 
 // How far an activation has got: one of `ABILIUM_PROGRESS_*`.
@@ -520,16 +540,6 @@ typedef struct AbiliumOutcome {
   // How many there are.
   size_t instance_count;
 } AbiliumOutcome;
-
-// What an ability's `range` and `area` come to for one source.
-typedef struct AbiliumReach {
-  // The greatest distance to the target, or infinity.
-  double range;
-  // The radius of its area, or NaN if it has none.
-  double area_radius;
-  // The most recipients of its area, or 0.
-  uint32_t max_targets;
-} AbiliumReach;
 
 // What an event reports: one of `ABILIUM_EVENT_*`. Each lists the fields that it sets.
 typedef uint32_t AbiliumEventKind;
@@ -625,6 +635,40 @@ typedef struct AbiliumPayload {
   size_t data_size;
 } AbiliumPayload;
 
+// A payload, and where and how it lands.
+typedef struct AbiliumLanding {
+  // The size of this struct.
+  size_t size;
+  // The bytes of the payload.
+  const void *data;
+  // How many there are.
+  size_t data_size;
+  // The entity that it lands on, or 0.
+  AbiliumEntity entity;
+  // The point that it lands on, if `entity` is 0; or else null.
+  const struct AbiliumPosition *point;
+  // Parameters to override or add, such as a headshot's.
+  const struct AbiliumParameter *parameters;
+  // How many there are.
+  size_t parameter_count;
+  // Refuses an entity whom the ability's `affects` and `allow_self` rule out.
+  bool respects_affects;
+} AbiliumLanding;
+
+// Something that the game has decided, such as a dodge. Only `tag` is needed.
+typedef struct AbiliumSignal {
+  // The size of this struct.
+  size_t size;
+  // The tag that triggers match.
+  AbiliumId tag;
+  // The other party, or 0.
+  AbiliumEntity other;
+  // Parameters for the triggers and their effects.
+  const struct AbiliumParameter *parameters;
+  // How many there are.
+  size_t parameter_count;
+} AbiliumSignal;
+
 // Reads through `view`, which is valid on this thread until it returns.
 typedef void (*AbiliumViewFn)(void *user, AbiliumView view);
 
@@ -649,6 +693,10 @@ typedef struct AbiliumEntityInfo {
   AbiliumRegion region;
   // Whether it still owes timed work, so that reads show the state so far and changes are refused.
   bool is_backlogged;
+  // Its owner, who may be gone; `ABILIUM_NOBODY` unless it is a summon.
+  AbiliumStableId owner;
+  // The time until it dies, if it is a summon whose `duration` is running; or `ABILIUM_FOREVER`.
+  AbiliumTime lifetime;
 } AbiliumEntityInfo;
 
 // A running cast or channel.
@@ -661,12 +709,14 @@ typedef struct AbiliumCasting {
   AbiliumStableId target;
   // How long the cast, or the channel, has run.
   AbiliumTime elapsed;
-  // How long it has to go.
+  // How long it has to go. For a hold that is until its `max`, which may be `ABILIUM_FOREVER`.
   AbiliumTime remaining;
   // The channel's pulses so far.
   uint32_t pulses;
   // Whether this is the channel, so that the ability has committed.
   bool is_channel;
+  // 1 if this is a hold that has yet to be released; else 0.
+  uint64_t is_held;
 } AbiliumCasting;
 
 // An ability that an entity has.
@@ -683,6 +733,10 @@ typedef struct AbiliumGrant {
   uint32_t max_charges;
   // Whether it was granted directly, and not only by an effect.
   bool is_direct;
+  // The whole length of `cooldown`, for a sweep; 0 if that is not running.
+  AbiliumTime cooldown_length;
+  // The whole time that one charge takes to return, or 0 if it does not use charges.
+  AbiliumTime recovery;
 } AbiliumGrant;
 
 // One instance of a persistent effect.
@@ -711,6 +765,10 @@ typedef struct AbiliumActiveEffect {
   bool has_origin;
   // Whether it is paused.
   bool is_paused;
+  // The whole length of `remaining`, for a sweep.
+  AbiliumTime length;
+  // Its `stacking.max`. It may have more, from before that was lowered.
+  uint32_t max_stacks;
 } AbiliumActiveEffect;
 
 // One attribute of an entity.
@@ -777,6 +835,67 @@ typedef struct AbiliumSearch {
   // How many there are.
   size_t without_tag_count;
 } AbiliumSearch;
+
+// What an ability takes and reaches for one source now.
+typedef struct AbiliumTerms {
+  // Its cast time, or the `min` of its hold, or 0.
+  AbiliumTime cast;
+  // The cooldown that it would start, or 0.
+  AbiliumTime cooldown;
+  // How long it would hold up its group, or 0.
+  AbiliumTime group_cooldown;
+  // The greatest distance to the target, or infinity.
+  double range;
+  // The radius of its area, or NaN.
+  double area_radius;
+  // The most recipients of its area, or 0.
+  uint32_t max_targets;
+} AbiliumTerms;
+
+// One cost of an ability.
+typedef struct AbiliumCost {
+  // The attribute that it is paid from.
+  AbiliumId attribute;
+  // The amount. A negative one is a gain.
+  double amount;
+} AbiliumCost;
+
+// A number that may depend on a draw. This struct never grows.
+typedef struct AbiliumEstimate {
+  // No draw gives less.
+  double least;
+  // What it is if each `random` gives the middle of its range.
+  double usual;
+  // No draw gives more.
+  double greatest;
+} AbiliumEstimate;
+
+// The totals of an ability's effects.
+typedef struct AbiliumTooltip {
+  // All the damage that one target takes, pulses included.
+  struct AbiliumEstimate damage;
+  // All the healing that it gives, to the source and to one target.
+  struct AbiliumEstimate healing;
+} AbiliumTooltip;
+
+// What a line of a tooltip measures: one of `ABILIUM_QUANTITY_*`.
+typedef uint32_t AbiliumQuantity;
+
+// One number of one effect.
+typedef struct AbiliumTooltipLine {
+  // The effect. For a pulse, this is the persistent one.
+  AbiliumId effect;
+  // Who receives it.
+  AbiliumSubject recipient;
+  // What the number is.
+  AbiliumQuantity quantity;
+  // The damage type or the attribute, or 0.
+  AbiliumId about;
+  // What it comes to each time.
+  struct AbiliumEstimate amount;
+  // How often one recipient gets it. It is infinite for the pulses of an endless effect.
+  struct AbiliumEstimate times;
+} AbiliumTooltipLine;
 
 // What a command does: one of `ABILIUM_COMMAND_*`. Each names the fields that it reads.
 typedef uint32_t AbiliumCommandKind;
@@ -862,6 +981,10 @@ typedef struct AbiliumCommand {
   const void *data;
   // How many there are.
   size_t data_size;
+  // As in `AbiliumActivation`.
+  bool is_miss;
+  // As in `AbiliumLanding`.
+  bool respects_affects;
 } AbiliumCommand;
 
 // How a request stands: one of `ABILIUM_TICKET_*`.
@@ -1375,7 +1498,7 @@ typedef struct AbiliumCheckpointInfo {
 // It has committed and is over.
 #define ABILIUM_PROGRESS_DONE 0
 
-// Its cast has begun. Nothing has been paid yet.
+// Its cast or hold has begun. Nothing has been paid yet.
 #define ABILIUM_PROGRESS_CASTING 1
 
 // It has committed and its channel has begun.
@@ -1407,6 +1530,30 @@ typedef struct AbiliumCheckpointInfo {
 
 // Replaces the value; the newest wins.
 #define ABILIUM_OPERATION_SET 3
+
+// Damage, or one part of it. `about` is its damage type, or 0.
+#define ABILIUM_QUANTITY_DAMAGE 1
+
+// A `heal`.
+#define ABILIUM_QUANTITY_HEALING 2
+
+// The pool of an `absorb`.
+#define ABILIUM_QUANTITY_SHIELD 3
+
+// Seconds that a persistent effect lasts, or ticks of its clock. An endless one has no such line.
+#define ABILIUM_QUANTITY_DURATION 4
+
+// A modifier's `add` to the attribute `about`.
+#define ABILIUM_QUANTITY_ADD 5
+
+// A modifier's `percent` of the attribute `about`.
+#define ABILIUM_QUANTITY_PERCENT 6
+
+// A modifier's `multiply` of the attribute `about`.
+#define ABILIUM_QUANTITY_MULTIPLY 7
+
+// A modifier's `set` of the attribute `about`.
+#define ABILIUM_QUANTITY_SET 8
 
 // Writes the base of the attribute `id` with `amount`.
 #define ABILIUM_COMMAND_SET_BASE 1
@@ -1456,7 +1603,7 @@ typedef struct AbiliumCheckpointInfo {
 // Brings the entity back with `amount` of health.
 #define ABILIUM_COMMAND_REVIVE 16
 
-// Uses the ability `id` on `other`, with `point`, `targets` and `parameters`.
+// Uses the ability `id` on `other`, with `point`, `targets`, `parameters` and `is_miss`.
 #define ABILIUM_COMMAND_ACTIVATE 17
 
 // Gives the entity the ability `id`.
@@ -1483,6 +1630,15 @@ typedef struct AbiliumCheckpointInfo {
 // Gives the typed state `id` its starting `value`, silently.
 #define ABILIUM_COMMAND_INITIALIZE_STATE 25
 
+// Lets go of the held ability `id`. It reads what `ABILIUM_COMMAND_ACTIVATE` does.
+#define ABILIUM_COMMAND_RELEASE 26
+
+// Raises the signal whose tag is `id`, with `other` as the other party, and `parameters`.
+#define ABILIUM_COMMAND_SIGNAL 27
+
+// As `ABILIUM_COMMAND_LAND`, and it also reads `parameters` and `respects_affects`.
+#define ABILIUM_COMMAND_LAND_WITH 28
+
 // Restores of whole entities.
 #define ABILIUM_QUEUE_OF_RESTORES 0
 
@@ -1492,7 +1648,7 @@ typedef struct AbiliumCheckpointInfo {
 // Raw changes to attributes, tags, typed states, positions and teams.
 #define ABILIUM_QUEUE_OF_CHANGES 2
 
-// Instant effects and payloads.
+// Instant effects, payloads and signals.
 #define ABILIUM_QUEUE_OF_INSTANT_EFFECTS 3
 
 // Persistent effects and their removal.
@@ -1504,7 +1660,7 @@ typedef struct AbiliumCheckpointInfo {
 // Kills and revivals.
 #define ABILIUM_QUEUE_OF_LIFE 6
 
-// Activations, grants, revocations, cancels and interrupts. They run after casts and channels.
+// Activations, releases, grants, revocations, cancels and interrupts. They run after casts and channels.
 #define ABILIUM_QUEUE_OF_ABILITIES 7
 
 // It is waiting in its queue.
@@ -1879,6 +2035,19 @@ AbiliumStatus abilium_catalog_ability_tags(AbiliumCatalog catalog,
                                            size_t capacity,
                                            size_t *count);
 
+// What an effect is.
+AbiliumStatus abilium_catalog_effect(AbiliumCatalog catalog,
+                                     AbiliumId effect,
+                                     struct AbiliumEffectInfo *out,
+                                     size_t size);
+
+// An effect's `tags`.
+AbiliumStatus abilium_catalog_effect_tags(AbiliumCatalog catalog,
+                                          AbiliumId effect,
+                                          AbiliumId *out,
+                                          size_t capacity,
+                                          size_t *count);
+
 // What a template gives.
 AbiliumStatus abilium_catalog_template(AbiliumCatalog catalog,
                                        AbiliumId template_id,
@@ -2038,17 +2207,20 @@ AbiliumStatus abilium_activate(AbiliumRuntime runtime,
                                struct AbiliumOutcome *out,
                                size_t size);
 
+// Lets go of an ability with `hold`, which commits now or as soon as its `min` is up. A target, a
+// point or a list replaces the aim, and parameters are added. `out` may be null.
+//
+// It gives `ABILIUM_NOT_BUSY` if the ability is not held. After any other refusal the hold goes on.
+AbiliumStatus abilium_release(AbiliumRuntime runtime,
+                              AbiliumEntity source,
+                              const struct AbiliumActivation *activation,
+                              struct AbiliumOutcome *out,
+                              size_t size);
+
 // Whether an activation would pass its gates now: `ABILIUM_OK`, or the first that fails.
 AbiliumStatus abilium_can_activate(AbiliumView view,
                                    AbiliumEntity source,
                                    const struct AbiliumActivation *activation);
-
-// What an activation's `range` and `area` come to now, for drawing them. No gate is asked.
-AbiliumStatus abilium_reach(AbiliumView view,
-                            AbiliumEntity source,
-                            const struct AbiliumActivation *activation,
-                            struct AbiliumReach *out,
-                            size_t size);
 
 // Runs an activation, lists the events of every kind that it would give, and rolls it back. What
 // they point at is valid until this thread's next preview, of any runtime.
@@ -2086,6 +2258,17 @@ AbiliumStatus abilium_land(AbiliumRuntime runtime,
                            const struct AbiliumPosition *point,
                            struct AbiliumOutcome *out,
                            size_t size);
+
+// As `abilium_land`, but it can add parameters and respect the ability's `affects`.
+AbiliumStatus abilium_land_with(AbiliumRuntime runtime,
+                                const struct AbiliumLanding *landing,
+                                struct AbiliumOutcome *out,
+                                size_t size);
+
+// Sets off an entity's `signal` triggers. It is no error if it has none, but the dead refuse it.
+AbiliumStatus abilium_signal(AbiliumRuntime runtime,
+                             AbiliumEntity entity,
+                             const struct AbiliumSignal *signal);
 
 // Opens a runtime once for many reads, and calls `reader` with the view. A read on the runtime's
 // own handle opens it each time, which costs more than most reads do.
@@ -2137,6 +2320,12 @@ AbiliumStatus abilium_group_cooldown(AbiliumView view,
                                      AbiliumEntity entity,
                                      AbiliumId group,
                                      AbiliumTime *out);
+
+// The whole length of a cooldown group's running cooldown, for a sweep; or 0.
+AbiliumStatus abilium_group_cooldown_length(AbiliumView view,
+                                            AbiliumEntity entity,
+                                            AbiliumId group,
+                                            AbiliumTime *out);
 
 // The running cast or channel; `ABILIUM_NOT_BUSY` if there is none.
 AbiliumStatus abilium_casting(AbiliumView view,
@@ -2216,6 +2405,47 @@ AbiliumStatus abilium_provide_targets(AbiliumView view,
                                       size_t limit,
                                       size_t *count);
 
+// Whether an ability's button is usable: `ABILIUM_OK`, or the first gate that fails among those that
+// need no target.
+AbiliumStatus abilium_can_use(AbiliumView view,
+                              AbiliumEntity source,
+                              const struct AbiliumActivation *activation);
+
+// What an ability's times, range and area come to now. No gate is asked, and each `random` gives
+// the middle of its range. With no target, formulas read one that has default attributes.
+AbiliumStatus abilium_terms(AbiliumView view,
+                            AbiliumEntity source,
+                            const struct AbiliumActivation *activation,
+                            struct AbiliumTerms *out,
+                            size_t size);
+
+// An ability's costs in authored order, worked out as `abilium_terms` does.
+AbiliumStatus abilium_costs(AbiliumView view,
+                            AbiliumEntity source,
+                            const struct AbiliumActivation *activation,
+                            struct AbiliumCost *out,
+                            size_t size,
+                            size_t capacity,
+                            size_t *count);
+
+// The least, usual and greatest damage and healing of an ability. No gate is asked, and nothing is
+// drawn. With a target, damage is after `taken`, and without one before. This allocates.
+AbiliumStatus abilium_tooltip(AbiliumView view,
+                              AbiliumEntity source,
+                              const struct AbiliumActivation *activation,
+                              struct AbiliumTooltip *out,
+                              size_t size);
+
+// Each number behind `abilium_tooltip`: the source's effects and then the target's, each followed by
+// what it leads to. There are at most 256. This allocates.
+AbiliumStatus abilium_tooltip_lines(AbiliumView view,
+                                    AbiliumEntity source,
+                                    const struct AbiliumActivation *activation,
+                                    struct AbiliumTooltipLine *out,
+                                    size_t size,
+                                    size_t capacity,
+                                    size_t *count);
+
 // Moves each of `count` entities. The positions lie `stride` bytes apart, so they can be read out of
 // the host's own transforms. This is a batch.
 AbiliumStatus abilium_set_positions(AbiliumRuntime runtime,
@@ -2282,7 +2512,8 @@ AbiliumStatus abilium_ticket(AbiliumRuntime runtime,
                              struct AbiliumRefusal *refusal,
                              size_t size);
 
-// What a requested activation or landing did; `ABILIUM_NOT_FOUND` until it has run, or if it was refused.
+// What a requested activation, release or landing did; `ABILIUM_NOT_FOUND` until it has run, or if
+// it was refused.
 AbiliumStatus abilium_ticket_outcome(AbiliumRuntime runtime,
                                      AbiliumRequest request,
                                      struct AbiliumOutcome *out,

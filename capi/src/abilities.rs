@@ -7,7 +7,7 @@ use abilium::{Activation, CastId, Outcome, Progress};
 use crate::buffers::refill;
 use crate::engine::{change, read};
 use crate::event::{AbiliumEvent, EventDetails};
-use crate::failure::Fallible;
+use crate::failure::{Failure, Fallible};
 use crate::flag::Flag;
 use crate::pointers::{Out, OutList, definition, items, optional};
 use crate::status::AbiliumStatus;
@@ -17,7 +17,7 @@ use crate::types::*;
 pub type AbiliumProgress = u32;
 /// It has committed and is over.
 pub const ABILIUM_PROGRESS_DONE: AbiliumProgress = 0;
-/// Its cast has begun. Nothing has been paid yet.
+/// Its cast or hold has begun. Nothing has been paid yet.
 pub const ABILIUM_PROGRESS_CASTING: AbiliumProgress = 1;
 /// It has committed and its channel has begun.
 pub const ABILIUM_PROGRESS_CHANNELING: AbiliumProgress = 2;
@@ -46,6 +46,8 @@ pub struct AbiliumActivation {
     pub parameters: *const AbiliumParameter,
     /// How many there are.
     pub parameter_count: usize,
+    /// Uses it on nobody, as a swing that has missed: it needs no target, and costs as usual.
+    pub is_miss: Flag,
 }
 
 /// An instance with its holder. This struct never grows.
@@ -85,6 +87,12 @@ impl AbiliumActivation {
         if self.has_targets.is_set() || self.target_count > 0 {
             activation = activation
                 .on_each(items(self.targets, self.target_count, "targets")?.map(entity_of));
+        }
+        if self.is_miss.is_set() {
+            if self.target != 0 || self.target_count > 0 {
+                return Err(Failure::invalid("a miss has no `target` and no `targets`"));
+            }
+            activation = activation.on_nobody();
         }
         with_parameters(activation, (self.parameters, self.parameter_count), Activation::with)
     }
@@ -153,6 +161,26 @@ pub unsafe extern "C" fn abilium_activate(
     })
 }
 
+/// Lets go of an ability with `hold`, which commits now or as soon as its `min` is up. A target, a
+/// point or a list replaces the aim, and parameters are added. `out` may be null.
+///
+/// It gives `ABILIUM_NOT_BUSY` if the ability is not held. After any other refusal the hold goes on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_release(
+    runtime: AbiliumRuntime,
+    source: AbiliumEntity,
+    activation: *const AbiliumActivation,
+    out: *mut AbiliumOutcome,
+    size: usize,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let out = Out::optional_sized(out, size, "out")?;
+        let activation = definition(activation, "activation")?.decode()?;
+        let outcome = state.edit().release(entity_of(source), activation)?;
+        give_outcome(&outcome, out)
+    })
+}
+
 /// Whether an activation would pass its gates now: `ABILIUM_OK`, or the first that fails.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_can_activate(
@@ -162,38 +190,6 @@ pub unsafe extern "C" fn abilium_can_activate(
 ) -> AbiliumStatus {
     read(view, |view| {
         Ok(view.can_activate(entity_of(source), definition(activation, "activation")?.decode()?)?)
-    })
-}
-
-/// What an ability's `range` and `area` come to for one source.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct AbiliumReach {
-    /// The greatest distance to the target, or infinity.
-    pub range: f64,
-    /// The radius of its area, or NaN if it has none.
-    pub area_radius: f64,
-    /// The most recipients of its area, or 0.
-    pub max_targets: u32,
-}
-
-/// What an activation's `range` and `area` come to now, for drawing them. No gate is asked.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn abilium_reach(
-    view: AbiliumView,
-    source: AbiliumEntity,
-    activation: *const AbiliumActivation,
-    out: *mut AbiliumReach,
-    size: usize,
-) -> AbiliumStatus {
-    read(view, |view| {
-        let reach =
-            view.terms(entity_of(source), definition(activation, "activation")?.decode()?)?;
-        Out::sized(out, size, "out")?.give(AbiliumReach {
-            range: reach.range().unwrap_or(f64::INFINITY),
-            area_radius: reach.area_radius().unwrap_or(f64::NAN),
-            max_targets: reach.max_targets().unwrap_or(0) as u32,
-        })
     })
 }
 

@@ -3,16 +3,17 @@
 use std::ffi::c_void;
 
 use abilium::{
-    Activation, Application, CastId, Code, Command, Damage, Edit, InstanceId, Position, Region,
-    Team,
+    Activation, Application, CastId, Code, Command, Damage, Edit, InstanceId, Landing, Payload,
+    Position, Region, Signal, Team,
 };
 
 use crate::abilities::AbiliumActivation;
 use crate::edit::{AbiliumApplication, damage_of};
 use crate::failure::{Failure, Fallible};
 use crate::flag::Flag;
-use crate::payloads::{impact_of, payload_of};
+use crate::payloads::{AbiliumLanding, impact_of, payload_of};
 use crate::pointers::{null, optional};
+use crate::signals::AbiliumSignal;
 use crate::snapshots::{AbiliumRestore, Restoring};
 use crate::states::{AbiliumValue, value_of};
 use crate::types::*;
@@ -51,7 +52,7 @@ pub const ABILIUM_COMMAND_DAMAGE: AbiliumCommandKind = 14;
 pub const ABILIUM_COMMAND_KILL: AbiliumCommandKind = 15;
 /// Brings the entity back with `amount` of health.
 pub const ABILIUM_COMMAND_REVIVE: AbiliumCommandKind = 16;
-/// Uses the ability `id` on `other`, with `point`, `targets` and `parameters`.
+/// Uses the ability `id` on `other`, with `point`, `targets`, `parameters` and `is_miss`.
 pub const ABILIUM_COMMAND_ACTIVATE: AbiliumCommandKind = 17;
 /// Gives the entity the ability `id`.
 pub const ABILIUM_COMMAND_GRANT: AbiliumCommandKind = 18;
@@ -69,6 +70,13 @@ pub const ABILIUM_COMMAND_RESET: AbiliumCommandKind = 23;
 pub const ABILIUM_COMMAND_SET_REGION: AbiliumCommandKind = 24;
 /// Gives the typed state `id` its starting `value`, silently.
 pub const ABILIUM_COMMAND_INITIALIZE_STATE: AbiliumCommandKind = 25;
+/// Lets go of the held ability `id`. It reads what `ABILIUM_COMMAND_ACTIVATE` does.
+pub const ABILIUM_COMMAND_RELEASE: AbiliumCommandKind = 26;
+/// Raises the signal whose tag is `id`, with `other` as the other party, and `parameters`.
+pub const ABILIUM_COMMAND_SIGNAL: AbiliumCommandKind = 27;
+/// As `ABILIUM_COMMAND_LAND`, and it also reads `parameters` and `respects_affects`.
+// A kind of its own, since a program may leave anything in the fields that its kind does not read.
+pub const ABILIUM_COMMAND_LAND_WITH: AbiliumCommandKind = 28;
 
 /// A change to one entity. All that it points at is copied during the call.
 #[repr(C)]
@@ -113,6 +121,10 @@ pub struct AbiliumCommand {
     pub data: *const c_void,
     /// How many there are.
     pub data_size: usize,
+    /// As in `AbiliumActivation`.
+    pub is_miss: Flag,
+    /// As in `AbiliumLanding`.
+    pub respects_affects: Flag,
 }
 
 impl AbiliumCommand {
@@ -129,6 +141,28 @@ impl AbiliumCommand {
             has_targets,
             parameters,
             parameter_count,
+            is_miss: self.is_miss,
+        }
+        .decode()
+    }
+
+    unsafe fn signal(&self) -> Fallible<Signal> {
+        let Self { id: tag, other, parameters, parameter_count, .. } = *self;
+        AbiliumSignal { size: 0, tag, other, parameters, parameter_count }.decode()
+    }
+
+    unsafe fn landing(&self) -> Fallible<(Payload, Landing)> {
+        let Self { data, data_size, entity, point, .. } = *self;
+        let Self { parameters, parameter_count, respects_affects, .. } = *self;
+        AbiliumLanding {
+            size: 0,
+            data,
+            data_size,
+            entity,
+            point,
+            parameters,
+            parameter_count,
+            respects_affects,
         }
         .decode()
     }
@@ -177,6 +211,12 @@ impl AbiliumCommand {
             ABILIUM_COMMAND_KILL => Command::kill(entity, other),
             ABILIUM_COMMAND_REVIVE => Command::revive(entity, self.amount),
             ABILIUM_COMMAND_ACTIVATE => Command::activate(entity, self.activation()?),
+            ABILIUM_COMMAND_RELEASE => Command::release(entity, self.activation()?),
+            ABILIUM_COMMAND_SIGNAL => Command::signal(entity, self.signal()?),
+            ABILIUM_COMMAND_LAND_WITH => {
+                let (payload, landing) = self.landing()?;
+                Command::land(payload, landing)
+            }
             ABILIUM_COMMAND_GRANT => Command::grant(entity, id_of(id)?),
             ABILIUM_COMMAND_REVOKE => Command::revoke(entity, id_of(id)?),
             ABILIUM_COMMAND_CANCEL => Command::cancel(entity, Some(CastId::from_bits(self.handle))),
@@ -228,6 +268,12 @@ impl AbiliumCommand {
             ABILIUM_COMMAND_KILL => edit.kill(entity, other)?,
             ABILIUM_COMMAND_REVIVE => edit.revive(entity, self.amount)?,
             ABILIUM_COMMAND_ACTIVATE => _ = edit.activate(entity, self.activation()?)?,
+            ABILIUM_COMMAND_RELEASE => _ = edit.release(entity, self.activation()?)?,
+            ABILIUM_COMMAND_SIGNAL => edit.signal(entity, self.signal()?)?,
+            ABILIUM_COMMAND_LAND_WITH => {
+                let (payload, landing) = self.landing()?;
+                edit.land(&payload, landing)?;
+            }
             ABILIUM_COMMAND_GRANT => edit.grant(entity, id_of(id)?)?,
             ABILIUM_COMMAND_REVOKE => edit.revoke(entity, id_of(id)?)?,
             ABILIUM_COMMAND_CANCEL | ABILIUM_COMMAND_INTERRUPT

@@ -61,6 +61,26 @@ pub struct AbiliumAbilityInfo {
     pub is_usable_while_busy: bool,
     /// Whether it can target the dead.
     pub revives: bool,
+    /// The full opening of its area in degrees if that is a cone, or NaN.
+    pub area_angle: f64,
+    /// The width of its area if that is a line, or NaN.
+    pub area_width: f64,
+    /// The clock whose ticks its cooldown and charges count, or null. The catalog owns the string.
+    pub clock: *const c_char,
+    /// Whether it waits for `abilium_release`.
+    pub has_hold: bool,
+}
+
+/// What an effect is.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumEffectInfo {
+    /// The clock whose ticks its times count, or null. The catalog owns the string.
+    pub clock: *const c_char,
+    /// The most stacks of one instance: 1 without `stacking`, and 0 if `max` is a formula.
+    pub max_stacks: u32,
+    /// Whether it has a `duration`, and so makes instances.
+    pub is_persistent: bool,
 }
 
 /// What an entity spawned from a template starts with.
@@ -119,6 +139,10 @@ pub unsafe extern "C" fn abilium_catalog_ability(
             is_host_delivered: info.is_host_delivered(),
             is_usable_while_busy: info.is_usable_while_busy(),
             revives: info.revives(),
+            area_angle: info.area_angle().unwrap_or(f64::NAN),
+            area_width: info.area_width().unwrap_or(f64::NAN),
+            clock: content.strings.keep_or_null(info.clock()),
+            has_hold: info.has_hold(),
         })
     })
 }
@@ -135,6 +159,40 @@ pub unsafe extern "C" fn abilium_catalog_ability_tags(
     let out = OutList::new(out, capacity, count);
     consult(catalog, |content| {
         let info = content.catalog.ability_info(id_of(ability)?).ok_or(Code::ForeignId)?;
+        out?.give(info.tags().iter().map(|tag| tag.to_bits()))
+    })
+}
+
+/// What an effect is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_catalog_effect(
+    catalog: AbiliumCatalog,
+    effect: AbiliumId,
+    out: *mut AbiliumEffectInfo,
+    size: usize,
+) -> AbiliumStatus {
+    consult(catalog, |content| {
+        let info = content.catalog.effect_info(id_of(effect)?).ok_or(Code::ForeignId)?;
+        Out::sized(out, size, "out")?.give(AbiliumEffectInfo {
+            clock: content.strings.keep_or_null(info.clock()),
+            max_stacks: info.max_stacks().unwrap_or(0),
+            is_persistent: info.is_persistent(),
+        })
+    })
+}
+
+/// An effect's `tags`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_catalog_effect_tags(
+    catalog: AbiliumCatalog,
+    effect: AbiliumId,
+    out: *mut AbiliumId,
+    capacity: usize,
+    count: *mut usize,
+) -> AbiliumStatus {
+    let out = OutList::new(out, capacity, count);
+    consult(catalog, |content| {
+        let info = content.catalog.effect_info(id_of(effect)?).ok_or(Code::ForeignId)?;
         out?.give(info.tags().iter().map(|tag| tag.to_bits()))
     })
 }

@@ -38,6 +38,10 @@ pub struct AbiliumGrant {
     pub max_charges: u32,
     /// Whether it was granted directly, and not only by an effect.
     pub is_direct: bool,
+    /// The whole length of `cooldown`, for a sweep; 0 if that is not running.
+    pub cooldown_length: AbiliumTime,
+    /// The whole time that one charge takes to return, or 0 if it does not use charges.
+    pub recovery: AbiliumTime,
 }
 
 /// One instance of a persistent effect.
@@ -68,6 +72,10 @@ pub struct AbiliumActiveEffect {
     pub has_origin: bool,
     /// Whether it is paused.
     pub is_paused: bool,
+    /// The whole length of `remaining`, for a sweep.
+    pub length: AbiliumTime,
+    /// Its `stacking.max`. It may have more, from before that was lowered.
+    pub max_stacks: u32,
 }
 
 /// One attribute of an entity.
@@ -115,6 +123,8 @@ impl From<Grant> for AbiliumGrant {
             charges: grant.charges.map_or(0, |charges| charges.held),
             max_charges: grant.charges.map_or(0, |charges| charges.max),
             is_direct: grant.is_direct,
+            cooldown_length: grant.cooldown_length.ticks(),
+            recovery: grant.charges.map_or(0, |charges| charges.recovery.ticks()),
         }
     }
 }
@@ -134,6 +144,8 @@ impl From<ActiveEffect> for AbiliumActiveEffect {
             origin: held.origin.unwrap_or_default().into(),
             has_origin: held.origin.is_some(),
             is_paused: held.is_paused,
+            length: held.length.ticks(),
+            max_stacks: held.max_stacks,
         }
     }
 }

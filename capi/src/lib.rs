@@ -49,11 +49,14 @@ pub mod edit;
 
 pub mod abilities;
 pub mod payloads;
+pub mod signals;
 
 pub mod read;
 
 pub mod inspect;
 pub mod search;
+pub mod terms;
+pub mod tooltips;
 
 pub mod columns;
 pub mod command;

@@ -2,12 +2,13 @@
 
 use std::ffi::c_void;
 
-use abilium::{Impact, Payload};
+use abilium::{Impact, Landing, Payload};
 
 use crate::abilities::{AbiliumOutcome, give_outcome};
 use crate::engine::{PayloadBuffers, State, change};
 use crate::failure::{Failure, Fallible};
-use crate::pointers::{Out, OutList, bytes, optional};
+use crate::flag::Flag;
+use crate::pointers::{Out, OutList, bytes, definition, optional};
 use crate::status::*;
 use crate::types::*;
 
@@ -34,6 +35,40 @@ pub struct AbiliumPayload {
     pub data: *const c_void,
     /// How many bytes there are.
     pub data_size: usize,
+}
+
+/// A payload, and where and how it lands.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AbiliumLanding {
+    /// The size of this struct.
+    pub size: usize,
+    /// The bytes of the payload.
+    pub data: *const c_void,
+    /// How many there are.
+    pub data_size: usize,
+    /// The entity that it lands on, or 0.
+    pub entity: AbiliumEntity,
+    /// The point that it lands on, if `entity` is 0; or else null.
+    pub point: *const AbiliumPosition,
+    /// Parameters to override or add, such as a headshot's.
+    pub parameters: *const AbiliumParameter,
+    /// How many there are.
+    pub parameter_count: usize,
+    /// Refuses an entity whom the ability's `affects` and `allow_self` rule out.
+    pub respects_affects: Flag,
+}
+
+impl AbiliumLanding {
+    pub(crate) unsafe fn decode(&self) -> Fallible<(Payload, Landing)> {
+        let payload = payload_of(self.data, self.data_size)?;
+        let mut landing = Landing::on(impact_of(self.entity, self.point)?);
+        if self.respects_affects.is_set() {
+            landing = landing.respecting_affects();
+        }
+        let parameters = (self.parameters, self.parameter_count);
+        Ok((payload, with_parameters(landing, parameters, Landing::with)?))
+    }
 }
 
 pub(crate) unsafe fn payload_of(data: *const c_void, size: usize) -> Fallible<Payload> {
@@ -105,5 +140,20 @@ pub unsafe extern "C" fn abilium_land(
         let outcome =
             state.edit().land(&payload_of(data, data_size)?, impact_of(entity, point)?)?;
         give_outcome(&outcome, out)
+    })
+}
+
+/// As `abilium_land`, but it can add parameters and respect the ability's `affects`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_land_with(
+    runtime: AbiliumRuntime,
+    landing: *const AbiliumLanding,
+    out: *mut AbiliumOutcome,
+    size: usize,
+) -> AbiliumStatus {
+    change(runtime, |state| {
+        let out = Out::optional_sized(out, size, "out")?;
+        let (payload, landing) = definition(landing, "landing")?.decode()?;
+        give_outcome(&state.edit().land(&payload, landing)?, out)
     })
 }

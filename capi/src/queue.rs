@@ -20,7 +20,7 @@ pub const ABILIUM_QUEUE_OF_RESTORES: AbiliumQueue = 0;
 pub const ABILIUM_QUEUE_OF_BASE_RESTORES: AbiliumQueue = 1;
 /// Raw changes to attributes, tags, typed states, positions and teams.
 pub const ABILIUM_QUEUE_OF_CHANGES: AbiliumQueue = 2;
-/// Instant effects and payloads.
+/// Instant effects, payloads and signals.
 pub const ABILIUM_QUEUE_OF_INSTANT_EFFECTS: AbiliumQueue = 3;
 /// Persistent effects and their removal.
 pub const ABILIUM_QUEUE_OF_PERSISTENT_EFFECTS: AbiliumQueue = 4;
@@ -28,7 +28,7 @@ pub const ABILIUM_QUEUE_OF_PERSISTENT_EFFECTS: AbiliumQueue = 4;
 pub const ABILIUM_QUEUE_OF_DAMAGE: AbiliumQueue = 5;
 /// Kills and revivals.
 pub const ABILIUM_QUEUE_OF_LIFE: AbiliumQueue = 6;
-/// Activations, grants, revocations, cancels and interrupts. They run after casts and channels.
+/// Activations, releases, grants, revocations, cancels and interrupts. They run after casts and channels.
 pub const ABILIUM_QUEUE_OF_ABILITIES: AbiliumQueue = 7;
 
 pub(crate) const QUEUES: &[Queue] = &[
@@ -152,7 +152,8 @@ pub unsafe extern "C" fn abilium_ticket(
     })
 }
 
-/// What a requested activation or landing did; `ABILIUM_NOT_FOUND` until it has run, or if it was refused.
+/// What a requested activation, release or landing did; `ABILIUM_NOT_FOUND` until it has run, or if
+/// it was refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_ticket_outcome(
     runtime: AbiliumRuntime,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use abilium::{Activity, Code, InstanceId};
+use abilium::{Activity, Code, InstanceId, Time};
 
 use crate::engine::{read, read_entity, share};
 use crate::failure::Failure;
@@ -49,6 +49,10 @@ pub struct AbiliumEntityInfo {
     pub region: AbiliumRegion,
     /// Whether it still owes timed work, so that reads show the state so far and changes are refused.
     pub is_backlogged: bool,
+    /// Its owner, who may be gone; `ABILIUM_NOBODY` unless it is a summon.
+    pub owner: AbiliumStableId,
+    /// The time until it dies, if it is a summon whose `duration` is running; or `ABILIUM_FOREVER`.
+    pub lifetime: AbiliumTime,
 }
 
 /// A running cast or channel.
@@ -63,12 +67,14 @@ pub struct AbiliumCasting {
     pub target: AbiliumStableId,
     /// How long the cast, or the channel, has run.
     pub elapsed: AbiliumTime,
-    /// How long it has to go.
+    /// How long it has to go. For a hold that is until its `max`, which may be `ABILIUM_FOREVER`.
     pub remaining: AbiliumTime,
     /// The channel's pulses so far.
     pub pulses: u32,
     /// Whether this is the channel, so that the ability has committed.
     pub is_channel: bool,
+    /// 1 if this is a hold that has yet to be released; else 0.
+    pub is_held: u64,
 }
 
 /// Opens a runtime once for many reads, and calls `reader` with the view. A read on the runtime's
@@ -110,6 +116,8 @@ pub unsafe extern "C" fn abilium_entity_info(
             mode: number_of(MODES, it.mode()),
             region: it.region().to_bits(),
             is_backlogged: it.is_backlogged(),
+            owner: stable_bits(it.owner()),
+            lifetime: it.lifetime().unwrap_or(Time::FOREVER).ticks(),
         })
     })
 }
@@ -237,6 +245,19 @@ pub unsafe extern "C" fn abilium_group_cooldown(
     })
 }
 
+/// The whole length of a cooldown group's running cooldown, for a sweep; or 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_group_cooldown_length(
+    view: AbiliumView,
+    entity: AbiliumEntity,
+    group: AbiliumId,
+    out: *mut AbiliumTime,
+) -> AbiliumStatus {
+    read_entity(view, entity, |it| {
+        Out::required(out, "out")?.give(it.group(id_of(group)?).map_or(0, |it| it.length.ticks()))
+    })
+}
+
 /// The running cast or channel; `ABILIUM_NOT_BUSY` if there is none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn abilium_casting(
@@ -255,6 +276,7 @@ pub unsafe extern "C" fn abilium_casting(
             remaining: casting.remaining.ticks(),
             pulses: casting.pulses,
             is_channel: casting.is_channel,
+            is_held: casting.is_held.into(),
         })
     })
 }

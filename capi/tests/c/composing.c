@@ -38,30 +38,30 @@ static void abilities_list_their_tags(void) {
 static void reach_is_worked_out_without_a_target(Duel duel) {
   AbiliumActivation nova = aimed("Nova", 0), rest = aimed("Rest", 0);
   AbiliumParameter level = {LEVEL, 3};
-  AbiliumReach reach;
+  AbiliumTerms reach;
   uint64_t hash = hash_of(duel.runtime);
-  OK(abilium_reach(duel.runtime, duel.hero, &nova, INTO(reach)));
+  OK(abilium_terms(duel.runtime, duel.hero, &nova, INTO(reach)));
   CHECK(reach.range == 10 && reach.area_radius == 2 && reach.max_targets == 3);
   nova.parameters = &level;
   nova.parameter_count = 1;
-  OK(abilium_reach(duel.runtime, duel.hero, &nova, INTO(reach)));
+  OK(abilium_terms(duel.runtime, duel.hero, &nova, INTO(reach)));
   CHECK(reach.range == 30);
-  OK(abilium_reach(duel.runtime, duel.hero, &rest, INTO(reach)));
+  OK(abilium_terms(duel.runtime, duel.hero, &rest, INTO(reach)));
   CHECK(reach.range == INFINITY && isnan(reach.area_radius) && reach.max_targets == 0);
-  EXPECT(ABILIUM_NULL_POINTER, abilium_reach(duel.runtime, duel.hero, NULL, INTO(reach)));
+  EXPECT(ABILIUM_NULL_POINTER, abilium_terms(duel.runtime, duel.hero, NULL, INTO(reach)));
   CHECK(hash_of(duel.runtime) == hash);
 }
 
 static void a_talent_counts_in_reach_but_not_in_the_value(Duel duel) {
   AbiliumActivation nova = aimed("Nova", 0);
   AbiliumContribution parts[2];
-  AbiliumReach reach;
+  AbiliumTerms reach;
   size_t count;
   give(duel, "Talent", duel.hero);
   OK(abilium_contributions(duel.runtime, duel.hero, ATTRIBUTE("Span"), INTO_EACH(parts, count)));
   CHECK(count == 2 && parts[0].is_conditional == 0 && parts[1].is_conditional == 1 && parts[1].magnitude == 100);
   CHECK(value_of(duel.runtime, duel.hero, "Span") == 3);
-  OK(abilium_reach(duel.runtime, duel.hero, &nova, INTO(reach)));
+  OK(abilium_terms(duel.runtime, duel.hero, &nova, INTO(reach)));
   CHECK(reach.area_radius == 6 && reach.max_targets == 10);
 }
 
