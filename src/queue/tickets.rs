@@ -7,6 +7,7 @@ use std::sync::Arc;
 use abilium_core::{CastId, Code, Ending, Refusal, RequestId};
 use hecs::Entity;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Outcome;
 
@@ -60,7 +61,8 @@ pub(super) struct Tickets {
     /// Oldest first, among some that are no longer there or no longer finished. Unlike a tree, a heap
     /// allocates nothing once it has grown.
     finished: BinaryHeap<Reverse<RequestId>>,
-    active: FxHashMap<(Entity, CastId), RequestId>,
+    /// A cast is followed by its activation's ticket, and perhaps by its release's.
+    active: FxHashMap<(Entity, CastId), SmallVec<[RequestId; 2]>>,
     pub outcomes: FxHashMap<RequestId, Outcome>,
     /// The request that a step is running at this moment, which is too late to withdraw.
     pub running: Option<RequestId>,
@@ -98,9 +100,9 @@ impl Tickets {
         }
     }
 
-    /// Finishes the ticket that follows a cast, if one does.
+    /// Finishes the tickets that follow a cast.
     pub fn end(&mut self, entity: Entity, cast: CastId, ending: Ending) {
-        if let Some(&request) = self.active.get(&(entity, cast)) {
+        for request in self.active.remove(&(entity, cast)).unwrap_or_default() {
             self.set(request, ticket_after(ending));
         }
     }
@@ -136,12 +138,17 @@ impl Tickets {
             |entry: Option<Entry>| usize::from(entry.is_some_and(|it| !it.1.is_finished()));
         self.live = self.live + is_live(entry) - is_live(old);
         if let Some((entity, Ticket::Active(cast))) = old
-            && self.active.get(&(entity, cast)) == Some(&request)
+            && let Some(followers) = self.active.get_mut(&(entity, cast))
         {
-            self.active.remove(&(entity, cast));
+            followers.retain(|it| *it != request);
+            if followers.is_empty() {
+                self.active.remove(&(entity, cast));
+            }
         }
         match entry {
-            Some((entity, Ticket::Active(cast))) => _ = self.active.insert((entity, cast), request),
+            Some((entity, Ticket::Active(cast))) => {
+                self.active.entry((entity, cast)).or_default().push(request)
+            }
             Some((_, Ticket::Pending)) | None => {}
             Some(_) => self.finished.push(Reverse(request)),
         }
