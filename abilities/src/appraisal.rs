@@ -2,11 +2,11 @@
 
 use abilium_core::catalog::{
     Clock, EffectKind, Entry, EntryList, Expiry, Instant, Let, Listed, Modifier, Operation,
-    Persistent, Recipient,
+    Persistent, Recipient, Renewal, Stacking,
 };
 use abilium_core::formula::{Binary, Estimate, Estimates, Formula, Input, TagContext};
 use abilium_core::rounding::count_within;
-use abilium_core::{Code, EffectId, ParameterId, Subject, Time, limits};
+use abilium_core::{Affects, Code, EffectId, ParameterId, Subject, Time, limits};
 use abilium_effects::programs::{duration_from, period_from};
 use abilium_effects::{Circumstances, Fault, Inputs, Rules};
 use abilium_storage::Row;
@@ -23,7 +23,10 @@ const ONE: Estimate = Estimate::exactly(1.0);
 #[derive(Clone)]
 struct Case {
     recipient: Subject,
+    /// At how many moments.
     times: Estimate,
+    /// How often at each of them.
+    burst: Estimate,
     stacks: Estimate,
     /// Beyond the ability's. The last for each name counts.
     parameters: Vec<(ParameterId, Estimate)>,
@@ -115,6 +118,7 @@ impl Case {
         Self {
             recipient,
             times: ONE,
+            burst: ONE,
             stacks: ONE,
             parameters,
             lets,
@@ -124,10 +128,39 @@ impl Case {
         }
     }
 
+    fn applications(&self) -> Estimate {
+        product(self.times, self.burst)
+    }
+
+    /// For applications that join one instance. Returns how many times its `duration` that lasts.
+    fn join(&mut self, rule: &Stacking, most: Estimate) -> Estimate {
+        let joined = self.burst.with(Binary::Max, ONE);
+        self.burst = self.burst.with(Binary::Min, ONE);
+        self.stacks = product(self.stacks, joined);
+        if self.times.greatest > 1.0 {
+            // Those of different moments may each run their course, or all pile up in one.
+            self.stacks = Estimate::around(
+                self.stacks.usual,
+                [self.stacks.least, self.stacks.greatest * self.times.greatest],
+            );
+            self.times = Estimate::around(
+                self.times.usual,
+                [self.times.least.min(1.0), self.times.greatest],
+            );
+        }
+        self.stacks = self.stacks.with(Binary::Min, most);
+        match rule.renewal {
+            Renewal::Extend => joined,
+            Renewal::Pandemic => joined.map(|count| if count > 1.0 { 1.3 } else { 1.0 }),
+            _ => ONE,
+        }
+    }
+
     /// For what an instance does later, so many times.
     fn later(&self, times: Estimate) -> Self {
         Self {
-            times: product(self.times, times),
+            times: product(self.applications(), times),
+            burst: ONE,
             lets: Vec::new(),
             outer_lets: self.lets.clone(),
             ..self.clone()
@@ -146,6 +179,26 @@ fn periods_in(duration: Estimate, period: Estimate, has_partial: bool) -> Estima
     };
     let ends = [count(duration.least, period.greatest), count(duration.greatest, period.least)];
     Estimate::around(count(duration.usual, period.usual), ends)
+}
+
+/// The pulses of the average stack, when they end one by one and so the nth lasts n durations.
+fn periods_of_stacks(
+    stacks: Estimate,
+    duration: Estimate,
+    period: Estimate,
+    has_partial: bool,
+) -> Estimate {
+    let average = |stacks: f64| {
+        let stacks = (stacks as u16).max(1);
+        let each = (1..=stacks).map(|nth| {
+            periods_in(duration.map(|it| it * f64::from(nth)), period, has_partial && nth == stacks)
+        });
+        each.fold(ZERO, |sum, it| sum.with(Binary::Add, it)).map(|sum| sum / f64::from(stacks))
+    };
+    Estimate::around(
+        average(stacks.usual).usual,
+        [average(stacks.least).least, average(stacks.greatest).greatest],
+    )
 }
 
 fn whole(count: Estimate, most: u16) -> Estimate {
@@ -184,8 +237,8 @@ impl<'a> Appraisal<'a> {
         context: TagContext,
     ) -> Result<bool, Fault> {
         let holds = when.map_or(Ok(ONE), |it| self.value(it, case, context))?;
-        case.times = product(case.times, holds.choose(|holds| if holds { ONE } else { ZERO }));
-        Ok(case.times.greatest > 0.0)
+        case.burst = product(case.burst, holds.choose(|holds| if holds { ONE } else { ZERO }));
+        Ok(case.applications().greatest > 0.0)
     }
 
     fn lists(&mut self, lists: [&[Listed]; 2], case: &Case) -> Result<(), Fault> {
@@ -223,9 +276,14 @@ impl<'a> Appraisal<'a> {
             .map(|(name, it)| Ok((*name, value(it)?)))
             .collect::<Result<_, Fault>>()?;
         case.parameters.extend(given);
-        let recipient = if entry.to == Recipient::Target { recipient } else { Subject::Source };
-        let times = product(product(case.times, times), stacks.with(Binary::Min, ONE));
-        self.effect(entry.effect, Case { recipient, times, stacks, ..case })
+        let recipient = match entry.to {
+            // Whomever it lies around, it never reaches the source.
+            _ if entry.area.is_some() && entry.affects == Affects::Foes => Subject::Target,
+            Recipient::Target => recipient,
+            _ => Subject::Source,
+        };
+        let burst = product(product(case.burst, times), stacks.with(Binary::Min, ONE));
+        self.effect(entry.effect, Case { recipient, burst, stacks, ..case })
     }
 
     fn effect(&mut self, id: EffectId, mut case: Case) -> Result<(), Fault> {
@@ -258,7 +316,8 @@ impl<'a> Appraisal<'a> {
     }
 
     fn tell(&mut self, (effect, case): (EffectId, &Case), quantity: Quantity, amount: Estimate) {
-        let (recipient, amount, times) = (case.recipient, amount.tidied(), case.times.tidied());
+        let (recipient, amount, times) =
+            (case.recipient, amount.tidied(), case.applications().tidied());
         self.lines.push(TooltipLine { effect, recipient, quantity, amount, times });
     }
 
@@ -345,22 +404,23 @@ impl<'a> Appraisal<'a> {
             return Ok(());
         }
         let value = |formula: &Formula| self.value(formula, &case, it.context);
-        let span = |formula: &Option<Formula>| {
-            let counted =
-                |seconds: f64| it.clock.whole(Time::from_seconds(seconds.max(0.0))).seconds();
-            let span = formula.as_ref().map(value).transpose()?;
-            Ok::<_, Fault>(
-                span.map(|span| if it.clock == Clock::Seconds { span } else { span.map(counted) }),
-            )
+        let counted = |span: Estimate| match it.clock {
+            Clock::Seconds => span,
+            clock => span.map(|it| clock.whole(Time::from_seconds(it.max(0.0))).seconds()),
         };
-        let (duration, period) = (span(&it.duration)?, span(&it.period)?);
+        let span = |formula: &Option<Formula>| {
+            formula.as_ref().map(|it| value(it).map(counted)).transpose()
+        };
+        let (mut duration, period) = (span(&it.duration)?, span(&it.period)?);
         let (pool, most) = (
             it.absorb.as_ref().map(|it| value(&it.amount)),
             it.stacking.as_ref().map(|it| value(&it.max)),
         );
-        case.stacks = case
-            .stacks
-            .with(Binary::Min, whole(most.unwrap_or(Ok(ONE))?, u16::MAX).with(Binary::Max, ONE));
+        let applied = case.clone();
+        if let Some((rule, most)) = it.stacking.as_ref().zip(most.transpose()?) {
+            let stretch = case.join(rule, whole(most, u16::MAX).with(Binary::Max, ONE));
+            duration = duration.map(|it| it.with(Binary::Multiply, stretch)).map(counted);
+        }
         duration
             .into_iter()
             .for_each(|amount| self.tell((it.id, &case), Quantity::Duration, amount));
@@ -373,14 +433,16 @@ impl<'a> Appraisal<'a> {
             );
         }
         if let Some((pulse, period)) = it.pulse.as_ref().zip(period) {
-            let mut pulses = periods_in(
-                duration.unwrap_or(Estimate::exactly(f64::INFINITY)),
-                period,
-                it.partial_pulse,
-            );
-            if it.stacking.as_ref().is_some_and(|rule| rule.expiry == Expiry::One) {
-                // The stacks go one by one, so on average they last this many durations.
-                pulses = product(pulses, case.stacks.map(|stacks| (stacks + 1.0) / 2.0));
+            let lasts = duration.unwrap_or(Estimate::exactly(f64::INFINITY));
+            let mut pulses = if it.stacking.as_ref().is_some_and(|rule| rule.expiry == Expiry::One)
+            {
+                periods_of_stacks(case.stacks, lasts, period, it.partial_pulse)
+            } else {
+                periods_in(lasts, period, it.partial_pulse)
+            };
+            if it.stacking.is_some() && case.times.greatest > 1.0 {
+                // What is left over of each duration can add up to further periods.
+                pulses = Estimate::around(pulses.usual, [pulses.least, pulses.greatest + 1.0]);
             }
             self.instant(
                 pulse,
@@ -391,6 +453,6 @@ impl<'a> Appraisal<'a> {
         for list in [it.on_expire, it.on_end].into_iter().filter(|_| duration.is_some()) {
             self.follow(list, Case { is_reaction: true, ..case.later(ONE) }, None)?;
         }
-        self.follow(it.then, case, None)
+        self.follow(it.then, applied, None)
     }
 }
