@@ -17,6 +17,7 @@ mod first_fight;
 mod gates;
 mod ggrs_session;
 mod host_world;
+mod hud;
 mod inspection;
 mod manual;
 mod mistakes;
