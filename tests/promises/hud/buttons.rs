@@ -103,7 +103,7 @@ fn a_button_says_why_it_is_grey() {
     assert_eq!(usable(&rig, hero, "Bolt"), Ok(()));
     rig.aim(hero, "Bolt", foe).unwrap();
     assert_eq!(usable(&rig, hero, "Bare"), Err(Code::Busy));
-    rig.advance(3.5);
+    [1.5, 2.0].into_iter().for_each(|seconds| rig.advance(seconds));
     let why = rig.runtime.view(&rig.world).can_use(hero, rig.activation("Bolt")).unwrap_err();
     assert_eq!((why.code, why.remaining), (Code::OnCooldown, Some(seconds(6.0))));
     rig.advance(6.0);
