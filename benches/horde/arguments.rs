@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::crowd::Crowd;
 use crate::packs;
 
-const USAGE: &str = "usage: horde [PACK|cliffs] [UNITS] [HOST_ARCHETYPES]";
+const USAGE: &str = "usage: horde [PACK|cliffs|net] [UNITS] [HOST_ARCHETYPES]";
 /// Fewer leave out a class, and more make a field that is wider than an attack's range.
 const UNITS: RangeInclusive<usize> = 200..=1_200_000;
 const ARCHETYPES: RangeInclusive<usize> = 1..=256;
@@ -16,6 +16,7 @@ pub enum Mode {
     /// This pack against the game by hand.
     Compare(PathBuf),
     Cliffs,
+    Net,
 }
 
 pub struct Arguments {
@@ -35,6 +36,7 @@ impl Arguments {
         let mode = match words.next_if(|word| word.parse::<f64>().is_err()).as_deref() {
             None => Mode::Compare(packs::path("horde.toml")),
             Some("cliffs") => Mode::Cliffs,
+            Some("net") => Mode::Net,
             Some(word) if word.starts_with('-') => return Err(unexpected(word)),
             Some(pack) => Mode::Compare(pack.into()),
         };

@@ -1,6 +1,6 @@
 //! An ordinary game on Abilium, beside the same game written by hand on hecs, in one run.
 //!
-//! `cargo bench -p abilium-benches --bench horde -- [PACK|cliffs] [UNITS] [HOST_ARCHETYPES]`
+//! `cargo bench -p abilium-benches --bench horde -- [PACK|cliffs|net] [UNITS] [HOST_ARCHETYPES]`
 //!
 //! Every unit moves on every frame, acts once a second on a foe anywhere in memory, and is replaced
 //! when it dies. The host listens to `Damaged`, `Applied` and `Died`.
@@ -10,6 +10,7 @@ mod by_hand;
 mod cliffs;
 mod crowd;
 mod measure;
+mod net;
 mod on_abilium;
 mod packs;
 mod random;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
     let outcome = Arguments::parse().and_then(|Arguments { mode, crowd }| match mode {
         Mode::Compare(pack) => compare(&packs::load(&pack)?, crowd),
         Mode::Cliffs => cliffs::report(crowd),
+        Mode::Net => packs::load(&packs::path("horde.toml")).map(|it| net::report(&it, crowd)),
     });
     if let Err(message) = outcome {
         eprintln!("{message}");

@@ -7,8 +7,8 @@ use std::hint::black_box;
 
 use abilium::hecs::Entity;
 use abilium::{Activation, Application, Catalog, Time, UnknownName};
-pub use game::Setup;
-use game::{Armies, Game, TEMPLATES};
+use game::TEMPLATES;
+pub use game::{Armies, Game, Setup};
 
 use crate::measure::{FIRST_MOVE, Horde, TIMED_FRAMES, WARM_FRAMES, median, ms, resident_bytes};
 
