@@ -222,7 +222,7 @@ impl<'s> Transaction<'s> {
         // A search keeps its results in order as it goes, which is slow for very many.
         self.population.search(
             store.rows(),
-            Query { shape, teams, limit: most.unwrap_or(1) },
+            Query { shape, teams, limit: most.unwrap_or(Query::UNLIMITED) },
             &mut found,
             |entity| {
                 let row = wanted(entity);

@@ -1,5 +1,12 @@
 //! What is done differently for a processor or an operating system.
 
+/// Starts loading every line of a value.
+#[inline(always)]
+pub fn prefetch_whole<T>(value: &T) {
+    let start = std::ptr::from_ref(value);
+    (0..size_of::<T>()).step_by(64).for_each(|offset| prefetch(start.wrapping_byte_add(offset)));
+}
+
 /// Starts loading the line at an address.
 #[inline(always)]
 pub(crate) fn prefetch<T>(_address: *const T) {

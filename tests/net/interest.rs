@@ -10,7 +10,7 @@ fn one_who_has_come_near_stays_in_sight_a_little_further() {
     let (mut rig, _, dummy) = Rig::duel(ServerOptions::new().sight(10.0), 1);
     for (x, is_seen) in [(10.5, true), (11.5, false), (10.5, false), (9.5, true)] {
         rig.place(dummy, x);
-        rig.run(14);
+        rig.run(22);
         assert_eq!(rig.players[0].find(dummy).is_some(), is_seen, "at {x}");
     }
     let of_dummy = rig.players[0].notices.iter().filter_map(|it| match *it {

@@ -20,6 +20,8 @@ use crate::wire::packet::{self, Kind, OVERHEAD_BYTES, Update};
 use crate::wire::stream::{Message, PIECE_BYTES};
 use crate::wire::{put, put_id, put_party};
 
+/// More images than this would not stay in the cache.
+const MOST_PREFETCHED: usize = 512;
 /// No entry is smaller.
 const LEAST_ENTRY_BYTES: usize = 2;
 /// What a round of waiting counts for. Others count for less the further off they are.
@@ -109,6 +111,17 @@ impl Peer {
     /// Writes entries for all who are waiting, or else for the most important of them.
     fn choose(&mut self, it: Material<'_>, desk: &mut Desk) {
         let (round, budget) = (it.sitting.round, it.options.bytes_per_send);
+        // In loops that do nothing else, the misses overlap.
+        self.changed.iter().for_each(|slot| self.pairs.prefetch(*slot));
+        let entities = self.changed.iter().filter_map(|slot| Some(self.pairs.get(*slot)?.entity));
+        entities
+            .take(MOST_PREFETCHED)
+            .filter_map(|entity| it.watch.get(entity))
+            .for_each(abilium_storage::prefetch_whole);
+        for slot in self.changed.drain(..).filter(|slot| self.leaving.binary_search(slot).is_err())
+        {
+            self.pairs.wake(slot, round);
+        }
         // Each packet repeats what is pressing until it has been acknowledged, so a loss delays nothing.
         for slot in std::mem::take(&mut self.pairs.pressing) {
             let Some(pair) = self.pairs.get_mut(slot).filter(|it| it.is_pressing) else { continue };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use abilium_core::{Position, StableId, Team};
-use abilium_storage::{Capsule, Found, Population, Query, Rows, Scratch, SharedRows, Teams};
+use abilium_storage::{Capsule, Found, Population, Query, Scratch, SharedRows, Teams};
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use crate::wire::entry::Slot;
 /// One who is in sight stays so until it is this many times as far as the radius.
 const HYSTERESIS: f64 = 1.1;
 /// Who is near is worked out once in so many rounds.
-const ROUNDS_APART: u64 = 4;
+const ROUNDS_APART: u64 = 8;
 
 /// Whether a client sees an entity that it does not own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -69,11 +69,10 @@ impl Outlook {
             self.look_at_all(scene, pairs);
             self.saw_all = sees_all;
         } else {
-            for &(it, position) in
-                scene.arrivals.iter().filter(|it| pairs.slot_of(it.0.entity).is_none())
-            {
+            for &(it, position) in scene.arrivals {
                 let is_near = self.eyes.iter().any(|eye| eye.0.distance(position) <= eye.1);
-                self.consider(scene, it.entity, is_near || self.is_always_seen(it.id));
+                let is_wanted = is_near || self.is_always_seen(it.id);
+                self.consider(scene, it.entity, is_wanted && pairs.slot_of(it.entity).is_none());
             }
         }
         // The order of a search depends on those who are not seen, too.
@@ -132,50 +131,60 @@ impl Outlook {
 
     fn look_at_all(&mut self, scene: Scene<'_>, pairs: &mut Pairs) {
         self.looks = self.looks.wrapping_add(1);
-        let mut meet = |outlook: &mut Self, entity: Entity, may_enter: &dyn Fn() -> bool| {
-            let Some(pair) = pairs.slot_of(entity).and_then(|slot| pairs.get_mut(slot)) else {
-                return outlook.consider(scene, entity, may_enter());
-            };
-            if outlook.sight_of(pair.id, || Some(scene.rows.glance(entity)?.place().team))
-                == Some(pair.sight)
-            {
-                pair.last_look = outlook.looks;
-            } else {
-                outlook.consider(scene, entity, true);
-            }
-        };
         let always = self.exceptions.iter().filter(|it| *it.1 == Interest::Always).map(|it| it.0);
-        let always: Vec<_> =
-            self.owned.iter().chain(always).filter_map(|id| scene.population.entity(*id)).collect();
-        always.into_iter().for_each(|entity| meet(self, entity, &|| true));
+        let always = self.owned.iter().chain(always).filter_map(|id| scene.population.entity(*id));
+        let mut found: Vec<_> = always.collect();
+        self.meet(scene, pairs, &found, |_| true);
         let unlimited = self.eyes.iter().find(|it| it.1 == f64::INFINITY).map(|it| vec![*it]);
         for (eye, radius) in unlimited.unwrap_or_else(|| self.eyes.clone()) {
-            for_each_within(scene.population, *scene.rows, (eye, radius * HYSTERESIS), |entity| {
-                meet(self, entity, &|| {
-                    scene
-                        .rows
-                        .glance(entity)
-                        .is_some_and(|it| eye.distance(it.place().position) <= radius)
-                });
+            found.clear();
+            let query = Query {
+                shape: Capsule::ball(eye, radius * HYSTERESIS),
+                teams: Teams::All,
+                limit: Query::UNLIMITED,
+            };
+            scene.population.search(
+                *scene.rows,
+                query,
+                &mut Scratch::<Found, 1>::new(),
+                |entity| {
+                    found.push(entity);
+                    false
+                },
+            );
+            self.meet(scene, pairs, &found, |entity| {
+                scene
+                    .rows
+                    .glance(entity)
+                    .is_some_and(|it| eye.distance(it.place().position) <= radius)
             });
         }
         self.leaving.extend(pairs.iter().filter(|it| it.1.last_look != self.looks).map(|it| it.0));
     }
 
+    /// Keeps these in sight, or brings them into it.
+    fn meet(
+        &mut self,
+        scene: Scene<'_>,
+        pairs: &mut Pairs,
+        entities: &[Entity],
+        may_enter: impl Fn(Entity) -> bool,
+    ) {
+        // In a loop that does nothing else, the misses overlap.
+        let slots: Vec<_> = entities.iter().map(|it| pairs.slot_of(*it)).collect();
+        slots.iter().flatten().for_each(|slot| pairs.prefetch(*slot));
+        for (&entity, slot) in entities.iter().zip(slots) {
+            let team = || Some(scene.rows.glance(entity)?.place().team);
+            match slot.and_then(|slot| pairs.get_mut(slot)) {
+                Some(pair) if self.sight_of(pair.id, team) == Some(pair.sight) => {
+                    pair.last_look = self.looks
+                }
+                pair => self.consider(scene, entity, pair.is_some() || may_enter(entity)),
+            }
+        }
+    }
+
     pub fn looks(&self) -> u32 {
         self.looks
     }
-}
-
-fn for_each_within(
-    population: &Population,
-    rows: Rows<'_>,
-    (centre, radius): (Position, f64),
-    mut visit: impl FnMut(Entity),
-) {
-    let query = Query { shape: Capsule::ball(centre, radius), teams: Teams::All, limit: 1 };
-    population.search(rows, query, &mut Scratch::<Found, 1>::new(), |entity| {
-        visit(entity);
-        false
-    });
 }

@@ -59,6 +59,11 @@ impl Pairs {
         self.slots[slot as usize].as_mut()
     }
 
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        abilium_storage::prefetch_whole(&self.slots[slot as usize]);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Slot, &Pair)> {
         (0..).zip(&self.slots).filter_map(|(slot, it)| Some((slot, it.as_ref()?)))
     }

@@ -67,6 +67,8 @@ pub struct Peer {
     /// How many orders it may still give.
     pub allowance: f64,
     pub refusals: Vec<(Order, Refusal)>,
+    /// The slots whose images have changed in this round.
+    pub changed: Vec<Slot>,
     /// This round's events, each by its slot and its position among all of them.
     pub events: Vec<(Slot, u32)>,
     /// The slots that it loses in this round.
@@ -94,6 +96,7 @@ impl Peer {
             done: 0,
             allowance: f64::INFINITY,
             refusals: Vec::new(),
+            changed: Vec::new(),
             events: Vec::new(),
             leaving: Vec::new(),
             outbox: Default::default(),
@@ -176,6 +179,7 @@ impl Peer {
         stream.acknowledge(self.input.read);
         self.flights.retain(|it| {
             let has_arrived = has_arrived(it);
+            it.slots.iter().filter(|_| has_arrived).for_each(|slot| pairs.prefetch(*slot));
             if !has_arrived && it.round + ROUNDS_OF_REORDERING > newest && it.number > too_old {
                 return true;
             }

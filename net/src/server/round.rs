@@ -280,12 +280,13 @@ impl Turn<'_> {
     }
 
     fn hand_out_changes(&mut self, events: &[abilium_core::Event]) {
-        for watcher in std::mem::take(&mut self.tally.changed) {
-            let (round, peer) = (self.sitting.round, self.peer(watcher));
-            if peer.leaving.binary_search(&watcher.slot).is_err() {
-                peer.pairs.wake(watcher.slot, round);
-            }
-        }
+        std::mem::take(&mut self.tally.changed)
+            .into_iter()
+            .for_each(|it| self.peer(it).changed.push(it.slot));
+        events
+            .iter()
+            .filter_map(|it| self.watch.get(it.entity))
+            .for_each(|it| abilium_storage::prefetch_whole(&it.watchers));
         for (event, position) in events.iter().zip(0..) {
             let watched = self
                 .watch

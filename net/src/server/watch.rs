@@ -2,7 +2,10 @@
 
 use abilium_core::{StableId, Team, Time};
 use abilium_persistence::snapshot::Namer;
-use abilium_storage::{Found, Interest, Kept, Population, Reader, Row, Threads, Window};
+use abilium_storage::field::PLACE;
+use abilium_storage::{
+    Found, Interest, Kept, Parts, Population, Reader, Row, Threads, Window, prefetch_whole,
+};
 use hecs::{Entity, World};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,6 +24,7 @@ pub struct Watcher {
     pub sight: Sight,
 }
 
+#[repr(align(64))]
 pub struct Watched {
     pub id: StableId,
     pub team: Team,
@@ -142,6 +146,16 @@ struct Seat {
 impl Kept for Seat {
     fn window(&self) -> Window {
         Window::ALWAYS
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: Row<'_>, _: Parts) {
+        let Some(watched) = self.watched.as_deref() else {
+            return row.prefetch_parts(Parts::empty());
+        };
+        prefetch_whole(watched);
+        row.prefetch_parts(Parts::VALUES | Parts::EFFECTS);
+        row.prefetch(PLACE);
     }
 }
 

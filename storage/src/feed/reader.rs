@@ -57,6 +57,12 @@ impl Default for Window {
 /// What a [`Reader`] keeps of an entity. It starts as the default, whose window is [`Window::ALWAYS`].
 pub trait Kept: Default + Send {
     fn window(&self) -> Window;
+
+    /// Starts loading what will be read of a row that has changed.
+    #[inline(always)]
+    fn prefetch(&self, row: Row<'_>, parts: Parts) {
+        row.prefetch_parts(parts);
+    }
 }
 
 /// What a reader is for, which decides the changes that it is shown.
@@ -264,17 +270,22 @@ impl<T: Kept> Reader<T> {
         }
 
         let mut arrivals = 0;
-        let ask_for = |&(offset, parts): &(u16, Parts)| {
+        let ask_for_kept = |&(offset, _): &(u16, Parts)| {
             let key = keys[usize::from(offset)];
             (0..size_of::<T>())
                 .step_by(64)
                 .for_each(|at| prefetch(self.kept.at(key).wrapping_byte_add(at)));
             prefetch(self.entities.at(key));
-            chunk.row(offset).prefetch_parts(parts);
         };
-        marked.iter().take(AHEAD).for_each(ask_for);
+        let ask_for_row = |&(offset, parts): &(u16, Parts)| {
+            // SAFETY: no other row has this key.
+            unsafe { &*self.kept.at(keys[usize::from(offset)]) }.prefetch(chunk.row(offset), parts);
+        };
+        marked.iter().take(2 * AHEAD).for_each(ask_for_kept);
+        marked.iter().take(AHEAD).for_each(ask_for_row);
         for (position, &(offset, parts)) in marked.iter().enumerate() {
-            marked.get(position + AHEAD).into_iter().for_each(ask_for);
+            marked.get(position + 2 * AHEAD).into_iter().for_each(ask_for_kept);
+            marked.get(position + AHEAD).into_iter().for_each(ask_for_row);
             let (key, row) = (keys[usize::from(offset)], chunk.row(offset));
             // SAFETY: no other row has this key.
             let (entity, kept) = unsafe { (&mut *self.entities.at(key), &mut *self.kept.at(key)) };

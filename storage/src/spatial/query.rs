@@ -93,3 +93,8 @@ pub struct Query {
     pub teams: Teams,
     pub limit: usize,
 }
+
+impl Query {
+    /// For a search whose caller keeps the results itself, and accepts none.
+    pub const UNLIMITED: usize = i32::MAX as usize;
+}
