@@ -122,8 +122,15 @@ impl<'s> Transaction<'s> {
         // Snapshots can be restored so that two own each other.
         for _ in 0..limits::CHAIN_DEPTH {
             let member = self.population.families.member(killer);
-            match member.filter(|it| self.rules.templates[usize::from(it.template)].credits_owner) {
-                Some(member) => killer = member.owner,
+            let known =
+                member.map(|it| (&self.rules.templates[usize::from(it.template)], it.owner));
+            // One that kills as it is spawned joins its family only once that has settled.
+            let newborn = || {
+                let row = self.find(killer)?;
+                Some((self.rules.template_of(*row), row.bond()?.owner))
+            };
+            match known.or_else(newborn).filter(|it| it.0.credits_owner) {
+                Some((_, owner)) => killer = owner,
                 None => break,
             }
         }
