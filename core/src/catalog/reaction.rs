@@ -40,6 +40,15 @@ impl Entry {
         self.area.iter().flat_map(Area::choices)
     }
 
+    /// The context of its [`choices`](Self::choices). An intercept's area picks when nothing is landing any more.
+    pub fn choice_context(&self) -> TagContext {
+        if self.context == TagContext::INCOMING {
+            TagContext { set: 0, with_ability: false }
+        } else {
+            self.context
+        }
+    }
+
     /// Whether it is no more than an effect, which may be optional.
     pub fn is_plain(&self) -> bool {
         self.to == Recipient::Target && self.formulas().next().is_none()

@@ -101,7 +101,9 @@ pub fn entry_formulas<'e>(
 pub(super) fn entry_choices<'e>(
     entries: impl IntoIterator<Item = &'e Entry>,
 ) -> impl Iterator<Item = Placed<'e>> {
-    entries.into_iter().flat_map(|entry| entry.choices().map(|it| (it, Some(entry.context))))
+    entries
+        .into_iter()
+        .flat_map(|entry| entry.choices().map(|it| (it, Some(entry.choice_context()))))
 }
 
 /// Those of an instance's triggers, intercepts and aura, without those of their entries.

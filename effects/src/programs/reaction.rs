@@ -74,7 +74,9 @@ impl EntryProgram {
             optional,
             skips_the_dead,
             to,
-            area: area.as_ref().map(|it| (affects, Choice::of(catalog, it, (context, lets)))),
+            area: area
+                .as_ref()
+                .map(|it| (affects, Choice::of(catalog, it, (entry.choice_context(), lets)))),
             touches_others,
             is_plain: entry.is_plain() && !touches_others,
             guard,
