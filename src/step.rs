@@ -80,6 +80,12 @@ impl Runtime {
 
 impl Edit<'_> {
     pub(crate) fn run_timed_work(&mut self, elapsed: Time) {
+        if self.runtime.rules.intercepts_may_read_owners {
+            let _: Result<(), Refusal> = self.transact(|tx, _| {
+                tx.see_owners_for_intercepts();
+                Ok(())
+            });
+        }
         let runtime = &mut *self.runtime;
         let (rules, population) = (&*runtime.rules, &runtime.population);
         let (audience, now) = (&runtime.log.audience, runtime.clock.now);

@@ -27,6 +27,8 @@ pub struct Rules {
     /// Timed work cannot reach both parties, so it passes these values from one to the other.
     pub(crate) victim_inputs: Vec<Input>,
     pub(crate) attacker_inputs: Vec<Input>,
+    /// Whether an intercept, or what it applies, might read an owner in timed work.
+    pub intercepts_may_read_owners: bool,
     pub(crate) damage_programs: Vec<DamageTypeProgram>,
     /// By template.
     regeneration: Vec<Box<[RegenProgram]>>,
@@ -82,6 +84,11 @@ impl Rules {
                 it.flags |= Flags::READS_SOURCE;
             }
         }
+        let intercepts_may_read_owners = !catalog.owner_attributes.is_empty()
+            && effects
+                .iter()
+                .filter_map(EffectProgram::persistent)
+                .any(|it| it.flags.intersects(Flags::INTERCEPTS_PULSES));
         let charges = |it: &Ability| {
             let rule = it.charges.as_ref()?;
             Some(
@@ -123,6 +130,7 @@ impl Rules {
             charge_programs: catalog.abilities.iter().map(charges).collect(),
             victim_inputs,
             attacker_inputs,
+            intercepts_may_read_owners,
             damage_programs: damage_types,
             regeneration,
             timed_lines,

@@ -105,6 +105,16 @@ impl<'s> Transaction<'s> {
         }
     }
 
+    /// Timed work cannot reach an owner, so a summon that intercepts its pulses looks beforehand.
+    #[cold]
+    pub fn see_owners_for_intercepts(&mut self) {
+        self.population.families.for_each_living(|id| {
+            if let Some(row) = self.find(id).filter(|row| row.is(Flags::INTERCEPTS_PULSES)) {
+                self.see_owner(row);
+            }
+        });
+    }
+
     #[cold]
     fn copy_owner(&mut self, row: RowMut<'s>, bond: Bond) {
         let (rules, Some(owner)) = (self.rules, self.find(bond.owner)) else { return };

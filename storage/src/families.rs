@@ -68,6 +68,13 @@ impl Families {
         living.map_or((0, None), |it| (it.len(), it.first().copied()))
     }
 
+    /// Visits every living summon, in no order.
+    pub fn for_each_living(&self, visit: impl FnMut(StableId)) {
+        if let Some(tables) = self.read() {
+            tables.living.values().flatten().copied().for_each(visit);
+        }
+    }
+
     /// How many living summons have this founder.
     pub fn descendants(&self, founder: StableId) -> usize {
         self.read().and_then(|it| it.descendants.get(&founder).copied()).unwrap_or(0)
