@@ -22,7 +22,12 @@ pub enum Fact {
     Charges(usize),
     Recharge(usize),
     Group(usize),
-    Position,
+    /// Along one axis.
+    Position(usize),
+    /// Of a summon; -1 if that is gone.
+    Owner,
+    Lifetime,
+    Template,
     Backlogged,
     /// About an instance, counted from the oldest.
     Instance(usize, Detail),
@@ -42,6 +47,7 @@ pub enum Detail {
     /// The source or target; -1 if there is none or it is gone.
     Party,
     Pulses,
+    Held,
 }
 
 pub type Facts = Vec<(Name, Fact, f64)>;

@@ -30,15 +30,18 @@ use trial::Trial;
 /// How many operations are drawn for one pack.
 const OPERATIONS: usize = 400;
 
+const MODES: [Mode; 5] =
+    [Mode::Model, Mode::Mechanics, Mode::Composing, Mode::Everything, Mode::Twin];
+
 /// Runs the case that the seed makes. Seeds take turns among the modes.
 ///
 /// # Errors
 /// On a disagreement: a shrunk content pack with a scenario that shows it.
 pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
-    let mode = [Mode::Model, Mode::Mechanics, Mode::Composing, Mode::Twin][seed as usize % 4];
+    let mode = MODES[seed as usize % MODES.len()];
     let mut dice = Dice::new(seed);
     let mut case = generate::empty_case(&mut dice, mode);
-    case.pack.extra_room = [0, 0, 2, 60][seed as usize / 4 % 4];
+    case.pack.extra_room = [0, 0, 2, 60][seed as usize / MODES.len() % 4];
     let mut trial = Trial::new(&case).map_err(|error| {
         format!("seed {seed} makes a pack that does not load:\n{error}\n{}", case.pack.to_toml())
     })?;

@@ -4,12 +4,16 @@ use abilium::EventKind;
 
 use crate::content::Pack;
 
-/// An entity, numbered in the order of the attempts to spawn. A name is never used twice.
+/// An entity. Names rise as stable ids do: the host's are multiples of [`NAME_STRIDE`], and a summon
+/// takes the number after the newest.
 pub type Name = usize;
+/// A place on the ground.
+pub type Spot = [f32; 2];
 pub type Parameters = Vec<(usize, f64)>;
 pub type Ticks = i64;
 
 pub const TICKS_PER_SECOND: Ticks = 705_600_000;
+pub const NAME_STRIDE: Name = 100_000;
 pub const FOREVER: Ticks = Ticks::MAX;
 
 /// A change to one entity, which can be made directly or queued.
@@ -27,6 +31,8 @@ pub enum Change {
     Grant(usize),
     Revoke(usize),
     Activate(Use),
+    Release(Use),
+    Signal { tag: usize, other: Option<Name>, parameters: Parameters },
     Cancel,
     Interrupt,
 }
@@ -37,6 +43,14 @@ pub struct Use {
     pub ability: usize,
     pub target: Option<Name>,
     pub parameters: Parameters,
+    /// Whether it is used on nobody. It then has no target.
+    pub is_miss: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Landing {
+    pub parameters: Parameters,
+    pub respects_affects: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,16 +58,16 @@ pub enum Operation {
     Spawn {
         name: Name,
         template: usize,
-        x: f32,
+        at: Spot,
     },
     Despawn(Name),
-    Move(Name, f32),
+    Move(Name, Spot),
     Direct(Name, Change),
     Queue(Name, Change),
     /// Asks whether the gates are open, and previews the activation.
     Ask(Name, Use),
     /// Lands the oldest payload in flight.
-    Land(Name),
+    Land(Name, Landing),
     Advance(Ticks),
     /// A host holds several checkpoints, by number.
     Checkpoint(usize),
@@ -75,15 +89,16 @@ impl Operation {
         match self {
             Self::Despawn(name)
             | Self::Move(name, _)
-            | Self::Land(name)
+            | Self::Land(name, _)
             | Self::Stream(name, _)
             | Self::Relocate(name) => [Some(*name), None],
             Self::Ask(name, usage) => [Some(*name), usage.target],
             Self::Direct(name, change) | Self::Queue(name, change) => match change {
                 Change::Apply { source, .. }
                 | Change::Damage { source, .. }
+                | Change::Signal { other: source, .. }
                 | Change::Kill(source) => [Some(*name), *source],
-                Change::Activate(usage) => [Some(*name), usage.target],
+                Change::Activate(usage) | Change::Release(usage) => [Some(*name), usage.target],
                 _ => [Some(*name), None],
             },
             _ => [None, None],
@@ -111,9 +126,17 @@ pub enum Mode {
     Mechanics,
     /// The same, with the keys that join effects.
     Composing,
+    /// The same, with areas that choose, clocks, summons and the host's part.
+    Everything,
     /// A second runtime that is spared refusals, previews, reloads, rewinds and subscriptions, on
-    /// content with every mechanic.
+    /// content with every key.
     Twin,
+}
+
+impl Mode {
+    pub fn has_every_key(self) -> bool {
+        matches!(self, Self::Everything | Self::Twin)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,9 @@ use abilium::EventKind;
 
 use crate::content::{Pack, names};
 use crate::facts::{Fact, PHASES};
-use crate::operation::{Case, Change, FOREVER, Name, Operation, Parameters, TICKS_PER_SECOND, Use};
+use crate::operation::{
+    Case, Change, FOREVER, NAME_STRIDE, Name, Operation, Parameters, TICKS_PER_SECOND, Use,
+};
 use crate::trial::{Disagreement, Line, Trial};
 
 pub fn scenario(title: &str, case: &Case, trial: &Trial<'_>, found: &Disagreement) -> String {
@@ -27,16 +29,19 @@ fn event_count(trial: &Trial<'_>, kind: EventKind) -> String {
 
 fn line(pack: &Pack, (operation, verdict): &Line) -> String {
     let command = match operation {
-        Operation::Spawn { name, template, x } => {
-            let place = if *x == 0.0 { String::new() } else { format!(" at {x} 0 0") };
+        Operation::Spawn { name, template, at: [x, y] } => {
+            let place = if [*x, *y] == [0.0; 2] { String::new() } else { format!(" at {x} {y} 0") };
             format!("spawn e{name} {}{place}", names::template(*template))
         }
         Operation::Despawn(name) => format!("despawn e{name}"),
-        Operation::Move(name, x) => format!("move e{name} {x} 0 0"),
+        Operation::Move(name, [x, y]) => format!("move e{name} {x} {y} 0"),
         Operation::Direct(name, made) => change(pack, *name, made),
         Operation::Queue(name, queued) => format!("queue {}", change(pack, *name, queued)),
         Operation::Ask(name, asked) => format!("# preview e{name} {}", usage(asked)),
-        Operation::Land(name) => format!("land on e{name}"),
+        Operation::Land(name, landing) => {
+            let condition = if landing.respects_affects { " if affected" } else { "" };
+            format!("land on e{name}{condition}{}", with(&landing.parameters))
+        }
         Operation::Advance(ticks) => format!("advance {}", seconds(*ticks as f64)),
         Operation::Checkpoint(slot) => format!("checkpoint{}", label(*slot)),
         Operation::Rewind(slot) => format!("rewind{}", label(*slot)),
@@ -47,7 +52,14 @@ fn line(pack: &Pack, (operation, verdict): &Line) -> String {
         | Operation::Stream(..)
         | Operation::Relocate(_) => format!("# {operation:?}"),
     };
+    // Scripts cannot name a summon.
+    let names_summon = operation.names().into_iter().flatten().any(is_summon);
+    let command = if names_summon { format!("# {command}") } else { command };
     command + &verdict.err().map(|code| format!(" fails {code}")).unwrap_or_default()
+}
+
+fn is_summon(name: Name) -> bool {
+    !name.is_multiple_of(NAME_STRIDE)
 }
 
 fn label(slot: usize) -> String {
@@ -75,13 +87,25 @@ fn change(pack: &Pack, name: Name, change: &Change) -> String {
         Change::Grant(ability) => format!("grant e{name} {}", names::ability(*ability)),
         Change::Revoke(ability) => format!("revoke e{name} {}", names::ability(*ability)),
         Change::Activate(used) => format!("activate e{name} {}", usage(used)),
+        Change::Release(used) => format!("release e{name}{}", aim(used)),
+        Change::Signal { tag, other, parameters } => format!(
+            "signal e{name} {}{}{}",
+            names::tag(pack, *tag),
+            clause("by", *other),
+            with(parameters)
+        ),
         Change::Cancel => format!("cancel e{name}"),
         Change::Interrupt => format!("interrupt e{name}"),
     }
 }
 
 fn usage(usage: &Use) -> String {
-    names::ability(usage.ability) + &clause("on", usage.target) + &with(&usage.parameters)
+    names::ability(usage.ability) + &aim(usage)
+}
+
+fn aim(usage: &Use) -> String {
+    let target = if usage.is_miss { " on nobody".to_owned() } else { clause("on", usage.target) };
+    target + &with(&usage.parameters)
 }
 
 fn clause(word: &str, name: Option<Name>) -> String {
@@ -110,7 +134,7 @@ fn expectation(pack: &Pack, found: &Disagreement) -> Vec<String> {
         Disagreement::Fact { name, fact, expected, actual } => {
             let remark = format!("# e{name} {fact:?}: expected {expected:?}, actual {actual:?}");
             let reading = reading(pack, *fact, *expected).map(|it| format!("expect e{name}{it}"));
-            [remark].into_iter().chain(reading).collect()
+            [remark].into_iter().chain(reading.filter(|_| !is_summon(*name))).collect()
         }
         Disagreement::Events { kind, expected, actual } => {
             let sides = [("expected", expected), ("actual", actual)].into_iter();

@@ -2,7 +2,9 @@
 
 use std::mem::take;
 
-use crate::content::{Ability, Attribute, Effect, Entry, Formula, Pack, Response, Template};
+use crate::content::{
+    Ability, Area, Attribute, Effect, Entry, Figure, Formula, Pack, Pulse, Response, Template,
+};
 use crate::operation::{Case, Change, Operation};
 use crate::trial::Trial;
 
@@ -20,6 +22,7 @@ pub fn shrink(case: Case) -> Case {
         shrinker.simplify_definitions();
         shrinker.simplify_responses();
         shrinker.simplify_entries();
+        shrinker.simplify_areas();
     }
     shrinker.case
 }
@@ -35,32 +38,6 @@ macro_rules! simplify {
             })*
         }
     };
-}
-
-fn responses(pack: &mut Pack) -> Vec<&mut Response> {
-    let mut all = Vec::new();
-    for effect in &mut pack.effects {
-        all.extend(effect.triggers.iter_mut().map(|it| &mut it.response));
-        all.extend(effect.intercepts.iter_mut().map(|it| &mut it.response));
-    }
-    all
-}
-
-fn entries(pack: &mut Pack) -> Vec<&mut Entry> {
-    let mut lists = Vec::new();
-    for effect in &mut pack.effects {
-        lists.extend([&mut effect.then, &mut effect.on_expire]);
-        lists.extend(effect.on_max.iter_mut().map(|it| &mut it.0));
-        lists.extend(effect.aura.iter_mut().map(|it| &mut it.apply));
-        lists.extend(effect.triggers.iter_mut().map(|it| &mut it.response.apply));
-        lists.extend(effect.intercepts.iter_mut().map(|it| &mut it.response.apply));
-    }
-    for ability in &mut pack.abilities {
-        lists.extend([&mut ability.on_self, &mut ability.on_target]);
-        lists
-            .extend(ability.channel.iter_mut().flat_map(|it| [&mut it.on_self, &mut it.on_target]));
-    }
-    lists.into_iter().flatten().collect()
 }
 
 impl Shrinker {
@@ -99,7 +76,7 @@ impl Shrinker {
                 self.attempt(|case| case.operations[at] = Operation::Direct(name, change));
             }
             self.attempt(|case| match &mut case.operations[at] {
-                Operation::Spawn { x, .. } => *x = 0.0,
+                Operation::Spawn { at, .. } => *at = [0.0; 2],
                 Operation::Direct(_, Change::Apply { parameters, .. }) => parameters.clear(),
                 Operation::Direct(_, Change::Activate(usage)) => usage.parameters.clear(),
                 _ => {}
@@ -128,20 +105,28 @@ impl Shrinker {
             |it| it.by_source = false,
             |it| it.area = None,
         ];
-        self.simplify_each(responses, &edits);
+        self.simplify_each(Pack::responses_mut, &edits);
     }
 
     fn simplify_entries(&mut self) {
         let edits: [fn(&mut Entry); 7] = [
             |it| it.optional = false,
             |it| it.when = None,
-            |it| it.to_source = false,
+            |it| it.to = Default::default(),
             |it| it.with = None,
             |it| it.stacks = None,
             |it| it.times = None,
             |it| (it.area, it.affects) = Default::default(),
         ];
-        self.simplify_each(entries, &edits);
+        self.simplify_each(Pack::entries_mut, &edits);
+    }
+
+    fn simplify_areas(&mut self) {
+        let edits: [fn(&mut Area); 3] =
+            [|it| it.figure = Figure::Ball, |it| it.when = None, |it| it.order = None];
+        for edit in edits {
+            self.attempt(|case| case.pack.edit_areas(edit));
+        }
     }
 
     fn simplify_each<T>(&mut self, all: fn(&mut Pack) -> Vec<&mut T>, edits: &[fn(&mut T)]) {
@@ -153,20 +138,28 @@ impl Shrinker {
     }
 
     fn simplify_definitions(&mut self) {
-        simplify!(self, templates: Template, [team], [attributes, tags, abilities, effects, regen, without]);
+        simplify!(self, templates: Template, [team, credits_owner, is_untargetable], [attributes, tags, abilities, effects, regen, without]);
         simplify!(
             self,
             abilities: Ability,
-            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, tags, group_starts_with_cast, affects, area, is_delivered_by_host, is_toggle],
+            [cooldown, group, charges, cast, channel, source_tags, target_tags, range, requires_target, tags, group_starts_with_cast, affects, area, is_delivered_by_host, is_toggle, hold, clock],
             [parameters, costs, on_self, on_target, requires, interrupted_by]
         );
         simplify!(
             self,
             effects: Effect,
-            [when, heal, like, revives, pulse, exclusive, stacking, survives_death, roll, timer_change, aura, upkeep, absorb, lends, on_max], [damage, instance_changes, then, on_expire, intercepts, tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers]
+            [when, heal, like, revives, pulse, exclusive, stacking, survives_death, roll, timer_change, aura, upkeep, absorb, lends, on_max, summon, clock], [ticks, on_end, damage, instance_changes, then, on_expire, intercepts, tags, blocked_by, cleanse, modifiers, add_tags, remove_tags, grant_tags, immunity, paused_by, triggers]
         );
-        simplify!(self, attributes: Attribute, [formula, min, max, domain], []);
+        simplify!(self, attributes: Attribute, [formula, min, max, domain, keeps_share], []);
         for at in 0..self.case.pack.effects.len() {
+            let edits: [fn(&mut Pulse); 3] = [
+                |it| it.has_live_period = false,
+                |it| it.is_partial = false,
+                |it| it.on_apply = false,
+            ];
+            for edit in edits {
+                self.attempt(|case| case.pack.effects[at].pulse.iter_mut().for_each(edit));
+            }
             for entry in 0..self.case.pack.effects[at].modifiers.len() {
                 let one = Formula::Number(1.0);
                 self.attempt(|case| case.pack.effects[at].modifiers[entry].magnitude = one);

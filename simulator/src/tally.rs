@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::operation::{Mode, Operation};
+use crate::operation::{Change, Mode, Operation};
 use crate::trial::Trial;
 
 /// Counts of operations, of their outcomes, and of the events that were compared.
 #[derive(Debug, Default)]
 pub struct Tally {
     packs: u64,
+    cut_short: u64,
     against_model: u64,
     against_twin: u64,
     /// By the name of the operation, refusal code or kind of event.
@@ -22,8 +23,11 @@ impl Tally {
     pub(crate) fn add(&mut self, mode: Mode, trial: &Trial<'_>) {
         let [accepted, refused, events] = &mut self.counts;
         self.packs += 1;
+        self.cut_short += u64::from(trial.is_cut_short);
         *match mode {
-            Mode::Model | Mode::Mechanics | Mode::Composing => &mut self.against_model,
+            Mode::Model | Mode::Mechanics | Mode::Composing | Mode::Everything => {
+                &mut self.against_model
+            }
             Mode::Twin => &mut self.against_twin,
         } += trial.lines.len() as u64;
         for (operation, verdict) in &trial.lines {
@@ -51,10 +55,13 @@ fn name(operation: &Operation) -> &'static str {
         Operation::Spawn { .. } => "spawn",
         Operation::Despawn(_) => "despawn",
         Operation::Move(..) => "move",
+        Operation::Direct(_, Change::Release(_)) => "release",
+        Operation::Direct(_, Change::Signal { .. }) => "signal",
+        Operation::Direct(_, Change::Activate(usage)) if usage.is_miss => "miss",
         Operation::Direct(..) => "direct",
         Operation::Queue(..) => "queue",
         Operation::Ask(..) => "preview",
-        Operation::Land(_) => "land",
+        Operation::Land(..) => "land",
         Operation::Advance(_) => "advance",
         Operation::Checkpoint(_) => "checkpoint",
         Operation::Rewind(_) => "rewind",
@@ -73,11 +80,12 @@ impl fmt::Display for Tally {
                 counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
             writeln!(f, "{heading}: {}", entries.join(", "))?;
         }
-        let Self { packs, against_model: model, against_twin: twin, .. } = self;
+        let Self { packs, cut_short, against_model: model, against_twin: twin, .. } = self;
         let total = self.operations();
         write!(
             f,
-            "{total} operations on {packs} packs: {model} against the model, {twin} against a twin"
+            "{total} operations on {packs} packs: {model} against the model, {twin} against a twin\n\
+             {cut_short} of those packs were cut short, as too much work"
         )
     }
 }

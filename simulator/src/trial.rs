@@ -6,11 +6,14 @@ use abilium::{Catalog, ContentError, EventKind};
 
 use crate::driver::Driver;
 use crate::facts::{Fact, Facts, Note, Verdict, first_difference};
-use crate::model::Model;
+use crate::model::{Exhausted, Model};
 use crate::operation::{Case, Mode, Name, Operation};
 use crate::twin::Twin;
 
 const OPERATIONS_BETWEEN_SAVES: usize = 16;
+
+/// Summons that summon can make thousands, and comparing them takes the square of that.
+pub const MOST_ENTITIES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Disagreement {
@@ -50,6 +53,8 @@ pub struct Trial<'a> {
     pub lines: Vec<Line>,
     /// The kind of every event that should have been recorded.
     pub event_kinds: Vec<EventKind>,
+    /// Whether it has grown too large to go on with. The operation that made it so is not among `lines`.
+    pub is_cut_short: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -58,13 +63,22 @@ impl<'a> Trial<'a> {
         let catalog = Catalog::from_toml(&pack.to_toml())?;
         let driver = Driver::new(pack, &catalog, options.clone());
         let oracle = match case.mode {
-            Mode::Model | Mode::Mechanics | Mode::Composing => {
+            Mode::Model | Mode::Mechanics | Mode::Composing | Mode::Everything => {
                 Oracle::Model(Box::new(Model::new(pack, options)))
             }
             Mode::Twin => Oracle::Twin(Box::new(Twin::new(pack, catalog, options))),
         };
         let hash = driver.hash();
-        Ok(Self { case, driver, oracle, hash, facts: vec![], lines: vec![], event_kinds: vec![] })
+        Ok(Self {
+            case,
+            driver,
+            oracle,
+            hash,
+            facts: vec![],
+            lines: vec![],
+            event_kinds: vec![],
+            is_cut_short: false,
+        })
     }
 
     /// Runs the case's own operations, up to the first disagreement.
@@ -73,19 +87,36 @@ impl<'a> Trial<'a> {
     }
 
     pub fn perform(&mut self, operation: &Operation) -> Result<(), Disagreement> {
-        if !self.driver.can_perform(operation) {
+        if self.is_cut_short || !self.driver.can_perform(operation) {
             return Ok(());
         }
         self.lines.push((operation.clone(), Ok(())));
         catch_unwind(AssertUnwindSafe(|| self.compare(operation))).unwrap_or_else(|panic| {
+            if panic.is::<Exhausted>() {
+                return self.cut_short();
+            }
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
             Err(Disagreement::Other(format!("panicked: {text}")))
         })
     }
 
+    /// What needs no oracle is still checked.
+    fn cut_short(&mut self) -> Result<(), Disagreement> {
+        self.driver
+            .check_invariants()
+            .and_then(|()| self.driver.check_save())
+            .map_err(Disagreement::Other)?;
+        self.lines.pop();
+        self.is_cut_short = true;
+        Ok(())
+    }
+
     fn compare(&mut self, operation: &Operation) -> Result<(), Disagreement> {
         let actual = self.driver.perform(operation);
+        if self.driver.population() > MOST_ENTITIES {
+            return self.cut_short();
+        }
         let (expected, facts) = match &mut self.oracle {
             Oracle::Model(model) => (model.perform(operation), model.facts()),
             Oracle::Twin(twin) => (twin.follow(operation, actual), twin.driver.facts()),

@@ -1,6 +1,6 @@
 //! What is read ahead of its use, and so must have a value by then.
 
-use super::{Effect, Entry, Formula, Leaf, Pack};
+use super::{Ability, Area, Effect, Entry, Formula, Leaf, Pack};
 
 fn leaves<'f>(formulas: impl IntoIterator<Item = &'f Formula>) -> Vec<Leaf> {
     formulas.into_iter().flat_map(Formula::leaves).collect()
@@ -28,6 +28,7 @@ fn own_later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
     let mut all: Vec<_> =
         effect.pulse.iter().flat_map(|it| inputs(pack, &pack.effects[it.effect])).collect();
     all.extend(live_inputs(effect));
+    all.extend(leaves(effect.pulse.iter().filter(|it| it.has_live_period).map(|it| &it.period)));
     all
 }
 
@@ -45,7 +46,8 @@ fn later_entries<'p>(pack: &'p Pack, effect: &'p Effect) -> (Vec<&'p Entry>, Vec
 
 /// What an instance keeps for its own formulas, without those of the effects that it applies.
 pub fn direct_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
-    let of_entries = leaves(later_entries(pack, effect).0.into_iter().flat_map(Entry::formulas));
+    let of_entries =
+        leaves(later_entries(pack, effect).0.into_iter().flat_map(Entry::all_formulas));
     [own_later_inputs(pack, effect), of_source(of_entries)].concat()
 }
 
@@ -53,6 +55,12 @@ pub fn direct_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
 pub fn later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
     let (entries, effects) = later_entries(pack, effect);
     [own_later_inputs(pack, effect), source_inputs(pack, entries, effects)].concat()
+}
+
+/// All that a payload holds of its source.
+pub fn carried(pack: &Pack, ability: &Ability) -> Vec<Leaf> {
+    let choices = of_source(leaves(ability.area.iter().flat_map(Area::choices)));
+    [source_inputs(pack, ability.on_target.iter().collect(), Vec::new()), choices].concat()
 }
 
 /// All that these entries and effects, and whatever follows them, read of their source.
@@ -63,7 +71,7 @@ pub fn source_inputs<'p>(
 ) -> Vec<Leaf> {
     let (mut all, mut seen) = (Vec::new(), Vec::new());
     loop {
-        all.extend(leaves(entries.iter().flat_map(|it| it.formulas())));
+        all.extend(leaves(entries.iter().flat_map(|it| it.all_formulas())));
         effects.extend(entries.iter().map(|it| it.effect));
         let Some(&next) = effects.iter().find(|it| !seen.contains(*it)) else {
             return of_source(all);

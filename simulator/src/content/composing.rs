@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::{Affects, Area, Effect, Formula};
+use super::{Affects, Area, Effect, Formula, Summon};
 
 /// An effect, and how to apply it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,12 +10,21 @@ pub struct Entry {
     pub effect: usize,
     pub optional: bool,
     pub when: Option<Formula>,
-    pub to_source: bool,
+    pub to: Destination,
     pub with: Option<(usize, Formula)>,
     pub stacks: Option<Formula>,
     pub times: Option<Formula>,
     pub area: Option<Area>,
     pub affects: Affects,
+}
+
+/// An entry's `to`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Destination {
+    #[default]
+    Target,
+    Source,
+    Owner,
 }
 
 impl Entry {
@@ -26,6 +35,11 @@ impl Entry {
     /// Whether it has no more than `effect` and `optional`.
     pub fn is_plain(&self) -> bool {
         *self == Self { optional: self.optional, ..Self::of(self.effect) }
+    }
+
+    /// With those that its area reads of each candidate.
+    pub fn all_formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.formulas().chain(self.area.iter().flat_map(Area::choices))
     }
 
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
@@ -55,6 +69,7 @@ pub enum Occasion {
     Received,
     Dispelled,
     Changed(usize),
+    Signal,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -148,9 +163,9 @@ impl Effect {
             })
     }
 
-    /// The entries of `on_max` and `on_expire`.
+    /// The entries of `on_max`, `on_expire` and `on_end`.
     pub fn follow_ups(&self) -> impl Iterator<Item = &Entry> {
-        self.on_max.iter().flat_map(|it| &it.0).chain(&self.on_expire)
+        self.on_max.iter().flat_map(|it| &it.0).chain(&self.on_expire).chain(&self.on_end)
     }
 
     /// Those that an application works out once its `when` holds, in order.
@@ -159,6 +174,7 @@ impl Effect {
             .chain(self.instance_changes.iter().flat_map(InstanceChange::formulas))
             .chain(self.modifiers.iter().filter(|it| !it.is_live()).map(|it| &it.magnitude))
             .chain(self.damage.iter().map(|part| &part.amount).chain(&self.heal))
+            .chain(self.summon.iter().flat_map(Summon::formulas))
             .chain(self.exclusive.iter().map(|it| &it.1))
             .chain(self.stacking.iter().map(|it| &it.max))
     }

@@ -32,6 +32,10 @@ pub enum Leaf {
     HitDistance,
     CauseRoll,
     Idle,
+    /// An attribute of the source's owner.
+    Owner(usize),
+    /// How many of this template the source, or else the target, owns.
+    Summons(bool, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,12 +58,13 @@ impl Leaf {
     /// The party whose state it reads.
     pub fn side(self) -> Option<Side> {
         match self {
-            Self::Source(_) => Some(Side::Source),
+            Self::Source(_) | Self::Owner(_) => Some(Side::Source),
             Self::Target(_) | Self::Distance => Some(Side::Target),
             Self::Has(is_source, _)
             | Self::Stacks(is_source, _)
             | Self::Base(is_source, _)
             | Self::Casting(is_source, _)
+            | Self::Summons(is_source, _)
             | Self::Measure(is_source, ..) => {
                 Some(if is_source { Side::Source } else { Side::Target })
             }
@@ -141,6 +146,10 @@ impl Formula {
             Leaf::Measure(_, measure, effect, from) => {
                 let from = from.map(|side| format!(", {}", word(&side))).unwrap_or_default();
                 format!("{}({party}, {}{from})", word(&measure), names::effect(effect))
+            }
+            Leaf::Owner(attribute) => format!("owner.{}", names::attribute(attribute)),
+            Leaf::Summons(_, template) => {
+                format!("summons({party}, {})", names::template(template))
             }
             Leaf::Roll => "Roll".to_owned(),
             Leaf::Spread => "random(0.5, 1.5)".to_owned(),

@@ -5,14 +5,17 @@ mod composing;
 mod formula;
 mod mechanics;
 pub mod names;
+mod parts;
 mod text;
 
 pub use composing::{
-    Alteration, Entry, Incoming, InstanceChange, Intercept, Occasion, Part, Recipient, Response,
-    Selection, Trigger,
+    Alteration, Destination, Entry, Incoming, InstanceChange, Intercept, Occasion, Part, Recipient,
+    Response, Selection, Trigger,
 };
 pub use formula::{Comparison, Formula, Function, Leaf, Measure, Requirement, Side};
-pub use mechanics::{Adjustment, Affects, Area, Aura, SHIELD, TimerChange, Timers};
+pub use mechanics::{
+    Adjustment, Affects, Area, Aura, Figure, Hold, SHIELD, Summon, TimerChange, Timers,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pack {
@@ -64,6 +67,7 @@ pub struct Attribute {
     pub min: Option<Bound>,
     pub max: Option<Bound>,
     pub formula: Option<Formula>,
+    pub keeps_share: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,6 +140,9 @@ pub struct Effect {
     /// An effect from which it differs only in its tags.
     pub like: Option<usize>,
     pub revives: bool,
+    pub summon: Option<Summon>,
+    /// The clocks that it moves on.
+    pub ticks: Vec<usize>,
     /// An effect with a duration is persistent, and only such a one has the fields below.
     pub duration: Option<Formula>,
     pub pulse: Option<Pulse>,
@@ -161,9 +168,24 @@ pub struct Effect {
     /// With whether the instance is consumed.
     pub on_max: Option<(Vec<Entry>, bool)>,
     pub on_expire: Vec<Entry>,
+    pub on_end: Vec<Entry>,
+    pub clock: Option<usize>,
 }
 
 impl Effect {
+    /// Whether it does nothing to its recipient but summon.
+    pub fn only_summons(&self) -> bool {
+        let tags = self.cleanse.len() + self.add_tags.len() + self.remove_tags.len();
+        let changes = self.modifiers.len()
+            + self.damage.len()
+            + self.instance_changes.len()
+            + self.ticks.len();
+        self.summon.is_some()
+            && tags + changes == 0
+            && self.heal.is_none()
+            && self.timer_change.is_none()
+    }
+
     pub fn modified(&self) -> impl Iterator<Item = usize> {
         self.modifiers.iter().map(|modifier| modifier.attribute)
     }
@@ -177,6 +199,8 @@ pub struct Pulse {
     pub inline: bool,
     pub on_apply: bool,
     pub live: bool,
+    pub has_live_period: bool,
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -246,6 +270,8 @@ pub struct Ability {
     pub area: Option<Area>,
     pub is_delivered_by_host: bool,
     pub is_toggle: bool,
+    pub hold: Option<Hold>,
+    pub clock: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -264,4 +290,6 @@ pub struct Template {
     pub regen: Vec<Regeneration>,
     pub without: Vec<Fragment>,
     pub team: Option<&'static str>,
+    pub credits_owner: bool,
+    pub is_untargetable: bool,
 }

@@ -3,14 +3,16 @@
 
 use super::Pack;
 
-/// All but the first two are those that a reaction or a `then` is given.
-pub const PARAMETERS: [&str; 6] =
-    ["Level", "Power", "amount", "health_lost", "overheal", "prevented"];
+/// All but the first two are those that the runtime gives.
+pub const PARAMETERS: [&str; 7] =
+    ["Level", "Power", "amount", "health_lost", "overheal", "prevented", "held"];
 pub const AMOUNT: usize = 2;
 pub const HEALTH_LOST: usize = 3;
 pub const OVERHEAL: usize = 4;
 pub const PREVENTED: usize = 5;
+pub const HELD: usize = 6;
 pub const GROUPS: usize = 12;
+pub const CLOCKS: usize = 2;
 
 fn scrambled(kind: &str, index: usize) -> String {
     format!("{kind}{:02}", (index * 37 + 11) % 100)
@@ -38,6 +40,10 @@ pub fn damage_type(index: usize) -> String {
 
 pub fn group(index: usize) -> String {
     scrambled("Group", index)
+}
+
+pub fn clock(index: usize) -> String {
+    scrambled("Clock", index)
 }
 
 pub fn curve(index: usize) -> String {

@@ -1,6 +1,6 @@
 //! A change as a direct call, and as a command.
 
-use abilium::{Activation, Application, Command, Damage, Refusal};
+use abilium::{Activation, Application, Command, Damage, Refusal, Signal};
 
 use super::Driver;
 use crate::operation::{Change, Name, Parameters, Use};
@@ -43,6 +43,13 @@ impl Driver {
                 let result = edit!(activate(self.activation(usage)));
                 self.write_outcome(result)
             }
+            Change::Release(usage) => {
+                let result = edit!(release(self.activation(usage)));
+                self.write_outcome(result)
+            }
+            Change::Signal { tag, other, parameters } => {
+                edit!(signal(self.signal(*tag, *other, parameters)))
+            }
             Change::Cancel => edit!(cancel()),
             Change::Interrupt => edit!(interrupt()),
         }
@@ -70,6 +77,10 @@ impl Driver {
             Change::Grant(ability) => Command::grant(entity, ids.abilities[*ability]),
             Change::Revoke(ability) => Command::revoke(entity, ids.abilities[*ability]),
             Change::Activate(usage) => Command::activate(entity, self.activation(usage)),
+            Change::Release(usage) => Command::release(entity, self.activation(usage)),
+            Change::Signal { tag, other, parameters } => {
+                Command::signal(entity, self.signal(*tag, *other, parameters))
+            }
             Change::Cancel => Command::cancel(entity, cast()),
             Change::Interrupt => Command::interrupt(entity, cast()),
         }
@@ -81,6 +92,13 @@ impl Driver {
         given.iter().fold(sourced, |it, (name, value)| it.with(self.ids.parameters[*name], *value))
     }
 
+    fn signal(&self, tag: usize, other: Option<Name>, given: &Parameters) -> Signal {
+        let signal = other
+            .into_iter()
+            .fold(Signal::of(self.ids.tags[tag]), |it, other| it.by(self.entity(other)));
+        given.iter().fold(signal, |it, (name, value)| it.with(self.ids.parameters[*name], *value))
+    }
+
     fn damage(&self, amount: f64, damage_type: Option<usize>, source: Option<Name>) -> Damage {
         let damage_type = damage_type.map(|index| self.ids.damage_types[index]);
         let typed = damage_type.into_iter().fold(Damage::of(amount), Damage::typed);
@@ -90,6 +108,7 @@ impl Driver {
     pub(super) fn activation(&self, usage: &Use) -> Activation {
         let plain = Activation::of(self.ids.abilities[usage.ability]);
         let aimed = usage.target.into_iter().fold(plain, |it, target| it.on(self.entity(target)));
+        let aimed = if usage.is_miss { aimed.on_nobody() } else { aimed };
         let given = usage.parameters.iter();
         given.fold(aimed, |it, (name, value)| it.with(self.ids.parameters[*name], *value))
     }

@@ -19,7 +19,7 @@ use ids::Ids;
 use crate::Transcript;
 use crate::content::Pack;
 use crate::facts::Verdict;
-use crate::operation::{Name, Operation, Options, Use};
+use crate::operation::{Landing, Name, Operation, Options, Spot, Use};
 
 /// A despawned name keeps its stale handle.
 type Roster = BTreeMap<Name, (Entity, StableId)>;
@@ -53,8 +53,8 @@ fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
     runtime
 }
 
-fn on_axis(x: f32) -> Position {
-    Position::new(x, 0.0, 0.0)
+fn on_ground([x, y]: Spot) -> Position {
+    Position::new(x, y, 0.0)
 }
 
 impl Driver {
@@ -77,20 +77,20 @@ impl Driver {
         match operation {
             Operation::Rewind(slot) => self.saved.contains_key(slot),
             Operation::QuickLoad => self.quick_save.is_some(),
-            Operation::Land(_) if self.payloads.is_empty() => false,
+            Operation::Land(..) if self.payloads.is_empty() => false,
             _ => operation.names().iter().flatten().all(|name| self.roster.contains_key(name)),
         }
     }
 
     pub fn perform(&mut self, operation: &Operation) -> Verdict {
         let outcome = match operation {
-            Operation::Spawn { name, template, x } => self.spawn(*name, *template, *x),
+            Operation::Spawn { name, template, at } => self.spawn(*name, *template, *at),
             Operation::Despawn(name) => {
                 self.world.despawn(self.entity(*name)).or(Err(Code::InvalidEntity.into()))
             }
-            Operation::Move(name, x) => {
+            Operation::Move(name, to) => {
                 let entity = self.entity(*name);
-                self.runtime.edit(&mut self.world).set_position(entity, on_axis(*x))
+                self.runtime.edit(&mut self.world).set_position(entity, on_ground(*to))
             }
             Operation::Direct(name, change) => self.make(*name, change),
             Operation::Queue(name, change) => {
@@ -98,7 +98,7 @@ impl Driver {
                 request.map(|request| self.write_value(request))
             }
             Operation::Ask(name, usage) => self.ask(*name, usage),
-            Operation::Land(name) => self.land(*name),
+            Operation::Land(name, landing) => self.land(*name, landing),
             Operation::Advance(ticks) => {
                 self.runtime.step(&mut self.world, Time::from_ticks(*ticks))
             }
@@ -111,11 +111,16 @@ impl Driver {
             Operation::Relocate(name) => self.relocate(*name),
         };
         self.write("result", outcome);
+        self.name_summons();
         for payload in self.runtime.drain_payloads() {
             self.transcript.iter_mut().for_each(|it| it.line("payload", &payload));
             self.payloads.push_back(payload);
         }
         outcome.map_err(|refusal| refusal.code)
+    }
+
+    pub fn population(&self) -> usize {
+        self.runtime.view(&self.world).iter().count()
     }
 
     pub fn hash(&self) -> u64 {
@@ -130,8 +135,8 @@ impl Driver {
         self.roster[&name].0
     }
 
-    fn spawn(&mut self, name: Name, template: usize, x: f32) -> Result<(), Refusal> {
-        let spawn = Spawn::of(self.ids.templates[template]).at(on_axis(x));
+    fn spawn(&mut self, name: Name, template: usize, at: Spot) -> Result<(), Refusal> {
+        let spawn = Spawn::of(self.ids.templates[template]).at(on_ground(at));
         let entity = self.runtime.spawn(&mut self.world, spawn)?;
         self.roster.insert(name, (entity, self.runtime.view(&self.world).get(entity)?.id()));
         self.write_value(self.roster[&name]);
@@ -141,6 +146,19 @@ impl Driver {
             self.world.insert_one(entity, name).expect("it has just been spawned");
         }
         Ok(())
+    }
+
+    fn name_summons(&mut self) {
+        let view = self.runtime.view(&self.world);
+        let newest = self.roster.values().next_back().map(|it| it.1);
+        let mut summons: Vec<_> =
+            view.iter().map(|it| (it.entity(), it.id())).filter(|it| Some(it.1) > newest).collect();
+        summons.sort_unstable_by_key(|it| it.1);
+        for summon in summons {
+            let name = self.roster.keys().next_back().expect("somebody summoned it") + 1;
+            self.roster.insert(name, summon);
+            self.listen_to(name);
+        }
     }
 
     fn listen_to(&mut self, name: Name) {
@@ -161,9 +179,14 @@ impl Driver {
         verdict
     }
 
-    fn land(&mut self, name: Name) -> Result<(), Refusal> {
-        let entity = self.entity(name);
-        let result = self.runtime.edit(&mut self.world).land(&self.payloads[0], entity);
+    fn land(&mut self, name: Name, how: &Landing) -> Result<(), Refusal> {
+        let plain = abilium::Landing::on(self.entity(name));
+        let landing = how
+            .parameters
+            .iter()
+            .fold(plain, |it, (name, value)| it.with(self.ids.parameters[*name], *value));
+        let landing = if how.respects_affects { landing.respecting_affects() } else { landing };
+        let result = self.runtime.edit(&mut self.world).land(&self.payloads[0], landing);
         self.write_outcome(result)?;
         self.payloads.pop_front();
         Ok(())

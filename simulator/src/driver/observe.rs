@@ -21,6 +21,7 @@ impl Driver {
             let Ok(entity) = view.get(*entity) else { continue };
             let say: Say<'_> = &mut |fact, value| facts.push((*name, fact, value));
             self.describe_values(entity, say);
+            self.describe_bond(entity, say);
             self.describe_instances(entity, say);
             self.describe_abilities(entity, say);
         }
@@ -41,7 +42,9 @@ impl Driver {
         let phases = [Activity::Idle, Activity::Casting, Activity::Channeling, Activity::Dead];
         say(Fact::Exists, 1.0);
         say(Fact::Phase, index_of(&phases, entity.activity()) as f64);
-        say(Fact::Position, entity.position().to_array()[0].into());
+        (0..2)
+            .for_each(|axis| say(Fact::Position(axis), entity.position().to_array()[axis].into()));
+        say(Fact::Template, index_of(&self.ids.templates, entity.template()) as f64);
         say(Fact::Backlogged, entity.is_backlogged().into());
         for (index, id) in self.ids.attributes.iter().enumerate() {
             entity.base(*id).into_iter().for_each(|base| say(Fact::Base(index), base));
@@ -49,6 +52,13 @@ impl Driver {
         }
         let counts = self.ids.tags.iter().map(|tag| entity.tag_count(*tag)).enumerate();
         counts.filter(|it| it.1 > 0).for_each(|(tag, count)| say(Fact::Tag(tag), count.into()));
+    }
+
+    fn describe_bond(&self, entity: EntityView<'_>, say: Say<'_>) {
+        if let Some(owner) = entity.owner() {
+            say(Fact::Owner, self.party(Some(owner)));
+            say(Fact::Lifetime, entity.lifetime().map_or(-1.0, ticks));
+        }
     }
 
     fn describe_instances(&self, entity: EntityView<'_>, say: Say<'_>) {
@@ -89,6 +99,7 @@ impl Driver {
             say(Fact::Cast(Detail::Party), self.party(cast.target));
             say(Fact::Cast(Detail::Remaining), ticks(cast.remaining));
             say(Fact::Cast(Detail::Pulses), cast.pulses.into());
+            say(Fact::Cast(Detail::Held), cast.is_held.into());
         }
     }
 
@@ -115,6 +126,9 @@ impl Driver {
             | ReactionRefused { effect: id, refusal, .. } => (effect(id), Some(refusal), [0.0; 2]),
             Damaged { amount, health_lost, .. } => (None, None, [amount, health_lost]),
             Died { killer, .. } => (self.name_of(|it, _| Some(it) == killer), None, [0.0; 2]),
+            Summoned { template, .. } => {
+                (Some(index_of(&self.ids.templates, template)), None, [0.0; 2])
+            }
             Revived { .. } => (None, None, [0.0; 2]),
             AbilityStarted { ability: id, .. } | Activated { ability: id, .. } => {
                 (ability(id), None, [0.0; 2])

@@ -57,6 +57,7 @@ impl Author<'_> {
             min: self.dice.chance(0.55).then(|| self.bound(index, low, 0.15)),
             max: self.dice.chance(0.5).then(|| self.bound(index, high, 0.5)),
             formula: is_derived.then(|| self.formula(Scope::Own(index))),
+            keeps_share: false,
         }
     }
 

@@ -7,7 +7,7 @@ use super::formulas::Scope;
 use super::words::{Words, call};
 use crate::content::*;
 
-fn words_of(effect: &Effect) -> Words {
+pub(super) fn words_of(effect: &Effect) -> Words {
     Words { roll: effect.roll.is_some(), hit: true, ..Words::ENTRY }
 }
 
@@ -26,6 +26,7 @@ impl Author<'_> {
             self.compose_ability(&mut ability);
             self.pack.abilities[index] = ability;
         }
+        self.add_topics();
         let model = self.some_effect();
         let tags = vec![self.tag()];
         let alike = Effect { like: Some(model), tags, ..self.pack.effects[model].clone() };
@@ -37,7 +38,11 @@ impl Author<'_> {
         }
     }
 
-    fn edit_effects(&mut self, is_chosen: fn(&Effect) -> bool, edit: fn(&mut Self, &mut Effect)) {
+    pub(super) fn edit_effects(
+        &mut self,
+        is_chosen: fn(&Effect) -> bool,
+        edit: fn(&mut Self, &mut Effect),
+    ) {
         for index in 0..self.pack.effects.len() {
             let mut effect = self.pack.effects[index].clone();
             if is_chosen(&effect) {
@@ -137,7 +142,7 @@ impl Author<'_> {
         }
         let later = Words { hit: false, ..words };
         if let Some(aura) = &mut effect.aura {
-            aura.area = self.varying_area(later);
+            aura.area = Area { figure: Figure::Ball, ..self.varying_area(later) };
             self.enrich_all(&mut aura.apply, later);
         }
         effect.on_max.iter_mut().for_each(|it| self.enrich_all(&mut it.0, later));
@@ -202,7 +207,7 @@ impl Author<'_> {
         Trigger { on, response }
     }
 
-    fn plain_response(&mut self) -> Response {
+    pub(super) fn plain_response(&mut self) -> Response {
         Response {
             tag: self.maybe(0.2, Self::tag),
             apply: vec![Entry::of(self.some_effect())],
@@ -245,7 +250,9 @@ impl Author<'_> {
         if ability.range.is_some() {
             ability.range = Some(self.among([0.0, 5.0, 30.0], Words::SOURCE));
         }
-        if ability.area.is_some() {
+        if ability.area.is_some()
+            || (self.topics.areas && !ability.on_target.is_empty() && self.often(0.6))
+        {
             ability.area = Some(self.varying_area(Words::PARTIES));
         }
         if ability.charges.is_some() {
@@ -262,7 +269,7 @@ impl Author<'_> {
             .into_iter()
             .chain(pulse)
             .flat_map(|it| it.when.iter().chain(it.magnitudes()))
-            .chain(effect.then.iter().flat_map(Entry::formulas));
+            .chain(effect.then.iter().flat_map(Entry::all_formulas));
         !formulas.flat_map(Formula::leaves).any(|leaf| matches!(leaf, Leaf::Parameter(_)))
             && (effect.then.is_empty() || !self.is_crowded)
             && effect.then.iter().all(|it| self.can_still_start_with(&self.pack.effects[it.effect]))
@@ -279,8 +286,7 @@ pub fn is_within_captures(pack: &Pack) -> bool {
         // The rest is for a `let`, the team, `strength`, `max` and the like.
         (0..leaves.len()).filter(is_new).count() <= 26
     };
-    let carried =
-        |it: &Ability| captures::source_inputs(pack, it.on_target.iter().collect(), Vec::new());
+    let carried = |it: &Ability| captures::carried(pack, it);
     pack.effects.iter().all(|it| fits(captures::later_inputs(pack, it)))
         && pack.abilities.iter().filter(|it| it.is_delivered_by_host).all(|it| fits(carried(it)))
 }

@@ -118,6 +118,8 @@ impl Author<'_> {
             inline: self.dice.chance(0.5),
             on_apply: self.often(0.3),
             live: self.often(0.4),
+            has_live_period: false,
+            is_partial: false,
         }
     }
 

@@ -2,15 +2,30 @@
 
 use super::Author;
 use super::words::{Words, call};
-use crate::content::{Area, Entry, Formula, Function, Leaf, Recipient, Response};
+use crate::content::{
+    Area, Destination, Entry, Figure, Formula, Function, Leaf, Recipient, Response,
+};
 
 impl Author<'_> {
     pub(super) fn varying_area(&mut self, words: Words) -> Area {
         let words = Words { hit: false, ..words.without_random() };
-        Area {
-            radius: self.among([-1.0, 4.0, 50.0], words),
-            max_targets: self.among([0.0, 2.0, 3.0], words),
-        }
+        let ball =
+            Area::ball(self.among([-1.0, 4.0, 50.0], words), self.among([0.0, 2.0, 3.0], words));
+        if self.topics.areas { self.shaped(ball, words) } else { ball }
+    }
+
+    /// Perhaps gives an area another figure, and formulas that choose.
+    fn shaped(&mut self, ball: Area, words: Words) -> Area {
+        let words = Words { roll: words.roll, ..Words::ENTRY };
+        let figure = match self.dice.below(6) {
+            0 => Figure::Cone(self.dice.pick(&[60.0, 90.0, 180.0, 200.0, 360.0])),
+            1 => Figure::Line(self.dice.pick(&[0.0, 2.0, 10.0])),
+            2 | 3 => Figure::Chain { revisits: self.dice.chance(0.5) },
+            _ => Figure::Ball,
+        };
+        let when = self.dice.chance(0.3).then(|| self.test(words));
+        let order = self.dice.chance(0.4).then(|| self.quantity(words));
+        Area { figure, when, order, ..ball }
     }
 
     /// Gives an entry more keys.
@@ -22,7 +37,12 @@ impl Author<'_> {
         let (can_stack, is_last) = (effect.stacking.is_some(), effect.then.is_empty());
         entry.optional |= self.often(0.3);
         entry.when = self.maybe(0.2, |it| it.test(words));
-        entry.to_source = self.often(0.25);
+        if self.often(0.25) {
+            entry.to = Destination::Source;
+        }
+        if self.topics.summons && self.often(0.2) {
+            entry.to = Destination::Owner;
+        }
         entry.with = self.maybe(0.3, |it| (it.dice.below(3), it.among([-5.0, 2.0, 40.0], words)));
         entry.stacks = self.maybe(0.5, |it| it.among([0.0, 2.0, 4.0], words)).filter(|_| can_stack);
         entry.times = self.maybe(0.2, |it| it.among([-1.0, 2.0, 3.0], words));

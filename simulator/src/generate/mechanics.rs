@@ -53,10 +53,10 @@ impl Author<'_> {
     }
 
     fn area(&mut self) -> Area {
-        Area {
-            radius: Formula::Number(self.dice.pick(&[4.0, 10.0, 50.0])),
-            max_targets: Formula::Number(self.dice.pick(&[1.0, 2.0, 8.0])),
-        }
+        Area::ball(
+            Formula::Number(self.dice.pick(&[4.0, 10.0, 50.0])),
+            Formula::Number(self.dice.pick(&[1.0, 2.0, 8.0])),
+        )
     }
 
     fn term(&mut self) -> Formula {

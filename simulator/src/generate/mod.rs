@@ -13,11 +13,13 @@ mod mechanics;
 mod operations;
 mod subscriptions;
 mod templates;
+mod topics;
 mod words;
 
 use abilium::EventKind;
 pub use operations::Host;
 pub use subscriptions::vary_subscriptions;
+use topics::Topics;
 
 use crate::content::Pack;
 use crate::operation::{Case, Mode, Options};
@@ -86,6 +88,7 @@ struct Author<'d> {
 
     /// The effects that `pending` may name.
     foreseeable: Vec<usize>,
+    topics: Topics,
 }
 
 impl Author<'_> {
@@ -133,6 +136,7 @@ fn pack(dice: &mut Dice, mode: Mode) -> Pack {
         is_crowded: dice.chance(0.08),
 
         foreseeable: Vec::new(),
+        topics: if mode.has_every_key() { Topics::draw(dice) } else { Topics::default() },
         pack: Pack::default(),
         dice,
     };
@@ -143,7 +147,7 @@ fn pack(dice: &mut Dice, mode: Mode) -> Pack {
     if mode != Mode::Model {
         author.add_mechanics();
     }
-    if matches!(mode, Mode::Composing | Mode::Twin) {
+    if matches!(mode, Mode::Composing | Mode::Everything | Mode::Twin) {
         author.add_composition();
     }
     author.pack

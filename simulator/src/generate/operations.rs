@@ -1,9 +1,12 @@
 //! Random operations, most of which make sense in the world as it is.
 
 use super::Dice;
-use crate::content::Pack;
-use crate::facts::{Fact, Facts};
-use crate::operation::{Change, Mode, Name, Operation, Parameters, TICKS_PER_SECOND, Ticks, Use};
+use crate::content::{Occasion, Pack};
+use crate::facts::{Detail, Fact, Facts};
+use crate::operation::{
+    Change, Landing, Mode, NAME_STRIDE, Name, Operation, Parameters, Spot, TICKS_PER_SECOND, Ticks,
+    Use,
+};
 
 /// Plays the part of a game.
 pub struct Host<'a> {
@@ -17,6 +20,8 @@ pub struct Host<'a> {
     burst: (Name, usize, usize),
     /// The latest applications and activations.
     recent: Vec<Operation>,
+    /// The model does not follow what a summon last saw of its owner, so there an owner that is read goes last.
+    keeps_owners: bool,
 }
 
 /// The facts that `wanted` picks out, about one entity or all.
@@ -27,7 +32,17 @@ fn find<T>(facts: &Facts, name: Name, wanted: impl Fn(Fact, f64) -> Option<T>) -
 impl<'a> Host<'a> {
     pub fn new(dice: &'a mut Dice, pack: &'a Pack, mode: Mode) -> Self {
         let population = if dice.chance(0.03) { 20 } else { dice.between(2, 5) };
-        Self { dice, pack, mode, population, names: 0, burst: (0, 0, 0), recent: Vec::new() }
+        let keeps_owners = mode == Mode::Everything && pack.to_toml().contains("owner.");
+        Self {
+            dice,
+            pack,
+            mode,
+            keeps_owners,
+            population,
+            names: 0,
+            burst: (0, 0, 0),
+            recent: Vec::new(),
+        }
     }
 
     /// Players repeat themselves, which is what builds stacks and uses up charges.
@@ -35,7 +50,13 @@ impl<'a> Host<'a> {
         if !self.recent.is_empty() && self.dice.chance(0.15) {
             return self.recent[self.dice.below(self.recent.len())].clone();
         }
-        let operation = self.fresh_operation(facts);
+        let mut operation = self.fresh_operation(facts);
+        while self.keeps_owners
+            && let Operation::Despawn(name) | Operation::Stream(name, _) = operation
+            && let Some(summon) = facts.iter().find(|it| (it.1, it.2) == (Fact::Owner, name as f64))
+        {
+            operation = Operation::Despawn(summon.0);
+        }
         if let Operation::Direct(_, Change::Apply { .. } | Change::Activate(_)) = operation {
             self.recent.insert(0, operation.clone());
             self.recent.truncate(2);
@@ -49,12 +70,38 @@ impl<'a> Host<'a> {
         if present.is_empty() || (present.len() < self.population && self.dice.chance(0.4)) {
             self.names += 1;
             let template = self.dice.below(self.pack.templates.len());
-            return Operation::Spawn { name: self.names - 1, template, x: self.place() };
+            return Operation::Spawn {
+                name: (self.names - 1) * NAME_STRIDE,
+                template,
+                at: self.place(),
+            };
+        }
+        // A game clears its summons away, the dead first.
+        if present.len() > self.population + 6 && self.dice.chance(0.6) {
+            let dead: Vec<_> = facts
+                .iter()
+                .filter(|it| (it.1, it.2) == (Fact::Phase, 3.0))
+                .map(|it| it.0)
+                .collect();
+            return Operation::Despawn(self.dice.pick(if dead.is_empty() {
+                &present
+            } else {
+                &dead
+            }));
         }
         let (name, other) = (self.someone(&present), self.someone(&present));
         if let (name, kind, left @ 1..) = self.burst {
             self.burst.2 = left - 1;
             return Operation::Direct(name, self.change(kind, facts, name, other));
+        }
+        if self.mode.has_every_key()
+            && let Some(change) = self.hosts_part(facts, name, other)
+        {
+            return if self.dice.chance(0.2) {
+                Operation::Queue(name, change)
+            } else {
+                Operation::Direct(name, change)
+            };
         }
         let kind = self.dice.below(100);
         let is_dead = facts.contains(&(name, Fact::Phase, 3.0));
@@ -66,7 +113,7 @@ impl<'a> Host<'a> {
             58..60 => Operation::Rewind(self.dice.pick(&[0, 0, 1, 2])),
             60..62 => Operation::Reload,
             62..65 => Operation::Ask(name, self.usage(facts, name, other)),
-            65..70 if self.mode != Mode::Model => Operation::Land(name),
+            65..70 if self.mode != Mode::Model => Operation::Land(name, self.landing()),
             70 => {
                 self.burst = (name, self.dice.pick(&[0, 0, 40, 72, 88]), self.dice.between(5, 24));
                 Operation::Advance(0)
@@ -84,11 +131,59 @@ impl<'a> Host<'a> {
 
     /// Now and then, a stale name.
     fn someone(&mut self, present: &[Name]) -> Name {
-        if self.dice.chance(0.03) { self.dice.below(self.names) } else { self.dice.pick(present) }
+        if self.dice.chance(0.03) {
+            self.dice.below(self.names) * NAME_STRIDE
+        } else {
+            self.dice.pick(present)
+        }
     }
 
-    fn place(&mut self) -> f32 {
-        self.dice.pick(&[0.0, 0.0, 0.0, 2.5, 5.0, -5.0, 10.0, 31.0])
+    fn place(&mut self) -> Spot {
+        [
+            self.dice.pick(&[0.0, 0.0, 0.0, 2.5, 5.0, -5.0, 10.0, 31.0]),
+            self.dice.pick(&[0.0, 0.0, 0.0, 0.0, 1.0, 5.0, -2.5]),
+        ]
+    }
+
+    fn landing(&mut self) -> Landing {
+        if !self.mode.has_every_key() {
+            return Landing::default();
+        }
+        Landing { parameters: self.parameters(0.3), respects_affects: self.dice.chance(0.4) }
+    }
+
+    /// Sometimes a release, a signal or the end of a turn, mostly where it has something to act on.
+    fn hosts_part(&mut self, facts: &Facts, name: Name, other: Name) -> Option<Change> {
+        let (pack, is_holding) =
+            (self.pack, facts.contains(&(name, Fact::Cast(Detail::Held), 1.0)));
+        if self.dice.chance(if is_holding { 0.3 } else { 0.005 }) {
+            let held = find(facts, name, |fact, it| {
+                (fact == Fact::Cast(Detail::Ability)).then_some(it as usize)
+            });
+            let usage = self.usage(facts, name, other);
+            let target = usage.target.filter(|_| self.dice.chance(0.4));
+            return Some(Change::Release(Use {
+                ability: self.mostly(&held, pack.abilities.len()),
+                target,
+                ..usage
+            }));
+        }
+        let held =
+            find(facts, name, |fact, _| if let Fact::Stacks(it) = fact { Some(it) } else { None });
+        let triggers = held.iter().flat_map(|it| &pack.effects[*it].triggers);
+        let heard: Vec<_> = triggers
+            .filter(|it| it.on == Occasion::Signal)
+            .flat_map(|it| it.response.tag)
+            .collect();
+        if self.dice.chance(if heard.is_empty() { 0.005 } else { 0.12 }) {
+            let (tag, other) =
+                (self.mostly(&heard, pack.tags.len()), self.dice.chance(0.7).then_some(other));
+            return Some(Change::Signal { tag, other, parameters: self.parameters(0.6) });
+        }
+        let ticking: Vec<_> =
+            (0..pack.effects.len()).filter(|it| !pack.effects[*it].ticks.is_empty()).collect();
+        let effect = self.dice.one_of(&ticking).filter(|_| self.dice.chance(0.08))?;
+        Some(Change::Apply { effect, source: None, parameters: self.parameters(0.9) })
     }
 
     fn elapsed(&mut self) -> Ticks {
@@ -111,7 +206,7 @@ impl<'a> Host<'a> {
 
     fn parameters(&mut self, chance: f64) -> Parameters {
         let mut parameters = Vec::new();
-        for (name, share) in [1.0, 1.0, 0.6, 0.6, 0.6, 0.6].into_iter().enumerate() {
+        for (name, share) in [1.0, 1.0, 0.6, 0.6, 0.6, 0.6, 0.6].into_iter().enumerate() {
             if self.dice.chance(chance * share) {
                 parameters.push((name, self.dice.number()));
             }
@@ -133,9 +228,11 @@ impl<'a> Host<'a> {
 
     fn usage(&mut self, facts: &Facts, name: Name, other: Name) -> Use {
         let chance = self.dice.pick(&[0.0, 0.7]);
+        let is_miss = self.mode.has_every_key() && self.dice.chance(0.07);
         Use {
             ability: self.granted(facts, name),
-            target: self.dice.chance(0.93).then_some(other),
+            is_miss,
+            target: (!is_miss && self.dice.chance(0.93)).then_some(other),
             parameters: self.parameters(chance),
         }
     }

@@ -39,7 +39,7 @@ impl Author<'_> {
             effects: self.a_few(0.5, effects, if self.is_crowded { 1 } else { 3 }),
             regen: regenerated.into_iter().map(|attribute| self.regeneration(attribute)).collect(),
             without,
-            team: None,
+            ..Template::default()
         }
     }
 

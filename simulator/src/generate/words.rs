@@ -98,6 +98,10 @@ impl Author<'_> {
         let is_source = !words.target || self.dice.chance(0.45);
         let (attribute, tag, effect) = (self.attribute(), self.tag(), self.lasting_effect());
         let has_rolls = self.pack.effects.iter().any(|it| it.roll.is_some());
+        if self.topics.summons && words.parameters && self.dice.chance(0.15) {
+            let summons = Leaf::Summons(is_source, self.dice.below(self.pack.templates.len()));
+            return Some(self.dice.pick(&[Leaf::Owner(attribute), summons]));
+        }
         match self.dice.below(26) {
             0..4 if is_source => Some(Leaf::Source(attribute)),
             0..4 => Some(Leaf::Target(attribute)),
@@ -108,7 +112,8 @@ impl Author<'_> {
             7 => Some(Leaf::Casting(is_source, tag)),
             8 | 9 => self.measure(is_source, effect, words),
             10 => words.target.then_some(Leaf::Distance),
-            11 => Some(Leaf::Parameter(self.dice.below(names::PARAMETERS.len()))),
+            11 => Some(Leaf::Parameter(self.dice.below(names::HELD))),
+            12 if self.topics.host => Some(Leaf::Parameter(names::HELD)),
             12 => Some(Leaf::Parameter(names::AMOUNT)),
             13 | 14 => words.random.then_some(Leaf::Spread),
             15..18 => words.roll.then_some(Leaf::Roll),

@@ -4,24 +4,26 @@ use abilium::{Code, EventKind};
 
 use super::Model;
 use super::areas::Reach;
+use super::clocks::span;
 use super::damage::Blow;
 use super::delivery::{Lists, Payload};
-use super::evaluate::{compare, ticks};
+use super::evaluate::{compare, distance};
 use super::scene::{Cause, Scene};
 use super::triggers::Happening;
-use crate::content::captures::source_inputs;
-use crate::content::{Ability, Affects, Area, Entry, Fragment, Occasion, TagGate};
+use crate::content::captures::carried;
+use crate::content::{Ability, Affects, Area, Entry, Figure, Fragment, Occasion, TagGate, names};
 use crate::facts::{End, Verdict};
-use crate::operation::{Name, Use};
+use crate::operation::{Name, Ticks, Use};
 
 fn ensure(holds: bool, otherwise: Code) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
-fn needs_target(ability: &Ability) -> bool {
+fn reads_target(ability: &Ability) -> bool {
     let channel = ability.channel.as_ref();
     let mut formulas = (ability.costs.iter().chain(&ability.group).map(|(_, formula)| formula))
         .chain(ability.cooldown.iter().chain(&ability.cast))
+        .chain(ability.hold.iter().flat_map(|it| it.min.iter().chain(&it.max)))
         .chain(channel.into_iter().flat_map(|channel| [&channel.duration, &channel.period]))
         .chain(ability.area.iter().flat_map(Area::formulas))
         .chain(
@@ -32,14 +34,17 @@ fn needs_target(ability: &Ability) -> bool {
                 .flat_map(Entry::formulas),
         )
         .chain(ability.requires.iter().flat_map(|test| [&test.left, &test.right]));
+    formulas.any(|it| it.leaves().iter().any(|leaf| leaf.mentions_target()))
+}
+
+fn needs_target(ability: &Ability) -> bool {
+    let channel = ability.channel.as_ref();
     let is_aimed = ability.range.is_some()
         || ability.affects != Affects::Any
         || !(ability.on_target.is_empty() || ability.is_delivered_by_host)
         || ability.target_tags != TagGate::default()
         || channel.is_some_and(|channel| !channel.on_target.is_empty());
-    ability.requires_target
-        || (is_aimed && ability.area.is_none())
-        || formulas.any(|it| it.leaves().iter().any(|leaf| leaf.mentions_target()))
+    ability.requires_target || (is_aimed && ability.area.is_none()) || reads_target(ability)
 }
 
 impl<'a> Model<'a> {
@@ -47,6 +52,7 @@ impl<'a> Model<'a> {
         let context = self.pack.abilities[usage.ability].tags.clone();
         Cause {
             ability: Some(usage.ability),
+
             context,
             ..Cause::of(source, usage.parameters.clone())
         }
@@ -54,7 +60,7 @@ impl<'a> Model<'a> {
 
     /// What the ability's own formulas read.
     pub(super) fn scene_of_use(&self, source: Name, usage: &Use) -> Scene<'a> {
-        self.scene(&self.cause_of(source, usage), usage.target.unwrap_or(source))
+        self.scene_or_miss(&self.cause_of(source, usage), usage.target)
     }
 
     /// The lists of a commit or of a channel's pulse.
@@ -66,9 +72,11 @@ impl<'a> Model<'a> {
     ) -> Lists<'a> {
         let (ability, scene) =
             (&self.pack.abilities[usage.ability], self.scene_of_use(source, usage));
+
         let area = ability.area.as_ref().filter(|_| !on_target.is_empty());
         let reach = area.map(|area| Reach::of(area, &scene)).transpose();
         let chooser = self.chooser(source, ability.affects, ability.allow_self);
+        let on_target = if usage.is_miss { &[] } else { on_target };
         Lists { on_self, on_target, chooser, target: usage.target, reach }
     }
 
@@ -78,9 +86,18 @@ impl<'a> Model<'a> {
         Use {
             ability: usage.ability,
             target: usage.target.filter(|_| {
-                needs_target(ability) || ability.area.is_some() || ability.is_delivered_by_host
+                needs_target(ability)
+                    || ability.area.is_some()
+                    || ability.is_delivered_by_host
+                    || self.aims_summons(ability)
             }),
-            parameters: [&ability.parameters[..], &usage.parameters].concat(),
+            is_miss: usage.is_miss,
+            parameters: [
+                &ability.parameters[..],
+                ability.hold.as_ref().map(|_| (names::HELD, 0.0)).as_slice(),
+                &usage.parameters,
+            ]
+            .concat(),
         }
     }
 
@@ -116,24 +133,29 @@ impl<'a> Model<'a> {
     pub(super) fn check_target(&self, source: Name, usage: &Use, effects: &[Entry]) -> Verdict {
         let ability = &self.pack.abilities[usage.ability];
         let Some(name) = usage.target else {
-            return ensure(!needs_target(ability) && ability.range.is_none(), Code::TargetRequired);
+            let is_pointed = ability.area.as_ref().is_some_and(|it| {
+                it.is_pointed() || (it.figure != Figure::Ball && !ability.is_delivered_by_host)
+            });
+            let needs_aim = needs_target(ability) || ability.range.is_some() || is_pointed;
+            ensure(usage.is_miss || !needs_aim, Code::TargetRequired)?;
+            return self.check_range(source, usage, 0.0);
         };
         let target = self.find(name).or(Err(Code::InvalidTarget))?;
         ensure(name != source || ability.allow_self, Code::InvalidTarget)?;
         ensure(!target.is_backlogged(), Code::Backlogged)?;
         let revives = effects.first().is_some_and(|first| self.pack.effects[first.effect].revives);
         ensure(!target.is_dead || revives, Code::Dead)?;
-        let distance = f64::from(target.x - self.get(source).x).abs();
-        let range = ability
-            .range
-            .as_ref()
-            .map(|it| self.scene_of_use(source, usage).value(it))
-            .transpose()?;
-        ensure(range.is_none_or(|range| distance <= range), Code::OutOfRange)?;
+        ensure(target.is_targetable(), Code::InvalidTarget)?;
+        self.check_range(source, usage, distance(self.get(source).at, target.at))?;
         ensure(
             self.chooser(source, ability.affects, true).is_on_side(name, target),
             Code::WrongTeam,
         )
+    }
+
+    fn check_range(&self, source: Name, usage: &Use, distance: f64) -> Verdict {
+        let Some(range) = &self.pack.abilities[usage.ability].range else { return Ok(()) };
+        ensure(distance <= self.scene_of_use(source, usage).value(range)?, Code::OutOfRange)
     }
 
     pub(super) fn check_tags(&self, name: Name, gate: &TagGate) -> Verdict {
@@ -146,7 +168,8 @@ impl<'a> Model<'a> {
     fn check_timers(&self, source: Name, index: usize, is_cast_ending: bool) -> Verdict {
         let (entity, ability, now) = (self.get(source), &self.pack.abilities[index], self.moment);
         let grant = &entity.grants[&index];
-        ensure(now >= grant.ready, Code::OnCooldown)?;
+        let on_clock = self.time(source, ability.clock);
+        ensure(on_clock >= grant.ready, Code::OnCooldown)?;
         if let Some((group, _)) =
             ability.group.as_ref().filter(|_| !(is_cast_ending && ability.group_starts_with_cast))
         {
@@ -155,7 +178,7 @@ impl<'a> Model<'a> {
             let running = entity.groups.values().filter(|ready| now < **ready).count();
             ensure(running < 8 + self.pack.extra_room, Code::GroupCapacity)?;
         }
-        let spent = grant.returns.iter().filter(|returns| now < **returns).count() as u32;
+        let spent = grant.returns.iter().filter(|returns| on_clock < **returns).count() as u32;
         ensure(ability.charges.is_none() || spent < grant.max, Code::NoCharges)
     }
 
@@ -166,13 +189,18 @@ impl<'a> Model<'a> {
         id: u64,
         was_cast: bool,
     ) -> Verdict {
-        let (ability, now) = (&self.pack.abilities[usage.ability], self.moment);
+        let ability = &self.pack.abilities[usage.ability];
+        let (now, on_clock) = (self.moment, self.time(source, ability.clock));
         let scene = self.scene_of_use(source, usage);
-        let deadline = |formula| Ok(now + ticks(scene.value(formula)?).max(0));
-        let ready = ability.cooldown.as_ref().map_or(Ok(now), deadline)?;
+        let deadline =
+            |formula, now: Ticks, clock| Ok(now + span(clock, scene.value(formula)?).max(0));
+        let ready = ability
+            .cooldown
+            .as_ref()
+            .map_or(Ok(on_clock), |it| deadline(it, on_clock, ability.clock))?;
         let group =
             ability.group.as_ref().filter(|_| !(was_cast && ability.group_starts_with_cast));
-        let group = group.map(|(group, time)| Ok((*group, deadline(time)?)));
+        let group = group.map(|(group, time)| Ok((*group, deadline(time, now, None)?)));
         let group = group.transpose()?;
         let costs = ability.costs.iter().map(|(_, cost)| scene.value(cost));
         let costs = costs.collect::<Result<Vec<_>, _>>()?;
@@ -180,15 +208,14 @@ impl<'a> Model<'a> {
         let cause = self.cause_of(source, usage);
         let mut lists = self.lists(source, usage, [&ability.on_self, &ability.on_target]);
         if ability.is_delivered_by_host {
-            let reach = lists.reach?;
-            scene.check_readable(source_inputs(
-                self.pack,
-                std::mem::take(&mut lists.on_target).iter().collect(),
-                Vec::new(),
-            ))?;
+            let reach = lists.reach.clone()?;
+            scene.check_readable(
+                carried(self.pack, ability).into_iter().filter(|it| !it.is_of_pair()).collect(),
+            )?;
+            lists.on_target = &[];
             let cause = Cause {
                 captured: Some(scene.source.kept()),
-                origin: Some(self.get(source).x),
+                origin: Some(self.get(source).at),
                 ..cause.clone()
             };
             self.progress.launched.push(Payload { chooser: lists.chooser, cause, reach });
@@ -202,7 +229,7 @@ impl<'a> Model<'a> {
             let grant = entity.grants.get_mut(&usage.ability).expect("it passed gate 1");
             grant.ready = ready;
             if ability.charges.is_some() {
-                grant.spend_charge(now);
+                grant.spend_charge(on_clock);
             }
             ability.costs.iter().zip(costs).try_for_each(|((attribute, _), cost)| {
                 model.write(source, *attribute, model.get(source).less(*attribute, cost))

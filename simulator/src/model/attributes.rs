@@ -4,7 +4,7 @@ use abilium::Code;
 
 use super::Model;
 use super::evaluate::{finite, take_from};
-use crate::content::{Attribute, Bound, Follows, Formula, Leaf, Occasion};
+use crate::content::{Attribute, Bound, Follows, Formula, Leaf, Occasion, names};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -23,7 +23,7 @@ impl Model<'_> {
             value = take_from(value, *overkill, floor);
         }
         let entity = self.change(name);
-        entity.bases[attribute] = finite(entity.clamped(attribute, value))?;
+        entity.bases[attribute] = finite(entity.written(attribute, value))?;
         if is_health {
             self.progress.overkill.insert(name, floor - value);
         }
@@ -92,10 +92,22 @@ impl Model<'_> {
         });
         self.progress.watched.extend(watched);
         self.progress.disturbed.extend(noted);
+        self.progress.moved.extend(changed.into_iter().map(|it| (name, it)));
         self.progress.regranted.extend(regranted);
     }
 
-    pub(super) fn pull_into_bounds(&mut self) {
+    /// A share can be another's maximum, and a base that is pulled in can move one.
+    pub(super) fn settle_bounds(&mut self) {
+        loop {
+            while self.keep_shares() {}
+            self.pull_into_bounds();
+            if !self.keep_shares() {
+                return;
+            }
+        }
+    }
+
+    fn pull_into_bounds(&mut self) {
         for name in self.progress.touched.clone() {
             for attribute in 0..self.pack.attributes.len() {
                 let entity = self.get(name);
@@ -106,6 +118,40 @@ impl Model<'_> {
                 }
             }
         }
+    }
+
+    /// Scales each base whose maximum has changed, and returns whether there were any.
+    fn keep_shares(&mut self) -> bool {
+        let mut moved = Vec::new();
+        for &name in &self.progress.touched {
+            let entity = self.get(name);
+            let maxima = entity
+                .settled_maxima
+                .iter()
+                .map(|(at, old)| (name, *at, *old, entity.ceiling(*at)));
+            moved.extend(maxima.filter(|it| it.2 != it.3));
+        }
+        let order = std::mem::take(&mut self.progress.moved);
+        moved.sort_by_key(|&(name, at, ..)| {
+            let is_its_maximum = |it: &(Name, usize)| {
+                it.0 == name && self.pack.attributes[at].max == Some(Bound::Attribute(it.1))
+            };
+            (order.iter().position(is_its_maximum), names::attribute(at))
+        });
+        moved
+            .iter()
+            .for_each(|&(name, at, _, new)| _ = self.adjust(name).settled_maxima.insert(at, new));
+        for &(name, attribute, old, new) in moved.iter().filter(|it| it.2 > 0.0 && it.3 >= 0.0) {
+            let entity = self.get(name);
+            let (base, floor) = (entity.bases[attribute], entity.floor(attribute));
+            let scaled = if base == old { new } else { base * new / old };
+            let is_a_matter_of_life = entity.is_dead || base <= floor || scaled <= floor;
+            if !(Some(attribute) == self.pack.health() && is_a_matter_of_life) {
+                // One that is not finite stays as it was.
+                _ = self.write(name, attribute, scaled);
+            }
+        }
+        !moved.is_empty()
     }
 
     /// What timed work left without a finite value refuses only the transactions that disturb it.

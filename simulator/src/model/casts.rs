@@ -27,7 +27,9 @@ impl Model<'_> {
         }
         let scene = self.scene_of_use(source, &usage);
         let seconds = ability.cast.as_ref().map_or(Ok(0.0), |it| scene.value(it))?;
-        let (id, cast_time) = (self.new_id(), ticks(seconds));
+        let hold = ability.hold.as_ref().map(|it| self.holding(source, &usage, it)).transpose()?;
+        let (longest, hold) = hold.unzip();
+        let (id, cast_time) = (self.new_id(), longest.unwrap_or(ticks(seconds)));
         if cast_time > 0 || ability.channel.is_some() {
             self.note(source, EventKind::AbilityStarted, Some(usage.ability));
         }
@@ -40,8 +42,8 @@ impl Model<'_> {
             let ready = self.moment + ticks(scene.value(time)?).max(0);
             self.adjust(source).groups.insert(*group, ready);
         }
-        let ends = self.moment + cast_time;
-        self.adjust(source).cast = Some(Cast { id, usage, ends, channel: None });
+        let ends = self.moment.saturating_add(cast_time);
+        self.adjust(source).cast = Some(Cast { id, usage, ends, channel: None, hold });
         Ok(())
     }
 
@@ -57,7 +59,7 @@ impl Model<'_> {
         let ends = self.moment + positive(scene.value(&rule.duration)?)?;
         let period = period(scene.value(&rule.period)?)?;
         let channel = Some(Channeling { period, next_pulse: self.moment + period, pulses: 0 });
-        Ok(Some(Cast { id, usage: usage.clone(), ends, channel }))
+        Ok(Some(Cast { id, usage: usage.clone(), ends, channel, hold: None }))
     }
 
     pub(super) fn end_cast(&mut self, name: Name, end: End, code: Option<Code>) {
@@ -110,10 +112,10 @@ impl Model<'_> {
         (cast.due() <= self.moment).then(|| (name, cast.clone()))
     }
 
-    fn finish_cast(&mut self, name: Name, cast: Cast) -> Verdict {
-        self.check_gates(name, &cast.usage, true)?;
-
-        self.commit_ability(name, &cast.usage, cast.id, true)
+    pub(super) fn finish_cast(&mut self, name: Name, cast: Cast) -> Verdict {
+        let usage = cast.final_usage();
+        self.check_gates(name, &usage, true)?;
+        self.commit_ability(name, &usage, cast.id, true)
     }
 
     fn pulse_channel(&mut self, name: Name, cast: Cast, channel: Channeling) -> Verdict {

@@ -1,11 +1,12 @@
 //! Charges, and what `cooldowns` does to timers.
 
 use super::Model;
+use super::clocks::{rounded_up, span};
 use super::entity::Grant;
 use super::evaluate::{LONGEST, ticks, whole};
 use super::scene::Cause;
 use crate::content::{Adjustment, TimerChange, Timers};
-use crate::operation::{Name, Ticks};
+use crate::operation::{Name, TICKS_PER_SECOND, Ticks};
 
 impl Grant {
     /// Takes up what the formulas now come to. Returns that are due must have been dropped.
@@ -23,14 +24,14 @@ impl Grant {
         self.returns.push(self.returns.last().unwrap_or(&now).saturating_add(self.recovery));
     }
 
-    fn adjust(&mut self, adjustment: Adjustment, now: Ticks) {
+    fn adjust(&mut self, adjustment: Adjustment, clock: Option<usize>, now: Ticks) {
         self.returns.retain(|returns| now < *returns);
         match adjustment {
             Adjustment::Shift(seconds) => {
-                shift(&mut self.ready, seconds, now);
+                shift(&mut self.ready, span(clock, seconds), now);
                 if let Some(next) = self.returns.first() {
                     // The charge that is on its way never takes longer than a whole recovery.
-                    let by = ticks(seconds).min((now + self.recovery - next).max(0));
+                    let by = span(clock, seconds).min((now + self.recovery - next).max(0));
                     self.returns.iter_mut().for_each(|returns| *returns += by);
                 }
             }
@@ -40,14 +41,14 @@ impl Grant {
     }
 }
 
-fn shift(ready: &mut Ticks, seconds: f64, now: Ticks) {
-    *ready += if *ready > now { ticks(seconds) } else { 0 };
+fn shift(ready: &mut Ticks, by: Ticks, now: Ticks) {
+    *ready += if *ready > now { by } else { 0 };
 }
 
 impl Model<'_> {
     /// Works out `charges.max` and `charges.recovery` afresh, for the chosen grants.
     pub(super) fn follow_charges(&mut self, name: Name, is_chosen: impl Fn(usize, &Grant) -> bool) {
-        let (scene, now) = (self.scene(&Cause::of(name, Vec::new()), name), self.moment);
+        let scene = self.scene(&Cause::of(name, Vec::new()), name);
         for (&index, grant) in &scene.source.entity.as_ref().expect("it was touched").grants {
             let ability = &self.pack.abilities[index];
             let Some((max, recovery)) =
@@ -56,9 +57,14 @@ impl Model<'_> {
                 continue;
             };
             let scene = scene.clone().within(&ability.tags);
+            let now = self.time(name, ability.clock);
             let max = scene.value(max).map_or(1, |it| whole(it, 1, 255));
             let recovery =
-                scene.value(recovery).map_or(LONGEST, ticks).clamp(1, LONGEST / Ticks::from(max));
+                scene.value(recovery).map_or(LONGEST, |it| span(ability.clock, it)).clamp(
+                    1,
+                    LONGEST / Ticks::from(max) - ability.clock.map_or(0, |_| TICKS_PER_SECOND),
+                );
+            let recovery = rounded_up(ability.clock, recovery);
             if (grant.max, grant.recovery) != (max, recovery) {
                 let grant = self.adjust(name).grants.get_mut(&index).expect("it was just read");
                 grant.returns.retain(|returns| now < *returns);
@@ -81,17 +87,18 @@ impl Model<'_> {
             // A new grant must be counted before its charges can change.
             self.follow_charges(name, |ability, grant| is_named(ability) && grant.max == 0);
         }
+        for (index, ability) in pack.abilities.iter().enumerate().filter(|it| is_named(it.0)) {
+            let now = self.time(name, ability.clock);
+            if let Some(grant) = self.adjust(name).grants.get_mut(&index) {
+                grant.adjust(adjustment, ability.clock, now);
+            }
+        }
         let entity = self.adjust(name);
-        entity
-            .grants
-            .iter_mut()
-            .filter(|it| is_named(*it.0))
-            .for_each(|it| it.1.adjust(adjustment, now));
         if let Timers::Group(group) = timers
             && let Some(ready) = entity.groups.get_mut(&group)
         {
             match adjustment {
-                Adjustment::Shift(seconds) => shift(ready, seconds, now),
+                Adjustment::Shift(seconds) => shift(ready, ticks(seconds), now),
                 _ => *ready = now,
             }
         }

@@ -3,18 +3,18 @@
 use abilium::{Code, EventKind};
 
 use super::Model;
-use super::evaluate::{finite, take_from};
+use super::evaluate::{finite, left, take_from};
 use super::scene::Scene;
 use super::triggers::Happening;
 use crate::content::{Incoming, Leaf, Occasion, names};
-use crate::operation::Name;
+use crate::operation::{Name, Spot};
 
 /// Who does something to an entity, and with what.
 #[derive(Clone)]
 pub struct Blow {
     pub source: Name,
     /// Where a payload or a source that is gone is measured from.
-    pub origin: Option<f32>,
+    pub origin: Option<Spot>,
     /// Whose stream an intercept's formulas draw from.
     pub drawer: Name,
     /// Those that triggers and intercepts test.
@@ -121,7 +121,7 @@ impl<'a> Model<'a> {
         let (amount, entity) = (amounts[0].amount, self.get(name));
         let overkill = self.progress.overkill.get(&name).map_or(0.0, |it| it.max(0.0));
         let (raised, ceiling) =
-            (entity.bases[health] + amount, entity.clamped(health, f64::INFINITY));
+            (entity.bases[health] + amount, entity.written(health, f64::INFINITY));
         let overheal = (raised - overkill - ceiling).max(0.0).min(amount);
         self.write(name, health, raised)?;
         let measures = [(names::AMOUNT, amount), (names::OVERHEAL, overheal)];
@@ -144,14 +144,17 @@ impl<'a> Model<'a> {
 
     /// Returns what the shields let through.
     fn drain_shields(&mut self, name: Name, damage_type: Option<usize>, mut rest: f64) -> f64 {
-        let entity = self.adjust(name);
+        let (moment, entity) = (self.moment, self.adjust(name));
         let covers = |age: &usize| {
             let absorbs = entity.effect_of(&entity.instances[*age]).absorb;
             absorbs.is_some_and(|only| only.is_none() || only == damage_type)
                 && entity.is_active(*age)
         };
         let mut shields: Vec<usize> = (0..entity.instances.len()).filter(covers).collect();
-        shields.sort_by_key(|age| entity.instances[*age].expires);
+        shields.sort_by_key(|age| {
+            let it = &entity.instances[*age];
+            left(it.expires, entity.time_of(it, moment))
+        });
         for age in shields {
             let left = take_from(entity.instances[age].pool, rest, 0.0);
             (entity.instances[age].pool, rest) = (left.max(0.0), (-left).max(0.0));

@@ -6,6 +6,7 @@ use super::Model;
 use super::damage::{Blow, Portion};
 use super::entity::stacked;
 use super::scene::{Cause, Scene, last_of};
+use super::summons::Batch;
 use super::triggers::Happening;
 use crate::content::captures::piercing;
 use crate::content::{Arithmetic, Effect, Fragment, Leaf, Occasion, names};
@@ -20,6 +21,7 @@ pub struct Magnitudes<'a> {
     pub instance_changes: Vec<(Option<f64>, Option<f64>)>,
     pub damage: Vec<Portion<'a>>,
     pub heal: Option<f64>,
+    pub summon: Option<Batch>,
 }
 
 impl Magnitudes<'_> {
@@ -55,7 +57,11 @@ impl<'a> Model<'a> {
         prepared: Prepared<'a>,
     ) -> Verdict {
         let (effect, drawer) = (&self.pack.effects[index], self.drawer(cause.source, name));
-        _ = if effect.revives { self.up_to_date(name)? } else { self.living(name)? };
+        _ = if effect.revives || effect.only_summons() {
+            self.up_to_date(name)?
+        } else {
+            self.living(name)?
+        };
         let (mut scene, mut magnitudes) = match prepared {
             Prepared::Skipped => return Ok(()),
             Prepared::Instant(both) => (Some(both.0), Some(both.1)),
@@ -92,7 +98,7 @@ impl<'a> Model<'a> {
         } else {
             let magnitudes =
                 magnitudes.take().map_or_else(|| self.magnitudes(effect, &scene, drawer), Ok)?;
-            measures = self.apply_instant(name, index, &magnitudes, &blow(&scene))?;
+            measures = self.apply_instant(name, index, &magnitudes, (cause, &blow(&scene)))?;
         }
         let received = Happening::of(name, Occasion::Received, Some(cause.source), &blow(&scene));
         self.happen(Happening { except: made, ..received });
@@ -188,7 +194,8 @@ impl<'a> Model<'a> {
             });
         }
         let heal = self.work_out_if_any(effect.heal.as_ref(), scene, drawer)?;
-        Ok(Magnitudes { modifiers, instance_changes, damage, heal })
+        let summon = effect.summon.as_ref().map(|it| self.batch(it, scene, drawer)).transpose()?;
+        Ok(Magnitudes { modifiers, instance_changes, damage, heal, summon })
     }
 
     fn apply_instant(
@@ -196,15 +203,17 @@ impl<'a> Model<'a> {
         name: Name,
         index: usize,
         magnitudes: &Magnitudes<'a>,
-        blow: &Blow,
+        (cause, blow): (&Cause<'a>, &Blow),
     ) -> Result<Parameters, Code> {
         let effect = &self.pack.effects[index];
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = 1.0;
-        if self.get(name).is_dead {
-            self.revive(name, |model| model.run_instant(name, effect, magnitudes, blow))
-        } else {
-            self.run_instant(name, effect, magnitudes, blow)
-        }
+        let run = |model: &mut Self| {
+            let measures = model.run_instant(name, effect, magnitudes, blow)?;
+            magnitudes.summon.map_or(Ok(()), |batch| model.summon(name, index, batch, cause))?;
+            model.tick(name, index, &effect.ticks);
+            Ok(measures)
+        };
+        if self.get(name).is_dead && effect.revives { self.revive(name, run) } else { run(self) }
     }
 
     pub(super) fn revive<T>(
@@ -212,6 +221,9 @@ impl<'a> Model<'a> {
         name: Name,
         heal: impl FnOnce(&mut Self) -> Result<T, Code>,
     ) -> Result<T, Code> {
+        if self.get(name).bond.is_some_and(|it| it.is_over) {
+            return Err(Code::Dead);
+        }
         self.change(name).is_dead = false;
         self.follow_instances(name, Vec::new());
         self.note(name, EventKind::Revived, None);

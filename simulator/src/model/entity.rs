@@ -7,15 +7,25 @@ use std::rc::Rc;
 use abilium::Code;
 
 use super::evaluate::{clamp, evaluate, take_from};
+use super::holds::Holding;
 use super::scene::{Scene, last_of};
-use crate::content::{Arithmetic, Bound, Effect, Expiry, Formula, Fragment, Leaf, Modifier, Pack};
-use crate::operation::{Name, Ticks, Use};
+use super::summons::Bond;
+use crate::content::{
+    Arithmetic, Bound, Effect, Expiry, Formula, Fragment, Leaf, Modifier, Pack, names,
+};
+use crate::operation::{Name, Spot, Ticks, Use};
 
 #[derive(Clone)]
 pub struct Entity<'a> {
     pub pack: &'a Pack,
     pub template: usize,
-    pub x: f32,
+    pub at: Spot,
+    pub team: Option<&'static str>,
+    pub bond: Option<Bond>,
+    /// How often each of its clocks has ticked.
+    pub turns: [i64; names::CLOCKS],
+    /// Each maximum whose share is kept, as it was when the entity last settled.
+    pub settled_maxima: BTreeMap<usize, f64>,
     pub bases: Vec<f64>,
     /// Kept only because the last finite value stands when there is no other.
     pub values: Vec<f64>,
@@ -48,6 +58,7 @@ pub struct Instance<'a> {
     /// What is left of its shield.
     pub pool: f64,
     pub terms: Application<'a>,
+    pub period: Ticks,
 }
 
 #[derive(Clone)]
@@ -81,13 +92,29 @@ impl Instance<'_> {
         self.expires = self.apart.iter().map(|it| it.expires).max().expect("it has a stack");
     }
 
+    /// How much of the period that ends at `next_pulse` has passed by `now`.
+    pub fn share_of_period(&self, next_pulse: Ticks, now: Ticks) -> f64 {
+        (self.period - (next_pulse - now)).max(0) as f64 / self.period as f64
+    }
+
+    fn last_expiry(&self, effect: &Effect) -> Ticks {
+        let is_singly = effect.stacking.as_ref().is_some_and(|it| it.expiry == Expiry::One);
+        self.expires
+            + if is_singly { self.terms.duration * Ticks::from(self.stacks - 1) } else { 0 }
+    }
+
     pub fn pending_damage(&self, effect: &Effect) -> f64 {
+        let last = self.last_expiry(effect);
+        let is_partial = effect.pulse.as_ref().is_some_and(|it| it.is_partial);
         let pulses = |until: Ticks| {
-            if until < self.next_pulse {
-                0.0
+            let whole = if until < self.next_pulse {
+                0
             } else {
-                ((until - self.next_pulse) / self.terms.period + 1) as f64
-            }
+                (until - self.next_pulse) / self.period + 1
+            };
+            let next = self.next_pulse + whole * self.period;
+            whole as f64
+                + if is_partial && until == last { self.share_of_period(next, until) } else { 0.0 }
         };
         if self.apart.is_empty() {
             let is_singly = effect.stacking.as_ref().is_some_and(|it| it.expiry == Expiry::One);
@@ -169,6 +196,7 @@ pub struct Cast {
     pub usage: Use,
     pub ends: Ticks,
     pub channel: Option<Channeling>,
+    pub hold: Option<Holding>,
 }
 
 #[derive(Clone, Copy)]
@@ -183,8 +211,8 @@ impl<'a> Entity<'a> {
         !self.pack.templates[self.template].without.contains(&fragment)
     }
 
-    pub fn team(&self) -> Option<&'static str> {
-        self.pack.templates[self.template].team
+    pub fn is_targetable(&self) -> bool {
+        !self.pack.templates[self.template].is_untargetable
     }
 
     pub fn is_granted(&self, ability: usize) -> bool {
@@ -286,10 +314,22 @@ impl<'a> Entity<'a> {
         take_from(self.bases[attribute], amount, self.floor(attribute))
     }
 
+    /// The maximum as it is now.
+    pub fn ceiling(&self, attribute: usize) -> f64 {
+        self.bound(self.pack.attributes[attribute].max).unwrap_or(f64::INFINITY)
+    }
+
     pub fn clamped(&self, attribute: usize, value: f64) -> f64 {
         let rule = &self.pack.attributes[attribute];
         let low = self.bound(rule.min).unwrap_or(f64::NEG_INFINITY);
-        clamp(value, low, self.bound(rule.max).unwrap_or(f64::INFINITY))
+        clamp(value, low, self.ceiling(attribute))
+    }
+
+    /// What a write comes to. A maximum whose share is kept does not fall until it has settled.
+    pub fn written(&self, attribute: usize, value: f64) -> f64 {
+        let low = self.bound(self.pack.attributes[attribute].min).unwrap_or(f64::NEG_INFINITY);
+        let settled = self.settled_maxima.get(&attribute).copied();
+        clamp(value, low, settled.into_iter().fold(self.ceiling(attribute), f64::max))
     }
 
     /// What the current value comes to, which may not be finite.

@@ -7,7 +7,7 @@ use super::areas::{Chooser, Reach};
 use super::effects::Prepared;
 use super::evaluate::whole;
 use super::scene::{Cause, Scene};
-use crate::content::Entry;
+use crate::content::{Destination, Entry};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -22,7 +22,7 @@ pub struct Order<'a> {
     pub cause: Cause<'a>,
     times: u32,
     stacks: u32,
-    reach: Option<Reach>,
+    reach: Option<Reach<'a>>,
     skips_the_dead: bool,
     is_optional: bool,
 }
@@ -30,6 +30,12 @@ pub struct Order<'a> {
 impl Order<'_> {
     pub fn optional(self) -> Self {
         Self { is_optional: true, ..self }
+    }
+
+    /// An intercept's area picks once the blow is over.
+    pub fn choosing_without_context(mut self) -> Self {
+        self.reach.iter_mut().for_each(|it| it.context.clear());
+        self
     }
 
     /// As a part of a `then`.
@@ -94,31 +100,45 @@ impl<'a> Model<'a> {
     }
 
     /// The order as each of its recipients gets it. `usual` would have received it.
-    pub(super) fn recipients(&self, order: &Order<'a>, usual: Name) -> Vec<(Name, Order<'a>)> {
+    pub(super) fn recipients(
+        &mut self,
+        order: &Order<'a>,
+        usual: Name,
+    ) -> Result<Vec<(Name, Order<'a>)>, Code> {
         let Order { entry, cause, .. } = order;
-        let centre = if entry.to_source { cause.source } else { usual };
-        let revives = self.pack.effects[entry.effect].revives;
-        let can_receive = |name| revives || !self.get(name).is_dead;
-        match order.reach {
+        let centre = match entry.to {
+            Destination::Target => usual,
+            Destination::Source => cause.source,
+            Destination::Owner => self.owner_of(cause.source),
+        };
+        let effect = &self.pack.effects[entry.effect];
+        let can_receive = |model: &Self, name| effect.revives || !model.get(name).is_dead;
+        let takes_the_dead = entry.to == Destination::Target && effect.only_summons();
+        Ok(match &order.reach {
             _ if self.find(centre).is_err() => Vec::new(),
-            None if order.skips_the_dead && !can_receive(centre) => Vec::new(),
+            None if order.skips_the_dead && !takes_the_dead && !can_receive(self, centre) => {
+                Vec::new()
+            }
             None => vec![(centre, order.clone())],
             Some(reach) => {
-                let team = self.source_of(cause).entity.and_then(|it| it.team());
+                let team = self.source_of(cause).entity.and_then(|it| it.team);
                 let chooser = Chooser {
                     name: cause.source,
                     team,
                     affects: entry.affects,
                     includes_self: true,
                 };
-                let picked = self.pick(chooser, (centre, true), reach, can_receive).into_iter();
+                let picked = self.blaming(entry.effect, |it| {
+                    it.pick(chooser, (centre, true), reach, cause, can_receive)
+                })?;
                 picked
+                    .into_iter()
                     .map(|(name, hit)| {
                         (name, Order { cause: Cause { hit, ..cause.clone() }, ..order.clone() })
                     })
                     .collect()
             }
-        }
+        })
     }
 
     pub(super) fn carry_out(&mut self, order: &Order<'a>, usual: Name) -> Verdict {
@@ -126,16 +146,18 @@ impl<'a> Model<'a> {
             self.postpone(usual, order.clone());
             return Ok(());
         }
-        let recipients = self.recipients(order, usual);
+        let recipients = self.recipients(order, usual)?;
         recipients.iter().try_for_each(|(name, order)| self.give(*name, order, Prepared::Nothing))
     }
 
     /// Whether it may touch anyone but `holder`.
     pub(super) fn reaches_others(&self, order: &Order<'a>, holder: Name) -> bool {
-        let stacking = self.pack.effects[order.entry.effect].stacking.as_ref();
+        let effect = &self.pack.effects[order.entry.effect];
+        let has_holders = effect.stacking.as_ref().is_some_and(|it| it.max_holders.is_some());
         order.reach.is_some()
-            || (order.entry.to_source && order.cause.source != holder)
-            || (self.timed.is_some() && stacking.is_some_and(|it| it.max_holders.is_some()))
+            || (order.entry.to == Destination::Source && order.cause.source != holder)
+            || (order.entry.to == Destination::Owner && self.owner_of(order.cause.source) != holder)
+            || (self.timed.is_some() && (has_holders || effect.summon.is_some()))
     }
 
     /// All of one recipient's applications.

@@ -10,7 +10,7 @@ use crate::operation::Name;
 impl Model<'_> {
     /// Finds an ability a slot. One that only keeps timers gives way, the soonest first.
     pub(super) fn keep_slot(&mut self, name: Name, ability: usize) -> Result<&mut Grant, Code> {
-        let now = self.moment;
+        let moment = self.moment;
         let entity = self.change(name);
         if entity.grants.len() == 16 + entity.pack.extra_room
             && !entity.grants.contains_key(&ability)
@@ -18,8 +18,9 @@ impl Model<'_> {
             let spare =
                 entity.grants.iter().filter(|(held, it)| !it.is_direct && !entity.reserves(**held));
             let soonest = spare.min_by_key(|(held, it)| {
+                let now = entity.time(entity.pack.abilities[**held].clock, moment);
                 (
-                    it.returns.iter().fold(it.ready.max(now), |last, it| last.max(*it)),
+                    it.returns.iter().fold(it.ready.max(now), |last, it| last.max(*it)) - now,
                     names::ability(**held),
                 )
             });

@@ -3,7 +3,7 @@
 use abilium::Code;
 
 use crate::content::{Comparison, Formula, Function, Leaf, Pack};
-use crate::operation::{FOREVER, TICKS_PER_SECOND, Ticks};
+use crate::operation::{FOREVER, Spot, TICKS_PER_SECOND, Ticks};
 
 pub type Reader<'a> = &'a dyn Fn(Leaf) -> Result<f64, Code>;
 
@@ -55,8 +55,7 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
         Function::Clamp => clamp(x, y, z),
         Function::Abs => x.abs(),
         Function::Floor => floor(x),
-        Function::Ceil if is_near(x, x.floor()) && x - x.floor() < 0.5 => x.floor(),
-        Function::Ceil => x.ceil(),
+        Function::Ceil => ceil(x),
         Function::Round => rounded(x),
         Function::Sqrt => x.sqrt(),
         Function::Curve(curve) => along(&pack.curves[*curve], x),
@@ -73,6 +72,10 @@ fn term(pack: &Pack, formula: &Formula, read: Reader<'_>) -> Result<f64, Code> {
 
 fn floor(x: f64) -> f64 {
     if is_near(x, x.ceil()) && x.ceil() - x < 0.5 { x.ceil() } else { x.floor() }
+}
+
+pub fn ceil(x: f64) -> f64 {
+    if is_near(x, x.floor()) && x - x.floor() < 0.5 { x.floor() } else { x.ceil() }
 }
 
 fn rounded(x: f64) -> f64 {
@@ -139,6 +142,15 @@ pub fn compare(left: f64, comparison: Comparison, right: f64) -> bool {
         Comparison::Equal(tolerance) => is_within(tolerance),
         Comparison::Unequal(tolerance) => !is_within(tolerance),
     }
+}
+
+pub fn distance(a: Spot, b: Spot) -> f64 {
+    let [x, y] = offset(a, b);
+    (x * x + y * y).sqrt()
+}
+
+pub fn offset(from: Spot, to: Spot) -> [f64; 2] {
+    [0, 1].map(|axis| f64::from(to[axis]) - f64::from(from[axis]))
 }
 
 /// The longest finite time: 100 years.

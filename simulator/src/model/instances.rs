@@ -3,6 +3,7 @@
 use abilium::{Code, EventKind};
 
 use super::Model;
+use super::clocks::rounded_up;
 use super::damage::Blow;
 use super::entity::{Application, Instance, Stack, Terms, Timer};
 use super::evaluate::{self, LONGEST, positive, whole};
@@ -21,7 +22,8 @@ impl<'a> Model<'a> {
         cause: &Cause<'a>,
         (scene, blow): (&Scene<'a>, &Blow),
     ) -> Result<Option<u64>, Code> {
-        let (effect, now) = (&self.pack.effects[index], self.moment);
+        let (effect, now) =
+            (&self.pack.effects[index], self.time(name, self.pack.effects[index].clock));
         let terms = self.terms(name, index, cause, scene)?;
         self.cleanse(name, effect, blow);
         let terms = Application::new(
@@ -37,7 +39,7 @@ impl<'a> Model<'a> {
         if let Some((stacking, age)) = joined {
             let instance = &mut self.change(name).instances[age];
             let before = instance.stacks;
-            restack(instance, stacking, (terms, stacks), now)?;
+            restack(instance, stacking, (terms, stacks), (effect.clock, now))?;
             let (id, stacks, max) = (instance.id, instance.stacks, instance.terms.max);
             instance.pool = SHIELD * f64::from(stacks);
             self.follow_instances(name, effect.modified().collect());
@@ -59,7 +61,8 @@ impl<'a> Model<'a> {
             was_active: true,
             expires,
             next_pulse: now.saturating_add(terms.period),
-            timers: [Timer { ready: Ticks::MIN, rolled: now }; 8],
+            timers: [Timer { ready: Ticks::MIN, rolled: self.moment }; 8],
+            period: terms.period,
             pool: SHIELD * f64::from(stacks),
             terms,
         };
@@ -74,7 +77,7 @@ impl<'a> Model<'a> {
         self.note(name, EventKind::Applied, Some(index)).numbers[0] = stacks.into();
 
         if is_active && effect.pulse.as_ref().is_some_and(|pulse| pulse.on_apply) {
-            self.pulse(name, &instance, &self.party_at_hand(cause.source))?;
+            self.pulse(name, &instance, &self.party_at_hand(cause.source), None)?;
         }
         self.react_at_max(name, instance.id, true);
         Ok(Some(instance.id))
@@ -147,13 +150,29 @@ impl<'a> Model<'a> {
             strength,
             max,
             pulse_damage: self.foreseen_damage(effect, scene),
-            duration: positive(duration)?,
-            period: evaluate::period(period)?,
+            duration: rounded_up(effect.clock, positive(duration)?),
+            period: rounded_up(effect.clock, evaluate::period(period)?),
         })
     }
 
-    /// Returns how many went.
+    /// Ends instances, and returns how many went.
     pub(super) fn remove_instances(
+        &mut self,
+        name: Name,
+        goes: impl Fn(&Instance<'a>, &Effect) -> bool,
+    ) -> usize {
+        let (pack, entity) = (self.pack, self.get(name));
+        let has_end = |it: &&Instance<'a>| {
+            !entity.effect_of(it).on_end.is_empty() && goes(it, entity.effect_of(it))
+        };
+        for instance in entity.active().filter(has_end).cloned().collect::<Vec<_>>() {
+            self.follow_up(name, &instance, &pack.effects[instance.effect].on_end);
+        }
+        self.drop_instances(name, goes)
+    }
+
+    /// The same, without `on_end`.
+    pub(super) fn drop_instances(
         &mut self,
         name: Name,
         goes: impl Fn(&Instance<'a>, &Effect) -> bool,
@@ -180,7 +199,7 @@ fn restack<'a>(
     instance: &mut Instance<'a>,
     stacking: &Stacking,
     (terms, more): (Application<'a>, u32),
-    now: Ticks,
+    (clock, now): (Option<usize>, Ticks),
 ) -> Verdict {
     if instance.stacks >= terms.max && stacking.refuses_at_max {
         return Err(Code::StackLimit);
@@ -192,7 +211,9 @@ fn restack<'a>(
         Refresh::Reset => now + new,
         Refresh::Keep => instance.expires,
         Refresh::Extend => now + remaining.saturating_add(new).min(LONGEST),
-        Refresh::Pandemic => now + (new + remaining.min((3 * new + 5) / 10)).min(LONGEST),
+        Refresh::Pandemic => {
+            now + (new + remaining.min(rounded_up(clock, (3 * new + 5) / 10))).min(LONGEST)
+        }
     };
     if stacking.expiry == Expiry::Each {
         let newcomer = Stack { expires: instance.expires, terms: terms.clone() };
@@ -203,6 +224,7 @@ fn restack<'a>(
     if stacking.resets_period {
         instance.next_pulse = now.saturating_add(terms.period);
     }
+    instance.period = terms.period;
     instance.terms = terms;
     Ok(())
 }

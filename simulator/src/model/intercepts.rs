@@ -5,9 +5,10 @@ use abilium::Code;
 use super::Model;
 use super::damage::{Blow, Share};
 use super::entity::Instance;
+use super::entries::Order;
 use super::reactions::{Reaction, Work};
 use super::scene::{Party, Scene};
-use crate::content::{Entry, Incoming, Intercept, Leaf, Recipient, names};
+use crate::content::{Destination, Entry, Incoming, Intercept, Leaf, Recipient, names};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -56,8 +57,11 @@ impl<'a> Model<'a> {
         {
             let is_seen = |part: &Share| damage_type.is_none() || part.damage_type == *damage_type;
             let seen: f64 = amounts.iter().filter(|it| is_seen(it)).map(|it| it.amount).sum();
-            let reaches_others =
-                |it: &Entry| response.to != Recipient::Holder || it.area.is_some() || it.to_source;
+            let reaches_others = |it: &Entry| {
+                response.to != Recipient::Holder
+                    || it.area.is_some()
+                    || it.to != Destination::Target
+            };
             let is_held_back = self.link.causes.contains(&instance.effect)
                 && response.apply.iter().any(reaches_others);
             if *on != incoming
@@ -89,7 +93,11 @@ impl<'a> Model<'a> {
             let mut cause = self.cause_of_instance(name, instance, response.by_source);
             cause.parameters.extend([(names::AMOUNT, before), (names::PREVENTED, before - after)]);
             scene.parameters.clone_from(&cause.parameters);
-            let orders = self.orders(blow.drawer, response, &cause, &scene)?;
+            let orders = self
+                .orders(blow.drawer, response, &cause, &scene)?
+                .into_iter()
+                .map(Order::choosing_without_context)
+                .collect();
             reactions.push(self.reaction_of(
                 name,
                 instance,

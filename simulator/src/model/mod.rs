@@ -8,6 +8,7 @@ mod attributes;
 
 mod casts;
 mod charges;
+mod clocks;
 mod damage;
 mod delivery;
 mod draws;
@@ -16,6 +17,7 @@ mod entity;
 mod entries;
 mod equipment;
 mod evaluate;
+mod holds;
 mod instances;
 mod intercepts;
 mod observe;
@@ -23,6 +25,7 @@ mod operations;
 mod pulses;
 mod reactions;
 mod scene;
+mod summons;
 mod timed;
 mod triggers;
 
@@ -36,12 +39,19 @@ use damage::Blow;
 use delivery::Payload;
 use entity::Entity;
 use reactions::{Link, Pending};
+use summons::Summoning;
 use triggers::Happening;
 
 use crate::content::captures::later_inputs;
 use crate::content::{Leaf, Occasion, Pack};
 use crate::facts::{End, Note, Verdict};
-use crate::operation::{Change, Name, Options, Ticks};
+use crate::operation::{Change, Name, Options, Spot, Ticks};
+
+/// The model copies and searches where the runtime does not, so a flood of reactions can take it minutes.
+const MOST_WORK: u64 = 3_000_000;
+
+/// What the model unwinds with once it has done [`MOST_WORK`].
+pub struct Exhausted;
 
 /// In the order of their ids.
 type Entities<'a> = BTreeMap<Name, Rc<Entity<'a>>>;
@@ -55,6 +65,7 @@ struct World<'a> {
     payloads: Vec<Payload<'a>>,
     /// How many entities there have been.
     spawned: u64,
+    newest: Name,
 }
 
 /// What the running transaction or instant has done so far.
@@ -73,6 +84,11 @@ struct Progress<'a> {
     /// The attributes that a `changed` trigger watches, with their values before they first changed.
     watched: Vec<(Name, usize, f64)>,
     set_off: Vec<Pending<'a>>,
+    summonings: Vec<Summoning>,
+    /// The attributes whose current values have changed since shares were last scaled, in order.
+    moved: Vec<(Name, usize)>,
+    /// Where the ability's target stands.
+    aim: Option<Spot>,
 }
 
 pub struct Model<'a> {
@@ -97,6 +113,14 @@ pub struct Model<'a> {
     is_intercepting: bool,
     notes: Vec<Note>,
     last_id: u64,
+    /// Those of transactions that have committed.
+    summonings: Vec<Summoning>,
+
+    /// Whether a clock is ticking.
+    is_ticking: bool,
+    is_pulsing_partly: bool,
+    /// The entities and instances that there were at each attempt, summed.
+    work: u64,
     /// The stream that is being drawn from.
     stream: Cell<u64>,
 }
@@ -119,6 +143,11 @@ impl<'a> Model<'a> {
             is_intercepting: false,
             notes: Vec::new(),
             last_id: 0,
+            summonings: Vec::new(),
+
+            is_ticking: false,
+            is_pulsing_partly: false,
+            work: 0,
             stream: Cell::new(0),
         }
     }
@@ -174,6 +203,11 @@ impl<'a> Model<'a> {
 
     /// Does all of `work` or none of it.
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        self.work +=
+            self.world.entities.values().map(|it| 1 + it.instances.len() as u64).sum::<u64>();
+        if self.work > MOST_WORK {
+            std::panic::resume_unwind(Box::new(Exhausted));
+        }
         let before = (self.world.entities.clone(), self.progress.clone(), self.notes.len());
         work(self).inspect_err(|_| {
             (self.world.entities, self.progress) = (before.0, before.1);
@@ -188,25 +222,33 @@ impl<'a> Model<'a> {
     ) -> Result<Vec<Pending<'a>>, Code> {
         self.attempt(|model| work(model).and_then(|()| model.settle()))?;
         self.world.payloads.append(&mut self.progress.launched);
-        Ok(mem::take(&mut self.progress).set_off)
+        Ok(self.finish())
+    }
+
+    /// Ends a transaction or an instant that has settled, and returns the reactions that it set off.
+    fn finish(&mut self) -> Vec<Pending<'a>> {
+        let Progress { set_off, summonings, .. } = mem::take(&mut self.progress);
+        self.summonings.extend(summonings);
+        set_off
     }
 
     /// One transaction and its chain of reactions.
     fn transact(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         let first = self.commit(work)?;
         self.run_reactions(vec![first]);
+        self.run_summonings();
         Ok(())
     }
 
     fn settle_bounds_and_deaths(&mut self) {
-        self.pull_into_bounds();
+        self.settle_bounds();
         for (name, attribute) in self.progress.disturbed.clone() {
             let is_health = Some(attribute) == self.pack.health();
             if is_health && !self.get(name).is_dead && self.is_out_of_health(name) {
                 self.die(name);
             }
         }
-        self.pull_into_bounds();
+        self.settle_bounds();
     }
 
     fn settle_state(&mut self) {
@@ -263,7 +305,7 @@ impl<'a> Model<'a> {
 
     fn die(&mut self, name: Name) {
         let blow = self.progress.killers.get(&name).cloned();
-        let killer = blow.as_ref().map(|it| it.source);
+        let killer = blow.as_ref().map(|it| self.credited(it.source));
         let (blow, victim) = (blow.unwrap_or(Blow::raw(name)), self.party(name));
         self.note(name, EventKind::Died, killer.filter(|killer| self.find(*killer).is_ok()));
         let first = self.progress.set_off.len();
@@ -275,7 +317,7 @@ impl<'a> Model<'a> {
         }
         self.decide_waiting(first, &mut Vec::new());
         self.end_cast(name, End::Interrupted, None);
-        self.remove_instances(name, |_, effect| !effect.survives_death);
+        self.drop_instances(name, |_, effect| !effect.survives_death);
         self.change(name).is_dead = true;
         self.follow_instances(name, Vec::new());
     }

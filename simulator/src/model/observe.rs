@@ -14,6 +14,7 @@ impl Model<'_> {
         for (name, entity) in &self.world.entities {
             let say: Say<'_> = &mut |fact, value| facts.push((*name, fact, value));
             describe_values(entity, say);
+            self.describe_bond(entity, say);
             self.describe_instances(entity, say);
             self.describe_abilities(entity, say);
         }
@@ -24,9 +25,19 @@ impl Model<'_> {
         optional(name.filter(|name| self.find(*name).is_ok()))
     }
 
+    fn describe_bond(&self, entity: &Entity<'_>, say: Say<'_>) {
+        if let Some(bond) = entity.bond {
+            say(Fact::Owner, self.number_of(Some(bond.owner)));
+            say(
+                Fact::Lifetime,
+                entity.end_of_life().map_or(-1.0, |it| left(it, self.world.now) as f64),
+            );
+        }
+    }
+
     fn describe_instances(&self, entity: &Entity<'_>, say: Say<'_>) {
-        let now = self.world.now;
         for (age, instance) in entity.instances.iter().enumerate() {
+            let now = entity.time_of(instance, self.world.now);
             let alike = || entity.instances.iter().filter(|other| other.effect == instance.effect);
             let longest = alike().map(|other| left(other.expires, now)).max();
             say(Fact::Stacks(instance.effect), alike().map(|other| f64::from(other.stacks)).sum());
@@ -47,6 +58,7 @@ impl Model<'_> {
     fn describe_abilities(&self, entity: &Entity<'_>, say: Say<'_>) {
         let now = self.world.now;
         for (ability, grant) in entity.grants.iter().filter(|it| entity.is_granted(*it.0)) {
+            let now = entity.time(self.pack.abilities[*ability].clock, now);
             say(Fact::Granted(*ability), 1.0);
             say(Fact::Cooldown(*ability), left(grant.ready, now) as f64);
             if self.pack.abilities[*ability].charges.is_some() {
@@ -63,6 +75,7 @@ impl Model<'_> {
             say(Fact::Cast(Detail::Party), self.number_of(cast.usage.target));
             say(Fact::Cast(Detail::Remaining), left(cast.ends, now) as f64);
             say(Fact::Cast(Detail::Pulses), cast.channel.map_or(0, |it| it.pulses).into());
+            say(Fact::Cast(Detail::Held), cast.hold.is_some_and(|it| !it.is_released).into());
         }
     }
 }
@@ -76,7 +89,8 @@ fn describe_values(entity: &Entity<'_>, say: Say<'_>) {
     };
     say(Fact::Exists, 1.0);
     say(Fact::Phase, phase.into());
-    say(Fact::Position, entity.x.into());
+    (0..2).for_each(|axis| say(Fact::Position(axis), entity.at[axis].into()));
+    say(Fact::Template, entity.template as f64);
     say(Fact::Backlogged, entity.is_backlogged().into());
     for attribute in (0..entity.bases.len()).filter(|attribute| entity.has_attribute(*attribute)) {
         say(Fact::Base(attribute), entity.bases[attribute]);

@@ -10,11 +10,13 @@ use super::damage::{Blow, Portion};
 use super::draws::first_stream;
 use super::entity::{Entity, Grant};
 use super::evaluate::{finite, ticks};
+use super::reactions::Pending;
 use super::scene::Cause;
-use crate::content::Fragment;
+use super::triggers::Happening;
 use crate::content::captures::piercing;
+use crate::content::{Fragment, Occasion};
 use crate::facts::{End, Note, Verdict};
-use crate::operation::{Change, Name, Operation, Ticks};
+use crate::operation::{Change, Name, Operation, Spot, Ticks};
 
 /// The queues, in the order in which a step runs them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,26 +29,27 @@ enum Phase {
     Abilities,
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
     pub fn perform(&mut self, operation: &Operation) -> Verdict {
         match operation {
-            Operation::Spawn { name, template, x } => {
-                self.transact(|model| model.spawn(*name, *template, *x))?;
-                self.world.spawned += 1;
+            Operation::Spawn { name, template, at } => {
+                let reactions = self.spawn(*name, self.newborn(*template, *at))?;
+                self.run_reactions(vec![reactions]);
+                self.run_summonings();
             }
             Operation::Despawn(name) => {
                 self.world.entities.remove(name).ok_or(Code::InvalidEntity)?;
             }
-            Operation::Move(name, x) => {
+            Operation::Move(name, to) => {
                 self.find(*name)?;
-                self.adjust(*name).x = *x;
+                self.adjust(*name).at = *to;
             }
             Operation::Direct(name, change) => return self.run(*name, change, self.cast_of(*name)),
             Operation::Queue(name, change) => return self.enqueue(*name, change),
             Operation::Ask(name, usage) => {
                 return self.check_gates(*name, &self.completed(usage), false);
             }
-            Operation::Land(name) => return self.land(*name),
+            Operation::Land(name, landing) => return self.land(*name, landing),
             Operation::Advance(elapsed) => self.step(*elapsed),
             Operation::Checkpoint(slot) => _ = self.checkpoints.insert(*slot, self.world.clone()),
             Operation::Rewind(slot) => {
@@ -69,14 +72,19 @@ impl Model<'_> {
         Ok(())
     }
 
-    fn spawn(&mut self, name: Name, index: usize, x: f32) -> Verdict {
+    /// An entity as its template makes it, before its effects.
+    pub(super) fn newborn(&self, index: usize, at: Spot) -> Entity<'a> {
         let (pack, template) = (self.pack, &self.pack.templates[index]);
         let mut bases: Vec<_> = pack.attributes.iter().map(|attribute| attribute.default).collect();
         template.attributes.iter().for_each(|(attribute, base)| bases[*attribute] = *base);
-        let entity = Entity {
+        Entity {
             pack,
             template: index,
-            x,
+            at,
+            team: template.team,
+            bond: None,
+            turns: Default::default(),
+            settled_maxima: Default::default(),
             values: bases.clone(),
             bases,
             loose: template.tags.clone(),
@@ -97,9 +105,32 @@ impl Model<'_> {
             is_dead: false,
             owes_instants: false,
             owes_channel_pulses: false,
-        };
+        }
+    }
+
+    /// One transaction. Returns the reactions that it set off.
+    pub(super) fn spawn(
+        &mut self,
+        name: Name,
+        entity: Entity<'a>,
+    ) -> Result<Vec<Pending<'a>>, Code> {
+        let reactions = self.commit(|model| model.enter(name, entity))?;
+        (self.world.spawned, self.world.newest) = (self.world.spawned + 1, name);
+
+        Ok(reactions)
+    }
+
+    fn enter(&mut self, name: Name, entity: Entity<'a>) -> Verdict {
+        let (pack, template) = (self.pack, &self.pack.templates[entity.template]);
+        if entity.bond.is_some() {
+            self.note(name, EventKind::Summoned, Some(entity.template));
+        }
         self.world.entities.insert(name, Rc::new(entity));
         self.recompute(name, (0..pack.attributes.len()).collect());
+        let entity = self.adjust(name);
+        let shared = (0..pack.attributes.len())
+            .filter(|it| pack.attributes[*it].keeps_share && entity.has_attribute(*it));
+        entity.settled_maxima = shared.map(|it| (it, entity.ceiling(it))).collect();
         let cause = Cause::of(name, Vec::new());
         template.effects.iter().try_for_each(|effect| self.apply(name, *effect, &cause))
     }
@@ -114,6 +145,7 @@ impl Model<'_> {
             Change::Apply { effect, .. } if self.pack.effects[*effect].duration.is_none() => {
                 Phase::Instant
             }
+            Change::Signal { .. } => Phase::Instant,
             Change::Apply { .. } | Change::Remove(_) => Phase::Persistent,
             Change::Damage { .. } => Phase::Damage,
             Change::Kill(_) | Change::Revive(_) => Phase::Life,
@@ -158,6 +190,7 @@ impl Model<'_> {
         self.find(name)?;
         if let Change::Apply { source: Some(source), .. }
         | Change::Damage { source: Some(source), .. }
+        | Change::Signal { other: Some(source), .. }
         | Change::Kill(Some(source)) = change
         {
             self.find(*source)?;
@@ -191,6 +224,14 @@ impl Model<'_> {
             Change::Grant(ability) => model.grant(name, *ability),
             Change::Revoke(ability) => model.revoke(name, *ability),
             Change::Activate(usage) => model.activate(name, usage),
+            Change::Release(usage) => model.release(name, usage),
+            Change::Signal { tag, other, parameters } => {
+                model.living(name)?;
+                let blow = Blow { tags: vec![*tag], ..Blow::raw(name) };
+                let signal = Happening::of(name, Occasion::Signal, *other, &blow);
+                model.happen(Happening { measures: parameters.clone(), ..signal });
+                Ok(())
+            }
             Change::Cancel => model.stop(name, cast, End::Cancelled),
             Change::Interrupt => model.stop(name, cast, End::Interrupted),
         })

@@ -3,22 +3,50 @@
 use abilium::EventKind;
 
 use super::Model;
+use super::clocks::rounded_up;
 use super::damage::Blow;
 use super::effects::{Magnitudes, passed_on};
 use super::entity::{Application, Instance};
+use super::evaluate::period;
 use super::reactions::Sequel;
 use super::scene::{Party, Scene};
 use crate::content::{Arithmetic, Effect, Formula, Leaf, Pulse};
 use crate::facts::Verdict;
-use crate::operation::Name;
+use crate::operation::{Name, Ticks};
 
 impl<'a> Model<'a> {
+    /// A pulse that falls due, or with a `share` the partial one. A refusal undoes it alone.
+    pub(super) fn try_pulse(&mut self, name: Name, instance: &Instance<'a>, share: Option<f64>) {
+        let source = self.party_in_reach(instance.terms.source);
+        if let Err(code) =
+            self.attempt_with_draws_spent([name; 2], |it| it.pulse(name, instance, &source, share))
+        {
+            self.note(name, EventKind::PulseRefused, Some(instance.effect)).code = Some(code);
+        }
+    }
+
+    /// Works a live period out again, after the pulse at `now`.
+    pub(super) fn follow_period(&mut self, name: Name, id: u64, now: Ticks) {
+        let Some(age) = self.age_of(name, id) else { return };
+        let instance = self.get(name).instances[age].clone();
+        let effect = &self.pack.effects[instance.effect];
+        let Some(pulse) = effect.pulse.as_ref().filter(|it| it.has_live_period) else { return };
+        let source = self.party_in_reach(instance.terms.source);
+        let scene = self.made_live(name, instance.terms.scene().clone(), &source, [&pulse.period]);
+        if let Ok(period) = self.work_out(&pulse.period, &scene, name).and_then(period) {
+            let instance = &mut self.adjust(name).instances[age];
+            instance.period = rounded_up(effect.clock, period);
+            instance.next_pulse = now + instance.period;
+        }
+    }
+
     /// `source` is what a live pulse can see of another source.
     pub(super) fn pulse(
         &mut self,
         name: Name,
         instance: &Instance<'a>,
         source: &Party<'a>,
+        share: Option<f64>,
     ) -> Verdict {
         let lasting = &self.pack.effects[instance.effect];
         let Some(pulse) = &lasting.pulse else { return Ok(()) };
@@ -37,7 +65,8 @@ impl<'a> Model<'a> {
             sum.iter().for_each(|older| add(&mut magnitudes, &older.1, effect));
             sum = Some((scene, magnitudes));
         }
-        let Some((scene, magnitudes)) = sum else { return Ok(()) };
+        let Some((scene, mut magnitudes)) = sum else { return Ok(()) };
+        share.into_iter().for_each(|share| scale(&mut magnitudes, share, effect));
         let tags = [&effect.tags[..], &lasting.tags].concat();
         let (roll, context) = (scene.roll(), scene.context);
         let blow = Blow {
@@ -48,7 +77,9 @@ impl<'a> Model<'a> {
             ..Blow::raw(instance.terms.source)
         };
         self.note(name, EventKind::Pulsed, Some(instance.effect));
+
         let measures = self.run_instant(name, effect, &magnitudes, &blow)?;
+        self.tick(name, instance.effect, &effect.ticks);
         let mut sequel = self.sequel(name, instance, &effect.then);
         sequel.cause.parameters = passed_on(&sequel.cause.parameters, measures);
         self.queue_sequel(name, Sequel { roll, context: tags, is_then: true, ..sequel }, None);
@@ -62,17 +93,26 @@ impl<'a> Model<'a> {
         terms: &Application<'a>,
         source: &Party<'a>,
     ) -> Scene<'a> {
-        let mut scene = terms.scene().clone().within(&self.pack.effects[pulse.effect].tags);
-        if !pulse.live {
-            return scene;
-        }
+        let effect = &self.pack.effects[pulse.effect];
+        let scene = terms.scene().clone().within(&effect.tags);
+        let formulas = effect.roll.iter().chain(&effect.when).chain(effect.magnitudes());
+        if pulse.live { self.made_live(name, scene, source, formulas) } else { scene }
+    }
+
+    /// An application's scene, with its parties as they are now.
+    fn made_live(
+        &self,
+        name: Name,
+        mut scene: Scene<'a>,
+        source: &Party<'a>,
+        formulas: impl IntoIterator<Item = &'a Formula>,
+    ) -> Scene<'a> {
         if source.entity.is_some() {
             (scene.source, scene.present_source) = (source.clone(), None);
         } else {
             // What depends on both parties stays as it was captured.
-            let effect = &self.pack.effects[pulse.effect];
-            let formulas = effect.roll.iter().chain(&effect.when).chain(effect.magnitudes());
-            for leaf in formulas.flat_map(Formula::leaves).filter(|it| it.is_of_pair()) {
+            for leaf in formulas.into_iter().flat_map(Formula::leaves).filter(|it| it.is_of_pair())
+            {
                 let value = scene.read(leaf).expect("it was read on application");
                 scene = scene.with(leaf, value);
             }
@@ -101,6 +141,13 @@ impl<'a> Model<'a> {
             effect.damage.iter().map(|part| scene.clone().within(&part.tags).value(&part.amount));
         amounts.map(|amount| amount.map(|it| it.max(0.0))).sum::<Result<f64, _>>().unwrap_or(0.0)
     }
+}
+
+fn scale(magnitudes: &mut Magnitudes<'_>, share: f64, effect: &Effect) {
+    let modifiers = magnitudes.modifiers.iter_mut().zip(&effect.modifiers);
+    let added = modifiers.filter(|it| it.1.arithmetic == Arithmetic::Add).map(|it| it.0);
+    let damage = magnitudes.damage.iter_mut().map(|it| &mut it.amount);
+    added.chain(damage).chain(&mut magnitudes.heal).for_each(|amount| *amount *= share);
 }
 
 /// Adds what older stacks come to. What counts only once stays the newer's.

@@ -61,6 +61,7 @@ pub struct Spread<'a> {
 pub enum Work<'a> {
     Orders(Vec<Order<'a>>),
     Sequel(Box<Sequel<'a>>),
+    Tick { effect: usize, clock: usize },
 }
 
 #[derive(Clone)]
@@ -172,7 +173,7 @@ impl<'a> Model<'a> {
         self.progress.set_off.push(reaction.into());
     }
 
-    fn own_reaction(
+    pub(super) fn own_reaction(
         &self,
         holder: Name,
         source: Name,
@@ -207,6 +208,9 @@ impl<'a> Model<'a> {
 
     fn react(&mut self, reaction: &Reaction<'a>) -> Verdict {
         let Reaction { holder, source, entries, is_for_source, ref work, .. } = *reaction;
+        if let Work::Tick { .. } = work {
+            return self.work_on(holder, None, work);
+        }
         let centre = match reaction.recipient.filter(|it| self.find(*it).is_ok()) {
             _ if entries.is_empty() => return Ok(()),
             None if is_for_source => return Ok(()),
@@ -216,13 +220,14 @@ impl<'a> Model<'a> {
             let is_skipped = is_for_source && !self.can_take(centre, entries);
             return if is_skipped { Ok(()) } else { self.work_on(centre, None, work) };
         };
-        let scene = self.scene(&Cause::of(holder, spread.parameters.clone()), spread.other);
+        let cause = Cause::of(holder, spread.parameters.clone());
+        let scene = self.scene(&cause, spread.other);
         let reach =
             Reach::of(spread.area, &scene.within(spread.context).with(Leaf::Roll, spread.roll))?;
         let chooser = self.chooser(holder, spread.affects, spread.includes_holder);
-        for (name, hit) in
-            self.pick(chooser, (centre, true), reach, |it| self.can_take(it, entries))
-        {
+        for (name, hit) in self.pick(chooser, (centre, true), &reach, &cause, |model, it| {
+            model.can_take(it, entries)
+        })? {
             let work = |model: &mut Self| model.work_on(name, Some(hit), work);
             if let Err(code) = self.attempt_with_draws_spent([source, name], work) {
                 self.note_refused(holder, entries, code);
@@ -233,6 +238,13 @@ impl<'a> Model<'a> {
 
     fn work_on(&mut self, name: Name, hit: Option<Hit>, work: &Work<'a>) -> Verdict {
         match work {
+            Work::Tick { clock, .. } => {
+                if !self.get(name).is_dead {
+                    self.up_to_date(name)?;
+                    self.move_clock(name, *clock);
+                }
+                Ok(())
+            }
             Work::Orders(orders) => orders.iter().cloned().try_for_each(|mut order| {
                 order.cause.hit = hit.unwrap_or(order.cause.hit);
                 self.carry_out(&order, name)
@@ -270,10 +282,13 @@ impl<'a> Model<'a> {
                     model.react(&reaction).and_then(|()| model.settle())
                 });
             match outcome {
-                Ok(()) => waiting.extend(
-                    std::mem::take(&mut self.progress).set_off.into_iter().map(|it| (chain, it)),
-                ),
-                Err(code) => self.note_refused(reaction.holder, reaction.entries, code),
+                Ok(()) => waiting.extend(self.finish().into_iter().map(|it| (chain, it))),
+                Err(code) => match reaction.work {
+                    Work::Tick { effect, .. } => {
+                        self.note_refused(reaction.holder, &[Entry::of(effect)], code)
+                    }
+                    _ => self.note_refused(reaction.holder, reaction.entries, code),
+                },
             }
         }
         self.link = Link::default();

@@ -6,10 +6,10 @@ use abilium::Code;
 
 use super::Model;
 use super::entity::{Entity, Instance};
-use super::evaluate::{LONGEST, evaluate, left, seconds};
+use super::evaluate::{LONGEST, distance, evaluate, left, seconds};
 use crate::content::{Effect, Formula, Leaf, Measure, Pack, Side};
 use crate::facts::Verdict;
-use crate::operation::{Name, Parameters, Ticks};
+use crate::operation::{Name, Parameters, Spot, Ticks};
 
 /// An entity as it was at some moment.
 #[derive(Clone)]
@@ -17,15 +17,26 @@ pub struct Party<'a> {
     pub name: Name,
     pub entity: Option<Rc<Entity<'a>>>,
     pub at: Ticks,
+    /// If it is a summon.
+    pub owner: Option<Rc<Entity<'a>>>,
+    /// The template of each living summon that it owns.
+    pub summons: Vec<usize>,
     /// Whether what it lacks reads as the default, where that would be a refusal.
     pub is_lenient: bool,
+    /// Whether it stands for the target of a miss.
+    pub is_nobody: bool,
 }
 
 impl Party<'_> {
     /// A copy to keep. It forgets the copies that it holds itself, or they would form a long chain.
     pub fn kept(&self) -> Self {
         let mut party = self.clone();
-        for instance in party.entity.iter_mut().flat_map(|it| &mut Rc::make_mut(it).instances) {
+        for instance in party
+            .entity
+            .iter_mut()
+            .chain(&mut party.owner)
+            .flat_map(|it| &mut Rc::make_mut(it).instances)
+        {
             instance.terms.scene = None;
             instance.apart.iter_mut().for_each(|stack| stack.terms.scene = None);
         }
@@ -41,7 +52,7 @@ pub struct Scene<'a> {
     /// If the source is a captured one, what there is of it now. No capture can have what depends on the target.
     pub present_source: Option<Party<'a>>,
     /// Where a captured source is measured from.
-    pub origin: Option<f32>,
+    pub origin: Option<Spot>,
     pub parameters: Parameters,
     /// The values of bare names and the like. The last of a kind counts.
     pub locals: Vec<(Leaf, f64)>,
@@ -60,7 +71,7 @@ pub struct Cause<'a> {
     /// What to read in place of the source.
     pub captured: Option<Party<'a>>,
     /// Where its payload was launched.
-    pub origin: Option<f32>,
+    pub origin: Option<Spot>,
     pub ability: Option<usize>,
     /// The ability's tags, unless a reaction came between.
     pub context: Vec<usize>,
@@ -131,6 +142,9 @@ impl<'a> Scene<'a> {
         if let Some(value) = last_of(&self.locals, leaf) {
             return Ok(value);
         }
+        if self.target.is_nobody && leaf.mentions_target() {
+            return Err(Code::TargetRequired);
+        }
         let present = self.present_source.as_ref().unwrap_or(&self.source);
         let party = match (leaf, leaf.side()) {
             (Leaf::Parameter(wanted), _) => {
@@ -146,20 +160,31 @@ impl<'a> Scene<'a> {
             party.entity.as_ref().ok_or(Code::InvalidEntity).and_then(|entity| match leaf {
                 Leaf::Distance => {
                     let origin = self.origin.filter(|_| self.present_source.is_some());
-                    let from = origin.or(present.entity.as_ref().map(|it| it.x));
-                    Ok(from.map_or(0.0, |x| f64::from(x - entity.x).abs()))
+                    let from = origin.or(present.entity.as_ref().map(|it| it.at));
+                    Ok(from.map_or(0.0, |from| distance(from, entity.at)))
+                }
+                Leaf::Owner(attribute) => {
+                    let owner =
+                        if entity.bond.is_some() { party.owner.as_ref() } else { Some(entity) };
+                    let value =
+                        owner.and_then(|it| it.input(Leaf::Source(attribute), &self.context).ok());
+                    Ok(value.unwrap_or(self.pack.attributes[attribute].default))
+                }
+                Leaf::Summons(_, template) => {
+                    Ok(party.summons.iter().filter(|it| **it == template).count() as f64)
                 }
                 Leaf::Measure(_, measure, effect, from) => {
                     let from = from.map(|side| self.party(side).name);
                     let alike = entity.instances.iter().filter(|it| it.effect == effect);
                     let chosen = alike.filter(|it| from.is_none_or(|name| it.terms.source == name));
-                    Ok(measured((measure, &self.pack.effects[effect]), chosen, party.at))
+                    let effect = &self.pack.effects[effect];
+                    Ok(measured((measure, effect), chosen, entity.time(effect.clock, party.at)))
                 }
                 _ => entity.input(leaf, &self.context),
             });
         match leaf {
             _ if value.is_ok() || !party.is_lenient => value,
-            Leaf::Source(attribute) | Leaf::Base(_, attribute) => {
+            Leaf::Source(attribute) | Leaf::Owner(attribute) | Leaf::Base(_, attribute) => {
                 Ok(self.pack.attributes[attribute].default)
             }
             _ => Ok(0.0),
@@ -183,8 +208,11 @@ fn measured<'i, 'a: 'i>(
 impl<'a> Model<'a> {
     /// An entity as it is now.
     pub(super) fn party(&self, name: Name) -> Party<'a> {
+        let others = if self.timed.is_some() { &self.step_start } else { &self.world.entities };
         let entity = self.world.entities.get(&name).cloned();
-        Party { name, entity, at: self.moment, is_lenient: false }
+        let owner = entity.as_ref().and_then(|it| others.get(&it.bond?.owner)).cloned();
+        let summons = others.values().filter(|it| it.serves(name)).map(|it| it.template).collect();
+        Party { name, entity, at: self.moment, owner, summons, is_lenient: false, is_nobody: false }
     }
 
     /// Timed work sees any entity but its own as the step began.
@@ -221,6 +249,13 @@ impl<'a> Model<'a> {
             locals: Leaf::HIT.into_iter().zip(cause.hit).collect(),
             context: cause.context.clone(),
         }
+    }
+
+    /// With no target, reading one is refused.
+    pub(super) fn scene_or_miss(&self, cause: &Cause<'a>, target: Option<Name>) -> Scene<'a> {
+        let mut scene = self.scene(cause, target.unwrap_or(cause.source));
+        scene.target.is_nobody = target.is_none();
+        scene
     }
 
     /// An effect draws from its source, or if that is out of reach from its recipient.

@@ -1,9 +1,8 @@
 //! Regeneration, pulses and expiry, one instant at a time.
 
 use std::collections::BTreeMap;
-use std::mem;
 
-use abilium::{Code, EventKind};
+use abilium::Code;
 
 use super::Model;
 use super::entity::Instance;
@@ -49,6 +48,8 @@ impl<'a> Model<'a> {
             .collect();
         self.moment = self.world.now;
         self.run_reactions(chains);
+        self.run_summonings();
+
         behind
     }
 
@@ -67,7 +68,7 @@ impl<'a> Model<'a> {
         first.into_iter().for_each(|first| _ = self.decide_waiting(first, spent));
         self.settle_and_decide();
         self.settle_casts_and_charges();
-        mem::take(&mut self.progress).set_off
+        self.finish()
     }
 
     /// Regeneration and periods that would change nothing are no instants, once the entity has had one.
@@ -82,21 +83,29 @@ impl<'a> Model<'a> {
         };
         let paying =
             rules.iter().zip(&entity.next_regeneration).filter(|it| pays(it.0)).map(|it| *it.1);
-        let pulsing = entity.active().filter(|_| !entity.is_dead).map(|it| it.next_pulse);
-        let changes =
-            paying.chain(pulsing).chain(entity.instances.iter().map(Instance::next_expiry));
+        let is_timed = |it: &&Instance<'_>| entity.effect_of(it).clock.is_none();
+        let pulsing =
+            entity.active().filter(is_timed).filter(|_| !entity.is_dead).map(|it| it.next_pulse);
+        let changes = paying
+            .chain(pulsing)
+            .chain(entity.instances.iter().filter(is_timed).map(Instance::next_expiry))
+            .chain(entity.end_of_life());
         let first_change = changes.fold(self.world.now + 1, Ticks::min);
         let pass = |next: &mut Ticks, every: Ticks| {
             if *next < first_change {
                 *next = first_change + (*next - first_change).rem_euclid(every);
             }
         };
-        let entity = self.adjust(name);
+        let (pack, entity) = (self.pack, self.adjust(name));
         rules
             .iter()
             .zip(&mut entity.next_regeneration)
             .for_each(|(rule, next)| pass(next, ticks(rule.every)));
-        entity.instances.iter_mut().for_each(|it| pass(&mut it.next_pulse, it.terms.period));
+        entity
+            .instances
+            .iter_mut()
+            .filter(|it| pack.effects[it.effect].clock.is_none())
+            .for_each(|it| pass(&mut it.next_pulse, it.period));
     }
 
     /// Leaves the entity out of a step. It returns owing what it has missed.
@@ -119,19 +128,35 @@ impl<'a> Model<'a> {
 
     fn next_instant(&self, name: Name) -> Option<Ticks> {
         let entity = self.get(name);
-        let deadlines =
-            entity.instances.iter().flat_map(|held| [held.next_pulse, held.next_expiry()]);
-        let next = deadlines.chain(entity.next_regeneration.iter().copied()).min();
+        let deadlines = entity
+            .instances
+            .iter()
+            .filter(|it| entity.effect_of(it).clock.is_none())
+            .flat_map(|held| [held.next_pulse, held.next_expiry()]);
+        let next = deadlines
+            .chain(entity.next_regeneration.iter().copied())
+            .chain(entity.end_of_life())
+            .min();
         next.filter(|instant| *instant <= self.world.now)
     }
 
     fn run_instant_of_time(&mut self, name: Name) -> Vec<Pending<'a>> {
         self.regenerate(name);
-        let ids: Vec<_> = self.get(name).instances.iter().map(|instance| instance.id).collect();
-        ids.iter().for_each(|id| self.pulse_if_due(name, *id));
-        self.expire(name, |_| true);
+        self.pulse_and_expire(name, None);
+        if self.get(name).end_of_life() == Some(self.moment) {
+            self.dismiss(name);
+        }
         self.settle().expect("timed work is never refused");
-        mem::take(&mut self.progress).set_off
+        self.finish()
+    }
+
+    pub(super) fn pulse_and_expire(&mut self, name: Name, clock: Option<usize>) {
+        let pack = self.pack;
+        let is_on_clock = |it: &Instance<'a>| pack.effects[it.effect].clock == clock;
+        let ids: Vec<_> =
+            self.get(name).instances.iter().filter(|it| is_on_clock(it)).map(|it| it.id).collect();
+        ids.iter().for_each(|id| self.pulse_if_due(name, *id));
+        self.expire(name, is_on_clock);
     }
 
     fn regenerate(&mut self, name: Name) {
@@ -157,11 +182,12 @@ impl<'a> Model<'a> {
     fn pulse_if_due(&mut self, name: Name, id: u64) {
         let Some(age) = self.age_of(name, id) else { return };
         let instance = self.get(name).instances[age].clone();
-        if instance.next_pulse != self.moment {
+        let now = self.get(name).time_of(&instance, self.moment);
+        if instance.next_pulse != now {
             return;
         }
         let entity = self.change(name);
-        entity.instances[age].next_pulse += instance.terms.period;
+        entity.instances[age].next_pulse += instance.period;
         if entity.is_dead || !entity.is_active(age) {
             return;
         }
@@ -176,10 +202,7 @@ impl<'a> Model<'a> {
             }
         }
         effect.aura.iter().for_each(|aura| self.radiate(name, &instance, aura));
-        if let Err(code) = self.attempt_with_draws_spent([name; 2], |model| {
-            model.pulse(name, &instance, &model.party_in_reach(instance.terms.source))
-        }) {
-            self.note(name, EventKind::PulseRefused, Some(instance.effect)).code = Some(code);
-        }
+        self.try_pulse(name, &instance, None);
+        self.follow_period(name, id, now);
     }
 }

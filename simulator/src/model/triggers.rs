@@ -4,10 +4,11 @@ use abilium::{Code, EventKind};
 
 use super::Model;
 
+use super::clocks::span;
 use super::damage::Blow;
 use super::entity::{Instance, Timer};
 use super::entries::Order;
-use super::evaluate::{seconds, ticks};
+use super::evaluate::seconds;
 use super::reactions::{Link, Pending, Reaction, Spread, Work};
 use super::scene::{Cause, Party, Scene};
 use crate::content::{Affects, Formula, Leaf, Occasion, Recipient, Response, Trigger, names};
@@ -84,7 +85,7 @@ impl<'a> Model<'a> {
                 let Trigger { on, response } = &effect.triggers[*place];
                 *on == occasion
                     && self.has_tag(response, &happening.tags)
-                    && instance.timers[*place].ready <= self.moment
+                    && instance.timers[*place].ready <= self.time(holder, effect.clock)
             };
             let triggers: Vec<_> = (0..effect.triggers.len()).filter(is_set_off).collect();
             if triggers.is_empty() {
@@ -113,7 +114,7 @@ impl<'a> Model<'a> {
 
     /// Decides the waiting triggers from this position on, each in its place. Returns whether there were any.
     pub(super) fn decide_waiting(&mut self, first: usize, spent: &mut Spent) -> bool {
-        let mut any = false;
+        let (mut any, mut ends) = (false, Vec::new());
         for pending in self.progress.set_off.split_off(first) {
             let Pending::Undecided(mut decision) = pending else {
                 self.progress.set_off.push(pending);
@@ -127,17 +128,23 @@ impl<'a> Model<'a> {
             }
             any = true;
             if !spent.contains(&(id, None)) && self.decide(&decision, spent) {
+                let mark = self.progress.set_off.len();
                 self.consume(holder, id);
+                ends.extend(self.progress.set_off.drain(mark..));
                 spent.extend(self.age_of(holder, id).is_none().then_some((id, None)));
             }
         }
+        self.progress.set_off.extend(ends);
         any
     }
 
     fn reads_another(&self, Decision { happening, instance, .. }: &Decision<'a>) -> bool {
         let formulas = self.pack.effects[instance.effect].deciding_formulas(happening.occasion);
-        happening.other.is_some_and(|it| it != happening.holder)
-            && formulas.flat_map(Formula::leaves).any(Leaf::mentions_target)
+        let has_other = happening.other.is_some_and(|it| it != happening.holder);
+        let has_owner = self.get(happening.holder).bond.is_some();
+        formulas.flat_map(Formula::leaves).any(|leaf| {
+            (has_other && leaf.mentions_target()) || (has_owner && matches!(leaf, Leaf::Owner(_)))
+        })
     }
 
     /// Queues the reactions. Returns whether the instance is to lose a stack.
@@ -174,7 +181,9 @@ impl<'a> Model<'a> {
         let Decision { happening, instance, .. } = decision;
         let (holder, tags) = (happening.holder, &self.pack.effects[instance.effect].tags);
         let mut cause = self.cause_of_instance(holder, instance, response.by_source);
-        cause.parameters.extend([(names::AMOUNT, 0.0), (names::HEALTH_LOST, 0.0)]);
+        if happening.occasion != Occasion::Signal {
+            cause.parameters.extend([(names::AMOUNT, 0.0), (names::HEALTH_LOST, 0.0)]);
+        }
         cause.parameters.extend(&happening.measures);
         let other = happening.other.filter(|it| self.find(*it).is_ok()).unwrap_or(holder);
         let own = Cause::of(holder, cause.parameters.clone());
@@ -183,7 +192,9 @@ impl<'a> Model<'a> {
             .within(tags)
             .with(Leaf::Roll, instance.terms.roll)
             .with(Leaf::CauseRoll, happening.roll);
-        scene.source = decision.holder_then.clone().unwrap_or(scene.source);
+        if let Some(then) = decision.holder_then.clone() {
+            scene.source = Party { owner: scene.source.owner, ..then };
+        }
         scene.target = happening.other_then.clone().unwrap_or(scene.target);
         if !self.fires(holder, (instance, place, decision.at), response, &scene)? {
             return Ok(None);
@@ -227,15 +238,17 @@ impl<'a> Model<'a> {
         let value = |formula: &Option<Formula>, scene: &Scene<'_>, otherwise| {
             formula.as_ref().map_or(Ok(otherwise), |it| scene.value(it))
         };
-        if now < timer.ready || value(&response.when, scene, 1.0)? == 0.0 {
+        let clock = self.pack.effects[instance.effect].clock;
+        let on_clock = self.get(holder).time(clock, now);
+        if on_clock < timer.ready || value(&response.when, scene, 1.0)? == 0.0 {
             return Ok(false);
         }
         let scene = scene.clone().with(Leaf::Idle, seconds((now - timer.rolled).max(0)));
         let chance = value(&response.chance, &scene, 1.0)?;
-        let cooldown = ticks(value(&response.cooldown, &scene, 0.0)?);
+        let cooldown = span(clock, value(&response.cooldown, &scene, 0.0)?);
         let fires = chance >= 1.0 || self.drawing(holder, Self::draw) < chance;
         if let Some(age) = age {
-            let ready = if fires && cooldown > 0 { now + cooldown } else { timer.ready };
+            let ready = if fires && cooldown > 0 { on_clock + cooldown } else { timer.ready };
             self.adjust(holder).instances[age].timers[place] = Timer { ready, rolled: now };
         }
         Ok(fires)

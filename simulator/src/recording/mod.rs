@@ -10,6 +10,7 @@ use abilium::{Catalog, ContentError};
 use crate::driver::Driver;
 use crate::generate::{self, Dice, Host};
 use crate::operation::{Case, Mode};
+use crate::trial::MOST_ENTITIES;
 use crate::{OPERATIONS, Transcript};
 
 /// The state is also written on the way, since a despawn or a rewind would hide a difference.
@@ -57,8 +58,12 @@ fn play(driver: &mut Driver, mut host: Host<'_>) {
         if driver.can_perform(&operation) {
             driver.transcribe(&operation);
         }
-        if count % OPERATIONS_BETWEEN_STATES == 0 || count == OPERATIONS {
+        let is_last = count == OPERATIONS || driver.population() > MOST_ENTITIES;
+        if count % OPERATIONS_BETWEEN_STATES == 0 || is_last {
             driver.transcribe_state();
+        }
+        if is_last {
+            break;
         }
     }
 }

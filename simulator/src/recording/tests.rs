@@ -32,6 +32,7 @@ fn the_keys_of_effects_matter() {
     }
     assert_fields_matter!(effects, aura, upkeep, absorb, lends, on_max, on_expire, timer_change);
     assert_fields_matter!(effects, when, then, heal, instance_changes, intercepts);
+    assert_fields_matter!(effects, on_end, summon, clock, ticks);
 }
 
 #[test]
@@ -39,7 +40,7 @@ fn the_keys_of_abilities_matter() {
     fn abilities(pack: &mut Pack) -> &mut [Ability] {
         &mut pack.abilities
     }
-    assert_fields_matter!(abilities, affects, area, is_delivered_by_host, is_toggle);
+    assert_fields_matter!(abilities, affects, area, is_delivered_by_host, is_toggle, hold, clock);
 }
 
 #[test]

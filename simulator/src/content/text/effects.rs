@@ -38,6 +38,9 @@ impl Pack {
             .extend(self.damage(&effect.damage))
             .formula("heal", &effect.heal)
             .flag("revives", effect.revives)
+            .maybe("summon", effect.summon.as_ref().map(summon))
+            .names("tick", &effect.ticks, names::clock)
+            .maybe("clock", effect.clock.map(names::clock).map(quoted))
             .formula("duration", &effect.duration)
             .extend(effect.pulse.as_ref().map_or_else(table, |pulse| self.pulse(pulse)))
             .tags("grant_tags", &effect.grant_tags, self)
@@ -77,6 +80,8 @@ impl Pack {
             .set("pulse", text)
             .flag("pulse_on_apply", pulse.on_apply)
             .word("pulse_inputs", pulse.live, "live")
+            .word("period_inputs", pulse.has_live_period, "live")
+            .flag("partial_pulse", pulse.is_partial)
     }
 
     fn modifier(&self, modifier: &Modifier) -> String {
@@ -169,7 +174,30 @@ impl Table {
 }
 
 fn reach(area: &Area) -> Table {
-    table().set("radius", area.radius.to_toml()).set("max_targets", area.max_targets.to_toml())
+    let figure = match area.figure {
+        Figure::Ball => table(),
+        Figure::Cone(angle) => table().set("angle", angle),
+        Figure::Line(width) => table().set("width", width),
+        Figure::Chain { revisits } => {
+            table().set("chain", quoted(if revisits { "revisit" } else { "once" }))
+        }
+    };
+    table()
+        .set("radius", area.radius.to_toml())
+        .set("max_targets", area.max_targets.to_toml())
+        .extend(figure)
+        .formula("when", &area.when)
+        .formula("order", &area.order)
+}
+
+fn summon(summon: &Summon) -> String {
+    table()
+        .set("template", quoted(names::template(summon.template)))
+        .formula("count", &summon.count)
+        .formula("duration", &summon.duration)
+        .formula("max", &summon.max)
+        .word("at", summon.is_at_aim, "aim")
+        .inline()
 }
 
 pub(super) fn entry(entry: &Entry) -> String {
@@ -181,7 +209,7 @@ pub(super) fn entry(entry: &Entry) -> String {
         .set("effect", name)
         .flag("optional", entry.optional)
         .formula("when", &entry.when)
-        .word("to", entry.to_source, "source")
+        .word("to", entry.to != Destination::Target, &keyword(entry.to))
         .pairs("with", entry.with.as_slice(), |(parameter, value)| {
             (names::PARAMETERS[*parameter].to_owned(), value.to_toml())
         })
@@ -210,6 +238,7 @@ fn lasting_mechanics(effect: &Effect) -> Table {
         .names("grant_abilities", effect.lends.as_slice(), names::ability)
         .table("on_max", on_max)
         .entries("on_expire", &effect.on_expire)
+        .entries("on_end", &effect.on_end)
 }
 
 fn stacking(stacking: &Stacking) -> String {

@@ -187,6 +187,8 @@ impl Pack {
             .area(&ability.area, ability.affects)
             .word("deliver", ability.is_delivered_by_host, "host")
             .flag("toggle", ability.is_toggle)
+            .maybe("hold", ability.hold.as_ref().map(hold))
+            .maybe("clock", ability.clock.map(names::clock).map(quoted))
     }
 
     fn template(&self, template: &Template) -> Table {
@@ -207,6 +209,8 @@ impl Pack {
             })
             .list("without", &template.without, |fragment| quoted(keyword(fragment)))
             .maybe("team", template.team.map(quoted))
+            .word("credit", template.credits_owner, "owner")
+            .maybe("targetable", template.is_untargetable.then_some(false))
             .maybe("room", (self.extra_room > 0).then(|| room.inline()))
     }
 }
@@ -222,6 +226,11 @@ fn attribute(attribute: &Attribute) -> Table {
         .maybe("min", attribute.min.map(bound))
         .maybe("max", attribute.max.map(bound))
         .formula("formula", &attribute.formula)
+        .word("keeps", attribute.keeps_share, "share")
+}
+
+fn hold(hold: &Hold) -> String {
+    table().formula("min", &hold.min).formula("max", &hold.max).inline()
 }
 
 fn channel(channel: &Channel) -> String {
