@@ -28,6 +28,8 @@ fn own_later_inputs(pack: &Pack, effect: &Effect) -> Vec<Leaf> {
     let mut all: Vec<_> =
         effect.pulse.iter().flat_map(|it| inputs(pack, &pack.effects[it.effect])).collect();
     all.extend(live_inputs(effect));
+    let lent = effect.responses().filter(|it| it.by_source).flat_map(|it| &it.apply);
+    all.extend(of_source(leaves(lent.flat_map(|it| &it.area).flat_map(Area::choices))));
     all.extend(leaves(effect.pulse.iter().filter(|it| it.has_live_period).map(|it| &it.period)));
     all
 }

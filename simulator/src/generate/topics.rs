@@ -20,13 +20,8 @@ pub struct Topics {
 impl Topics {
     pub fn draw(dice: &mut Dice) -> Self {
         let share = dice.pick(&[0.3, 0.6, 1.0]);
-        let mut all: [bool; 7] = std::array::from_fn(|_| dice.chance(share));
-        if let Ok(only) = std::env::var("TOPICS") {
-            for (i, it) in all.iter_mut().enumerate() {
-                *it = only.contains(b"asHcehk"[i] as char);
-            }
-        } // TEMP
-        let [areas, summons, host, clocks, ends, haste, shares] = all;
+        let [areas, summons, host, clocks, ends, haste, shares] =
+            std::array::from_fn(|_| dice.chance(share));
         Self { areas, summons, host, clocks, ends, haste, shares }
     }
 }

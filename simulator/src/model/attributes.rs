@@ -4,7 +4,7 @@ use abilium::Code;
 
 use super::Model;
 use super::evaluate::{finite, take_from};
-use crate::content::{Attribute, Bound, Follows, Formula, Leaf, Occasion, names};
+use crate::content::{Attribute, Bound, Follows, Formula, Leaf, Occasion};
 use crate::facts::Verdict;
 use crate::operation::Name;
 
@@ -136,7 +136,7 @@ impl Model<'_> {
             let is_its_maximum = |it: &(Name, usize)| {
                 it.0 == name && self.pack.attributes[at].max == Some(Bound::Attribute(it.1))
             };
-            (order.iter().position(is_its_maximum), names::attribute(at))
+            (order.iter().position(is_its_maximum), at)
         });
         moved
             .iter()

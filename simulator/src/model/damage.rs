@@ -7,7 +7,7 @@ use super::evaluate::{finite, left, take_from};
 use super::scene::Scene;
 use super::triggers::Happening;
 use crate::content::{Incoming, Leaf, Occasion, names};
-use crate::operation::{Name, Spot};
+use crate::operation::{FOREVER, Name, Spot};
 
 /// Who does something to an entity, and with what.
 #[derive(Clone)]
@@ -153,7 +153,12 @@ impl<'a> Model<'a> {
         let mut shields: Vec<usize> = (0..entity.instances.len()).filter(covers).collect();
         shields.sort_by_key(|age| {
             let it = &entity.instances[*age];
-            left(it.expires, entity.time_of(it, moment))
+            let is_on_clock = entity.effect_of(it).clock.is_some();
+            (
+                it.expires == FOREVER,
+                is_on_clock && it.expires != FOREVER,
+                left(it.expires, entity.time_of(it, moment)),
+            )
         });
         for age in shields {
             let left = take_from(entity.instances[age].pool, rest, 0.0);

@@ -25,12 +25,17 @@ pub struct Magnitudes<'a> {
 }
 
 impl Magnitudes<'_> {
-    pub fn times(mut self, effect: &Effect, stacks: u32) -> Self {
+    /// `share` is that of a partial pulse, or 1.
+    pub fn times(mut self, effect: &Effect, stacks: u32, share: f64) -> Self {
+        let weight = f64::from(stacks) * share;
         for (magnitude, modifier) in self.modifiers.iter_mut().zip(&effect.modifiers) {
-            *magnitude = stacked(modifier.arithmetic, *magnitude, stacks);
+            *magnitude = match modifier.arithmetic {
+                Arithmetic::Add => *magnitude * weight,
+                other => stacked(other, *magnitude, stacks),
+            };
         }
         let amounts = self.damage.iter_mut().map(|part| &mut part.amount);
-        amounts.chain(&mut self.heal).for_each(|amount| *amount *= f64::from(stacks));
+        amounts.chain(&mut self.heal).for_each(|amount| *amount *= weight);
         self
     }
 }

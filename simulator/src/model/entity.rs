@@ -59,6 +59,8 @@ pub struct Instance<'a> {
     pub pool: f64,
     pub terms: Application<'a>,
     pub period: Ticks,
+    /// How many periods it has had.
+    pub periods: Ticks,
 }
 
 #[derive(Clone)]
@@ -94,7 +96,10 @@ impl Instance<'_> {
 
     /// How much of the period that ends at `next_pulse` has passed by `now`.
     pub fn share_of_period(&self, next_pulse: Ticks, now: Ticks) -> f64 {
-        (self.period - (next_pulse - now)).max(0) as f64 / self.period as f64
+        let passed = self.period - (next_pulse - now);
+        // Each period is rounded down, which can leave a tick over.
+        let periods = self.periods + (next_pulse - self.next_pulse) / self.period;
+        if passed > periods + 1 { passed as f64 / self.period as f64 } else { 0.0 }
     }
 
     fn last_expiry(&self, effect: &Effect) -> Ticks {

@@ -128,8 +128,13 @@ impl<'a> Model<'a> {
                     affects: entry.affects,
                     includes_self: true,
                 };
+                // `with` is for the effect, and not for the choice.
+                let mut choosing = cause.clone();
+                choosing
+                    .parameters
+                    .truncate(cause.parameters.len() - usize::from(entry.with.is_some()));
                 let picked = self.blaming(entry.effect, |it| {
-                    it.pick(chooser, (centre, true), reach, cause, can_receive)
+                    it.pick(chooser, (centre, true), reach, &choosing, can_receive)
                 })?;
                 picked
                     .into_iter()

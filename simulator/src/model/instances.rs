@@ -63,6 +63,7 @@ impl<'a> Model<'a> {
             next_pulse: now.saturating_add(terms.period),
             timers: [Timer { ready: Ticks::MIN, rolled: self.moment }; 8],
             period: terms.period,
+            periods: 0,
             pool: SHIELD * f64::from(stacks),
             terms,
         };

@@ -48,7 +48,7 @@ use crate::facts::{End, Note, Verdict};
 use crate::operation::{Change, Name, Options, Spot, Ticks};
 
 /// The model copies and searches where the runtime does not, so a flood of reactions can take it minutes.
-const MOST_WORK: u64 = 3_000_000;
+const MOST_WORK: u64 = 1_000_000;
 
 /// What the model unwinds with once it has done [`MOST_WORK`].
 pub struct Exhausted;
@@ -119,7 +119,7 @@ pub struct Model<'a> {
     /// Whether a clock is ticking.
     is_ticking: bool,
     is_pulsing_partly: bool,
-    /// The entities and instances that there were at each attempt, summed.
+    /// The entities, instances and waiting work that there were at each attempt, summed.
     work: u64,
     /// The stream that is being drawn from.
     stream: Cell<u64>,
@@ -205,6 +205,7 @@ impl<'a> Model<'a> {
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         self.work +=
             self.world.entities.values().map(|it| 1 + it.instances.len() as u64).sum::<u64>();
+        self.work += (self.progress.set_off.len() + self.progress.summonings.len()) as u64;
         if self.work > MOST_WORK {
             std::panic::resume_unwind(Box::new(Exhausted));
         }

@@ -61,12 +61,13 @@ impl<'a> Model<'a> {
             let scene = self.scene_of_pulse(name, pulse, terms, source);
             let Some(scene) = self.open(effect, scene, name)? else { continue };
 
-            let mut magnitudes = self.magnitudes(effect, &scene, name)?.times(effect, count);
+            let mut magnitudes =
+                self.magnitudes(effect, &scene, name)?.times(effect, count, share.unwrap_or(1.0));
             sum.iter().for_each(|older| add(&mut magnitudes, &older.1, effect));
             sum = Some((scene, magnitudes));
         }
-        let Some((scene, mut magnitudes)) = sum else { return Ok(()) };
-        share.into_iter().for_each(|share| scale(&mut magnitudes, share, effect));
+        let Some((scene, magnitudes)) = sum else { return Ok(()) };
+
         let tags = [&effect.tags[..], &lasting.tags].concat();
         let (roll, context) = (scene.roll(), scene.context);
         let blow = Blow {
@@ -141,13 +142,6 @@ impl<'a> Model<'a> {
             effect.damage.iter().map(|part| scene.clone().within(&part.tags).value(&part.amount));
         amounts.map(|amount| amount.map(|it| it.max(0.0))).sum::<Result<f64, _>>().unwrap_or(0.0)
     }
-}
-
-fn scale(magnitudes: &mut Magnitudes<'_>, share: f64, effect: &Effect) {
-    let modifiers = magnitudes.modifiers.iter_mut().zip(&effect.modifiers);
-    let added = modifiers.filter(|it| it.1.arithmetic == Arithmetic::Add).map(|it| it.0);
-    let damage = magnitudes.damage.iter_mut().map(|it| &mut it.amount);
-    added.chain(damage).chain(&mut magnitudes.heal).for_each(|amount| *amount *= share);
 }
 
 /// Adds what older stacks come to. What counts only once stays the newer's.

@@ -211,7 +211,9 @@ impl<'a> Model<'a> {
         let others = if self.timed.is_some() { &self.step_start } else { &self.world.entities };
         let entity = self.world.entities.get(&name).cloned();
         let owner = entity.as_ref().and_then(|it| others.get(&it.bond?.owner)).cloned();
-        let summons = others.values().filter(|it| it.serves(name)).map(|it| it.template).collect();
+        // One who is being spawned does not count yet.
+        let settled = others.range(..=self.world.newest).map(|it| it.1);
+        let summons = settled.filter(|it| it.serves(name)).map(|it| it.template).collect();
         Party { name, entity, at: self.moment, owner, summons, is_lenient: false, is_nobody: false }
     }
 

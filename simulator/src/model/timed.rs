@@ -188,6 +188,7 @@ impl<'a> Model<'a> {
         }
         let entity = self.change(name);
         entity.instances[age].next_pulse += instance.period;
+        entity.instances[age].periods += 1;
         if entity.is_dead || !entity.is_active(age) {
             return;
         }
