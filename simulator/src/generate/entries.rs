@@ -23,6 +23,13 @@ impl Author<'_> {
             2 | 3 => Figure::Chain { revisits: self.dice.chance(0.5) },
             _ => Figure::Ball,
         };
+        // A chain differs from a ball only if it has several leaps, each of which reaches a few.
+        let is_long = matches!(figure, Figure::Chain { .. }) && self.dice.chance(0.7);
+        let ball = if is_long {
+            Area::ball(Formula::Number(self.dice.pick(&[5.0, 6.0, 10.0])), Formula::Number(4.0))
+        } else {
+            ball
+        };
         let when = self.dice.chance(0.3).then(|| self.test(words));
         let order = self.dice.chance(0.4).then(|| self.quantity(words));
         Area { figure, when, order, ..ball }
