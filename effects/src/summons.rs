@@ -105,6 +105,16 @@ impl<'s> Transaction<'s> {
         }
     }
 
+    /// Timed work cannot reach an owner, so a summon that intercepts its pulses looks beforehand.
+    #[cold]
+    pub fn see_owners_for_intercepts(&mut self) {
+        self.population.families.for_each_living(|id| {
+            if let Some(row) = self.find(id).filter(|row| row.is(Flags::INTERCEPTS_PULSES)) {
+                self.see_owner(row);
+            }
+        });
+    }
+
     #[cold]
     fn copy_owner(&mut self, row: RowMut<'s>, bond: Bond) {
         let (rules, Some(owner)) = (self.rules, self.find(bond.owner)) else { return };
@@ -122,8 +132,15 @@ impl<'s> Transaction<'s> {
         // Snapshots can be restored so that two own each other.
         for _ in 0..limits::CHAIN_DEPTH {
             let member = self.population.families.member(killer);
-            match member.filter(|it| self.rules.templates[usize::from(it.template)].credits_owner) {
-                Some(member) => killer = member.owner,
+            let known =
+                member.map(|it| (&self.rules.templates[usize::from(it.template)], it.owner));
+            // One that kills as it is spawned joins its family only once that has settled.
+            let newborn = || {
+                let row = self.find(killer)?;
+                Some((self.rules.template_of(*row), row.bond()?.owner))
+            };
+            match known.or_else(newborn).filter(|it| it.0.credits_owner) {
+                Some((_, owner)) => killer = owner,
                 None => break,
             }
         }
