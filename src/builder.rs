@@ -174,7 +174,7 @@ impl RuntimeBuilder {
             timed: Default::default(),
             due_casts: Default::default(),
             departures: Vec::new(),
-            rollback: Rollback::new(&self.rewound),
+            rollback: Rollback::new(self.rewound),
             hash: Default::default(),
             saving: self.saving,
             streaming: Default::default(),

@@ -47,6 +47,8 @@ pub use scenario::Scenario;
 pub struct Catalog {
     pub(crate) inner: Arc<abilium_core::Catalog>,
     notes: Arc<Notes>,
+    /// Empty unless this is the catalog of a runtime that has been patched.
+    pub(crate) lineage: abilium_core::catalog::Lineage,
 }
 
 /// What tools ask about, and the runtime never does.
@@ -123,7 +125,7 @@ impl Catalog {
             loaded.map_err(ContentError::new)?;
         let warnings = warnings.into_iter().map(Diagnostic).collect();
         let notes = Notes { warnings, uses, authored, excuses, intents: OnceLock::new() };
-        Ok(Self { inner: Arc::new(catalog), notes: Arc::new(notes) })
+        Ok(Self { inner: Arc::new(catalog), notes: Arc::new(notes), lineage: Default::default() })
     }
 
     /// What was doubtful in the content, but did not stop it from loading.
@@ -153,14 +155,20 @@ impl Catalog {
         self.inner.ids()
     }
 
+    /// This catalog's id for one of its own, or for one from before a [patch](crate::Runtime::patch) whose
+    /// name still exists. Events and reads give these, so use it before comparing an old id with them.
+    pub fn current<I: Id>(&self, id: I) -> Option<I> {
+        Some(self.lineage.current(&self.inner, id)).filter(|id| self.inner.owns(*id))
+    }
+
     /// The name as it was declared, or `None` for an id of another catalog.
     pub fn name<I: Id>(&self, id: I) -> Option<&str> {
-        self.inner.owns(id).then(|| self.inner.name(id))
+        self.current(id).map(|id| self.inner.name(id))
     }
 
     /// The definition's `meta`, if it has one.
     pub fn meta<I: Id>(&self, id: I) -> Option<&Meta> {
-        self.inner.names_of::<I>().meta(id.index()).filter(|_| self.inner.owns(id))
+        self.inner.names_of::<I>().meta(self.current(id)?.index())
     }
 
     /// The name of a team that a template mentions.

@@ -11,6 +11,7 @@
 //! | Learn which entities have changed | [`Runtime::read_changes`], [`Change`] |
 //! | Add rules of your own | [`Condition`], [`Planner`], [`TargetProvider`] |
 //! | Save | [`WorldSave`], [`Snapshot`] |
+//! | Change the content while it runs | [`Runtime::patch`] |
 //! | Roll back | [`Checkpoint`] |
 //! | Serve clients, and predict | `net`, with the feature of that name |
 //!
@@ -62,6 +63,7 @@ mod invariants;
 mod manual;
 #[cfg(feature = "net")]
 pub mod net;
+mod patch;
 mod queue;
 mod runtime;
 mod save;
@@ -102,6 +104,7 @@ pub use abilium_core::{Region, SaveMode};
 pub use abilium_effects::states::{StateName, StateValue};
 pub use abilium_persistence::checkpoint::Difference;
 pub use abilium_persistence::envelope::DecodeError;
+pub use abilium_persistence::live::{PatchError, PatchNote, PatchReport};
 /// Saves one of the host's hecs components with serde.
 ///
 /// ```

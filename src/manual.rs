@@ -27,6 +27,7 @@ pages! {
     summons "docs/summons.md",
     host_driven "docs/host-driven.md",
     hud "docs/hud.md",
+hot_reload "docs/hot-reload.md",
 #[cfg(feature = "net")]
 multiplayer "docs/multiplayer.md",
 }

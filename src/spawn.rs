@@ -163,6 +163,7 @@ impl Runtime {
     ) -> Result<(), Refusal> {
         let (mut shapes, mut total) = (Vec::new(), world.len() as usize);
         for (template, count) in crowd {
+            let template = self.rules.current(template);
             if !self.rules.owns(template) {
                 return Err(Code::ForeignId.into());
             }
@@ -252,7 +253,8 @@ impl Runtime {
         if !self.population.is_at_home(world) {
             return Err(Code::WrongWorld.into());
         }
-        if !self.rules.owns(spawn.template) {
+        let template = self.rules.current(spawn.template);
+        if !self.rules.owns(template) {
             return Err(Code::ForeignId.into());
         }
         if !spawn.position.is_finite() {
@@ -275,7 +277,7 @@ impl Runtime {
         if id.is_placed() && self.is_destroyed(id) {
             return Err(Code::Destroyed.into());
         }
-        let (template, position) = (spawn.template, spawn.position);
+        let position = spawn.position;
         let team = spawn.team.unwrap_or(self.rules[template].team);
         let (shape, template) = (self.rules.shape(template), template.index() as u16);
         Ok(Newcomer { id, template, shape, place: Place { position, team } })

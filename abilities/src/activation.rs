@@ -26,6 +26,21 @@ impl Activation {
         self.target.iter_mut().chain(self.listed.iter_mut().flatten())
     }
 
+    /// With today's ids for any from before a patch.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn current(&self, rules: &abilium_effects::Rules) -> std::borrow::Cow<'_, Self> {
+        if rules.lineage.is_empty() {
+            return std::borrow::Cow::Borrowed(self);
+        }
+        std::hint::cold_path();
+        std::borrow::Cow::Owned(Self {
+            ability: rules.current(self.ability),
+            parameters: self.parameters.current(rules),
+            ..self.clone()
+        })
+    }
+
     /// Its point, its list, whether it is a miss, and its parameters.
     #[doc(hidden)]
     pub fn details(&self) -> (Option<Position>, Option<&[Entity]>, bool, &[(ParameterId, f64)]) {

@@ -111,6 +111,7 @@ impl<'s> Activator<'s> {
             (payload.known(rules, &live, inputs)?, payload.parameters(rules, ability));
         landing
             .parameters
+            .current(rules)
             .checked(tx.reasons())?
             .iter()
             .for_each(|&(name, value)| parameters.set(name, value));

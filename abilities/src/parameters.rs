@@ -12,6 +12,12 @@ pub struct ParameterList(pub(crate) SmallVec<[(ParameterId, f64); 2]>);
 pub(crate) type Merged = SmallVec<[(ParameterId, f64); 8]>;
 
 impl ParameterList {
+    /// With today's ids for any from before a patch.
+    #[must_use]
+    pub fn current(&self, rules: &abilium_effects::Rules) -> Self {
+        self.0.iter().map(|(name, value)| (rules.current(*name), *value)).collect()
+    }
+
     pub fn set(&mut self, name: ParameterId, value: f64) {
         match self.0.binary_search_by_key(&name, |(name, _)| *name) {
             Ok(position) => self.0[position].1 = value,

@@ -24,6 +24,19 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// With today's ids for any from before a patch.
+    #[doc(hidden)]
+    pub fn current(mut self, rules: &abilium_effects::Rules) -> Self {
+        if !rules.lineage.is_empty() {
+            self.on_self
+                .iter_mut()
+                .chain(&mut self.on_target)
+                .for_each(|it| it.effect = rules.current(it.effect));
+            self.parameters = self.parameters.current(rules);
+        }
+        self
+    }
+
     /// A plan whose effects follow the ability's own.
     pub fn append() -> Self {
         Self::default()

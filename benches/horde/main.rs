@@ -59,6 +59,12 @@ fn compare(catalog: &Catalog, crowd: Crowd) -> Result<(), String> {
     }
     println!("hash    {:.2}x  of the horde's frame", ours.hash);
     println!("checkpoint {:.2}x  of the horde's frame", ours.checkpoint);
+    println!(
+        "patch   {:.2}x  of a save and a load: {:.0} against {:.0} ms",
+        ours.patch_ms / ours.reload_ms,
+        ours.patch_ms,
+        ours.reload_ms
+    );
     Ok(())
 }
 

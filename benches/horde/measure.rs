@@ -14,6 +14,9 @@ pub struct Horde {
     /// What each costs on every frame, in frames.
     pub hash: f64,
     pub checkpoint: f64,
+    /// New content by a patch, and by saving and loading into a new runtime.
+    pub patch_ms: f64,
+    pub reload_ms: f64,
 }
 
 impl Horde {

@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 /// The id of a definition. A catalog turns names into ids and back.
 ///
-/// An id is valid for every catalog that declares the same names; any other refuses it.
+/// An id is valid for every catalog that declares the same names; any other refuses it. A runtime that has
+/// been patched also takes the ids of its earlier catalogs.
 ///
 /// It is sealed: only the id types of this library implement it.
 pub trait Id: Copy + Eq + Ord + Hash + fmt::Debug + sealed::Sealed {

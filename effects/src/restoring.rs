@@ -10,7 +10,7 @@ use crate::pausing::EVERY_SLOT;
 use crate::transaction::{Reach, Stage, Transaction, Workspace};
 
 impl<'s> Transaction<'s> {
-    /// [`run`](Self::run)s a change that keeps to one entity and sets off no reaction, on any thread.
+    /// [`run`](Self::run)s a change that keeps to one entity, on any thread. Nothing reacts to it.
     #[inline(always)]
     pub fn run_alone<T, E: Failure>(
         stage: Stage<'s>,
@@ -20,8 +20,9 @@ impl<'s> Transaction<'s> {
         static NO_HEARERS: FxHashSet<StableId> = FxHashSet::with_hasher(FxBuildHasher);
         let mut tx = Self::reaching(stage, Reach::Nobody(&NO_HEARERS), workspace);
         tx.is_refusable = true;
+        let start = tx.reactions.mark();
         let outcome = tx.run(change);
-        debug_assert!(tx.reactions.pending.is_empty(), "nothing would run them");
+        tx.reactions.truncate(start);
         outcome
     }
 

@@ -18,6 +18,7 @@ use crate::programs::{
 /// A catalog prepared for running.
 pub struct Rules {
     catalog: Arc<Catalog>,
+    pub lineage: abilium_core::catalog::Lineage,
     attribute_programs: Vec<AttributeProgram>,
     effect_programs: Vec<EffectProgram>,
     pub(crate) entry_programs: Vec<EntryProgram>,
@@ -135,7 +136,14 @@ impl Rules {
             regeneration,
             timed_lines,
             catalog: shared,
+            lineage: Default::default(),
         }
+    }
+
+    /// Today's id for one from before a patch. Any other comes back as it is.
+    #[inline(always)]
+    pub fn current<I: Id>(&self, id: I) -> I {
+        self.lineage.current(self, id)
     }
 
     pub fn shape(&self, template: TemplateId) -> Shape {

@@ -180,6 +180,11 @@ pub fn stored(rules: &Rules, row: Row<'_>, position: usize) -> Option<StateValue
 /// What a state holds when given `value`: of its own type and inside its bounds. A float state
 /// takes an integer too.
 pub fn admit(rules: &Rules, state: &State, value: StateValue) -> Result<StateValue, Refusal> {
+    let value = if let StateValue::Tag(tag) = value {
+        StateValue::Tag(tag.map(|it| rules.current(it)))
+    } else {
+        value
+    };
     use {StateValue as Given, catalog::StateValue as Kind};
     let refusal = |code| Refusal::from(code).about(About::Tag(state.tag));
     let mut value = match (&state.default, value) {

@@ -3,12 +3,9 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use abilium_core::catalog::{Bound, Effect};
+use abilium_core::catalog::Bound;
 use abilium_core::definitions::Visibility;
-use abilium_core::{
-    AbilityId, AttributeId, Catalog, EffectId, GroupId, Id, ParameterId, ProfileId, TagId,
-    TemplateId,
-};
+use abilium_core::{AttributeId, Catalog, EffectId, Id, TagId, TemplateId};
 use abilium_effects::Rules;
 use abilium_persistence::snapshot::{Dictionary, Meanings, Namer};
 use xxhash_rust::xxh3::Xxh3;
@@ -57,7 +54,7 @@ pub struct Content {
 
 impl Content {
     pub fn of(rules: &Arc<Rules>) -> Self {
-        let (namer, health) = (every_name(rules), rules.death.map(|it| it.health));
+        let (namer, health) = (Namer::of_all(rules), rules.death.map(|it| it.health));
         let bounds = health.into_iter().flat_map(|id| [rules[id].min, rules[id].max]);
         let bounds =
             bounds.filter_map(|it| if let Bound::Attribute(id) = it { Some(id) } else { None });
@@ -131,27 +128,6 @@ impl Content {
 }
 
 const OWN_NAMES: &str = "a catalog knows its own names";
-
-fn every_name(catalog: &Catalog) -> Namer {
-    fn learn<I: Id>(namer: &mut Namer, catalog: &Catalog) {
-        catalog.ids::<I>().for_each(|id| _ = namer.name(catalog, id));
-    }
-    let mut namer = Namer::new(catalog);
-    let kinds = [
-        learn::<AttributeId>,
-        learn::<TagId>,
-        learn::<AbilityId>,
-        learn::<GroupId>,
-        learn::<EffectId>,
-        learn::<ParameterId>,
-        learn::<TemplateId>,
-        learn::<ProfileId>,
-    ];
-    kinds.into_iter().for_each(|learn| learn(&mut namer, catalog));
-    let lets = catalog.effects.iter().filter_map(Effect::persistent).flat_map(|it| &it.lets);
-    lets.map(|it| &it.name).chain(&catalog.clocks).for_each(|text| _ = namer.text(text));
-    namer
-}
 
 /// A hash of every name and number that decides play. `meta`, former names and migrations do not.
 fn fingerprint(catalog: &Catalog) -> u64 {

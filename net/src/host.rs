@@ -16,6 +16,17 @@ pub enum Action {
     Cancel,
 }
 
+impl Action {
+    /// With today's ids for any from before a patch.
+    pub(crate) fn current(&self, rules: &abilium_effects::Rules) -> Self {
+        match self {
+            Self::Activate(it) => Self::Activate(it.current(rules).into_owned()),
+            Self::Release(it) => Self::Release(it.current(rules).into_owned()),
+            Self::Cancel => Self::Cancel,
+        }
+    }
+}
+
 pub trait Host: Owner {
     /// Refuses a world that does not hold exactly this runtime's entities.
     fn check_world(&mut self, world: &mut World) -> Result<(), Refusal>;

@@ -14,19 +14,18 @@ use super::Catalog;
 impl Catalog {
     /// How an ability is used, or `None` for an id of another catalog.
     pub fn ability_info(&self, ability: AbilityId) -> Option<AbilityInfo<'_>> {
-        self.inner
-            .owns(ability)
-            .then(|| AbilityInfo { catalog: self, ability: &self.inner[ability] })
+        self.current(ability)
+            .map(|ability| AbilityInfo { catalog: self, ability: &self.inner[ability] })
     }
 
     /// What an effect is, or `None` for an id of another catalog.
     pub fn effect_info(&self, effect: EffectId) -> Option<EffectInfo<'_>> {
-        self.inner.owns(effect).then(|| EffectInfo { catalog: self, effect: &self.inner[effect] })
+        self.current(effect).map(|effect| EffectInfo { catalog: self, effect: &self.inner[effect] })
     }
 
     /// What a template gives, or `None` for an id of another catalog.
     pub fn template_info(&self, template: TemplateId) -> Option<TemplateInfo<'_>> {
-        self.inner.owns(template).then(|| TemplateInfo(&self.inner[template]))
+        self.current(template).map(|template| TemplateInfo(&self.inner[template]))
     }
 
     /// The ability that launched a payload, if this catalog has it.
@@ -51,7 +50,7 @@ impl Catalog {
         effect: EffectId,
         lets: fn(&Effect) -> Option<&Vec<Let>>,
     ) -> impl ExactSizeIterator<Item = &str> {
-        let lets = self.inner.owns(effect).then(|| lets(&self.inner[effect])).flatten();
+        let lets = self.current(effect).and_then(|effect| lets(&self.inner[effect]));
         lets.map_or(&[][..], Vec::as_slice).iter().map(|it| it.name.as_str())
     }
 }

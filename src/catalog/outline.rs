@@ -88,7 +88,7 @@ impl Catalog {
 impl<'c> Outline<'c> {
     /// One line on an ability's cost, timing and effects. Its wording may change between releases.
     pub fn summary(&self, ability: AbilityId) -> Option<&str> {
-        self.catalog.inner.owns(ability).then(|| self.summaries[ability.index()].as_str())
+        self.catalog.current(ability).map(|ability| self.summaries[ability.index()].as_str())
     }
 
     /// The kind and the name of each definition that mentions this one.

@@ -34,14 +34,26 @@ struct RuntimeState {
 /// What a runtime keeps for its checkpoints.
 pub(crate) struct Rollback {
     history: History<RuntimeState>,
+    components: HostComponents,
     lapsed: FxHashMap<StableId, Lapsed>,
     /// How many of those were left when some were last forgotten.
     lapsed_kept: usize,
 }
 
 impl Rollback {
-    pub fn new(components: &HostComponents) -> Self {
-        Self { history: History::new(components), lapsed: FxHashMap::default(), lapsed_kept: 0 }
+    pub fn new(components: HostComponents) -> Self {
+        Self {
+            history: History::new(&components),
+            components,
+            lapsed: FxHashMap::default(),
+            lapsed_kept: 0,
+        }
+    }
+
+    /// Gives up the checkpoints so far.
+    pub fn restart(&mut self) {
+        self.history.restart(&self.components);
+        (self.lapsed, self.lapsed_kept) = Default::default();
     }
 }
 

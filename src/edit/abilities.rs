@@ -13,7 +13,7 @@ impl Edit<'_> {
     /// # Errors
     /// If it already has it directly, or has no room.
     pub fn grant(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, ability), |tx, row| grants::grant(tx, row, ability))
+        self.run_rule_about((entity, ability), |tx, row, ability| grants::grant(tx, row, ability))
     }
 
     /// Takes an ability away, with its cooldown and charges, and cancels its cast or channel.
@@ -21,7 +21,7 @@ impl Edit<'_> {
     /// # Errors
     /// If the entity does not have it, or has it only through an effect.
     pub fn revoke(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, ability), |tx, row| grants::revoke(tx, row, ability))
+        self.run_rule_about((entity, ability), |tx, row, ability| grants::revoke(tx, row, ability))
     }
 
     /// Uses an ability: commits it at once, or begins its cast.
@@ -70,7 +70,7 @@ impl Edit<'_> {
     ) -> Result<(), Fault> {
         self.transact(
             #[inline(always)]
-            |tx, it| it.activate(tx, (source, activation), false, outcome),
+            |tx, it| it.activate(tx, (source, &activation.current(tx.rules)), false, outcome),
         )
     }
 
@@ -95,7 +95,9 @@ impl Edit<'_> {
         activation: &Activation,
     ) -> Result<Outcome, Refusal> {
         let mut outcome = Outcome::done();
-        let released = self.transact(|tx, it| it.release(tx, (source, activation), &mut outcome));
+        let released = self.transact(|tx, it| {
+            it.release(tx, (source, &activation.current(tx.rules)), &mut outcome)
+        });
         released.map(|()| outcome).map_err(|fault| self.refusal(fault))
     }
 

@@ -34,7 +34,7 @@ impl Edit<'_> {
         attribute: AttributeId,
         value: f64,
     ) -> Result<(), Refusal> {
-        self.run_rule_about((entity, attribute), |tx, row| {
+        self.run_rule_about((entity, attribute), |tx, row, attribute| {
             tx.expect_alive(row)?;
             tx.set_base(row, tx.rules.attribute(attribute), value)
         })
@@ -50,7 +50,7 @@ impl Edit<'_> {
         attribute: AttributeId,
         amount: f64,
     ) -> Result<(), Refusal> {
-        self.run_rule_about((entity, attribute), |tx, row| {
+        self.run_rule_about((entity, attribute), |tx, row, attribute| {
             tx.expect_alive(row)?;
             let attribute = tx.rules.attribute(attribute);
             tx.set_base(row, attribute, tx.base(row, attribute)? + amount)
@@ -62,7 +62,7 @@ impl Edit<'_> {
     /// # Errors
     /// If the entity would hold too many tags. [`Code::ReadOnly`] for the death tag, which only dying gives.
     pub fn add_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, tag), |tx, row| {
+        self.run_rule_about((entity, tag), |tx, row, tag| {
             if tx.rules.death.is_some_and(|death| death.tag == Some(tag)) {
                 return Err(Fault::about(Code::ReadOnly, tag));
             }
@@ -75,7 +75,7 @@ impl Edit<'_> {
     /// # Errors
     /// If it has none. Counts that instances grant cannot be taken.
     pub fn remove_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, tag), |tx, row| tx.remove_tag(row, tag))
+        self.run_rule_about((entity, tag), |tx, row, tag| tx.remove_tag(row, tag))
     }
 
     /// Applies an effect. For a persistent one, returns the instance that it made or joined.
@@ -101,15 +101,18 @@ impl Edit<'_> {
             #[inline(always)]
             |tx, it| {
                 let (row, source) = parties(it.store, recipient, application.source)?;
-                expect_owned(tx, application.effect)?;
-                let (effect, origin) =
-                    (tx.rules.effect(application.effect), application.origin.as_ref());
+                let effect = tx.rules.current(application.effect);
+                expect_owned(tx, effect)?;
+                let (effect, origin) = (tx.rules.effect(effect), application.origin.as_ref());
                 effect.prefetch_recipient(*row);
                 source.prefetch_values(effect.reads.source);
                 if origin.is_some_and(|origin| !origin.is_finite()) {
                     return Err(Code::NotFinite.into());
                 }
-                let parameters = application.parameters.checked(tx.reasons())?;
+                let renewed = (!tx.rules.lineage.is_empty())
+                    .then(|| application.parameters.current(tx.rules));
+                let parameters =
+                    renewed.as_ref().unwrap_or(&application.parameters).checked(tx.reasons())?;
                 tx.apply(row, effect, &Cause { origin, ..Cause::new(source, parameters) })
             },
         )
@@ -120,7 +123,7 @@ impl Edit<'_> {
     /// # Errors
     /// If there is none.
     pub fn remove_effect(&mut self, entity: Entity, effect: EffectId) -> Result<usize, Refusal> {
-        self.run_rule_about((entity, effect), |tx, row| {
+        self.run_rule_about((entity, effect), |tx, row, effect| {
             match tx.remove_where(row, Key::effect(effect.index()), Removal::Removed, |_, held| {
                 held.id == effect
             }) {
@@ -151,8 +154,9 @@ impl Edit<'_> {
         let damage = damage.into();
         let dealt = self.transact(|tx, it| {
             let (row, source) = parties(it.store, recipient, damage.source)?;
-            damage.damage_type.map_or(Ok(()), |id| expect_owned(tx, id))?;
-            tx.damage(row, damage.amount, damage.damage_type, &Cause::new(source, &[]))
+            let damage_type = damage.damage_type.map(|id| tx.rules.current(id));
+            damage_type.map_or(Ok(()), |id| expect_owned(tx, id))?;
+            tx.damage(row, damage.amount, damage_type, &Cause::new(source, &[]))
         });
         dealt.map_err(|fault| self.refusal(fault))
     }
@@ -168,9 +172,10 @@ impl Edit<'_> {
     pub(crate) fn run_signal(&mut self, entity: Entity, signal: &Signal) -> Result<(), Refusal> {
         let raised = self.transact(|tx, it| {
             let (row, other) = parties(it.store, entity, signal.other)?;
-            expect_owned(tx, signal.tag).and_then(|()| tx.expect_alive(row))?;
-            let parameters = signal.parameters.checked(tx.reasons())?;
-            tx.signal(row, signal.tag, signal.other.map(|_| other), parameters);
+            let (tag, parameters) =
+                (tx.rules.current(signal.tag), signal.parameters.current(tx.rules));
+            expect_owned(tx, tag).and_then(|()| tx.expect_alive(row))?;
+            tx.signal(row, tag, signal.other.map(|_| other), parameters.checked(tx.reasons())?);
             Ok(())
         });
         raised.map_err(|fault| self.refusal(fault))

@@ -125,12 +125,15 @@ impl<'a> Edit<'a> {
 
     /// [`run_rule`](Self::run_rule) about one definition, on an entity that is not behind.
     #[inline(always)]
-    pub(crate) fn run_rule_about<T>(
+    pub(crate) fn run_rule_about<T, I: Id>(
         &mut self,
-        (entity, id): (Entity, impl Id),
-        rule: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>) -> Result<T, Fault>,
+        (entity, id): (Entity, I),
+        rule: impl for<'s> FnOnce(&mut Transaction<'s>, RowMut<'s>, I) -> Result<T, Fault>,
     ) -> Result<T, Refusal> {
-        self.run_rule(entity, |tx, row| expect_open_to(tx, row, id).and_then(|()| rule(tx, row)))
+        let id = self.runtime.rules.current(id);
+        self.run_rule(entity, |tx, row| {
+            expect_open_to(tx, row, id).and_then(|()| rule(tx, row, id))
+        })
     }
 }
 

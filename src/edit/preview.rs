@@ -48,7 +48,10 @@ impl Edit<'_> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<Preview, Refusal> {
-        let (activation, everything) = (activation.into(), Audience::of_everything());
+        let (activation, everything) = (
+            activation.into().current(&self.runtime.rules).into_owned(),
+            Audience::of_everything(),
+        );
         let events = {
             let (mut tx, mut activator) = self.runtime.begin(self.store.access());
             let (payloads, tx) = (activator.payloads.len(), &mut tx);

@@ -98,6 +98,7 @@ impl Edit<'_> {
         state: TagId,
         value: impl Into<StateValue>,
     ) -> Result<(), Refusal> {
+        let state = self.runtime.rules.current(state);
         let restored = &self.runtime.streaming.ledger.restored_states;
         let restored = self.store.get(entity).and_then(|row| restored.get(&row.id()));
         let is_restored = restored.is_some_and(|states| states.contains(&state));
@@ -132,6 +133,7 @@ impl Edit<'_> {
             }
             return Ok(changed);
         };
+        let tag = self.runtime.rules.current(tag);
         let changed = self.change(entity, |tx, row| {
             expect_open_to(tx, row, tag).map_err(|fault| tx.refusal(fault))?;
             let position = states::position(tx.rules, *row, tag)?;

@@ -63,7 +63,7 @@ impl Hooks for Extensions {
         attempt: &Attempt<'_>,
     ) -> Result<Plan, Refusal> {
         self.ask(&self.planners[id.index()], scene, Code::PlanFailed, |planner, view| {
-            planner.plan(view, attempt)
+            planner.plan(view, attempt).map(|plan| plan.current(scene.rules))
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::BuildError;
 type ByName<T> = HashMap<String, Arc<T>>;
 
 /// Extensions by their lower-cased names.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Registry {
     pub policies: ByName<dyn Condition>,
     pub conditions: ByName<dyn Condition>,
@@ -24,7 +24,8 @@ pub(crate) struct Extensions {
     pub(super) policies: Vec<Option<Arc<dyn Condition>>>,
     pub(super) conditions: Vec<Option<Arc<dyn Condition>>>,
     pub(super) planners: Vec<Option<Arc<dyn Planner>>>,
-    providers: ByName<dyn TargetProvider>,
+    /// A patch binds them again.
+    pub registry: Registry,
 }
 
 impl Registry {
@@ -39,7 +40,7 @@ impl Registry {
             policies: by_id(catalog, &self.policies),
             conditions: by_id(catalog, &self.conditions),
             planners: by_id(catalog, &self.planners),
-            providers: self.providers,
+            registry: self,
         };
         let mut missing = BTreeSet::new();
         for ability in &catalog.abilities {
@@ -67,7 +68,8 @@ impl Registry {
 
 impl Extensions {
     pub fn provider(&self, name: &str) -> Option<&dyn TargetProvider> {
-        self.providers
+        self.registry
+            .providers
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(name))
             .map(|(_, provider)| &**provider)

@@ -2,7 +2,7 @@
 
 use abilium_abilities::{Activation, Impact, Landing, Payload};
 use abilium_core::{
-    AbilityId, AttributeId, CastId, Catalog, EffectId, InstanceId, Position, Region, TagId, Team,
+    AbilityId, AttributeId, CastId, EffectId, InstanceId, Position, Region, TagId, Team,
 };
 use hecs::Entity;
 
@@ -233,19 +233,21 @@ impl Command {
     }
 
     #[inline]
-    pub(super) fn queue(&self, catalog: &Catalog) -> Queue {
+    pub(super) fn queue(&self, is_persistent: impl FnOnce(EffectId) -> bool) -> Queue {
         use Change::*;
         match &self.change {
             Restore(_) | Reset => Queue::Restores,
             RestoreAttributes(_) => Queue::AttributeRestores,
             SetBase(..) | AddToBase(..) | AddTag(_) | RemoveTag(_) | SetPosition(_)
             | SetTeam(_) | SetRegion(_) | InitializeState(_) | State(..) => Queue::Changes,
-            Apply(Application { effect, .. })
-                if catalog.owns(*effect) && catalog[*effect].persistent().is_some() =>
-            {
-                Queue::PersistentEffects
+            Apply(Application { effect, .. }) => {
+                if is_persistent(*effect) {
+                    Queue::PersistentEffects
+                } else {
+                    Queue::InstantEffects
+                }
             }
-            Apply(_) | Land(_) | Signal(_) => Queue::InstantEffects,
+            Land(_) | Signal(_) => Queue::InstantEffects,
             RemoveEffect(_) | RemoveInstance(_) => Queue::PersistentEffects,
             Damage(_) => Queue::Damage,
             Kill(_) | Revive(_) => Queue::Life,

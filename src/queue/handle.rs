@@ -27,7 +27,7 @@ pub(super) struct Inbox {
 }
 
 pub(super) struct Shared {
-    pub rules: Arc<Rules>,
+    pub rules: std::sync::RwLock<Arc<Rules>>,
     pub limits: Limits,
     pub inbox: Mutex<Inbox>,
     /// The runtime is gone, so nothing could be completed any more.
@@ -37,6 +37,16 @@ pub(super) struct Shared {
 impl Shared {
     pub fn open(&self) -> MutexGuard<'_, Inbox> {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    fn queue_of(&self, command: &Command) -> usize {
+        let is_persistent = |effect: abilium_core::EffectId| {
+            let rules = self.rules.read().unwrap_or_else(PoisonError::into_inner);
+            let effect = rules.current(effect);
+            rules.owns(effect) && rules[effect].persistent().is_some()
+        };
+        command.queue(is_persistent) as usize
     }
 
     #[inline]
@@ -51,7 +61,7 @@ impl Shared {
         command: Command,
         has_ticket: bool,
     ) -> Result<RequestId, Refusal> {
-        let queue = command.queue(&self.rules) as usize;
+        let queue = self.queue_of(&command);
         if !self.has_room(inbox, queue) {
             return Err(Code::QueueFull.into());
         }
@@ -111,7 +121,7 @@ impl Commands {
         let (shared, mut inbox) = (&*self.shared, self.shared.open());
         let (before, mut left) = (inbox.last_request, Vec::new());
         for command in commands.drain(..) {
-            let queue = command.queue(&shared.rules) as usize;
+            let queue = shared.queue_of(&command);
             if !shared.has_room(&inbox, queue) {
                 left.push(command);
             } else {

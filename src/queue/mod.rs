@@ -88,7 +88,7 @@ impl Drop for Queues {
 impl Queues {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Self {
         let shared = Arc::new(Shared {
-            rules,
+            rules: rules.into(),
             limits,
             inbox: Mutex::new(Inbox::default()),
             is_closed: false.into(),
@@ -99,6 +99,12 @@ impl Queues {
     /// How many commands have been accepted and have yet to run.
     pub fn len(&self) -> usize {
         self.shared.open().held.iter().sum()
+    }
+
+    /// Commands that are waiting stay in the queues that they are in.
+    pub fn follow_patch(&self, rules: &Arc<Rules>) {
+        *self.shared.rules.write().unwrap_or_else(std::sync::PoisonError::into_inner) =
+            rules.clone();
     }
 
     pub fn handle(&self) -> Commands {

@@ -193,11 +193,13 @@ impl<'a> EntityView<'a> {
     /// An attribute's current value; `None` if the entity lacks its domain.
     #[inline]
     pub fn value(self, attribute: AttributeId) -> Option<f64> {
+        let attribute = self.rules.current(attribute);
         self.rules.owns(attribute).then(|| self.glance.value(self.rules[attribute].slot))?
     }
 
     /// An attribute's base, without the contributions of effects; `None` if the entity lacks its domain.
     pub fn base(self, attribute: AttributeId) -> Option<f64> {
+        let attribute = self.rules.current(attribute);
         self.rules.owns(attribute).then(|| self.read(|row| row.base(self.rules[attribute].slot)))?
     }
 
@@ -212,27 +214,32 @@ impl<'a> EntityView<'a> {
     }
 
     fn bounds(self, attribute: AttributeId) -> Option<Bounds> {
+        let attribute = self.rules.current(attribute);
         self.value(attribute).map(|_| self.read(|row| self.rules.attribute(attribute).bounds(row)))
     }
 
     /// Whether it holds this tag or one below it.
     #[inline]
     pub fn has_tag(self, tag: TagId) -> bool {
+        let tag = self.rules.current(tag);
         self.rules.owns(tag) && self.read(|row| tags::holds(self.rules, row, self.rules[tag]))
     }
 
     /// A tag's exact count, without the tags below it.
     pub fn tag_count(self, tag: TagId) -> u32 {
+        let tag = self.rules.current(tag);
         if self.rules.owns(tag) { self.read(|row| tags::count(self.rules, row, tag)) } else { 0 }
     }
 
     /// An effect's stacks, summed over its instances.
     pub fn stacks(self, effect: EffectId) -> u32 {
-        self.read(|row| self.rules.stacks(row, effect))
+        let effect = self.rules.current(effect);
+        if self.rules.owns(effect) { self.read(|row| self.rules.stacks(row, effect)) } else { 0 }
     }
 
     /// The time left on the longest instance of an effect; zero if there is none.
     pub fn remaining(self, effect: EffectId) -> Time {
+        let effect = self.rules.current(effect);
         self.effects()
             .filter(|held| held.effect == effect)
             .map(|held| held.remaining)
@@ -243,6 +250,7 @@ impl<'a> EntityView<'a> {
     /// One of its abilities, with its cooldown and charges.
     #[inline]
     pub fn grant(self, ability: AbilityId) -> Option<Grant> {
+        let ability = self.rules.current(ability);
         self.read(|row| {
             let slot = self.rules.owns(ability).then(|| row.grant_slot(ability))??;
             self.grant_from(self.state_in(row).grant(slot))
@@ -293,6 +301,7 @@ impl<'a> EntityView<'a> {
 
     /// The time left on a cooldown group; zero if it is ready.
     pub fn group_cooldown(self, group: GroupId) -> Time {
+        let group = self.rules.current(group);
         if self.rules.owns(group) {
             self.read(|row| groups::left(row, group, self.now))
         } else {

@@ -228,6 +228,7 @@ impl<'a> EntityView<'a> {
 
     /// A cooldown group, if it is running.
     pub fn group(self, group: GroupId) -> Option<GroupCooldown> {
+        let group = self.rules.current(group);
         self.read(|row| {
             let mut running =
                 (0..row.groups().len()).filter_map(|slot| self.state_in(row).group(slot));
@@ -245,6 +246,7 @@ impl<'a> EntityView<'a> {
 
     /// A parameter that one of its instances was applied with.
     pub fn parameter(self, instance: InstanceId, parameter: ParameterId) -> Option<f64> {
+        let parameter = self.rules.current(parameter);
         self.read(|row| Context::of(self.rules, row, row.slot_of(instance)?).parameter(parameter))
     }
 

@@ -111,7 +111,7 @@ impl<'a> View<'a> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<(), Refusal> {
-        self.check_gates(source, &activation.into())
+        self.check_gates(source, &activation.into().current(self.rules))
     }
 
     /// Whether an ability's button is usable: whether it would pass the gates that need no target.
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<(), Refusal> {
-        self.ask(|gates| gates.check_usable(source, &activation.into()))
+        self.ask(|gates| gates.check_usable(source, &activation.into().current(self.rules)))
     }
 
     /// What an ability's costs, cast time, cooldown, range and area come to now. No gate is asked.
@@ -140,7 +140,7 @@ impl<'a> View<'a> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<AbilityTerms, Refusal> {
-        self.ask(|gates| gates.terms(source, &activation.into()))
+        self.ask(|gates| gates.terms(source, &activation.into().current(self.rules)))
     }
 
     /// The least, usual and greatest numbers of an ability's effects. No gate is asked, and nothing is drawn.
@@ -174,7 +174,7 @@ impl<'a> View<'a> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<Tooltip, Refusal> {
-        self.ask(|gates| gates.tooltip(source, &activation.into()))
+        self.ask(|gates| gates.tooltip(source, &activation.into().current(self.rules)))
     }
 
     fn check_gates(&self, source: Entity, activation: &Activation) -> Result<(), Refusal> {

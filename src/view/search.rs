@@ -122,10 +122,9 @@ impl View<'_> {
         });
         let has_tags = |it: Glance<'_>| {
             let (rules, bound) = (self.rules, it.bind());
-            search
-                .tags
-                .iter()
-                .all(|(tag, held)| tags::holds(rules, bound.row(), rules[*tag]) == *held)
+            search.tags.iter().all(|(tag, held)| {
+                tags::holds(rules, bound.row(), rules[rules.current(*tag)]) == *held
+            })
         };
         let is_wanted = |it: Glance<'_>| {
             (search.includes_dead || !it.is(Flags::DEAD))
@@ -156,7 +155,7 @@ impl View<'_> {
         if radius < 0.0 {
             return Err(Refusal::from(Code::OutOfBounds).comparing(radius, 0.0));
         }
-        if !search.tags.iter().all(|(tag, _)| self.rules.owns(*tag)) {
+        if !search.tags.iter().all(|(tag, _)| self.rules.owns(self.rules.current(*tag))) {
             return Err(Code::ForeignId.into());
         }
         check_limit(search.limit)

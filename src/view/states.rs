@@ -71,6 +71,7 @@ impl<'a> StateView<'a> {
 impl<'a> EntityView<'a> {
     /// One typed state; `None` if the entity's profile does not have it.
     pub fn state(self, state: TagId) -> Option<StateView<'a>> {
+        let state = self.rules.current(state);
         let declared = self.declared_states();
         declared.iter().position(|it| it.tag == state).map(|position| self.state_at(position))
     }

@@ -44,7 +44,9 @@ pub use layout::changes::Parts;
 pub use layout::fragments::{Cast, Flags, FragmentSet, Marks};
 pub use layout::shape::Shape;
 pub use layout::{field, fragments};
-pub use lifecycle::{MOST_RESERVED, Newcomer, attach, detach, is_attached, reserve, unattached};
+pub use lifecycle::{
+    MOST_RESERVED, Newcomer, attach, detach, is_attached, refit, reserve, unattached,
+};
 pub use machine::prefetch_whole;
 pub use mirror::{Delta, Image, Mirror, Turnover, Undo};
 pub use movement::sync_positions;

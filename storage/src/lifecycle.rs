@@ -48,6 +48,31 @@ pub struct Newcomer {
 /// Gives an entity blank fragments, all marked as changed, and adds it to the indexes. It must exist
 /// and have none yet. It has no attributes until their values are set.
 pub fn attach(world: &mut World, population: &mut Population, entity: Entity, newcomer: &Newcomer) {
+    insert_blank(world, population, entity, newcomer);
+    population.admit(entity, newcomer.id, newcomer.place);
+}
+
+/// Gives one of the population's entities blank fragments in place of its own, which had the shape
+/// `before`. It stays in the indexes, and has not left. No departure may be waiting to be reaped.
+pub fn refit(
+    world: &mut World,
+    population: &mut Population,
+    (entity, before): (Entity, Shape),
+    newcomer: &Newcomer,
+) {
+    if before != newcomer.shape {
+        detach(world, entity);
+    }
+    insert_blank(world, population, entity, newcomer);
+    population.mailbox.open().clear();
+}
+
+fn insert_blank(
+    world: &mut World,
+    population: &mut Population,
+    entity: Entity,
+    newcomer: &Newcomer,
+) {
     let Newcomer { id, template, shape, place } = *newcomer;
     let header = Header {
         entity: Handle::of(entity),
@@ -76,7 +101,6 @@ pub fn attach(world: &mut World, population: &mut Population, entity: Entity, ne
     }
     with_bundle!(shape, insert).expect("the caller checked that the entity exists");
     population.identity.value_sizes |= 1 << shape.size;
-    population.admit(entity, id, place);
 }
 
 /// The most entities that room is made for.

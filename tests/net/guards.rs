@@ -130,3 +130,27 @@ fn options_out_of_range_are_refused() {
         assert!(matches!(Server::new(&runtime, wrong), Err(NetError::InvalidOption(_))));
     }
 }
+
+#[test]
+fn clients_stay_through_a_patch_only_if_it_changes_nothing() {
+    let (mut rig, _, dummy) = Rig::duel(ServerOptions::new(), 0);
+    rig.runtime.patch(&mut rig.world, catalog()).unwrap();
+    rig.players[0].activate("Strike", Some(dummy)).unwrap();
+    rig.run(10);
+    assert_eq!(rig.value(dummy, "Health"), 99_990.0);
+
+    let other =
+        Catalog::from_toml(&include_str!("pack.toml").replace("heal = 7", "heal = 8")).unwrap();
+    let mut it = rig.players.remove(0);
+    assert!(it.runtime.patch(&mut it.world, other.clone()).is_err());
+    rig.runtime.patch(&mut rig.world, other.clone()).unwrap();
+    rig.server
+        .send(&mut rig.runtime, &mut rig.world, |_, packet| _ = it.client.receive(packet))
+        .unwrap();
+    assert_eq!(it.client.step(&mut it.runtime, &mut it.world, FRAME), Err(NetError::OtherContent));
+    it.client.leave(&mut it.runtime, &mut it.world).unwrap();
+    it.runtime.patch(&mut it.world, other).unwrap();
+    let mut client = Client::new(&mut it.runtime, ClientId::from_bits(2)).unwrap();
+    rig.server.connect(ClientId::from_bits(2));
+    rig.server.receive(ClientId::from_bits(2), client.packet()).unwrap();
+}

@@ -17,6 +17,7 @@ mod first_fight;
 mod gates;
 mod ggrs_session;
 mod host_world;
+mod hot_reload;
 mod hud;
 mod inspection;
 mod manual;

@@ -65,9 +65,10 @@ impl Suite {
         if !scenarios.is_empty() && self.options.extensions.is_none() {
             pack::warn_of_stand_ins(path, &catalog, output);
         }
+        let options = Options { folder: path.parent().map(Path::to_owned), ..self.options.clone() };
         for scenario in scenarios {
             let (name, verdict) =
-                (scenario.name(), script::run(&catalog, scenario.lines(), &self.options));
+                (scenario.name(), script::run(&catalog, scenario.lines(), &options));
             for Remark { line, message, .. } in verdict.warnings {
                 output.note(format_args!("warning: {file}:{line}: {message}"));
             }

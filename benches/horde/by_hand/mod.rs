@@ -29,7 +29,15 @@ pub fn horde(crowd: Crowd) -> Horde {
     let frames_ms = (WARM_FRAMES..WARM_FRAMES + TIMED_FRAMES)
         .map(|frame| ms(|| blows += play(frame)))
         .collect();
-    Horde { frames_ms, blows, bytes_each: None, hash: 0.0, checkpoint: 0.0 }
+    Horde {
+        frames_ms,
+        blows,
+        bytes_each: None,
+        hash: 0.0,
+        checkpoint: 0.0,
+        patch_ms: 0.0,
+        reload_ms: 0.0,
+    }
 }
 
 pub fn attack_ns(crowd: Crowd) -> f64 {

@@ -56,8 +56,21 @@ pub fn horde(setup: Setup<'_>) -> Horde {
         held.truncate(HELD_CHECKPOINTS - 1);
         held.push_front(it.runtime.checkpoint(&mut it.world).unwrap());
     });
+    let (patch_ms, reload_ms) = patch_and_reload_ms(&mut game, setup.catalog);
     game.runtime.check_invariants(&game.world).unwrap();
-    Horde { frames_ms, blows, bytes_each, hash, checkpoint }
+    Horde { frames_ms, blows, bytes_each, hash, checkpoint, patch_ms, reload_ms }
+}
+
+/// A patch goes through every entity whatever has changed, so the same content costs as much as new numbers.
+fn patch_and_reload_ms(game: &mut Game, catalog: &Catalog) -> (f64, f64) {
+    let patch = |_| ms(|| _ = game.runtime.patch(&mut game.world, catalog.clone()).unwrap());
+    let patch_ms = median((0..3).map(patch).collect());
+    let (mut runtime, mut world) =
+        (abilium::Runtime::new(catalog.clone()).unwrap(), Default::default());
+    (
+        patch_ms,
+        ms(|| _ = runtime.load(&mut world, &game.runtime.save(&mut game.world).unwrap()).unwrap()),
+    )
 }
 
 /// One attack by each unit, in the roster's order, on a random foe.

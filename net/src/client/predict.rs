@@ -74,6 +74,7 @@ impl Client {
     ) -> Result<(), Refusal> {
         self.check_runtime(host, world)?;
         let parts = host.parts();
+        let action = &action.current(parts.rules);
         let id_of = |entity| parts.population.id_in(world, entity);
         let actor =
             id_of(entity).filter(|id| self.owned.contains_key(id) && self.failure.is_none());

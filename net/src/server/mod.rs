@@ -47,7 +47,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(rules: &Arc<Rules>, options: ServerOptions) -> Result<Self, NetError> {
+    pub fn new(rules: &Arc<Rules>, mut options: ServerOptions) -> Result<Self, NetError> {
+        options.follow_patch(rules);
         options.check(rules)?;
         let content = Content::of(rules);
         Ok(Self {

@@ -111,6 +111,13 @@ impl ServerOptions {
         rules.iter().find(|it| !it.0).map_or(Ok(()), |it| Err(NetError::InvalidOption(it.1)))
     }
 
+    pub(super) fn follow_patch(&mut self, rules: &abilium_effects::Rules) {
+        self.parameters
+            .iter_mut()
+            .for_each(|it| (it.0, it.1) = (rules.current(it.0), rules.current(it.1)));
+        self.listing.iter_mut().for_each(|it| *it = rules.current(*it));
+    }
+
     pub(super) fn permit(&self, aim: &Aim) -> Result<(), Refusal> {
         let is_allowed = |(name, value): &(ParameterId, f64)| {
             self.parameters

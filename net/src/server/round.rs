@@ -144,6 +144,7 @@ impl Server {
         let before = std::mem::replace(&mut self.content, Content::of(rules));
         if before.fingerprint != self.content.fingerprint {
             self.namer = self.content.namer.clone();
+            self.options.follow_patch(rules);
             for position in 0..self.peers.len() {
                 if self.peers[position].as_ref().is_some_and(Peer::is_served) {
                     self.turn_away(position, NetError::OtherContent);

@@ -2,16 +2,16 @@
 
 use abilium_core::{AttributeId, Time};
 use abilium_effects::Transaction;
-use abilium_persistence::snapshot::{Name, Namer, Record, Restorer, record};
+use abilium_persistence::snapshot::{Name, Namer, Record, Restorer, Serials, record};
 use abilium_persistence::world::ages;
 use abilium_storage::field::{EFFECT, LAST_CAST};
 use abilium_storage::{FragmentSet, Row, RowMut, Window};
 
 use super::conceal::conceal;
 use super::image::{Draft, Image};
-use super::{Fields, POSITION, STATUS, Status, put_position, renumber};
+use super::{Fields, POSITION, STATUS, Status, put_position};
 use crate::content::{Content, Sight};
-use crate::wire::{Decoded, found, put, take};
+use crate::wire::{Decoded, expect, found, put, take};
 
 /// What has no field of its own.
 const REST: usize = POSITION + 1;
@@ -96,14 +96,13 @@ pub fn install<'s>(
 
     // As a proxy it can neither die nor lose its cast for want of a secret while it is restored.
     tx.write.flag(row, abilium_storage::Flags::PROXY, true);
-    if row.carries(FragmentSet::ABILITIES) {
-        tx.write.set(row, LAST_CAST, last_cast.wrapping_sub(record.cast.is_some().into()));
-    }
-    found(
-        Restorer { reconciles: true, ..Restorer::of_world(&names) }.restore(tx, row, &record).ok(),
-    )?;
+    *last_serial = serials.last().map_or(*last_serial, |newest| *newest.max(last_serial));
+    let given = Serials { instances: &serials, last_instance: *last_serial, last_cast };
+    let restorer =
+        Restorer { reconciles: true, serials: Some(given), ..Restorer::of_world(&names) };
+    expect(serials.is_sorted_by(|a, b| a < b) && restorer.restore(tx, row, &record).is_ok())?;
+    expect(row.slots().len() == serials.len())?;
     tx.write.flag(row, abilium_storage::Flags::PROXY, false);
-    renumber(&mut tx.write, row, &serials, last_serial)?;
 
     // What the rules have just worked out may lack a secret, so the server's word stands.
     let values = record

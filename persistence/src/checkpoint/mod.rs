@@ -55,6 +55,12 @@ impl<S: Default> History<S> {
         Self { tree: Arc::new(Mutex::new(Tree::new(components))), turnover: Turnover::default() }
     }
 
+    /// Starts afresh. The checkpoints so far are then no longer its own.
+    pub fn restart(&mut self, components: &HostComponents) {
+        open(&self.tree).replica.mirror.retire();
+        *self = Self::new(components);
+    }
+
     pub fn owns(&self, bookmark: &Bookmark<S>) -> bool {
         Arc::ptr_eq(&self.tree, &bookmark.tree)
     }

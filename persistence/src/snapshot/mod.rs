@@ -33,5 +33,5 @@ pub use record::{FORMAT, Record};
 pub use request::{
     AttributeRestore, Restore, RestoreOutcome, RestoreReport, bound_entities, file_outcome,
 };
-pub use restore::{Findings, Links, Restorer};
+pub use restore::{Findings, Links, Restorer, Serials};
 pub use take::{take_attributes, take_snapshot};

@@ -1,7 +1,10 @@
 //! The names that records share, and how a capture collects them.
 
-use abilium_core::catalog::Domain;
-use abilium_core::{AttributeId, Catalog, Id, Kind};
+use abilium_core::catalog::{Domain, Effect};
+use abilium_core::{
+    AbilityId, AttributeId, Catalog, EffectId, GroupId, Id, Kind, ParameterId, ProfileId, TagId,
+    TemplateId,
+};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -117,6 +120,29 @@ impl Namer {
     pub fn new(catalog: &Catalog) -> Self {
         let table = NameTable { schema_version: catalog.schema_version, entries: Vec::new() };
         Self { table, known: Default::default(), texts: FxHashMap::default() }
+    }
+
+    /// One that knows every name already, so that its table never changes. Attributes come first and
+    /// then tags, each in the order of their ids.
+    pub fn of_all(catalog: &Catalog) -> Self {
+        fn learn<I: Id>(namer: &mut Namer, catalog: &Catalog) {
+            catalog.ids::<I>().for_each(|id| _ = namer.name(catalog, id));
+        }
+        let mut namer = Self::new(catalog);
+        let kinds = [
+            learn::<AttributeId>,
+            learn::<TagId>,
+            learn::<AbilityId>,
+            learn::<GroupId>,
+            learn::<EffectId>,
+            learn::<ParameterId>,
+            learn::<TemplateId>,
+            learn::<ProfileId>,
+        ];
+        kinds.into_iter().for_each(|learn| learn(&mut namer, catalog));
+        let lets = catalog.effects.iter().filter_map(Effect::persistent).flat_map(|it| &it.lets);
+        lets.map(|it| &it.name).chain(&catalog.clocks).for_each(|text| _ = namer.text(text));
+        namer
     }
 
     /// The names so far. Later captures only add to them.

@@ -83,6 +83,11 @@ impl Tables<'_> {
 }
 
 impl Mirror {
+    /// Stops following its population, so that another mirror can.
+    pub fn retire(&mut self) {
+        self.subscription = None;
+    }
+
     fn turn<'p>(&mut self, population: &'p Population) -> Turn<'p> {
         let subscribe = || population.feed.subscribe([MIRROR]).expect("there is one mirror");
         let subscription = self.subscription.get_or_insert_with(subscribe);

@@ -18,6 +18,7 @@ mod expect;
 mod fault;
 mod flow;
 mod options;
+mod patch;
 mod phrases;
 mod record;
 mod reload;
@@ -87,7 +88,7 @@ pub fn run<'a>(
         let outcome = session.run(text);
         verdict.warnings.extend(session.take_warnings().into_iter().map(remark));
         if let Err(fault) = outcome {
-            verdict.failure = Some(remark(fault.describe(catalog)));
+            verdict.failure = Some(remark(fault.describe(session.runtime().catalog())));
             break;
         }
     }

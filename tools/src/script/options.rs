@@ -21,6 +21,8 @@ pub struct Options {
     pub max_entities: usize,
     /// The most real time that one script may take.
     pub timeout: Duration,
+    /// Where the files that `patch` names are looked for. Without one, a script reads no file.
+    pub folder: Option<std::path::PathBuf>,
 }
 
 impl Default for Options {
@@ -31,6 +33,7 @@ impl Default for Options {
             max_steps: 1_000_000,
             max_entities: 10_000,
             timeout: Duration::from_secs(60),
+            folder: None,
         }
     }
 }

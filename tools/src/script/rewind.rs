@@ -20,6 +20,8 @@ impl Session {
         self.homes.retired.insert(replace(&mut self.homes.current, number), old);
         self.homes.retired.retain(|home, _| self.saved.values().any(|it| it.home == *home));
         self.runtime.subscribe(&self.subscribed);
+        // One of the two may have been patched.
+        self.catalog = self.runtime.catalog().clone();
     }
 }
 

@@ -5,7 +5,9 @@
 use abilium::{Code, EventKind};
 
 use super::change::Change;
-use super::{Fault, Session, Words, expect, flow, phrases, reload, rewind, setup, states, words};
+use super::{
+    Fault, Session, Words, expect, flow, patch, phrases, reload, rewind, setup, states, words,
+};
 
 /// One command of the script language.
 pub struct Verb {
@@ -58,6 +60,7 @@ verbs! {
     "interrupt E" Change(phrases::interrupt) "Interrupts a cast or channel.",
     "land [on E] [at X Y Z] [if affected] [with P=V ...]" Change(phrases::land) "Lands the oldest payload in flight, by default where it was aimed.",
     "reload" Run(reload::reload) "Saves the world, and loads it into a new runtime whose clock differs.",
+    "patch FILE" Run(patch::patch) "Gives the running world the content of that pack.",
     "miss" Run(flow::miss) "Drops the oldest payload in flight.",
     "queue COMMAND" Run(queue) "Queues a change for the next step.",
     "advance T [by DT]" Run(flow::advance) "Lets T seconds pass, in one step or in steps of DT.",

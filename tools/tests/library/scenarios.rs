@@ -110,3 +110,11 @@ fn every_scenario_passes_with_a_reload_after_every_line() {
 fn every_scenario_passes_with_a_checkpoint_and_a_rewind_after_every_line() {
     pass_with_after_each_line(&["checkpoint", "rewind"]);
 }
+
+#[test]
+fn a_script_patches_from_beside_its_own_file_and_from_nowhere_if_it_has_none() {
+    abilium_tools::Scenarios::at("../cli/tests/patches").run().unwrap();
+    let mut session =
+        Session::new(&abilium::Catalog::from_toml("").unwrap(), &Options::default()).unwrap();
+    assert!(session.run("patch ../cli/tests/patches/before.toml").is_err());
+}

@@ -77,7 +77,8 @@ struct Console {
 
 impl Console {
     fn new(catalog: &Catalog) -> Result<Self, BuildError> {
-        let mut session = Session::new(catalog, &Options::default())?;
+        let mut session =
+            Session::new(catalog, &Options { folder: Some(".".into()), ..Options::default() })?;
         session.subscribe(EventKind::ALL);
         session.take_events();
         Ok(Self { session, has_quit: false })

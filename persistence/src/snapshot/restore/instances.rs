@@ -4,7 +4,8 @@ use abilium_core::catalog::Persistent;
 use abilium_core::{AbilityId, EffectId, Short, StableId, Time};
 use abilium_effects::context::Words;
 use abilium_effects::stack_for;
-use abilium_storage::Flags;
+use abilium_storage::field::LAST_INSTANCE;
+use abilium_storage::{Flags, FragmentSet};
 
 use super::{Job, LEFT_OUT, Outcome, UNKNOWN};
 use crate::snapshot::record::{Instance, Party};
@@ -15,7 +16,10 @@ const CHANGED: (SnapshotPart, Fault) = (SnapshotPart::Effects, Fault::Changed);
 impl Job<'_, '_> {
     pub(super) fn instances(&mut self) -> Outcome {
         let rules = self.rules;
-        for saved in &self.record.instances {
+        for (position, saved) in self.record.instances.iter().enumerate() {
+            self.count_from(FragmentSet::EFFECTS, LAST_INSTANCE, |it| {
+                it.instances[position].wrapping_sub(1)
+            });
             let Some(id) = self.find::<EffectId>(SnapshotPart::Effects, saved.effect)? else {
                 continue;
             };

@@ -14,7 +14,7 @@ mod timers;
 use abilium_abilities::charges;
 use abilium_core::{Id, StableId, Time};
 use abilium_effects::{Rules, Transaction};
-use abilium_storage::field::{PLACE, RANDOM};
+use abilium_storage::field::{Field, LAST_CAST, LAST_INSTANCE, PLACE, RANDOM};
 use abilium_storage::{Flags, FragmentSet, Place, RowMut};
 use hecs::Entity;
 
@@ -47,6 +47,17 @@ pub struct Restorer<'a> {
     pub templates: &'a [FormerTemplate],
     /// Whether to give an entity what a patch has changed in its template.
     pub adopts: bool,
+    /// The ids that the record's instances and cast are to have, in place of new ones.
+    pub serials: Option<Serials<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Serials<'a> {
+    /// One for each of the record's instances.
+    pub instances: &'a [u32],
+    pub last_instance: u32,
+    /// A running cast has this one.
+    pub last_cast: u32,
 }
 
 /// Where a restore has departed from its record, or the record from today's content.
@@ -71,6 +82,7 @@ impl<'a> Restorer<'a> {
             announces: false,
             templates: &[],
             adopts: false,
+            serials: None,
         }
     }
 
@@ -160,6 +172,7 @@ impl Job<'_, '_> {
         self.saved_death()?;
         record.bond.iter().for_each(|bond| self.bond(bond));
         self.instances()?;
+        self.count_from(FragmentSet::EFFECTS, LAST_INSTANCE, |it| it.last_instance);
         waiting.into_iter().try_for_each(|it| self.grant(it))?;
         self.current_values();
         self.tx.recompute(row);
@@ -170,11 +183,26 @@ impl Job<'_, '_> {
             self.tx.write.set(row, PLACE, Place { position: row.position(), team: record.team });
             self.tx.write.set(row, RANDOM, record.random);
             self.states()?;
+            self.count_from(FragmentSet::ABILITIES, LAST_CAST, |it| it.last_cast.wrapping_sub(1));
             record.cast.iter().try_for_each(|cast| self.cast(cast))?;
+            self.count_from(FragmentSet::ABILITIES, LAST_CAST, |it| it.last_cast);
         }
         charges::recount(self.tx, row, self.reached);
         self.tx.reschedule(row);
         Ok(())
+    }
+
+    /// Sets one of the counters behind ids, if those are given.
+    #[inline]
+    fn count_from(
+        &mut self,
+        fragment: FragmentSet,
+        counter: Field<u32>,
+        last: impl FnOnce(Serials<'_>) -> u32,
+    ) {
+        if let Some(serials) = self.options.serials.filter(|_| self.row.carries(fragment)) {
+            self.tx.write.set(self.row, counter, last(serials));
+        }
     }
 
     /// An old format never erases what it could not have described.
