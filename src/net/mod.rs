@@ -6,6 +6,7 @@
 mod client;
 mod host;
 mod rollback;
+mod secrecy;
 mod server;
 
 pub use abilium_net::client::Prediction;
@@ -15,4 +16,6 @@ pub use abilium_net::server::{Interest, ServerOptions};
 pub use abilium_net::{ClientId, NetError, Notice};
 pub use client::Client;
 pub use rollback::ShownEvents;
+#[doc(hidden)]
+pub use secrecy::Secrecy;
 pub use server::Server;
