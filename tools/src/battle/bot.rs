@@ -21,16 +21,21 @@ pub(super) enum Decision {
     Release(Entity, Activation),
     Cancel(Entity, CastId),
     Advance(Entity, Position),
+    /// It would advance, but only the server knows the whole field.
+    Stranded,
 }
 
 /// What all bots share in one frame.
 pub(super) struct Situation<'a> {
     pub view: &'a View<'a>,
     pub playbook: &'a Playbook,
+    /// It is empty on a client.
     pub roster: &'a [Entity],
     /// Each side's part of the roster. They are empty if the sides are level.
     pub ranks: &'a [(Team, Vec<Entity>); 2],
     pub summons: &'a [Summon],
+    /// The numbers of the units that clients play, in order.
+    pub remote: &'a [usize],
     /// How many of the roster are alive.
     pub survivors: usize,
     pub seed: u64,
@@ -40,7 +45,16 @@ pub(super) struct Situation<'a> {
 impl Situation<'_> {
     /// What the unit with this number does on its turn. `found` is scratch space.
     pub fn decide(&self, number: usize, found: &mut Vec<Entity>) -> Option<Decision> {
-        self.decide_for(*self.roster.get(number)?, Some(number), found)
+        let unit = self.roster.get(number).filter(|_| self.remote.binary_search(&number).is_err());
+        self.decide_for(*unit?, Some(number), found)
+    }
+
+    /// Where a unit goes that its client has found stranded.
+    pub fn advance(&self, number: usize, found: &mut Vec<Entity>) -> Option<Decision> {
+        let unit = self.living(*self.roster.get(number)?)?;
+        let dice = Dice::new(self.seed, self.frame, unit.id().to_bits());
+        let mut bot = Bot { situation: self, number: Some(number), unit, dice, found };
+        bot.advance(self.playbook.role(unit).reach)
     }
 
     /// The same for anyone. A summon has no number.
@@ -202,6 +216,9 @@ impl<'a> Bot<'a> {
     /// without a search whose cost grows with the field.
     fn advance(&mut self, reach: f64) -> Option<Decision> {
         let (situation, team) = (self.situation, self.unit.team());
+        if situation.roster.is_empty() {
+            return Some(Decision::Stranded);
+        }
         // Two who always moved at once would swap places for ever.
         if self.dice.below(4) == 0 {
             return None;

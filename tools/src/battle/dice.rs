@@ -20,6 +20,11 @@ impl Dice {
         ((u128::from(self.roll()) * count as u128) >> 64) as usize
     }
 
+    /// True with this probability.
+    pub fn chance(&mut self, probability: f64) -> bool {
+        ((self.roll() >> 11) as f64) < probability * (1u64 << 53) as f64
+    }
+
     /// From -1 to 1.
     pub fn signed(&mut self) -> f32 {
         self.below(2001) as f32 / 1000.0 - 1.0

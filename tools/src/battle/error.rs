@@ -1,7 +1,10 @@
 //! Why a battle could not be fought.
 
+use abilium::net::NetError;
 use abilium::rayon::ThreadPoolBuildError;
 use abilium::{BuildError, ImportReport, Refusal, SaveError};
+
+use super::NetOptions;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -30,6 +33,20 @@ pub enum Error {
          `{0}` and `{1}`; has a team been renamed?"
     )]
     OtherSides(String, String),
+    #[error("a battle can have from 1 to {} clients", NetOptions::MOST_CLIENTS)]
+    Clients,
+    #[error("each client needs a unit of its own: there are {clients} clients, and {units} units")]
+    TooFewUnits { clients: usize, units: usize },
+    #[error("{0}")]
+    Link(&'static str),
+    #[error("the network cannot go on: {0}")]
+    Net(Box<NetError>),
+}
+
+impl From<NetError> for Error {
+    fn from(error: NetError) -> Self {
+        Self::Net(Box::new(error))
+    }
 }
 
 impl From<Refusal> for Error {

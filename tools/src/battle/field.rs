@@ -48,6 +48,10 @@ pub(super) fn turn(frame: u64, round: usize) -> usize {
     round * HERTZ as usize + (first + (frame % u64::from(HERTZ)) as usize) % HERTZ as usize
 }
 
+pub(super) fn has_turn(frame: u64, unit: usize) -> bool {
+    turn(frame, unit / HERTZ as usize) == unit
+}
+
 /// The units that are spawned in a frame of the first second: a run of whole squads.
 pub(super) fn intake(frame: u64, units: usize) -> Range<usize> {
     let start = |turn: usize| (turn * units.div_ceil(SQUAD) / HERTZ as usize * SQUAD).min(units);

@@ -30,7 +30,7 @@ impl OrderList {
                 self.commands.push(Command::cancel(unit, Some(cast)))
             }
             Some(Decision::Advance(unit, to)) => self.advances.push((unit, to)),
-            None => {}
+            Some(Decision::Stranded) | None => {}
         }
     }
 }
@@ -76,6 +76,15 @@ impl Orders {
         }
         for list in lists {
             queue.push_all(&mut list.commands);
+        }
+    }
+
+    /// Grants the requests of the clients' units with these numbers to be moved. Call it after `give`.
+    pub fn move_remote(&mut self, situation: &Situation<'_>, numbers: &[usize]) {
+        let Some(list) = self.lists.first_mut() else { return };
+        for number in numbers {
+            let decision = situation.advance(*number, &mut list.found);
+            list.enter(decision);
         }
     }
 

@@ -7,11 +7,12 @@ use abilium::rayon::ThreadPool;
 use abilium::{Catalog, Event, EventKind, Impact, Payload, Phase, Runtime, Team};
 
 use super::bot::Situation;
+use super::network::{Network, Turn};
 use super::orders::Orders;
 use super::summons::Summons;
 use super::tactics::Playbook;
 use super::walking::{Walker, walk};
-use super::{Army, Counters, Error, FRAME, Options, Sides, setup};
+use super::{Army, Counters, Error, FRAME, NetOptions, NetSummary, Options, Sides, setup};
 
 /// A part of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +50,8 @@ pub struct Bookmark {
 /// Two armies and the bots that play them.
 ///
 /// Between frames the queues are empty and no projectile is in flight, and the bots remember
-/// nothing. So the world, the seed and the count of frames decide everything that follows.
+/// nothing. So the world, the seed and the count of frames decide everything that follows, unless it
+/// has clients, whose packets and guesses count too.
 pub struct Battle {
     runtime: Runtime,
     world: World,
@@ -67,6 +69,7 @@ pub struct Battle {
     payloads: Vec<Payload>,
     /// Who died, came back or was summoned in this frame.
     turnover: Vec<(Entity, EventKind)>,
+    network: Option<Network>,
 }
 
 impl Battle {
@@ -105,6 +108,7 @@ impl Battle {
             orders: Orders::default(),
             payloads: Vec::new(),
             turnover: Vec::new(),
+            network: None,
         })
     }
 
@@ -141,6 +145,27 @@ impl Battle {
         }
     }
 
+    /// Hands some of the units over to clients, which join in the next frame.
+    pub fn connect(&mut self, options: NetOptions) -> Result<(), Error> {
+        let (server, tuning) =
+            ((&self.runtime, &self.world), (self.options.seed, self.playbook.precision()));
+        self.network = Some(Network::new(server, &self.roster, options, tuning)?);
+        Ok(())
+    }
+
+    /// Lets any clients catch up, while the battle stands still.
+    pub fn settle(&mut self) -> Result<(), Error> {
+        self.on_its_threads(|it| {
+            let (in_parallel, server) = (it.is_parallel(), (&mut it.runtime, &mut it.world));
+            it.network.as_mut().map_or(Ok(()), |network| network.settle(server, in_parallel))
+        })
+    }
+
+    /// It compares each client with the server as they are now, so [`settle`](Self::settle) first.
+    pub fn net_summary(&self) -> Option<NetSummary> {
+        self.network.as_ref().map(|network| network.summary(&self.runtime, &self.world))
+    }
+
     /// What to hand to [`return_to`](Self::return_to) after rewinding the runtime to this moment.
     pub fn bookmark(&self) -> Bookmark {
         self.state.clone()
@@ -171,6 +196,9 @@ impl Battle {
     fn fight(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
         self.give_orders();
         self.move_units()?;
+        if let Some(network) = &mut self.network {
+            network.run_actions(&mut self.runtime, &mut self.world)?;
+        }
         observer.ended(Stage::Bots);
         let ended = |phase| observer.ended(Stage::Step(phase));
         self.runtime.step_in_phases(&mut self.world, FRAME, ended)?;
@@ -181,7 +209,21 @@ impl Battle {
             self.state.contested_frames = self.state.frames;
         }
         self.count_events(observer);
-        Ok(self.state.summons.remove_the_dead(&mut self.runtime, &mut self.world)?)
+        self.state.summons.remove_the_dead(&mut self.runtime, &mut self.world)?;
+        self.serve_clients()
+    }
+
+    fn serve_clients(&mut self) -> Result<(), Error> {
+        let in_parallel = self.is_parallel();
+        let Some(network) = &mut self.network else { return Ok(()) };
+        let turn =
+            Turn { playbook: &self.playbook, seed: self.options.seed, frame: self.state.frames };
+        let server = (&mut self.runtime, &mut self.world);
+        network.finish_frame(server, turn, in_parallel, &mut self.state.counters)
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.options.threads.is_none() || self.pool.is_some()
     }
 
     fn give_orders(&mut self) {
@@ -189,10 +231,13 @@ impl Battle {
         let (view, roster) = (&self.runtime.view(&self.world), &self.roster);
         let (playbook, survivors) = (&self.playbook, self.alive().iter().sum());
         let (ranks, summons) = (&self.ranks, self.state.summons.living());
+        let moves = self.network.as_mut().map(Network::take_moves).unwrap_or_default();
+        let remote = self.network.as_ref().map(Network::numbers).unwrap_or_default();
         let situation =
-            Situation { view, playbook, roster, ranks, summons, survivors, seed, frame };
-        let in_parallel = self.options.threads.is_none() || self.pool.is_some();
+            Situation { view, playbook, roster, ranks, summons, remote, survivors, seed, frame };
+        let in_parallel = self.is_parallel();
         self.orders.give(&situation, &self.runtime.commands(), in_parallel);
+        self.orders.move_remote(&situation, &moves);
     }
 
     fn move_units(&mut self) -> Result<(), Error> {

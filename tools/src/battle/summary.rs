@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::{Battle, HERTZ};
+use super::{Battle, HERTZ, NetSummary};
 
 /// Frames that begin with this share alive are the ones at full load.
 const FULL_LOAD: f64 = 0.8;
@@ -66,6 +66,8 @@ pub struct Summary {
     pub full_load_frame_ms_median: Option<f64>,
     /// In hexadecimal, because many readers of JSON cannot hold 64 bits in a number.
     pub state_hash: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub net: Option<NetSummary>,
 }
 
 fn as_map<S: Serializer>(pairs: &[(&str, u64)], serializer: S) -> Result<S::Ok, S::Error> {
@@ -101,6 +103,7 @@ impl Summary {
             full_load_frames: times.at_full_load.len(),
             full_load_frame_ms_median: percentiles(&mut times.at_full_load).map(|it| it[0]),
             state_hash: format!("{:016x}", battle.state_hash()),
+            net: battle.net_summary(),
         }
     }
 
@@ -145,6 +148,9 @@ impl fmt::Display for Summary {
         }
         if self.summons > 0 {
             write!(f, "\n  summons      {}", grouped(self.summons))?;
+        }
+        if let Some(net) = &self.net {
+            write!(f, "\n{net}")?;
         }
         let threads = if self.threads == 1 { "thread" } else { "threads" };
         writeln!(f, "\n  frames       {} on {} {threads}", grouped(self.frames), self.threads)?;

@@ -112,6 +112,11 @@ impl Playbook {
         self.closest / 8.0 / HERTZ as f32
     }
 
+    /// How finely positions are sent to clients: a small part of any reach.
+    pub fn precision(&self) -> f64 {
+        f64::from(self.closest / 32.0).max(1e-6)
+    }
+
     pub fn tactic(&self, ability: AbilityId) -> &Tactic {
         &self.tactics[ability.index()]
     }

@@ -57,7 +57,17 @@ fn header(pack: &str, summary: &Summary) -> String {
         ("99th percentile", format!("{} ms", compact(summary.frame_ms_p99))),
     ];
     let summons = (summary.summons > 0).then(|| ("Summons", grouped(summary.summons)));
-    let figures: Vec<_> = (figures.into_iter().chain(summons))
+    let net = summary.net.iter().flat_map(|net| {
+        [
+            ("Clients", grouped(net.options.clients as u64)),
+            ("Sent to each", format!("{} B/s", grouped(net.bytes_per_second.round() as u64))),
+            ("Largest packet", format!("{} B", grouped(net.largest_packet as u64))),
+            ("Predicted", grouped(net.predicted)),
+            ("Corrected", grouped(net.corrected)),
+            ("Diverged", grouped(net.diverged as u64)),
+        ]
+    });
+    let figures: Vec<_> = (figures.into_iter().chain(summons).chain(net))
         .map(|(name, value)| format!("<div><dt>{name}</dt><dd>{value}</dd></div>\n"))
         .collect();
     format!(

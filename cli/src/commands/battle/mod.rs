@@ -8,17 +8,21 @@ use std::time::Instant;
 use std::{fs, io};
 
 use abilium::Catalog;
-use abilium_tools::battle::{self, Battle, FrameTimes, HERTZ, Options, Sides, Summary};
+use abilium_tools::battle::{self, Battle, FrameTimes, HERTZ, NetOptions, Options, Sides, Summary};
 use abilium_tools::output::Output;
 use abilium_tools::pack;
 use abilium_tools::report::Recorder;
-use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
+use clap::builder::{
+    PathBufValueParser, RangedI64ValueParser, RangedU64ValueParser, TypedValueParser,
+};
 
 use self::progress::Progress;
 use crate::streams::{Status, Streams};
 
 /// Where a battle that nobody wins is stopped, without `--seconds`.
 const STALEMATE: f64 = 120.0;
+/// How many of the clients that have diverged are described.
+const DIFFERENCES: usize = 5;
 
 /// The arguments of `abilium battle`.
 #[derive(Debug, clap::Args)]
@@ -54,6 +58,23 @@ pub struct Args {
     /// Carry on with a saved battle, under the same pack; it keeps its own units and seed
     #[arg(long, value_name = "DIR")]
     pub load: Option<PathBuf>,
+    /// Run this many clients in the process, each of which plays and predicts one unit
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(value_parser = RangedI64ValueParser::<usize>::new().range(1..=NetOptions::MOST_CLIENTS as i64))]
+    pub clients: Option<usize>,
+    /// The share of the clients' packets that are lost each way, below 1 [default: 0]
+    #[arg(long, value_name = "FRACTION", requires = "clients", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| NetOptions::check_loss(number(text)))]
+    pub loss: Option<f64>,
+    /// The clients' round trip, up to 5; each way takes half [default: 0]
+    #[arg(long, value_name = "SECONDS", requires = "clients", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| NetOptions::check_latency(number(text)))]
+    pub latency: Option<f64>,
+}
+
+/// What is no number is in no range.
+fn number(text: &str) -> f64 {
+    text.parse().unwrap_or(f64::NAN)
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -92,6 +113,10 @@ fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Statu
         (None, Some(sides)) => Battle::between(catalog, sides, options)?,
         (None, None) => Battle::new(catalog, options)?,
     };
+    if let Some(clients) = args.clients {
+        let (loss, latency) = (args.loss.unwrap_or(0.0), args.latency.unwrap_or(0.0));
+        battle.connect(NetOptions { clients, loss, latency })?;
+    }
     // Find out before the battle whether its slot can be made.
     if let Some(folder) = &args.save {
         fs::create_dir_all(folder).map_err(unwritable(folder))?;
@@ -100,8 +125,12 @@ fn conduct(args: &Args, catalog: Catalog, streams: &mut Streams) -> Result<Statu
     let times =
         battle.on_its_threads(|it| fight(it, args.seconds, recorder.as_mut(), &mut progress))?;
     drop(progress);
+    battle.settle()?;
     let summary = Summary::new(&battle, times);
     streams.result(if args.json { summary.to_json() } else { summary.to_string() });
+    for difference in summary.net.iter().flat_map(|net| &net.differences).take(DIFFERENCES) {
+        streams.note(format_args!("warning: {difference}"));
+    }
     if let Some(folder) = &args.save {
         battle.save(folder)?;
         streams.note(format_args!("Saved to {}", folder.display()));
