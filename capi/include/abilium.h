@@ -1192,6 +1192,100 @@ typedef struct AbiliumCheckpointInfo {
   uint64_t steps;
 } AbiliumCheckpointInfo;
 
+// A parameter that clients may give an ability, from `min` to `max`. This struct never grows.
+typedef struct AbiliumAllowedParameter {
+  AbiliumId ability;
+  AbiliumId parameter;
+  double min;
+  double max;
+} AbiliumAllowedParameter;
+
+// How a server treats all of its clients. Nothing is needed.
+typedef struct AbiliumServerDef {
+  // The size of this struct.
+  size_t size;
+  // The largest packet of either side, from 400 to 65,000 bytes; 0 for 1,200.
+  size_t packet_size;
+  // About how much one send gives one client at most, from 400 to 4,194,304 bytes; 0 for 4,800.
+  size_t bytes_per_send;
+  // How far a client sees from each entity that it owns; 0 for no limit.
+  double sight;
+  // Has `sight` count even when it is 0, so that clients see only from their viewpoints.
+  bool has_sight;
+  // Positions are sent rounded to multiples of this; 0 to send none.
+  double position_precision;
+  // How many actions a client may ask for in a step, on average; 0 for 1. It may save up 32, or this many.
+  double actions_per_step;
+  // The only parameters that clients may give.
+  const struct AbiliumAllowedParameter *allowed_parameters;
+  // How many there are.
+  size_t allowed_parameter_count;
+  // The only abilities for which clients may give `targets` or `is_miss`.
+  const AbiliumId *allowed_lists;
+  // How many there are.
+  size_t allowed_list_count;
+} AbiliumServerDef;
+
+// Tells each client what has changed near it, and carries out the actions that clients ask for.
+typedef uint64_t AbiliumServer;
+
+// Names one connection. The host chooses it, and both sides must use the same.
+typedef uint64_t AbiliumClientId;
+
+// A point that a client sees from. This struct never grows.
+typedef struct AbiliumViewpoint {
+  struct AbiliumPosition position;
+  float radius;
+} AbiliumViewpoint;
+
+// Whether a client sees an entity that it does not own: one of `ABILIUM_INTEREST_*`.
+typedef uint32_t AbiliumInterest;
+
+// Handed a packet to carry to or from the client `id`. The bytes are valid until it returns. It may not
+// use the server or the client that is sending, nor a server's runtime.
+typedef void (*AbiliumPacketFn)(void *user, AbiliumClientId id, const void *data, size_t size);
+
+// Keeps an ordinary runtime filled with what a server shows it, and predicts its own entities.
+typedef uint64_t AbiliumClient;
+
+// How much a client guesses of what its server will do: one of `ABILIUM_PREDICTION_*`.
+typedef uint32_t AbiliumPrediction;
+
+// What a notice says: one of `ABILIUM_NOTICE_*`.
+typedef uint32_t AbiliumNoticeKind;
+
+// What a game has to know, besides events. The fields that its kind does not set are zero.
+typedef struct AbiliumNotice {
+  // What it says.
+  AbiliumNoticeKind kind;
+  // Whom it is about.
+  AbiliumEntity entity;
+  // That entity's stable id, which is the server's.
+  AbiliumStableId id;
+  // The ability that was refused.
+  AbiliumId ability;
+  // The event.
+  const struct AbiliumEvent *event;
+  // Why it was refused. It has only its status, subject and effect.
+  const struct AbiliumRefusal *refusal;
+} AbiliumNotice;
+
+// How a client is doing.
+typedef struct AbiliumClientInfo {
+  // The server's time in the last packet that a step has acted on.
+  AbiliumTime server_time;
+  // How many actions it has predicted.
+  uint64_t predictions;
+  // How many times the server's word has changed what its own entities show now.
+  uint64_t corrections;
+  // Whether a step has acted on any packet.
+  bool has_server_time;
+} AbiliumClientInfo;
+
+// Remembers the events that a game with rollback has shown, by what they say, so that a replay does not
+// show them again. A client does this itself.
+typedef uint64_t AbiliumShownEvents;
+
 // The call did what was asked.
 #define ABILIUM_OK 0
 
@@ -1216,7 +1310,7 @@ typedef struct AbiliumCheckpointInfo {
 // The catalog does not declare that name.
 #define ABILIUM_UNKNOWN_NAME -7
 
-// The content has errors, or names an extension that is not registered.
+// The content has errors, or names an extension that is not registered; or the other side's differs.
 #define ABILIUM_INVALID_CONTENT -8
 
 // There is no such thing to read.
@@ -1231,11 +1325,14 @@ typedef struct AbiliumCheckpointInfo {
 // A bug in the library. If the call was changing a runtime, that can only be destroyed.
 #define ABILIUM_PANICKED -12
 
-// The save is of a later version, or of one that nothing migrates.
+// The save is of a later version, or of one that nothing migrates; or the other side runs another release.
 #define ABILIUM_WRONG_VERSION -13
 
 // One of the host's sections or migrators gave an error.
 #define ABILIUM_CALLBACK_FAILED -14
+
+// The server had more for the client than it could keep, and has given up on it.
+#define ABILIUM_FELL_BEHIND -15
 
 // The handle is stale, or the runtime is not attached to it.
 #define ABILIUM_INVALID_ENTITY 1
@@ -1360,7 +1457,7 @@ typedef struct AbiliumCheckpointInfo {
 // The runtime is already attached to the entity.
 #define ABILIUM_ALREADY_ATTACHED 41
 
-// The save is of another world: its `world_name` is not this runtime's.
+// The save is of another world: its `world_name` is not this runtime's. Or the handle is of another runtime.
 #define ABILIUM_WRONG_WORLD 42
 
 // Only the dead can be revived.
@@ -1955,6 +2052,39 @@ typedef struct AbiliumCheckpointInfo {
 
 // The time is paid on return: poisons tick, buffs expire and cooldowns recover.
 #define ABILIUM_ABSENCE_PAID 1
+
+// While it is near a viewpoint.
+#define ABILIUM_INTEREST_NEAR 0
+
+// Wherever it is, as for a member of its party.
+#define ABILIUM_INTEREST_ALWAYS 1
+
+// Not at all, as for one in stealth.
+#define ABILIUM_INTEREST_NEVER 2
+
+// The entity has come into sight. Add your own object for it now. Sets `id`.
+#define ABILIUM_NOTICE_APPEARED 0
+
+// The entity has gone, or gone out of sight, and its handle is stale. Sets `id`.
+#define ABILIUM_NOTICE_DISAPPEARED 1
+
+// A predicted event did happen. Sets `event` to the real one, whose numbers may differ.
+#define ABILIUM_NOTICE_CONFIRMED 2
+
+// A predicted event did not happen. Sets `event` to the one that was shown.
+#define ABILIUM_NOTICE_CANCELLED 3
+
+// The server has refused the entity's action. Sets `refusal`, and `ability` unless it was a cancel.
+#define ABILIUM_NOTICE_REFUSED 4
+
+// Its own entities, and what they do to others, short of killing them. This is the default.
+#define ABILIUM_PREDICTION_HITS 0
+
+// Its own entities.
+#define ABILIUM_PREDICTION_OWN 1
+
+// Nothing. It shows what the server last said, at the server's time.
+#define ABILIUM_PREDICTION_NOTHING 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -2840,6 +2970,142 @@ AbiliumStatus abilium_checkpoint_fields(AbiliumCheckpoint checkpoint,
                                         char *out,
                                         size_t capacity,
                                         size_t *count);
+
+// Makes a server with no clients. Give a runtime only one. It may load a save or rewind at any time.
+AbiliumStatus abilium_server_create(AbiliumRuntime runtime,
+                                    const struct AbiliumServerDef *def,
+                                    AbiliumServer *out);
+
+// Frees a server. Its runtime goes on without it.
+AbiliumStatus abilium_server_destroy(AbiliumServer server);
+
+// Starts a connection, in place of any with this id. The calls that take an id give `ABILIUM_NOT_FOUND`
+// without one.
+AbiliumStatus abilium_server_connect(AbiliumServer server, AbiliumClientId id);
+
+// Forgets a client, if it is connected. Its entities stay.
+AbiliumStatus abilium_server_disconnect(AbiliumServer server, AbiliumClientId id);
+
+// Says whether a client may act through an entity, see from it, see all of it and predict it. The
+// entity need not exist yet.
+AbiliumStatus abilium_server_set_owned(AbiliumServer server,
+                                       AbiliumClientId id,
+                                       AbiliumStableId entity,
+                                       bool is_owned);
+
+// Replaces the points that a client sees from besides its own entities. It can have 256.
+AbiliumStatus abilium_server_set_viewpoints(AbiliumServer server,
+                                            AbiliumClientId id,
+                                            const struct AbiliumViewpoint *viewpoints,
+                                            size_t count);
+
+// Shows or hides an entity wherever it is, until this is called again with `ABILIUM_INTEREST_NEAR`.
+AbiliumStatus abilium_server_set_interest(AbiliumServer server,
+                                          AbiliumClientId id,
+                                          AbiliumStableId entity,
+                                          AbiliumInterest interest);
+
+// Takes in one of a client's packets. `ABILIUM_INVALID_DATA` changes nothing, and the connection can go
+// on. A client of another release gives `ABILIUM_WRONG_VERSION`, and one with other content
+// `ABILIUM_INVALID_CONTENT`; each send then tells it why it is refused, until it is disconnected.
+AbiliumStatus abilium_server_receive(AbiliumServer server, AbiliumClientId id, const void *data, size_t size);
+
+// Carries out the clients' actions whose time has come. Call it just before every step. An action that
+// is refused is reported only to its client.
+AbiliumStatus abilium_server_run_actions(AbiliumRuntime runtime, AbiliumServer server);
+
+// Hands `deliver` at least one packet for each client that has greeted the server. Call it between
+// steps, at a steady rate such as 30 times a second, even while the game is paused. A server with
+// clients takes one of the runtime's eight change readers.
+AbiliumStatus abilium_server_send(AbiliumRuntime runtime,
+                                  AbiliumServer server,
+                                  AbiliumPacketFn deliver,
+                                  void *user);
+
+// Makes a client, whose packets greet the server until that answers. The runtime must have no entities,
+// and one of its eight change readers to spare.
+AbiliumStatus abilium_client_create(AbiliumRuntime runtime, AbiliumClientId id, AbiliumClient *out);
+
+// Frees a client. Its entities stay in the runtime, unless it has left.
+AbiliumStatus abilium_client_destroy(AbiliumClient client);
+
+// Despawns all of its entities, so that the runtime can serve a new client. In its last notices each
+// entity disappears, and each event that was still a guess is cancelled. Drain those, and destroy it.
+AbiliumStatus abilium_client_leave(AbiliumRuntime runtime, AbiliumClient client);
+
+// Says how much it predicts, from the server's next packet on.
+AbiliumStatus abilium_client_set_prediction(AbiliumClient client, AbiliumPrediction prediction);
+
+// Takes in one of the server's packets, for the next step to act on. A damaged one gives
+// `ABILIUM_INVALID_DATA` and changes nothing. If the server has refused the client, or has sent what
+// makes no sense, this and `abilium_client_step` fail from then on.
+AbiliumStatus abilium_client_receive(AbiliumClient client, const void *data, size_t size);
+
+// In place of `abilium_step`: takes over what the server has said, replays the actions that it has yet
+// to answer, and lets `elapsed` pass. Give it the length of the server's steps.
+AbiliumStatus abilium_client_step(AbiliumRuntime runtime, AbiliumClient client, AbiliumTime elapsed);
+
+// Hands `deliver` the one packet to send now. Call it in every frame, since that also says what has arrived.
+AbiliumStatus abilium_client_send(AbiliumClient client, AbiliumPacketFn deliver, void *user);
+
+// As `abilium_activate`, and asks the server to do the same. Nothing is sent after a refusal. The client
+// must own `source`, and can have 256 actions that await an answer.
+AbiliumStatus abilium_client_activate(AbiliumRuntime runtime,
+                                      AbiliumClient client,
+                                      AbiliumEntity source,
+                                      const struct AbiliumActivation *activation);
+
+// Asks the server for an activation without trying it first, for an ability whose gates read a secret.
+AbiliumStatus abilium_client_request(AbiliumRuntime runtime,
+                                     AbiliumClient client,
+                                     AbiliumEntity source,
+                                     const struct AbiliumActivation *activation);
+
+// As `abilium_client_activate`, for `abilium_release`.
+AbiliumStatus abilium_client_release(AbiliumRuntime runtime,
+                                     AbiliumClient client,
+                                     AbiliumEntity source,
+                                     const struct AbiliumActivation *activation);
+
+// As `abilium_client_activate`, for `abilium_cancel`.
+AbiliumStatus abilium_client_cancel(AbiliumRuntime runtime, AbiliumClient client, AbiliumEntity source);
+
+// Takes up to `capacity` notices, oldest first; the rest wait for the next call. They pile up until
+// they are taken. What they point at is valid until this client's next drain.
+AbiliumStatus abilium_client_drain_notices(AbiliumClient client,
+                                           struct AbiliumNotice *out,
+                                           size_t size,
+                                           size_t capacity,
+                                           size_t *count);
+
+// The entities that it owns, in the order of their stable ids.
+AbiliumStatus abilium_client_owned(AbiliumClient client, AbiliumEntity *out, size_t capacity, size_t *count);
+
+// How it is doing.
+AbiliumStatus abilium_client_info(AbiliumClient client, struct AbiliumClientInfo *out, size_t size);
+
+// Makes one that has shown nothing.
+AbiliumStatus abilium_shown_events_create(AbiliumRuntime runtime, AbiliumShownEvents *out);
+
+// Frees it.
+AbiliumStatus abilium_shown_events_destroy(AbiliumShownEvents shown);
+
+// Leaves for `abilium_drain_events` only the events that have not been shown before. Call it before each
+// frame's drain: after the last step of a replay, and before any rewind.
+AbiliumStatus abilium_shown_events_sift(AbiliumRuntime runtime, AbiliumShownEvents shown);
+
+// Call this just after each `abilium_rewind`.
+AbiliumStatus abilium_shown_events_follow_rewind(AbiliumRuntime runtime, AbiliumShownEvents shown);
+
+// Confirms or cancels each event whose `step` is below `steps`, which no rewind will reach any more.
+// Events are remembered until then. It takes up to `capacity` notices, and the rest wait for the next
+// call. What they point at is valid until then too.
+AbiliumStatus abilium_shown_events_settle(AbiliumShownEvents shown,
+                                          uint64_t steps,
+                                          struct AbiliumNotice *out,
+                                          size_t size,
+                                          size_t capacity,
+                                          size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

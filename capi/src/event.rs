@@ -83,6 +83,10 @@ pub(crate) struct EventDetails {
 
 impl EventDetails {
     pub fn export(&mut self, events: &[Event], out: OutList<AbiliumEvent>) -> Fallible {
+        out.give(self.flatten(events))
+    }
+
+    pub fn flatten(&mut self, events: &[Event]) -> impl ExactSizeIterator<Item = AbiliumEvent> {
         // Filled first, because pointers into a vector last only while it does not grow.
         self.refusals.clear();
         self.lets.clear();
@@ -91,7 +95,7 @@ impl EventDetails {
             self.lets.extend(lets_in(&event.what));
         }
         let (mut refusals, mut all_lets) = (self.refusals.iter(), &self.lets[..]);
-        out.give(events.iter().map(|event| {
+        events.iter().map(move |event| {
             let refusal = refusal_in(&event.what).and_then(|_| refusals.next());
             let lets = all_lets.split_off(..lets_in(&event.what).len()).unwrap_or_default();
             let mut flat = AbiliumEvent {
@@ -109,7 +113,7 @@ impl EventDetails {
             flat.describe_abilities(&event.what);
             flat.describe_changes(&event.what);
             flat
-        }))
+        })
     }
 }
 

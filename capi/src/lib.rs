@@ -80,3 +80,12 @@ pub mod sections;
 
 pub mod changes;
 pub mod checkpoints;
+
+pub mod net;
+
+pub mod server;
+
+pub mod notices;
+
+pub mod client;
+pub mod shown;

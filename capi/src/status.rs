@@ -22,7 +22,7 @@ pub const ABILIUM_IN_CALLBACK: AbiliumStatus = -5;
 pub const ABILIUM_INVALID_ARGUMENT: AbiliumStatus = -6;
 /// The catalog does not declare that name.
 pub const ABILIUM_UNKNOWN_NAME: AbiliumStatus = -7;
-/// The content has errors, or names an extension that is not registered.
+/// The content has errors, or names an extension that is not registered; or the other side's differs.
 pub const ABILIUM_INVALID_CONTENT: AbiliumStatus = -8;
 /// There is no such thing to read.
 pub const ABILIUM_NOT_FOUND: AbiliumStatus = -9;
@@ -32,10 +32,12 @@ pub const ABILIUM_INVALID_DATA: AbiliumStatus = -10;
 pub const ABILIUM_SYSTEM_ERROR: AbiliumStatus = -11;
 /// A bug in the library. If the call was changing a runtime, that can only be destroyed.
 pub const ABILIUM_PANICKED: AbiliumStatus = -12;
-/// The save is of a later version, or of one that nothing migrates.
+/// The save is of a later version, or of one that nothing migrates; or the other side runs another release.
 pub const ABILIUM_WRONG_VERSION: AbiliumStatus = -13;
 /// One of the host's sections or migrators gave an error.
 pub const ABILIUM_CALLBACK_FAILED: AbiliumStatus = -14;
+/// The server had more for the client than it could keep, and has given up on it.
+pub const ABILIUM_FELL_BEHIND: AbiliumStatus = -15;
 
 /// The handle is stale, or the runtime is not attached to it.
 pub const ABILIUM_INVALID_ENTITY: AbiliumStatus = 1;
@@ -119,7 +121,7 @@ pub const ABILIUM_CHAIN_LIMIT: AbiliumStatus = 39;
 pub const ABILIUM_DUPLICATE_ID: AbiliumStatus = 40;
 /// The runtime is already attached to the entity.
 pub const ABILIUM_ALREADY_ATTACHED: AbiliumStatus = 41;
-/// The save is of another world: its `world_name` is not this runtime's.
+/// The save is of another world: its `world_name` is not this runtime's. Or the handle is of another runtime.
 pub const ABILIUM_WRONG_WORLD: AbiliumStatus = 42;
 /// Only the dead can be revived.
 pub const ABILIUM_NOT_DEAD: AbiliumStatus = 43;
@@ -164,4 +166,5 @@ pub(crate) const ERROR_NAMES: &[&str] = &[
     "panicked",
     "wrong_version",
     "callback_failed",
+    "fell_behind",
 ];
