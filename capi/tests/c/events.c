@@ -112,7 +112,7 @@ static void a_reader_hears_what_changed_through_a_small_buffer(Duel duel) {
   OK(abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
   CHECK(count == 0);
   OK(abilium_change_reader_destroy(reader));
-  EXPECT(ABILIUM_INVALID_HANDLE, abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
+  EXPECT(ABILIUM_STALE_HANDLE, abilium_read_changes(duel.runtime, reader, INTO_EACH(one, count)));
 }
 
 int main(void) {

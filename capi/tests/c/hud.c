@@ -175,7 +175,8 @@ static void sweeps_survive_a_save(Duel duel) {
   AbiliumSave save;
   OK(use(duel, "Dash"));
   OK(use(duel, "Bolt"));
-  OK(abilium_step(duel.runtime, SECONDS(3)));
+  OK(abilium_step(duel.runtime, SECONDS(1)));  // a cast commits at the end of a step
+  OK(abilium_step(duel.runtime, SECONDS(2)));
   OK(abilium_set_base(duel.runtime, duel.hero, ATTRIBUTE("Power"), 99));
   expect_sweeps(duel);
 
