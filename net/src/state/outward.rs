@@ -134,8 +134,10 @@ fn put_cast(out: &mut Vec<u8>, cast: walk::Cast) {
     put_id(out, Some(ability));
     put_party(out, target);
     put(out, (id.to_bits(), pulses << 1 | u32::from(unreleased.is_some())));
-    let started = Time::from_millis(moment(started).ticks().max(0) / MILLISECOND);
-    [Some(started), ends.map(|it| moment(it) - started), period]
+    // One that was loaded from a save can have started before the clock's zero.
+    let started = moment(started).ticks().div_euclid(MILLISECOND);
+    put(out, started.unsigned_abs() << 1 | u64::from(started < 0));
+    [ends.map(|it| moment(it) - Time::from_millis(started)), period]
         .into_iter()
         .for_each(|it| put_time(out, it));
 }
@@ -343,8 +345,9 @@ fn install_states<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, bytes: &mut &[u
 fn install_cast<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, bytes: &mut &[u8]) -> Decoded {
     let (ability, target) = (take_id::<AbilityId>(bytes, tx.rules)?, take_party(bytes)?);
     let (serial, pulses): (u32, u32) = take(bytes)?;
-    let (started, length, period) =
-        (found(take_time(bytes)?)?, take_time(bytes)?, take_time(bytes)?);
+    let (started, length, period) = (take::<u64>(bytes)?, take_time(bytes)?, take_time(bytes)?);
+    expect(started >> 1 <= (Clock::NOW.ticks() / MILLISECOND) as u64)?;
+    let started = Time::from_millis((started >> 1) as i64 * if started & 1 == 0 { 1 } else { -1 });
     expect(row.carries(FragmentSet::ABILITIES))?;
     let cast = Cast {
         started,
