@@ -155,3 +155,74 @@ fn wrong_calls_and_unwritable_reports_are_refused_before_the_battle() {
     assert_eq!((ran.status, &*ran.out), (Some(1), ""));
     assert!(ran.err.contains("cannot write missing/out.html"), "{}", ran.err);
 }
+
+const LOSSY: &str = "--clients 3 --loss 0.1 --latency 0.2";
+
+#[test]
+fn only_a_battle_with_clients_has_figures_for_the_network() {
+    let folder = tempdir().unwrap();
+    let plain = json(&battle(folder.path(), "--entities 16 --seconds 1 --json"));
+    assert_eq!(plain.get("net"), None);
+    let net =
+        &json(&battle(folder.path(), &format!("--entities 16 --seconds 3 --json {LOSSY}")))["net"];
+    let keys: Vec<_> = net.as_object().unwrap().keys().collect();
+    assert_eq!(keys, ["bytes_per_second", "corrected", "diverged", "largest_packet", "predicted"]);
+    assert!(net["bytes_per_second"].as_f64().unwrap() > 0.0 && net["diverged"] == 0, "{net}");
+
+    let (ran, page) = reported(DUEL, &format!("--entities 4 --seconds 3 {LOSSY}"));
+    for words in
+        ["3, with 10.0% loss and a round trip of 200 ms", "largest packet", "diverged     0"]
+    {
+        assert!(ran.out.contains(words), "{}", ran.out);
+    }
+    for name in ["Sent to each", "Largest packet", "Predicted", "Corrected", "Diverged"] {
+        assert!(page.contains(&format!("<dt>{name}</dt>")), "{name}");
+    }
+}
+
+#[test]
+fn clients_agree_with_the_server_in_every_pack() {
+    let packs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../packs");
+    for pack in ["arena.toml --entities 12", "cards.toml --entities 12", "raid.toml --sides 1,10"] {
+        let ran = battle(&packs, &format!("{pack} --seconds 6 --json {LOSSY}"));
+        let net = &json(&ran)["net"];
+        assert!(net["diverged"] == 0 && net["predicted"] != 0, "{pack}: {net} {}", ran.err);
+    }
+}
+
+#[test]
+fn a_battle_with_clients_saves_and_clients_join_a_loaded_one() {
+    let folder = tempdir().unwrap();
+    let run =
+        |arguments: &str| json(&battle(folder.path(), &format!("{arguments} --json {LOSSY}")));
+    let saved = run("--entities 16 --seconds 2 --save slot");
+    let loaded = run("--load slot --seconds 0");
+    assert_eq!(
+        (&loaded["state_hash"], &loaded["net"]["diverged"]),
+        (&saved["state_hash"], &0.into())
+    );
+    let net = &run("--load slot --seconds 2")["net"];
+    assert!(net["diverged"] == 0 && net["predicted"] != 0, "{net}");
+}
+
+#[test]
+fn bad_networks_are_refused_with_the_rule() {
+    let folder = tempdir().unwrap();
+    let refused = |arguments: &str, status, words| {
+        let ran = battle(folder.path(), &format!("--entities 4 {arguments}"));
+        assert_eq!((ran.status, &*ran.out), (Some(status), ""), "{arguments}");
+        assert!(ran.err.contains(words), "{arguments}: {}", ran.err);
+    };
+    for clients in ["0", "-1", "4097"] {
+        refused(&format!("--clients {clients}"), 2, "is not in 1..=4096");
+    }
+    for loss in ["1", "1.5", "-0.1", "NaN", "much"] {
+        refused(&format!("--clients 1 --loss {loss}"), 2, "up to, but not including, 1");
+    }
+    for latency in ["-0.1", "NaN", "inf", "1e300", "100"] {
+        refused(&format!("--clients 1 --latency {latency}"), 2, "a round trip of 0 to 5 seconds");
+    }
+    refused("--loss 0.1", 2, "--clients <N>");
+    refused("--latency 0.1", 2, "--clients <N>");
+    refused("--clients 5", 1, "there are 5 clients, and 4 units");
+}

@@ -1,6 +1,7 @@
 //! Tests of the script runner, the battle, and the interface that games use.
 
 mod battle;
+mod battle_network;
 mod battle_summons;
 mod game;
 mod scenarios;
