@@ -199,7 +199,6 @@ impl Player {
         let foe = view.iter().find(|it| it.entity() != me && !it.is_dead());
         let Some(foe) = foe.map(|it| it.entity()) else { return Ok(()) };
         let buttons: Vec<_> = view.get(me)?.grants().map(|grant| grant.ability).collect();
-        drop(view);
         self.next_press = self.runtime.now() + Time::from_millis(500);
         for ability in buttons {
             let aim = Activation::of(ability).on(foe);
