@@ -2,6 +2,7 @@
 
 mod guards;
 mod interest;
+mod mishaps;
 mod prediction;
 mod replication;
 mod rig;

@@ -287,9 +287,12 @@ impl Peer {
         }
         self.events = events;
         for slot in std::mem::take(&mut self.leaving) {
-            if self.pairs.get(slot).is_some_and(|it| it.entered.is_some()) {
+            if let Some(&Pair { entered: Some(_), sight, .. }) = self.pairs.get(slot) {
                 put(&mut desk.message, slot);
                 self.tell(it, desk, Message::Leave);
+                if sight == Sight::Owner {
+                    self.dispossessed = self.stream.len();
+                }
             }
             self.pairs.remove(slot, self.stream.len());
         }
@@ -303,7 +306,7 @@ impl Peer {
             .iter()
             .filter_map(|slot| self.pairs.get(*slot))
             .filter(|it| it.sight == Sight::Owner);
-        let needed = own.clone().map(|it| it.streamed).max().unwrap_or_default();
+        let needed = own.clone().map(|it| it.streamed).fold(self.dispossessed, u64::max);
         let is_current = |pair: &Pair| {
             let known = pair.acknowledged.max(pair.bulk.unwrap_or_default());
             pair.sent == it.sitting.round

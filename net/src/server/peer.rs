@@ -57,6 +57,8 @@ pub struct Peer {
     pub flights: VecDeque<Flight>,
     /// The slots that have an entry in the stream which the client has yet to read.
     pub streaming: Vec<Slot>,
+    /// Where the stream last says that it has lost an entity of its own.
+    pub dispossessed: u64,
     /// The newest of its inputs.
     pub input: Input,
     /// The earliest moment on its clock at which it can have given an order that has just arrived.
@@ -87,6 +89,7 @@ impl Peer {
             packets: 0,
             flights: VecDeque::new(),
             streaming: Vec::new(),
+            dispossessed: 0,
             input: Input::default(),
             unmeasured: None,
             lead: None,

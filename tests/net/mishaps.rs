@@ -1,0 +1,34 @@
+//! Packets that are lost or overtaken at the worst moment, and other coincidences.
+
+use abilium::hecs::World;
+use abilium::net::ServerOptions;
+use abilium::{EventKind, Runtime};
+
+use crate::rig::{FRAME, Rig};
+
+/// The packet of the next send, which does not reach the first player. The rig sends in every second frame.
+fn intercept(rig: &mut Rig) -> Vec<u8> {
+    rig.loss = 100;
+    rig.run(2);
+    rig.players[0].sent.last().unwrap().clone()
+}
+
+fn deliver(rig: &mut Rig, packets: &[Vec<u8>]) {
+    let it = &mut rig.players[0];
+    packets.iter().for_each(|packet| it.client.receive(packet).unwrap());
+    it.client.step(&mut it.runtime, &mut it.world, FRAME).unwrap();
+    it.events.extend(it.runtime.drain_events());
+}
+
+#[test]
+fn a_client_waits_for_the_word_that_it_has_lost_an_entity() {
+    let (mut rig, hero, _) = Rig::duel(ServerOptions::new(), 0);
+    let before = rig.runtime.now();
+    rig.server.disown(rig.players[0].id, hero).unwrap();
+    let [first, second] = [(); 2].map(|()| intercept(&mut rig));
+    deliver(&mut rig, &[second]);
+    assert_eq!(rig.players[0].client.server_time(), Some(before));
+    deliver(&mut rig, &[first]);
+    assert_eq!(rig.players[0].client.server_time(), Some(rig.runtime.now()));
+    assert_eq!(rig.players[0].client.owned().len(), 0);
+}
