@@ -32,3 +32,18 @@ fn a_client_waits_for_the_word_that_it_has_lost_an_entity() {
     assert_eq!(rig.players[0].client.server_time(), Some(rig.runtime.now()));
     assert_eq!(rig.players[0].client.owned().len(), 0);
 }
+
+#[test]
+fn a_round_that_overtakes_an_entering_is_not_taken_for_current() {
+    let (mut rig, _, _) = Rig::duel(ServerOptions::new(), 0);
+    let (before, pet) = (rig.runtime.now(), rig.spawn("Dummy", 2.0));
+    rig.server.own(rig.players[0].id, pet).unwrap();
+    let first = intercept(&mut rig);
+    rig.set(pet, "Power", 77.0);
+    let second = intercept(&mut rig);
+    deliver(&mut rig, &[second, first]);
+    assert_eq!(rig.players[0].client.server_time(), Some(before));
+    let third = intercept(&mut rig);
+    deliver(&mut rig, &[third]);
+    assert_eq!(rig.players[0].value(pet, "Power"), 77.0);
+}

@@ -60,6 +60,8 @@ pub struct Inbox {
     /// The time of the round before that, all of whose events have been read.
     pub told_before: Time,
     pub newest: Option<Update>,
+    /// The last round with a pressing entry that came before its entity had entered, and so was dropped.
+    spoilt: u64,
     /// The packets that have arrived, oldest first.
     pub arrived: SmallVec<[Range<u64>; RUNS]>,
 }
@@ -67,7 +69,9 @@ pub struct Inbox {
 /// A packet that has been found to be well formed.
 pub struct Opened<'b> {
     pub update: Update,
+    /// The pressing ones come first.
     entries: Vec<Entry<'b>>,
+    pressing: usize,
     pieces: Vec<(u64, &'b [u8])>,
 }
 
@@ -76,18 +80,22 @@ impl Inbox {
     pub fn open<'b>(&self, mut bytes: &'b [u8]) -> Decoded<Opened<'b>> {
         let (update, mut entries) = (Update::take(&mut bytes)?, Vec::new());
         Entry::take_list(&mut bytes, &mut entries)?;
+        let pressing = entries.len();
         Entry::take_list(&mut bytes, &mut entries)?;
-        Ok(Opened { update, entries, pieces: self.stream.take_pieces(&mut bytes)? })
+        Ok(Opened { update, entries, pressing, pieces: self.stream.take_pieces(&mut bytes)? })
     }
 
     /// It fails only if the stream makes no sense, which no later packet can mend.
-    pub fn absorb(&mut self, Opened { update, entries, pieces }: Opened<'_>) -> Decoded {
+    pub fn absorb(&mut self, Opened { update, entries, pressing, pieces }: Opened<'_>) -> Decoded {
         self.note_arrival(update.round + u64::from(update.place));
         self.newest = self.newest.filter(|it| it.round > update.round).or(Some(update));
         pieces.into_iter().for_each(|(offset, piece)| self.stream.add(offset, piece));
         let mut stream = std::mem::take(&mut self.stream);
         let outcome = stream.drain(|message, body| whole(body, |bytes| self.read(message, bytes)));
         self.stream = stream;
+        if entries[..pressing].iter().any(|it| !self.slots.contains_key(&it.slot)) {
+            self.spoilt = self.spoilt.max(update.round);
+        }
         entries.into_iter().for_each(|entry| self.apply(entry, (update.round, update.now)));
         outcome
     }
@@ -113,7 +121,7 @@ impl Inbox {
                 .arrived
                 .iter()
                 .any(|run| run.start <= it.round && it.round + u64::from(it.vital) <= run.end);
-            it.vital > 0 && has_vital && self.stream.read() >= it.needed
+            it.vital > 0 && has_vital && it.round > self.spoilt && self.stream.read() >= it.needed
         })
     }
 
