@@ -47,3 +47,16 @@ fn a_round_that_overtakes_an_entering_is_not_taken_for_current() {
     deliver(&mut rig, &[third]);
     assert_eq!(rig.players[0].value(pet, "Power"), 77.0);
 }
+
+#[test]
+fn an_entity_that_catches_up_repeats_no_event() {
+    let (mut rig, hero, _) = Rig::duel(ServerOptions::new(), 0);
+    rig.players[0].activate("Rest", None).unwrap();
+    rig.run(6);
+    rig.server.disown(rig.players[0].id, hero).unwrap();
+    let last = (0..35).map(|_| intercept(&mut rig)).last().unwrap();
+    deliver(&mut rig, &[last]);
+    rig.run(10);
+    let pulses = rig.players[0].count(EventKind::ChannelPulsed);
+    assert_eq!(pulses, rig.count(EventKind::ChannelPulsed));
+}

@@ -115,7 +115,9 @@ impl Client {
     ) -> Result<(), Refusal> {
         let mut events = std::mem::take(&mut self.spare_events);
         let outcome = host.predict(is_replay, &mut events, play);
-        for mut event in events.drain(..) {
+        // An entity that is as of an earlier round catches up, and the server tells what happened since.
+        let heard = self.server_time().unwrap_or_default();
+        for mut event in events.drain(..).filter(|it| it.time >= heard) {
             let sight_of = |entity| self.sights.get(&entity).copied();
             let Some(sight) = sight_of(event.entity)
                 .filter(|it| *it == Sight::Owner || self.prediction == Prediction::Hits)
