@@ -60,3 +60,20 @@ fn an_entity_that_catches_up_repeats_no_event() {
     let pulses = rig.players[0].count(EventKind::ChannelPulsed);
     assert_eq!(pulses, rig.count(EventKind::ChannelPulsed));
 }
+
+#[test]
+fn a_proxys_cast_may_have_started_before_the_clock() {
+    let (mut rig, _, dummy) = Rig::duel(ServerOptions::new(), 0);
+    let mage = rig.spawn("Hero", 2.0);
+    let target = rig.runtime.find(&rig.world, dummy).unwrap();
+    let aim = abilium::Activation::of(rig.id("Ignite")).on(target);
+    rig.edit(mage, |edit, it| edit.activate(it, aim));
+    rig.run(12);
+    let save = rig.runtime.save(&mut rig.world).unwrap();
+    (rig.runtime, rig.world) = (Runtime::new(rig.runtime.catalog().clone()).unwrap(), World::new());
+    rig.runtime.load(&mut rig.world, &save).unwrap();
+    rig.players[0].client.set_prediction(abilium::net::Prediction::Nothing);
+    rig.run(6);
+    let cast = rig.players[0].read(mage, |it| it.casting()).unwrap();
+    assert_eq!(cast.elapsed, abilium::Time::from_millis(300));
+}

@@ -133,9 +133,14 @@ fn put_cast(out: &mut Vec<u8>, cast: walk::Cast) {
     } = cast;
     put_id(out, Some(ability));
     put_party(out, target);
-    put(out, (id.to_bits(), pulses << 1 | u32::from(unreleased.is_some())));
-    let started = Time::from_millis(moment(started).ticks().max(0) / MILLISECOND);
-    [Some(started), ends.map(|it| moment(it) - started), period]
+    // One from a save may have started before the clock did.
+    let started = moment(started).ticks().div_euclid(MILLISECOND);
+    put(
+        out,
+        (id.to_bits(), pulses << 2 | u32::from(started < 0) << 1 | u32::from(unreleased.is_some())),
+    );
+    let (from_zero, started) = (Time::from_millis(started.abs()), Time::from_millis(started));
+    [Some(from_zero), ends.map(|it| moment(it) - started), period]
         .into_iter()
         .for_each(|it| put_time(out, it));
 }
@@ -346,13 +351,14 @@ fn install_cast<'s>(tx: &mut Transaction<'s>, row: RowMut<'s>, bytes: &mut &[u8]
     let (started, length, period) =
         (found(take_time(bytes)?)?, take_time(bytes)?, take_time(bytes)?);
     expect(row.carries(FragmentSet::ABILITIES))?;
+    let started = if pulses & 2 == 0 { started } else { Time::ZERO - started };
     let cast = Cast {
         started,
         ends: started + length.unwrap_or(Time::FOREVER),
         next_pulse: Time::FOREVER,
         period: period.unwrap_or_default(),
         target,
-        pulses: pulses >> 1,
+        pulses: pulses >> 2,
         ability: ability.index() as u16,
         ..Zeroable::zeroed()
     };
