@@ -77,3 +77,19 @@ fn a_proxys_cast_may_have_started_before_the_clock() {
     let cast = rig.players[0].read(mage, |it| it.casting()).unwrap();
     assert_eq!(cast.elapsed, abilium::Time::from_millis(300));
 }
+
+#[test]
+fn a_summon_that_is_predicted_to_die_is_no_longer_counted() {
+    let (mut rig, _, _) = Rig::duel(ServerOptions::new(), 6);
+    rig.players[0].activate("Whistle", None).unwrap();
+    rig.run(30);
+    let pet = rig.runtime.view(&rig.world).iter().find(|it| it.owner().is_some()).unwrap().id();
+    rig.server.own(rig.players[0].id, pet).unwrap();
+    rig.set(pet, "Health", 5.0);
+    rig.apply(pet, "Burn");
+    for _ in 0..120 {
+        rig.run(1);
+        rig.players[0].runtime.check_invariants(&rig.players[0].world).unwrap();
+    }
+    assert_eq!(rig.players[0].count(EventKind::Died), 1);
+}

@@ -138,6 +138,11 @@ impl Client {
     fn finish_guessing(&mut self, host: &mut impl Host, world: &mut World) -> Result<(), NetError> {
         self.shown.sift(&mut self.guessed);
         self.guessed.drain(..).for_each(|it| host.show(&it.0));
+        // A prediction summons nobody, but it can end a summon.
+        let population = &*host.parts().population;
+        let rows = population.rows(world);
+        let owned = self.owned.values().filter_map(|it| rows.bind(*it));
+        owned.for_each(|it| population.families.follow(it.row()));
         if self.prediction == Prediction::Own {
             self.restore_proxies(host, world)?;
         }
