@@ -138,9 +138,14 @@ impl Shown {
                 let Some(entries) = self.by_gist.get_mut(&gist(event.entity, &event.what)) else {
                     continue;
                 };
-                let open =
-                    entries.iter().enumerate().filter(|(_, it)| it.standing != Standing::Predicted);
-                let nearest = open.map(|(at, it)| (apart(&it.latest, event), at)).min();
+                // A replay may have taken one for a later event, and yet it came just as it was shown.
+                let gap = |it: &Entry| match it.standing {
+                    _ if it.first.time == event.time => Some(Time::ZERO),
+                    Standing::Predicted => None,
+                    _ => Some(apart(&it.latest, event)),
+                };
+                let nearest =
+                    entries.iter().zip(0..).filter_map(|(it, at)| Some((gap(it)?, at))).min();
                 *is_confirmed = nearest
                     .filter(|it| it.0 <= most_apart)
                     .map(|it| entries.remove(it.1))

@@ -93,3 +93,16 @@ fn a_summon_that_is_predicted_to_die_is_no_longer_counted() {
     }
     assert_eq!(rig.players[0].count(EventKind::Died), 1);
 }
+
+#[test]
+fn an_event_that_comes_as_it_was_shown_is_confirmed_whatever_a_replay_made_of_it() {
+    let entity = World::new().spawn(());
+    let at = |it| abilium::Event::new(FRAME.times(it), entity, abilium::Happening::revived());
+    let (mut shown, mut notices) = (abilium_net::Shown::default(), Vec::new());
+    shown.sift(&mut vec![(at(10), (0, 0))]);
+    shown.undo(|_, _| true);
+    shown.sift(&mut vec![(at(100), (0, 0))]);
+    let mut real = vec![at(10)];
+    shown.confirm(&mut real, &mut notices);
+    assert_eq!((real, notices), (vec![], vec![abilium::net::Notice::Confirmed(at(10))]));
+}
