@@ -1,6 +1,7 @@
 //! What the fuzz targets share.
 
 pub mod mutate;
+pub mod net;
 pub mod packs;
 pub mod scene;
 

@@ -1,5 +1,6 @@
 //! A server and its clients, over links that the tests control.
 
+mod damage;
 mod guards;
 mod interest;
 mod mishaps;

@@ -1,0 +1,7 @@
+//! A client in the middle of a game is given its server's packets, damaged under a good checksum.
+
+#![no_main]
+
+use abilium_fuzz::net::{Victim, play};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = play(Victim::Client, bytes));
