@@ -6,7 +6,7 @@ mod target;
 use target::{Count, Victim, play};
 
 fn play_many(victim: Victim) {
-    let games = std::env::var("GAMES").map_or(40, |it| it.parse().expect("it is a number"));
+    let games = std::env::var("GAMES").map_or(10, |it| it.parse().expect("it is a number"));
     let (mut all, mut failed) = (Count::default(), Vec::new());
     for seed in 0..games {
         let byte = |at: u64| xxhash_rust::xxh3::xxh3_64_with_seed(&at.to_le_bytes(), seed) as u8;

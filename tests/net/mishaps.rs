@@ -51,14 +51,18 @@ fn a_round_that_overtakes_an_entering_is_not_taken_for_current() {
 #[test]
 fn an_entity_that_catches_up_repeats_no_event() {
     let (mut rig, hero, _) = Rig::duel(ServerOptions::new(), 0);
-    rig.players[0].activate("Rest", None).unwrap();
+    let brood = rig.id("Brood");
+    rig.edit(hero, |edit, it| edit.grant(it, brood));
+    rig.run(4);
+    rig.players[0].activate("Brood", None).unwrap();
     rig.run(6);
     rig.server.disown(rig.players[0].id, hero).unwrap();
     let last = (0..35).map(|_| intercept(&mut rig)).last().unwrap();
     deliver(&mut rig, &[last]);
     rig.run(10);
-    let pulses = rig.players[0].count(EventKind::ChannelPulsed);
-    assert_eq!(pulses, rig.count(EventKind::ChannelPulsed));
+    let heals = rig.players[0].events.iter().filter(|it| it.what.kind() == EventKind::Healed);
+    let times: Vec<_> = heals.map(|it| it.time).collect();
+    assert!(times.len() > 2 && times.is_sorted_by(|a, b| a < b), "{times:?}");
 }
 
 #[test]
