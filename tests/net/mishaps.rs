@@ -110,3 +110,18 @@ fn an_event_that_comes_as_it_was_shown_is_confirmed_whatever_a_replay_made_of_it
     shown.confirm(&mut real, &mut notices);
     assert_eq!((real, notices), (vec![], vec![abilium::net::Notice::Confirmed(at(10))]));
 }
+
+#[test]
+fn an_id_that_respawns_between_two_sends_keeps_its_last_events() {
+    let (mut rig, _, _) = Rig::duel(ServerOptions::new(), 0);
+    let id = abilium::StableId::from_bits(7);
+    let spawn = || abilium::Spawn::of(rig.id("Dummy")).id(id).respawns();
+    let (first, second) = (spawn(), spawn());
+    let entity = rig.runtime.spawn(&mut rig.world, first).unwrap();
+    rig.run(10);
+    rig.edit(id, |edit, it| edit.kill(it, None));
+    rig.runtime.destroy(&mut rig.world, entity).unwrap();
+    rig.runtime.spawn(&mut rig.world, second).unwrap();
+    rig.run(10);
+    assert_eq!(rig.players[0].count(EventKind::Died), 1);
+}

@@ -7,6 +7,7 @@ use abilium_effects::Subscriptions;
 use abilium_persistence::snapshot::Namer;
 use abilium_storage::{Population, SharedRows};
 use hecs::{Entity, World};
+use rustc_hash::FxHashMap;
 
 use super::Server;
 use super::compose::Material;
@@ -28,6 +29,8 @@ struct Turn<'a> {
     tally: Tally,
     /// Those that have lost a watcher.
     left: Vec<Entity>,
+    /// The new handles of those whose events may still name their old ones.
+    rehomed: FxHashMap<Entity, Entity>,
 }
 
 impl Server {
@@ -72,6 +75,7 @@ impl Server {
             namer: &mut self.namer,
             tally,
             left: Vec::new(),
+            rehomed: FxHashMap::default(),
         };
         turn.follow_the_gone();
         turn.refresh_the_rest();
@@ -187,6 +191,7 @@ impl Turn<'_> {
                 continue;
             };
             let row = bound.row();
+            self.rehomed.insert(old, row.entity());
             watched
                 .watchers
                 .iter()
@@ -292,7 +297,8 @@ impl Turn<'_> {
                 .departed
                 .get(&event.entity)
                 .map(|it| &**it)
-                .or_else(|| self.watch.get(event.entity));
+                .or_else(|| self.watch.get(event.entity))
+                .or_else(|| self.watch.get(*self.rehomed.get(&event.entity)?));
             for it in watched.into_iter().flat_map(|it| &it.watchers) {
                 let Some(peer) = self.peers[it.peer as usize]
                     .as_mut()
