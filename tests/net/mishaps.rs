@@ -125,3 +125,18 @@ fn an_id_that_respawns_between_two_sends_keeps_its_last_events() {
     rig.run(10);
     assert_eq!(rig.players[0].count(EventKind::Died), 1);
 }
+
+#[test]
+fn an_event_is_not_cancelled_before_the_time_at_which_it_was_shown() {
+    let entity = World::new().spawn(());
+    let at = |it| abilium::Event::new(FRAME.times(it), entity, abilium::Happening::revived());
+    let (mut shown, mut notices) = (abilium_net::Shown::default(), Vec::new());
+    shown.sift(&mut vec![(at(100), (0, 0))]);
+    shown.undo(|_, _| true);
+    shown.sift(&mut vec![(at(10), (0, 0))]);
+    shown.pass();
+    shown.settle(|time, _| time < FRAME.times(50), false, &mut notices);
+    assert_eq!(notices, []);
+    shown.settle(|time, _| time < FRAME.times(101), false, &mut notices);
+    assert_eq!(notices, [abilium::net::Notice::Cancelled(at(100))]);
+}
