@@ -60,8 +60,9 @@ fn an_entity_that_catches_up_repeats_no_event() {
     let last = (0..35).map(|_| intercept(&mut rig)).last().unwrap();
     deliver(&mut rig, &[last]);
     rig.run(10);
-    let heals = rig.players[0].events.iter().filter(|it| it.what.kind() == EventKind::Healed);
-    let times: Vec<_> = heals.map(|it| it.time).collect();
+    let pulses =
+        rig.players[0].events.iter().filter(|it| it.what.kind() == EventKind::ChannelPulsed);
+    let times: Vec<_> = pulses.map(|it| it.time).collect();
     assert!(times.len() > 2 && times.is_sorted_by(|a, b| a < b), "{times:?}");
 }
 
