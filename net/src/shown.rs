@@ -170,13 +170,9 @@ impl Shown {
         self.by_gist.retain(|_, entries| {
             entries.retain(|it| {
                 // Until the server has told of the time at which it was shown, it may yet come then.
-                let time = if standing_is_real {
-                    it.latest.time
-                } else {
-                    it.latest.time.max(it.first.time)
-                };
+                let is_over = is_over(it.latest.time, it.place) && is_over(it.first.time, it.place);
                 let verdict = match it.standing {
-                    _ if !is_over(time, it.place) => return true,
+                    _ if !is_over => return true,
                     Standing::Predicted if standing_is_real => Notice::Confirmed(it.latest),
                     Standing::Predicted => return true,
                     _ => Notice::Cancelled(it.first),
