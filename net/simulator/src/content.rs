@@ -26,6 +26,8 @@ const WORDS: [(&str, Sight); 4] = [
 pub struct Content {
     pub catalog: Catalog,
     pub text: String,
+    /// Whether a `visible_to` hides anything, which an effect from another entity then captures in vain.
+    pub has_secrets: bool,
     table: Table,
     pub attributes: BTreeMap<AttributeId, Sight>,
     pub effects: BTreeMap<EffectId, Sight>,
@@ -96,6 +98,7 @@ impl Content {
             attributes: catalog.ids().map(attribute).collect(),
             effects: catalog.ids().map(effect).collect(),
             tags: catalog.ids().map(|id| (id, word("tags", catalog.name(id)))).collect(),
+            has_secrets: said.values().any(|it| *it != Sight::Everyone),
             derived: RefCell::default(),
             catalog,
             text,

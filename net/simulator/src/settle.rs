@@ -94,7 +94,14 @@ impl Run<'_> {
             ensure!(!is_due || ids.contains(id), "client {client_id} lacks {id}: {it:?}");
         }
         if let Err(violation) = runtime.check_invariants(world) {
-            ensure!(self.content.fools_owners(), "client {client_id}: {violation}");
+            let view = runtime.view(world);
+            let culprit = violation.entity().and_then(|it| view.get(it).ok());
+            let has_captured =
+                culprit.is_some_and(|it| it.effects().any(|held| held.source != it.id()));
+            ensure!(
+                self.content.fools_owners() || self.content.has_secrets && has_captured,
+                "client {client_id}: {violation}"
+            );
         }
         let (view, truth) = (runtime.view(world), self.game.runtime.view(&self.game.world));
         let owned: BTreeSet<_> = client.owned().collect();
