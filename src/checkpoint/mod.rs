@@ -282,6 +282,9 @@ impl Runtime {
         self.queues.restore(queues);
         self.payloads.clone_from(payloads);
         self.streaming.clone_from(streaming);
+        // They name handles that may now be others'.
+        #[cfg(feature = "net")]
+        self.log.tap.iter_mut().for_each(|it| it.events.clear());
         while let Some(departure) = self.departures.pop() {
             self.lapse_subscriptions(&departure);
         }

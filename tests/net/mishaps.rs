@@ -141,3 +141,13 @@ fn an_event_is_not_cancelled_before_the_time_at_which_it_was_shown() {
     shown.settle(|time, _| time < FRAME.times(101), false, &mut notices);
     assert_eq!(notices, [abilium::net::Notice::Cancelled(at(100))]);
 }
+
+#[test]
+fn a_rewind_drops_the_events_that_have_not_been_sent() {
+    let (mut rig, _, dummy) = Rig::duel(ServerOptions::new(), 0);
+    let checkpoint = rig.runtime.checkpoint(&mut rig.world).unwrap();
+    rig.edit(dummy, |edit, it| edit.kill(it, None));
+    rig.runtime.rewind(&mut rig.world, &checkpoint).unwrap();
+    rig.run(10);
+    assert_eq!(rig.players[0].count(EventKind::Died), 0);
+}
