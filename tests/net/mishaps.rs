@@ -151,3 +151,20 @@ fn a_rewind_drops_the_events_that_have_not_been_sent() {
     rig.run(10);
     assert_eq!(rig.players[0].count(EventKind::Died), 0);
 }
+
+#[test]
+fn a_newcomers_events_do_not_go_to_the_last_holder_of_its_handle() {
+    let (mut rig, _, _) = Rig::duel(ServerOptions::new(), 0);
+    let checkpoint = rig.runtime.checkpoint(&mut rig.world).unwrap();
+    let first = rig.spawn("Dummy", 2.0);
+    rig.run(10);
+    let gone = rig.players[0].find(first).unwrap();
+    rig.runtime.rewind(&mut rig.world, &checkpoint).unwrap();
+    let id = abilium::StableId::from_bits(7);
+    let spawn = abilium::Spawn::of(rig.id("Dummy")).id(id);
+    rig.runtime.spawn(&mut rig.world, spawn).unwrap();
+    rig.edit(id, |edit, it| edit.kill(it, None));
+    rig.run(10);
+    let deaths = rig.players[0].events.iter().filter(|it| it.what.kind() == EventKind::Died);
+    assert_eq!(deaths.map(|it| it.entity == gone).collect::<Vec<_>>(), [false]);
+}

@@ -296,6 +296,8 @@ impl Turn<'_> {
                 .watch
                 .departed
                 .get(&event.entity)
+                // After a rewind, a newcomer can have the very handle of one that has gone.
+                .filter(|_| self.rows.glance(event.entity).is_none())
                 .map(|it| &**it)
                 .or_else(|| self.watch.get(event.entity))
                 .or_else(|| self.watch.get(*self.rehomed.get(&event.entity)?));
