@@ -186,7 +186,11 @@ fn compare_twin(old: &Machine, twin: &Machine) -> Checked {
     };
     let (shown, fresh) = (all(old), all(twin));
     ensure!(shown.len() == fresh.len(), "a twin has other entities");
-    let differing = shown.iter().zip(&fresh).find(|it| it.0 != it.1);
+    // A bound that is not a number differs from itself, though its text does not.
+    let differing = shown
+        .iter()
+        .zip(&fresh)
+        .find(|it| it.0 != it.1 && format!("{:?}", it.0) != format!("{:?}", it.1));
     differing.map_or(Ok(()), |(shown, fresh)| {
         Err(format!("client {} predicts\n{shown:?}\nand a new one\n{fresh:?}", old.id))
     })
