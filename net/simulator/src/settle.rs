@@ -13,7 +13,8 @@ use crate::run::Run;
 use crate::{Checked, ensure};
 
 /// How many sends a client has to catch up in, over a perfect link.
-const PATIENCE: u32 = 400;
+/// A flood of events under the least budget takes many hundreds.
+const PATIENCE: u32 = 4000;
 const SENDS_BETWEEN_CHECKS: u32 = 2;
 
 impl Run<'_> {
