@@ -4,4 +4,6 @@
 
 use abilium_fuzz::net::{Victim, play};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = play(Victim::Client, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    play(Victim::Client, bytes);
+});
