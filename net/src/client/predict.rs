@@ -116,7 +116,9 @@ impl Client {
     ) -> Result<(), Refusal> {
         let mut events = std::mem::take(&mut self.spare_events);
         let outcome = host.predict(is_replay, &mut events, play);
-        for mut event in events.drain(..) {
+        // An entity that is as of an earlier round catches up, and the server tells what happened since.
+        let heard = self.server_time().unwrap_or_default();
+        for mut event in events.drain(..).filter(|it| it.time >= heard) {
             let sight_of = |entity| self.sights.get(&entity).copied();
             let Some(sight) = sight_of(event.entity)
                 .filter(|it| *it == Sight::Owner || self.prediction == Prediction::Hits)
@@ -137,6 +139,11 @@ impl Client {
     fn finish_guessing(&mut self, host: &mut impl Host, world: &mut World) -> Result<(), NetError> {
         self.shown.sift(&mut self.guessed);
         self.guessed.drain(..).for_each(|it| host.show(&it.0));
+        // A prediction summons nobody, but it can end a summon.
+        let population = &*host.parts().population;
+        let rows = population.rows(world);
+        let owned = self.owned.values().filter_map(|it| rows.bind(*it));
+        owned.for_each(|it| population.families.follow(it.row()));
         if self.prediction == Prediction::Own {
             self.restore_proxies(host, world)?;
         }
