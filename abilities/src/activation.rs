@@ -43,6 +43,7 @@ impl Activation {
 
     /// Its point, its list, whether it is a miss, and its parameters.
     #[doc(hidden)]
+    #[expect(clippy::type_complexity, reason = "its one caller takes it apart at once")]
     pub fn details(&self) -> (Option<Position>, Option<&[Entity]>, bool, &[(ParameterId, f64)]) {
         let Self { point, listed, is_miss, parameters, ability: _, target: _ } = self;
         (*point, listed.as_deref(), *is_miss, &parameters.0)

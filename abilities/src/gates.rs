@@ -304,15 +304,18 @@ impl Gates<'_> {
 
     #[inline(never)]
     fn policy(&self, aim: &Aim<'_, '_>, position: usize, id: ExtensionId) -> Result<(), Fault> {
-        self.hooks.policy(id, &self.scene, &Attempt::of(aim)).map_err(|mut refusal| {
-            refusal.observed = Some(aim.source.position().distance(aim.centre()));
-            self.reasons.keep(refusal.of(Subject::Target).at(position).about(About::Extension(id)))
-        })
+        self.hooks.policy(id, &self.scene, &Attempt::of(aim, self.scene.rules)).map_err(
+            |mut refusal| {
+                refusal.observed = Some(aim.source.position().distance(aim.centre()));
+                self.reasons
+                    .keep(refusal.of(Subject::Target).at(position).about(About::Extension(id)))
+            },
+        )
     }
 
     #[inline(never)]
     fn condition(&self, aim: &Aim<'_, '_>, position: usize, id: ExtensionId) -> Result<(), Fault> {
-        let verdict = self.hooks.condition(id, &self.scene, &Attempt::of(aim));
+        let verdict = self.hooks.condition(id, &self.scene, &Attempt::of(aim, self.scene.rules));
         verdict
             .map_err(|refusal| self.reasons.keep(refusal.at(position).about(About::Extension(id))))
     }
@@ -352,7 +355,7 @@ impl Gates<'_> {
         id: ExtensionId,
         own: &EffectLists,
     ) -> Result<Plan, Fault> {
-        let plan = self.hooks.plan(id, &self.scene, &Attempt::of(aim));
+        let plan = self.hooks.plan(id, &self.scene, &Attempt::of(aim, self.scene.rules));
         let plan = plan.and_then(|mut plan| plan.complete(self.reasons, aim, own).map(|()| plan));
         plan.map_err(|refusal| self.reasons.keep(refusal.about(About::Extension(id))))
     }

@@ -43,10 +43,11 @@ pub struct Attempt<'a> {
     /// The number of the channel's pulse, from 1; `None` for the activation itself.
     pub pulse: Option<u32>,
     pub(crate) parameters: &'a Parameters,
+    rules: &'a Rules,
 }
 
 impl<'a> Attempt<'a> {
-    pub(crate) fn of(aim: &Aim<'a, '_>) -> Self {
+    pub(crate) fn of(aim: &Aim<'a, '_>, rules: &'a Rules) -> Self {
         let (cast, pulse) = match aim.pass {
             Pass::Start => (None, None),
             Pass::CastEnd(cast) => (Some(cast), None),
@@ -54,11 +55,12 @@ impl<'a> Attempt<'a> {
         };
         let (source, target) = (aim.source.entity(), aim.target.map(|it| it.entity()));
         let (point, parameters) = (aim.activation.point, aim.parameters);
-        Self { ability: aim.ability.id, source, target, point, cast, pulse, parameters }
+        Self { ability: aim.ability.id, source, target, point, cast, pulse, parameters, rules }
     }
 
     /// A parameter's value: the activation's, or else the ability's default.
     pub fn parameter(&self, name: ParameterId) -> Option<f64> {
+        let name = self.rules.current(name);
         self.parameters.iter().find(|(other, _)| *other == name).map(|(_, value)| *value)
     }
 }

@@ -316,7 +316,7 @@ impl EventQueue {
     /// Shows `is_for_host` each event that has yet to be released, and drops those that are not.
     pub fn retain(&mut self, stamp: u32, mut is_for_host: impl FnMut(&Event) -> bool) {
         let (attachments, mut kept) = (&mut self.attachments, self.released.0);
-        for position in kept..self.records.len() {
+        for position in self.released.0..self.records.len() {
             if is_for_host(&attachments.event(&self.records[position], stamp)) {
                 self.records.swap(kept, position);
                 kept += 1;

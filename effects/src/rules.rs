@@ -262,3 +262,9 @@ impl Rules {
         self.next_instant(row).min(row.cast().map_or(Time::FOREVER, |cast| cast.due()))
     }
 }
+
+impl std::fmt::Debug for Rules {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rules").finish_non_exhaustive()
+    }
+}

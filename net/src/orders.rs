@@ -115,10 +115,8 @@ impl Order {
             return Ok(Self { actor, time, aim: None });
         };
         let target = take_party(bytes)?;
-        let (is_release, (is_miss, (point, (listed, parameters)))): (
-            _,
-            (_, (_, (Option<usize>, usize))),
-        ) = take(bytes)?;
+        let (is_release, (is_miss, point)) = take(bytes)?;
+        let (listed, parameters): (Option<usize>, usize) = take(bytes)?;
         expect(listed <= Some(limits::RECIPIENTS) && parameters <= limits::PARAMETERS)?;
         let listed =
             listed.map(|count| (0..count).map(|_| take_party(bytes)).collect()).transpose()?;

@@ -13,7 +13,7 @@ impl Edit<'_> {
     /// # Errors
     /// If it already has it directly, or has no room.
     pub fn grant(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, ability), |tx, row, ability| grants::grant(tx, row, ability))
+        self.run_rule_about((entity, ability), grants::grant)
     }
 
     /// Takes an ability away, with its cooldown and charges, and cancels its cast or channel.
@@ -21,7 +21,7 @@ impl Edit<'_> {
     /// # Errors
     /// If the entity does not have it, or has it only through an effect.
     pub fn revoke(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Refusal> {
-        self.run_rule_about((entity, ability), |tx, row, ability| grants::revoke(tx, row, ability))
+        self.run_rule_about((entity, ability), grants::revoke)
     }
 
     /// Uses an ability: commits it at once, or begins its cast.

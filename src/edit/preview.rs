@@ -6,11 +6,20 @@ use abilium_effects::Audience;
 use hecs::Entity;
 
 use super::Edit;
+use crate::Catalog;
 
 /// What an activation would do. Made by [`Edit::preview`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Preview {
     events: Vec<Event>,
+    /// For ids from before a patch.
+    catalog: Catalog,
+}
+
+impl PartialEq for Preview {
+    fn eq(&self, other: &Self) -> bool {
+        self.events == other.events
+    }
 }
 
 impl Preview {
@@ -21,6 +30,7 @@ impl Preview {
 
     /// By how much an attribute's current value would change.
     pub fn change(&self, entity: Entity, attribute: AttributeId) -> f64 {
+        let attribute = self.catalog.current(attribute).unwrap_or(attribute);
         let changes = self.events.iter().filter(|event| event.entity == entity).map(|event| {
             match event.what {
                 Happening::AttributeChanged { attribute: changed, old, new, .. }
@@ -63,6 +73,6 @@ impl Edit<'_> {
         };
         // It has asked for nothing that counts, and this forgets that.
         self.spawn_summons();
-        events.map(|events| Preview { events })
+        events.map(|events| Preview { events, catalog: self.runtime.catalog.clone() })
     }
 }

@@ -131,8 +131,8 @@ impl Update {
 
     pub fn take(bytes: &mut &[u8]) -> Decoded<Self> {
         let ((round, (place, vital)), now) = (take(bytes)?, take_moment(bytes)?);
-        let (done, (waiting, (lead, (streamed, needed)))): (_, (_, (Option<Time>, (u64, u64)))) =
-            take(bytes)?;
+        let (done, waiting) = take(bytes)?;
+        let (lead, (streamed, needed)): (Option<Time>, (u64, u64)) = take(bytes)?;
         expect([round, done, streamed].iter().all(|it| *it < 1 << 62))?;
         expect(
             lead.is_none_or(|it| it.ticks().unsigned_abs() <= Time::LONGEST.ticks().unsigned_abs()),

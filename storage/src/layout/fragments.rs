@@ -126,7 +126,7 @@ impl Handle {
     }
 }
 
-/// What every change reads first. It starts [`Values`].
+/// What every change reads first. It starts `Values`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Header {

@@ -5,7 +5,7 @@
 
 #[path = "../../../horde/crowd.rs"]
 mod crowd;
-#[expect(dead_code, reason = "the horde's own benchmark uses the rest")]
+#[allow(dead_code, reason = "the horde's own benchmark uses the rest")]
 #[path = "../../../horde/on_abilium/game.rs"]
 mod game;
 mod mirror;
