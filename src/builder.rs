@@ -168,6 +168,7 @@ impl RuntimeBuilder {
             is_predicting: false,
             population: Population::default(),
             log: Default::default(),
+            explanations: Default::default(),
             payloads: Vec::new(),
             restores: Vec::new(),
             workspace: Default::default(),

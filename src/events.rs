@@ -56,6 +56,10 @@ impl EventLog {
         let (mut kinds, count) = (self.kinds_of(entity), &mut self.counts[kind as usize]);
         *count = *count + usize::from(wanted) - usize::from(kinds.wants(kind));
         kinds.set(kind, wanted);
+        self.set_kinds_of(entity, kinds);
+    }
+
+    pub fn set_kinds_of(&mut self, entity: Entity, kinds: Subscriptions) {
         if kinds == Subscriptions::default() {
             self.audience.of_some.remove(&entity);
         } else {
@@ -120,6 +124,9 @@ impl Runtime {
     /// Numbers the newly committed events, and drops those that only tickets wanted.
     #[inline(always)]
     pub(crate) fn release(&mut self) {
+        if self.workspace.events.has_explanations() {
+            self.keep_explanations();
+        }
         #[cfg(feature = "net")]
         if self.log.tap.is_some() {
             self.tap_events();

@@ -56,6 +56,7 @@ mod changes;
 mod checkpoint;
 mod edit;
 mod events;
+pub mod explain;
 mod extension;
 
 mod invariants;

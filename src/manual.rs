@@ -27,9 +27,10 @@ pages! {
     summons "docs/summons.md",
     host_driven "docs/host-driven.md",
     hud "docs/hud.md",
-hot_reload "docs/hot-reload.md",
-#[cfg(feature = "net")]
-multiplayer "docs/multiplayer.md",
+    hot_reload "docs/hot-reload.md",
+    explanations "docs/explanations.md",
+    #[cfg(feature = "net")]
+    multiplayer "docs/multiplayer.md",
 }
 
 #[test]

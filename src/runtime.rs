@@ -67,6 +67,7 @@ pub struct Runtime {
     pub(crate) population: Population,
     pub(crate) queues: Queues,
     pub(crate) log: EventLog,
+    pub(crate) explanations: crate::explain::Explanations,
     pub(crate) payloads: Vec<Payload>,
     pub(crate) restores: Vec<crate::RestoreOutcome>,
     pub(crate) workspace: Workspace,

@@ -99,12 +99,16 @@ impl<'s> Transaction<'s> {
         let (now, population, reach) = (self.now, self.population, self.reach);
         let scene = || reach.surroundings(now, population);
         let drawer = || cause.source.filter(|_| !cause.is_pulse).or(target);
+        let stream = if is_drawing { drawer().map(|row| row.get(RANDOM)) } else { None };
+        if self.explains_either(cause, target) {
+            self.observe((code, frame), (cause.inputs(scene()), target.map(|it| *it)), stream);
+        }
         let target = target.map(|it| *it);
         let [source, values] = numbers(cause.source.map(|it| *it), target, cause.circumstances);
         let mut machine = Machine {
             source,
             target: values,
-            stream: if is_drawing { drawer().map(|row| row.get(RANDOM)) } else { None },
+            stream,
             supply: |input| cause.inputs(scene()).value(rules, target, input),
             missing: None,
         };

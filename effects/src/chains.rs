@@ -11,6 +11,7 @@ use abilium_core::{
 use abilium_storage::{Scratch, clear_and_trim};
 use hecs::Entity;
 
+use crate::explain::trail::{Trail, Trails};
 use crate::fault::Fault;
 use crate::summons::Summoning;
 use crate::transaction::Frame;
@@ -160,11 +161,14 @@ pub(crate) struct Link {
     /// The effect of an intercept that led here by applying its entries at once. It is not in
     /// `Queue::causes` yet, because a timed worker's list of those is not kept.
     pub interceptor: Short<EffectId>,
+    /// All that led here, if the host has anyone explained.
+    pub trail: Trail,
 }
 
 impl Link {
     /// The transaction or instant that starts a chain.
-    pub const START: Self = Self { chain: 0, depth: 0, cause: 0, interceptor: Short::NONE };
+    pub const START: Self =
+        Self { chain: 0, depth: 0, cause: 0, interceptor: Short::NONE, trail: Trail::NONE };
 
     pub fn can_go_deeper(self) -> bool {
         self.depth < limits::CHAIN_DEPTH
@@ -227,7 +231,7 @@ pub(crate) enum Pending {
     /// A candidate that did not react.
     Dropped,
     /// Only in timed work: something for this other entity's triggers to react to.
-    Incident(StableId, Incident),
+    Incident(StableId, Incident, Trail),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -250,6 +254,7 @@ pub(crate) struct Queue {
     lengths: Vec<u32>,
     /// The effects whose triggers have reacted, each with the cause before it.
     causes: Vec<(Short<EffectId>, u32)>,
+    pub trails: Trails,
 }
 
 impl Queue {
@@ -280,6 +285,7 @@ impl Queue {
         self.truncate(QueueMark::default());
         self.lengths.clear();
         self.causes.clear();
+        self.trails.clear();
     }
 
     /// A copy, since the queue grows while a reaction runs.
@@ -297,10 +303,17 @@ impl Queue {
             reaction.values = reaction.values.copy(&from.values, &mut self.values);
             reaction.link.chain = chain;
         }
+        if let Pending::Reaction(Reaction { link: Link { trail, .. }, .. })
+        | Pending::Candidate(Reaction { link: Link { trail, .. }, .. }, _)
+        | Pending::Incident(.., trail) = &mut pending
+        {
+            self.trails.adopt(&from.trails, trail);
+        }
         if let Pending::Candidate(_, Candidate { known, .. })
         | Pending::Incident(
             _,
             Incident { deed: Deed { telling: Telling::Queued(known), .. }, .. },
+            _,
         ) = &mut pending
         {
             *known = known.copy(&from.known, &mut self.known);

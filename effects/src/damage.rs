@@ -11,6 +11,7 @@ use arrayvec::ArrayVec;
 use crate::cause::Cause;
 use crate::chains::{Deed, Incident, Telling, Topic};
 use crate::events::News;
+use crate::explain::{Explanation, StepKind};
 use crate::fault::Fault;
 use crate::inputs::Circumstances;
 use crate::intercepts::{Incoming, Part, parts_left};
@@ -68,6 +69,7 @@ impl<'s> Transaction<'s> {
             taken: 0,
             context: TagContext::ABILITY,
         };
+        self.mark_landing(row, Short::NONE, cause);
         let frame = self.next_frame();
         if let Some(program) = self.type_of(damage) {
             self.registers.push(program.registers());
@@ -93,17 +95,45 @@ impl<'s> Transaction<'s> {
         damage: &DamageProgram,
         amount: f64,
     ) -> Result<Dealt, Fault> {
-        let mut amount = self.mitigate(blow, damage, amount)?;
+        let (dealt, has_spent_shields) = if self.explains_either(blow.cause, Some(blow.row)) {
+            self.deal_explained(blow, damage, amount)?
+        } else {
+            self.deal(blow, damage, amount, &mut [])?
+        };
+        Ok(self.conclude(blow, (dealt, 0), has_spent_shields))
+    }
+
+    /// Also returns whether a shield ran out. It adds its steps to the explanation, if there is one.
+    #[inline(always)]
+    fn deal(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        damage: &DamageProgram,
+        amount: f64,
+        explanation: &mut [Explanation],
+    ) -> Result<(Dealt, bool), Fault> {
+        let mut amount = self.mitigate(blow, damage, amount, explanation.first_mut())?;
         if blow.row.is(Flags::triggered_by(Occasion::IncomingDamage)) {
             std::hint::cold_path();
-            amount = self.intercept_whole(
-                &blow.incoming(Occasion::IncomingDamage, damage.context),
-                amount,
-                damage.damage_type,
-            )?;
+            let incoming = &blow.incoming(Occasion::IncomingDamage, damage.context);
+            amount = self.intercept_whole(incoming, amount, damage.damage_type, explanation)?;
         }
-        let (rest, has_spent_shields) = self.take_damage(blow, (damage, 0), amount)?;
-        Ok(self.conclude(blow, (Dealt { amount, rest }, 0), has_spent_shields))
+        let (rest, has_spent_shields) =
+            self.take_damage(blow, (damage, 0), amount, explanation.first_mut())?;
+        Ok((Dealt { amount, rest }, has_spent_shields))
+    }
+
+    #[cold]
+    fn deal_explained(
+        &mut self,
+        blow: &Blow<'_, 's>,
+        damage: &DamageProgram,
+        amount: f64,
+    ) -> Result<(Dealt, bool), Fault> {
+        let mut explanation = self.explain_hit(blow, (damage, 0), amount);
+        let dealt = self.deal(blow, damage, amount, std::slice::from_mut(&mut explanation))?;
+        self.events.push_explanation(explanation);
+        Ok(dealt)
     }
 
     /// One hit of several parts, `weight` times over.
@@ -115,24 +145,33 @@ impl<'s> Transaction<'s> {
         weight: f64,
     ) -> Result<Dealt, Fault> {
         let mut parts = ArrayVec::<Part, { limits::ENTRIES }>::new();
-        for damage in programs {
+        let (is_explained, mut explanations) =
+            (self.explains_either(blow.cause, Some(blow.row)), Vec::new());
+        for (at, damage) in programs.iter().enumerate() {
             let amount = self.registers.get(blow.frame, damage.amount) * weight;
-            parts.push(Part {
-                amount: self.mitigate(blow, damage, amount)?,
-                damage_type: damage.damage_type,
-            });
+            if is_explained {
+                explanations.push(self.explain_hit(blow, (damage, at), amount));
+            }
+            let amount = self.mitigate(blow, damage, amount, explanations.get_mut(at))?;
+            parts.push(Part { amount, damage_type: damage.damage_type });
         }
         if blow.row.is(Flags::triggered_by(Occasion::IncomingDamage)) {
-            self.intercept(
-                &blow.incoming(Occasion::IncomingDamage, self.context_of(blow)),
-                &mut parts,
-            )?;
+            let incoming = &blow.incoming(Occasion::IncomingDamage, self.context_of(blow));
+            self.intercept(incoming, &mut parts, &mut explanations)?;
         }
         let (left, mut sum, mut has_spent_shields) = (parts_left(&parts), Dealt::default(), false);
-        for (damage, part) in programs.iter().zip(parts).filter(|(_, part)| part.amount > 0.0) {
-            let (health_lost, has_spent) = self.take_damage(blow, (damage, left), part.amount)?;
-            (sum.amount, sum.rest) = (sum.amount + part.amount, sum.rest + health_lost);
-            has_spent_shields |= has_spent;
+        let mut explanations = explanations.into_iter();
+        for (damage, part) in programs.iter().zip(parts) {
+            let mut explanation = explanations.next();
+            if part.amount > 0.0 {
+                let (health_lost, has_spent) =
+                    self.take_damage(blow, (damage, left), part.amount, explanation.as_mut())?;
+                (sum.amount, sum.rest) = (sum.amount + part.amount, sum.rest + health_lost);
+                has_spent_shields |= has_spent;
+            } else {
+                explanation.iter_mut().for_each(Explanation::reach_shields);
+            }
+            explanation.into_iter().for_each(|it| self.events.push_explanation(it));
         }
         if sum.amount.is_finite() {
             Ok(self.conclude(blow, (sum, left), has_spent_shields))
@@ -154,17 +193,23 @@ impl<'s> Transaction<'s> {
         blow: &Blow<'_, 's>,
         (damage, parts): (&DamageProgram, u8),
         amount: f64,
+        mut explanation: Option<&mut Explanation>,
     ) -> Result<(f64, bool), Fault> {
         let Blow { row, cause, effect, .. } = *blow;
+        explanation.iter_mut().for_each(|it| it.reach_shields());
         let (mut through, has_spent_shields) = if row.is(Flags::ABSORBS) {
-            self.drain_shields(row, damage.damage_type, amount)
+            self.drain_shields(row, damage.damage_type, amount, explanation.as_deref_mut())
         } else {
             (amount, false)
         };
         for attribute in self.type_of(damage).map_or(&[][..], |it| &it.absorbed_by) {
             through = self.drain_attribute(row, self.rules.attribute(*attribute), through)?;
+            explanation
+                .iter_mut()
+                .for_each(|it| it.add_change(StepKind::Absorption(*attribute), through));
         }
         let health_lost = self.take_health(blow, parts, through)?;
+        explanation.into_iter().for_each(|it| it.add_change(StepKind::Overkill, health_lost));
         if self.wants(EventKind::Damaged, *row) {
             let news = News::Damaged {
                 source: self.source_of(cause),
@@ -229,6 +274,7 @@ impl<'s> Transaction<'s> {
         blow: &Blow<'_, 's>,
         damage: &DamageProgram,
         mut amount: f64,
+        mut explanation: Option<&mut Explanation>,
     ) -> Result<f64, Fault> {
         if self.rules.health.is_none() {
             return Err(Code::NoHealth.into());
@@ -238,18 +284,25 @@ impl<'s> Transaction<'s> {
         {
             let frame = blow.frame.after(damage.taken);
             self.registers.from(frame)[*register] = amount;
+            if explanation.is_some() {
+                self.registers.workings.forget(frame.after(*register));
+            }
             if *is_scoped {
                 self.work_out_in_context(blow, (taken, frame), damage.context)?;
             } else {
                 self.work_out(taken, frame, blow.cause, Some(blow.row))?;
             }
             amount = self.registers.from(frame)[register + 1];
+            explanation
+                .iter_mut()
+                .for_each(|it| self.explain_taken(it, (blow, damage), (register + 1, amount)));
         }
-        if amount.is_finite() {
-            Ok(if amount > 0.0 { amount } else { 0.0 })
-        } else {
-            Err(Code::NotFinite.into())
+        if !amount.is_finite() {
+            return Err(Code::NotFinite.into());
         }
+        let amount = if amount > 0.0 { amount } else { 0.0 };
+        explanation.into_iter().for_each(|it| it.add_change(StepKind::Floor, amount));
+        Ok(amount)
     }
 
     /// Returns what came off health, without overkill.

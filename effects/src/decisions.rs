@@ -8,6 +8,7 @@ use abilium_storage::{Flags, RowMut, Scratch};
 use crate::cause::Cause;
 use crate::chains::{Candidate, Pending, Reaction, Reason, Span};
 use crate::context::Context;
+use crate::explain::Stop;
 use crate::fault::Fault;
 use crate::inputs::Circumstances;
 use crate::programs::TriggerProgram;
@@ -20,10 +21,16 @@ pub(crate) type Spent = Scratch<(StableId, InstanceId, Option<u8>), 4>;
 
 impl<'s> Transaction<'s> {
     #[inline(always)]
-    pub(crate) fn is_ready(&self, context: Context<'_>, trigger: &TriggerProgram) -> bool {
-        trigger
-            .ready
-            .is_none_or(|time| context.trigger_time(time) <= context.program.clock.now(self.now))
+    pub(crate) fn check_ready(
+        &self,
+        context: Context<'_>,
+        trigger: &TriggerProgram,
+    ) -> Result<(), Stop> {
+        let Some(ready) = trigger.ready.map(|time| context.trigger_time(time)) else {
+            return Ok(());
+        };
+        let now = context.program.clock.now(self.now);
+        if ready <= now { Ok(()) } else { Err(Stop::Cooldown(now.until(ready))) }
     }
 
     /// `trigger.idle`, if the trigger reads it.
@@ -40,7 +47,7 @@ impl<'s> Transaction<'s> {
         trigger: &TriggerProgram,
         cause: &Cause<'_, 's>,
         target: RowMut<'s>,
-    ) -> Result<bool, Fault> {
+    ) -> Result<Result<(), Stop>, Fault> {
         let value_of = |tx: &mut Self, formula: &Option<_>, otherwise| {
             formula.as_ref().map_or(Ok(otherwise), |it| tx.evaluate(it, cause, Some(target)))
         };
@@ -50,19 +57,19 @@ impl<'s> Transaction<'s> {
             }
         };
         if value_of(self, &trigger.when, 1.0)? == 0.0 {
-            return Ok(false);
+            return Ok(Err(Stop::When));
         }
         let (chance, cooldown) =
             (value_of(self, &trigger.chance, 1.0)?, value_of(self, &trigger.cooldown, 0.0)?);
         set_time(self, trigger.rolled, self.now);
-        if chance < 1.0 && self.roll(row) >= chance {
-            return Ok(false);
+        if let Some(roll) = (chance < 1.0).then(|| self.roll(row)).filter(|roll| *roll >= chance) {
+            return Ok(Err(Stop::Chance { chance, roll }));
         }
         if let Some(clock) = context.filter(|_| cooldown > 0.0).map(|it| it.program.clock) {
             let span = clock.whole(Time::from_seconds(cooldown).min(Time::LONGEST));
             set_time(self, trigger.ready, clock.now(self.now) + span);
         }
-        Ok(true)
+        Ok(Ok(()))
     }
 
     #[inline(always)]
@@ -146,9 +153,20 @@ impl<'s> Transaction<'s> {
         let context =
             holder.slot_of(candidate.instance).map(|slot| Context::of(rules, *holder, slot));
         let entry = |position| (holder.id(), candidate.instance, position);
-        let is_spent = || spent.contains(&entry(Some(position))) || spent.contains(&entry(None));
-        if context.map_or_else(is_spent, |it| !self.is_ready(it, program)) {
-            return Ok(Pending::Dropped);
+        let drop_for = |tx: &mut Self, stop| {
+            let trail = |tx: &mut Self| tx.reactions.trails.before(reaction.link.trail);
+            tx.report_silence(holder, (reaction.owner, position.into()), stop, trail);
+            Ok(Pending::Dropped)
+        };
+        let readiness = match context {
+            Some(context) => self.check_ready(context, program),
+            None if spent.contains(&entry(Some(position))) || spent.contains(&entry(None)) => {
+                Err(Stop::Spent)
+            }
+            None => Ok(()),
+        };
+        if let Err(stop) = readiness {
+            return drop_for(self, stop);
         }
         let idle =
             context.and_then(|it| self.idle(it, program)).map(|it| (Input::Fact(Fact::Idle), it));
@@ -166,8 +184,8 @@ impl<'s> Transaction<'s> {
             &Cause { circumstances, ..Cause::new(holder, &parameters) },
             self.find(reaction.other).unwrap_or(holder),
         );
-        if !self.fires((holder, context), program, cause, target)? {
-            return Ok(Pending::Dropped);
+        if let Err(stop) = self.fires((holder, context), program, cause, target)? {
+            return drop_for(self, stop);
         }
         if program.cooldown.is_some() || program.rolled.is_some() {
             spent.push(entry(Some(position)));

@@ -7,7 +7,8 @@
 use abilium_core::catalog::{EntryId, EntryList, Recipient};
 use abilium_core::formula::{Fact, Input};
 use abilium_core::{
-    Affects, Code, EventKind, Happening, InstanceId, ParameterId, Subject, Team, limits, rounding,
+    Affects, Code, EffectId, EventKind, Happening, InstanceId, ParameterId, Short, Subject, Team,
+    limits, rounding,
 };
 use abilium_storage::{Flags, Row, RowMut, Scratch};
 use hecs::Entity;
@@ -51,19 +52,25 @@ impl<'s> Transaction<'s> {
     pub(crate) fn apply_then(
         &mut self,
         row: RowMut<'s>,
-        (then, lets): (EntryList, &[f64]),
+        (effect, then, lets): (EffectId, EntryList, &[f64]),
         cause: &Cause<'_, 's>,
         measures: &Measures,
     ) -> Result<(), Fault> {
         let names = self.rules.measured;
         let parameters =
             self.parameters_with(cause, |list, start| measures.add_to(&names, list, start));
-        self.apply_entries(
+        let trail = self.link.trail;
+        if self.keeps_trails() {
+            self.link.trail = self.trail_of_landing(row.id(), Some(Short::of(effect)));
+        }
+        let outcome = self.apply_entries(
             row,
             (then, Terms::AtTurn(lets)),
             &Cause { parameters: &parameters, ..*cause },
             Manner::Ordinary,
-        )
+        );
+        self.link.trail = trail;
+        outcome
     }
 
     fn parameters_with(

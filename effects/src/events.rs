@@ -10,12 +10,15 @@ use abilium_storage::trim;
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 
-/// Some kinds of event.
+use crate::explain::Explanation;
+
+/// Some kinds of event, and whether explanations are wanted too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Subscriptions(u64);
 
 impl Subscriptions {
-    pub const ALL: Self = Self(u64::MAX);
+    pub const EVENTS: Self = Self(u64::MAX >> 1);
+    pub const EXPLANATIONS: Self = Self(!Self::EVENTS.0);
 
     pub fn to_bits(self) -> u64 {
         self.0
@@ -28,6 +31,16 @@ impl Subscriptions {
     #[must_use]
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    #[must_use]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    #[inline(always)]
+    pub fn explains(self) -> bool {
+        self.0 & Self::EXPLANATIONS.0 != 0
     }
 
     pub fn set(&mut self, kind: EventKind, wanted: bool) {
@@ -50,8 +63,13 @@ pub struct Audience {
 }
 
 impl Audience {
-    pub fn of_everything() -> Self {
-        Self { of_anyone: Subscriptions::ALL, of_everyone: Subscriptions::ALL, ..Self::default() }
+    pub fn of_everyone(wanted: Subscriptions) -> Self {
+        Self { of_anyone: wanted, of_everyone: wanted, ..Self::default() }
+    }
+
+    #[cold]
+    pub fn explains(&self, entity: Entity) -> bool {
+        self.of_everyone.explains() || self.of_some.get(&entity).is_some_and(|it| it.explains())
     }
 
     #[inline(always)]
@@ -115,6 +133,8 @@ pub enum News {
     },
     /// Any other, by its position among those that the queue keeps whole.
     Whole(u32),
+    /// No event, but the explanation at this position. It is taken out before the events are numbered.
+    Explanation(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -134,6 +154,7 @@ pub type Number = (u64, u32);
 struct Attachments {
     lets: Vec<f64>,
     whole: Vec<Happening>,
+    explanations: Vec<Explanation>,
     /// The records whose number does not follow from the one before, by position.
     numbers: Vec<(usize, Number)>,
 }
@@ -201,6 +222,7 @@ impl Attachments {
             }
             News::Activated { ability, target } => Happening::activated(ability, target),
             News::Whole(position) => self.whole[position as usize],
+            News::Explanation(_) => unreachable!("explanations are taken out first"),
         };
         Event::new(record.time, record.entity, what)
     }
@@ -208,6 +230,7 @@ impl Attachments {
     fn clear(&mut self) {
         self.lets.clear();
         self.whole.clear();
+        self.explanations.clear();
         self.numbers.clear();
     }
 }
@@ -228,6 +251,27 @@ impl EventQueue {
         self.attachments.whole.push(what);
     }
 
+    #[cold]
+    pub(crate) fn push_explanation(&mut self, explanation: Explanation) {
+        let position = self.attachments.explanations.len() as u32;
+        self.push(explanation.time, explanation.entity, News::Explanation(position));
+        self.attachments.explanations.push(explanation);
+    }
+
+    #[inline(always)]
+    pub fn has_explanations(&self) -> bool {
+        !self.attachments.explanations.is_empty()
+    }
+
+    /// Takes those among the records that have yet to be released, oldest first.
+    #[cold]
+    pub fn take_explanations(&mut self) -> Vec<Explanation> {
+        self.records
+            .extract_if(self.released.0.., |it| matches!(it.news, News::Explanation(_)))
+            .for_each(drop);
+        std::mem::take(&mut self.attachments.explanations)
+    }
+
     /// Keeps the `let` values of the record that is pushed next.
     #[inline(always)]
     pub(crate) fn keep_lets(&mut self, values: &[f64]) -> LetRange {
@@ -242,6 +286,8 @@ impl EventQueue {
         for mut record in self.records.drain(len..).rev() {
             if let News::Whole(position) = record.news {
                 self.attachments.whole.truncate(position as usize);
+            } else if let News::Explanation(position) = record.news {
+                self.attachments.explanations.truncate(position as usize);
             } else if let Some(lets) = record.news.lets_mut() {
                 self.attachments.lets.truncate(lets.start as usize);
             }
@@ -267,25 +313,40 @@ impl EventQueue {
     #[inline(always)]
     pub(crate) fn adopt(&mut self, from: &Self, records: Range<usize>) {
         for record in &from.records[records] {
-            if let News::Whole(position) = record.news {
-                self.push_whole(
-                    record.time,
-                    record.entity,
-                    from.attachments.whole[position as usize],
-                );
-                continue;
+            match record.news {
+                News::Whole(position) => {
+                    self.push_whole(
+                        record.time,
+                        record.entity,
+                        from.attachments.whole[position as usize],
+                    );
+                }
+                News::Explanation(position) => {
+                    self.push_explanation(from.attachments.explanations[position as usize].clone());
+                }
+                _ => {
+                    let mut record = *record;
+                    if let Some(lets) = record.news.lets_mut() {
+                        *lets = self.keep_lets(from.attachments.lets(*lets));
+                    }
+                    self.records.push(record);
+                }
             }
-            let mut record = *record;
-            if let Some(lets) = record.news.lets_mut() {
-                *lets = self.keep_lets(from.attachments.lets(*lets));
-            }
-            self.records.push(record);
         }
     }
 
-    /// The events from this position on.
-    pub(crate) fn since(&self, start: usize, stamp: u32) -> Vec<Event> {
-        self.records[start..].iter().map(|record| self.attachments.event(record, stamp)).collect()
+    /// The events and the explanations from this position on.
+    pub(crate) fn since(&self, start: usize, stamp: u32) -> (Vec<Event>, Vec<Explanation>) {
+        let (mut events, mut explanations) = (Vec::new(), Vec::new());
+        for record in &self.records[start..] {
+            match record.news {
+                News::Explanation(at) => {
+                    explanations.push(self.attachments.explanations[at as usize].clone())
+                }
+                _ => events.push(self.attachments.event(record, stamp)),
+            }
+        }
+        (events, explanations)
     }
 
     /// Whether any that are kept whole have yet to be released.
@@ -352,6 +413,10 @@ impl EventQueue {
             fn drop(&mut self) {
                 self.0.clear();
             }
+        }
+        if self.has_explanations() {
+            // Only a scope that was leaked leaves any.
+            self.take_explanations();
         }
         (self.released, self.next, self.peak) = ((0, 0), None, self.peak.max(self.records.len()));
         let (attachments, mut runs, mut number) = (Emptier(&mut self.attachments), 0, (0, 0));

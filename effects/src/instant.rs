@@ -1,6 +1,7 @@
 //! Admitting an effect, and applying an instant one.
 
-use abilium_core::catalog::{Occasion, Operation};
+use abilium_core::catalog::{Instant, Occasion, Operation};
+use abilium_core::formula::Formula;
 use abilium_core::{Code, EffectId, EventKind, InstanceId, Short, Subject};
 use abilium_storage::{Flags, Key, RowMut, Scratch};
 
@@ -11,7 +12,7 @@ use crate::events::News;
 use crate::fault::Fault;
 use crate::intercepts::Incoming;
 use crate::modifiers::compounded;
-use crate::programs::{AttributeProgram, EffectProgram, InstantProgram, ProgramKind, Step};
+use crate::programs::{Amount, AttributeProgram, EffectProgram, InstantProgram, ProgramKind, Step};
 use crate::tags;
 use crate::transaction::{Frame, Note, Transaction};
 
@@ -195,7 +196,7 @@ impl<'s> Transaction<'s> {
             context: effect.context(),
         };
         let is_negated = row.is(Flags::triggered_by(on))
-            && self.intercept_whole(&incoming, 1.0, Short::NONE)? == 0.0;
+            && self.intercept_whole(&incoming, 1.0, Short::NONE, &mut [])? == 0.0;
         if is_negated {
             self.report_resisted(
                 row,
@@ -254,7 +255,7 @@ impl<'s> Transaction<'s> {
         }
         let lets: Scratch<f64, 8> =
             self.registers.range(frame, &effect.lets).iter().copied().collect();
-        self.apply_then(row, (effect.then, &lets), cause, &done.measures())
+        self.apply_then(row, (effect.id, effect.then, &lets), cause, &done.measures())
     }
 
     /// Makes an instant effect's changes.
@@ -267,6 +268,7 @@ impl<'s> Transaction<'s> {
     ) -> Result<Done, Fault> {
         let (Blow { row, cause, frame, .. }, mut has_revived, mut done) =
             (*blow, false, Done::default());
+        self.mark_landing(row, blow.effect, cause);
         for step in &effect.steps {
             match step {
                 Step::Damage(damage) => {
@@ -277,16 +279,14 @@ impl<'s> Transaction<'s> {
                     done.damage = Some(self.strike_in_parts(blow, parts, dose.weight)?)
                 }
                 Step::Heal(amount) => {
-                    done.healing =
-                        Some(self.heal(blow, self.registers.get(frame, *amount) * dose.weight)?);
+                    done.healing = Some(self.heal(blow, *amount, dose.weight)?);
                 }
-                Step::Modify(attribute, operation, amount) => {
-                    let change = (
-                        self.rules.attribute(*attribute),
-                        *operation,
-                        self.registers.get(frame, *amount),
-                    );
-                    self.modify_base(blow, change, dose)?;
+                Step::Modify(attribute, operation, amount, position) => {
+                    self.modify_base(
+                        blow,
+                        (self.rules.attribute(*attribute), *operation, *amount, *position),
+                        dose,
+                    )?;
                 }
                 Step::Revive => has_revived = self.clear_death(row)?,
                 Step::Summon(summon) => self.summon(blow, summon)?,
@@ -317,10 +317,11 @@ impl<'s> Transaction<'s> {
     fn modify_base(
         &mut self,
         blow: &Blow<'_, 's>,
-        (attribute, operation, magnitude): (&AttributeProgram, Operation, f64),
+        (attribute, operation, amount, position): (&AttributeProgram, Operation, Amount, u8),
         Dose { stacks, weight }: Dose,
     ) -> Result<(), Fault> {
         let (row, old) = (blow.row, self.base(blow.row, attribute)?);
+        let magnitude = self.registers.get(blow.frame, amount);
         let wanted = match operation {
             Operation::Add => attribute.less(*row, old, -magnitude * weight),
             Operation::Percent => old * (1.0 + magnitude * f64::from(stacks) / 100.0),
@@ -330,6 +331,20 @@ impl<'s> Transaction<'s> {
                 magnitude
             }
         };
+        let explanation = (attribute.is_health && self.explains_either(blow.cause, Some(row)))
+            .then(|| {
+                let amounts = if operation == Operation::Add {
+                    [magnitude, magnitude * weight]
+                } else {
+                    [wanted - old; 2]
+                };
+                let formula: &dyn Fn(&Instant) -> Option<&Formula> =
+                    &|it| Some(&it.modifiers.get(usize::from(position))?.magnitude);
+                (
+                    self.explain_heal(blow, (amount, formula), amounts),
+                    self.overkill(row, attribute).max(0.0),
+                )
+            });
         let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect, parts: 0 };
         let new = self.write_base_noting(
             row,
@@ -339,6 +354,9 @@ impl<'s> Transaction<'s> {
         )?;
         if attribute.is_health {
             self.report_healed(blow, new - old);
+        }
+        if let Some((explanation, overkill)) = explanation.filter(|_| wanted.max(new) > old) {
+            self.finish_explaining_heal(explanation, overkill, [old, new - old]);
         }
         Ok(())
     }

@@ -6,6 +6,7 @@
 //! mechanic, which runs its part of those programs within a [`Transaction`].
 
 pub mod context;
+pub mod explain;
 pub mod modifiers;
 pub mod programs;
 pub mod recipients;

@@ -26,6 +26,7 @@ impl<'s> Transaction<'s> {
     ) -> Result<InstanceId, Fault> {
         let (rules, now, mut words) = (self.rules, self.now, Words::new());
         let effect = rules[program.id].persistent().expect("it was lowered from one");
+        self.mark_landing(row, abilium_core::Short::of(program.id), cause);
         let (mut instance, mut tail) = self.prepare(row, program, cause, frame, &mut words)?;
         let max = program.most_stacks_of(match program.most_stacks {
             Kept::Constant(max) => max,
@@ -118,7 +119,7 @@ impl<'s> Transaction<'s> {
         if !program.then.is_empty() {
             let lets: Scratch<f64, 8> =
                 self.registers.range(frame, &program.lets).iter().copied().collect();
-            self.apply_then(row, (program.then, &lets), cause, &Measures::INHERITED)?;
+            self.apply_then(row, (program.id, program.then, &lets), cause, &Measures::INHERITED)?;
         }
         Ok(id)
     }

@@ -265,9 +265,12 @@ impl<'s> Transaction<'s> {
         dose: Dose,
     ) -> Result<(), Fault> {
         let mark = self.reactions.mark();
-        let reaction =
+        let mut reaction =
             self.reaction_in_sources_name(context, pulse.then, &Measures([Given::No; 4]));
         let done = self.execute(blow, pulse, dose)?;
+        if self.keeps_trails() {
+            reaction.link.trail = self.trail_of_landing(blow.row.id(), Some(blow.effect));
+        }
         let queue = &mut *self.reactions;
         let (parameters, values) = (queue.parameters.len(), queue.values.len());
         queue.parameters.extend_from_within(reaction.parameters.range());
@@ -296,6 +299,9 @@ impl<'s> Transaction<'s> {
         for stack in period.context.separate_stacks() {
             stack.recall(self.registers.from(own));
             if self.work_out_instant(period.row, pulse, &period.cause, own)? {
+                if self.keeps_trails() {
+                    self.registers.workings.gather((own, frame), pulse.registers, !any);
+                }
                 let (sum, own) = self.registers.from(frame).split_at_mut(pulse.registers);
                 if std::mem::replace(&mut any, true) {
                     add_older(pulse, own, sum);

@@ -20,12 +20,13 @@ impl<'s> Transaction<'s> {
     #[inline(always)]
     pub fn run_reactions(&mut self) {
         if !self.reactions.pending.is_empty() {
-            self.run_pending();
+            self.run_pending(Self::close);
         }
     }
 
+    /// `end` ends each one's change.
     #[inline(never)]
-    fn run_pending(&mut self) {
+    pub(crate) fn run_pending(&mut self, end: impl Fn(&mut Self)) {
         let (Some(store), mut next) = (self.store(), 0) else { return };
         while let Some(pending) = self.reactions.pending.get(next) {
             next += 1;
@@ -43,7 +44,7 @@ impl<'s> Transaction<'s> {
                         .and_then(|()| tx.settle())
                 })
             });
-            self.close();
+            end(self);
             if let Err(fault) = outcome {
                 self.report_refused(holder, &reaction, fault);
             }

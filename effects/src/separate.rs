@@ -107,13 +107,12 @@ pub(crate) fn add_older(pulse: &InstantProgram, newer: &mut [f64], older: &[f64]
     };
     for step in &pulse.steps {
         match step {
-            Step::Modify(_, Operation::Multiply, amount) => join(*amount, |a, b| a * b),
-            Step::Modify(_, Operation::Add | Operation::Percent, amount) | Step::Heal(amount) => {
-                join(*amount, |a, b| a + b)
-            }
+            Step::Modify(_, Operation::Multiply, amount, _) => join(*amount, |a, b| a * b),
+            Step::Modify(_, Operation::Add | Operation::Percent, amount, _)
+            | Step::Heal(amount) => join(*amount, |a, b| a + b),
             Step::Damage(whole) => join(whole.amount, |a, b| a + b),
             Step::Parts(parts) => parts.iter().for_each(|part| join(part.amount, |a, b| a + b)),
-            Step::Modify(_, Operation::Set, _)
+            Step::Modify(_, Operation::Set, ..)
             | Step::Revive
             | Step::Cleanse(_)
             | Step::Instances(_)

@@ -5,6 +5,7 @@ use abilium_storage::field::EXPIRES;
 use abilium_storage::{Flags, Key, RowMut, Scratch};
 
 use crate::context::Context;
+use crate::explain::{Explanation, StepKind};
 use crate::fault::Fault;
 use crate::programs::AttributeProgram;
 use crate::transaction::Transaction;
@@ -18,6 +19,7 @@ impl<'s> Transaction<'s> {
         row: RowMut<'s>,
         damage_type: Short<DamageTypeId>,
         mut rest: f64,
+        mut explanation: Option<&mut Explanation>,
     ) -> (f64, bool) {
         let (rules, damage_type) = (self.rules, damage_type.get(self.rules.stamp));
         let covering = rules.active(*row, Key::flags(Flags::ABSORBS)).filter(|(_, effect)| {
@@ -38,6 +40,9 @@ impl<'s> Transaction<'s> {
             let left = rounding::drained(pool, rest, 0.0);
             rest = if left < 0.0 { -left } else { 0.0 };
             ran_out |= left <= 0.0;
+            explanation
+                .iter_mut()
+                .for_each(|it| it.add_change(StepKind::Shield(context.program.id), rest));
             let word = context.program.layout.pool.into();
             self.write.set_context_word(
                 row,

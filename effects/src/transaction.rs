@@ -12,8 +12,12 @@ use abilium_storage::field::RANDOM;
 use abilium_storage::{Access, Journal, Mark, Population, Row, RowMut, RowNotes, Writer};
 use rustc_hash::FxHashSet;
 
+use crate::cause::Cause;
 use crate::chains::{Link, Queue, QueueMark};
 use crate::events::{Audience, EventQueue, LetRange, News, Subscriptions};
+use crate::explain::Explanation;
+use crate::explain::trail::Trail;
+use crate::explain::workings::Workings;
 use crate::fault::{Failure, Fault, Reasons};
 use crate::inputs::Surroundings;
 use crate::programs::Amount;
@@ -79,6 +83,10 @@ impl Frame {
     pub fn after(self, registers: usize) -> Self {
         Self(self.0 + registers)
     }
+
+    pub(crate) fn position(self) -> usize {
+        self.0
+    }
 }
 
 /// A stack of the numbers that have been worked out but not yet applied.
@@ -86,6 +94,7 @@ impl Frame {
 pub(crate) struct Registers {
     values: Vec<f64>,
     top: usize,
+    pub workings: Workings,
 }
 
 impl Registers {
@@ -189,6 +198,8 @@ pub(crate) enum Note {
     Family,
     /// This many instances were cleansed.
     Cleansed(usize),
+    /// This effect, or the host's damage, landed by this trail. Only explanations read it.
+    Landing(Short<EffectId>, Trail),
     /// What an attribute, a tag or a grant was before it changed.
     WasValue(AttributeId, f64),
     WasCount(TagId, u32),
@@ -328,21 +339,26 @@ impl<'s> Transaction<'s> {
         outcome
     }
 
-    /// Makes a change and settles it, undoes all of it, and returns the events that it gave for
-    /// `audience`. Every draw is the middle of its range. The transaction is good for nothing else.
+    /// Makes a change and settles it, undoes all of it, and returns the events and explanations that it
+    /// gave for `audience`. Every draw is the middle of its range. The transaction is good for nothing else.
     pub fn rehearse(
         &mut self,
         audience: &'s Audience,
+        with_reactions: bool,
         change: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<Vec<Event>, Refusal> {
+    ) -> Result<(Vec<Event>, Vec<Explanation>), Refusal> {
         (self.audience, self.recorded, self.previewing) = (audience, audience.of_anyone, true);
         let start = self.savepoint();
         let outcome =
             change(self).and_then(|()| self.settle()).map_err(|fault| self.refusal(fault));
-        let events = outcome.map(|()| self.events.since(start.events, self.rules.stamp));
+        if outcome.is_ok() && with_reactions {
+            self.start_afresh();
+            self.run_pending(Self::start_afresh);
+        }
+        let told = outcome.map(|()| self.events.since(start.events, self.rules.stamp));
         self.return_to(start);
         self.close();
-        events
+        told
     }
 
     /// Makes part of a change. If it fails, that part alone is undone.
@@ -403,6 +419,12 @@ impl<'s> Transaction<'s> {
     #[inline(always)]
     pub(crate) fn close(&mut self) {
         self.write.commit();
+        self.start_afresh();
+    }
+
+    /// Gets ready for the next change, while the last can still be undone.
+    #[inline(always)]
+    fn start_afresh(&mut self) {
         self.registers.top = 0;
         self.notes.clear();
         (self.is_unsettled, self.has_hidden_bases, self.has_overkill) = (false, false, false);
@@ -437,6 +459,29 @@ impl<'s> Transaction<'s> {
         let audience = self.audience;
         self.recorded.wants(kind)
             && (audience.of_everyone.wants(kind) || audience.wants_of(row.entity(), kind))
+    }
+
+    /// Whether the host has this entity explained.
+    #[inline(always)]
+    pub(crate) fn explains(&self, row: Row<'_>) -> bool {
+        self.recorded.explains() && self.audience.explains(row.entity())
+    }
+
+    /// Whether the host has either party explained.
+    #[inline(always)]
+    pub(crate) fn explains_either(
+        &self,
+        cause: &Cause<'_, 's>,
+        target: Option<RowMut<'s>>,
+    ) -> bool {
+        self.recorded.explains() && {
+            std::hint::cold_path();
+            target
+                .map(|it| it.entity())
+                .into_iter()
+                .chain(self.source_of(cause))
+                .any(|it| self.audience.explains(it))
+        }
     }
 
     /// Records an event that has a compact form, and that the host [wants](Self::wants).

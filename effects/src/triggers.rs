@@ -12,6 +12,8 @@ use crate::chains::{
     give,
 };
 use crate::context::Context;
+use crate::explain::trail::Trail;
+use crate::explain::{self, Stop};
 use crate::inputs::Parameters;
 use crate::rules::Rules;
 use crate::transaction::{Note, Reach, Transaction};
@@ -91,7 +93,8 @@ impl<'s> Transaction<'s> {
     #[inline(never)]
     fn pass_on(&mut self, party: StableId, mut incident: Incident) {
         incident.deed.telling = Telling::Queued(self.keep_told(incident.deed));
-        self.reactions.pending.push(Pending::Incident(party, incident));
+        let trail = if self.keeps_trails() { self.trail_to(party, &incident) } else { Trail::NONE };
+        self.reactions.pending.push(Pending::Incident(party, incident, trail));
     }
 
     /// Appends what a cause tells to the queue's known values.
@@ -144,35 +147,49 @@ impl<'s> Transaction<'s> {
         let (rules, on) = (self.rules, incident.on);
         let (may_repeat, mut consumed) =
             (matches!(on, Occasion::Died | Occasion::Killed), Scratch::<InstanceId, 4>::new());
-        for (slot, effect) in rules.active(*row, Key::flags(Flags::triggered_by(on))) {
+        for (slot, effect) in rules.instances(*row, Key::flags(Flags::triggered_by(on))) {
             let (mut is_first, mut consumes) = (true, false);
             for (position, trigger) in effect.triggers.iter().enumerate() {
-                if trigger.on != on
-                    || !self.link.can_go_deeper()
-                    || !chosen(slot)
-                    || !matches(rules, trigger, incident.deed.topic)
-                    || !may_repeat && self.reactions.is_among_causes(self.link, effect.id)
-                {
+                if trigger.on != on || !chosen(slot) {
                     continue;
                 }
                 let context = Context::of(rules, *row, slot);
                 let program = &context.program.triggers[position];
-                if !self.is_ready(context, program) {
-                    continue;
-                }
-                if program.waits {
+                let mut verdict = match () {
+                    () if row.is_paused(slot) => Err(Stop::Paused),
+                    () if !matches(rules, trigger, incident.deed.topic) => Err(Stop::Tags),
+                    () if !self.link.can_go_deeper() => Err(Stop::ChainDepth),
+                    () if !may_repeat && self.reactions.is_among_causes(self.link, effect.id) => {
+                        Err(Stop::OwnChain)
+                    }
+                    () => self.check_ready(context, program),
+                };
+                if verdict.is_ok() && program.waits {
                     self.nominate(
                         (row, context),
                         position,
                         incident,
                         std::mem::take(&mut is_first),
                     );
-                } else if let Ok(true) =
-                    self.fires((row, Some(context)), program, &Cause::new(row, &[]), row)
-                {
-                    let reaction = self.reaction_to((row, context), position, incident);
-                    self.reactions.pending.push(Pending::Reaction(reaction));
-                    consumes |= trigger.consume;
+                    continue;
+                }
+                if verdict.is_ok() {
+                    let Ok(decided) =
+                        self.fires((row, Some(context)), program, &Cause::new(row, &[]), row)
+                    else {
+                        continue;
+                    };
+                    verdict = decided;
+                }
+                match verdict {
+                    Ok(()) => {
+                        let reaction = self.reaction_to((row, context), position, incident);
+                        self.reactions.pending.push(Pending::Reaction(reaction));
+                        consumes |= trigger.consume;
+                    }
+                    Err(stop) => self.report_silence(row, (effect.id, position), stop, |tx| {
+                        tx.trail_to(row.id(), incident)
+                    }),
                 }
             }
             consumed.extend(consumes.then(|| row.instance_id(slot)));
@@ -220,6 +237,13 @@ impl<'s> Transaction<'s> {
     ) -> Reaction {
         let mut reaction =
             self.reaction_of(instance, position, incident.other, &incident.measures());
+        if self.keeps_trails() {
+            let (trail, cause) = (
+                self.trail_to(instance.0.id(), incident),
+                explain::Cause::Trigger(reaction.owner, reaction.holder),
+            );
+            reaction.link.trail = self.reactions.trails.extend(trail, cause);
+        }
         if let Topic::Signal(_, given) = incident.deed.topic {
             std::hint::cold_path();
             let (list, start) = (&mut self.reactions.parameters, reaction.parameters.range().start);
@@ -297,7 +321,7 @@ impl<'s> Transaction<'s> {
         queue
             .known
             .extend(program.for_reactions.iter().map(|&(input, at)| (input, context.capture(at))));
-        Reaction {
+        let mut reaction = Reaction {
             holder: row.entity(),
             source: row.get(SOURCE.at(slot)),
             to: row.id(),
@@ -312,6 +336,14 @@ impl<'s> Transaction<'s> {
             values: Span::default(),
             are_worked_out: false,
             link: self.link.next(),
+        };
+        if self.keeps_trails() {
+            let trail = self.trail_so_far(reaction.ability, reaction.source);
+            reaction.link.trail = self
+                .reactions
+                .trails
+                .extend(trail, explain::Cause::FollowUp(program.id, reaction.holder));
         }
+        reaction
     }
 }

@@ -42,6 +42,7 @@ pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
     let mut dice = Dice::new(seed);
     let mut case = generate::empty_case(&mut dice, mode);
     case.pack.extra_room = [0, 0, 2, 60][seed as usize / MODES.len() % 4];
+    case.options.explains_every = [Some(1), None, Some(2)][seed as usize % 3];
     let mut trial = Trial::new(&case).map_err(|error| {
         format!("seed {seed} makes a pack that does not load:\n{error}\n{}", case.pack.to_toml())
     })?;

@@ -114,6 +114,8 @@ pub struct Options {
     pub subscriptions: Vec<EventKind>,
     /// The kinds that are also wanted of every third entity.
     pub subscriptions_of_some: Vec<EventKind>,
+    /// The entities whose names are multiples of this are explained.
+    pub explains_every: Option<usize>,
     pub is_parallel: bool,
 }
 

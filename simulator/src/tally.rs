@@ -37,6 +37,7 @@ impl Tally {
             } += 1;
         }
         trial.event_kinds.iter().for_each(|kind| *events.entry(kind.name()).or_default() += 1);
+        *events.entry("explained").or_default() += trial.explained;
     }
 
     /// How many operations have run.

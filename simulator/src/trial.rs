@@ -53,6 +53,8 @@ pub struct Trial<'a> {
     pub lines: Vec<Line>,
     /// The kind of every event that should have been recorded.
     pub event_kinds: Vec<EventKind>,
+    /// How many hits and heals have been set against their explanations.
+    pub explained: u64,
     /// Whether it has grown too large to go on with. The operation that made it so is not among `lines`.
     pub is_cut_short: bool,
 }
@@ -77,6 +79,7 @@ impl<'a> Trial<'a> {
             facts: vec![],
             lines: vec![],
             event_kinds: vec![],
+            explained: 0,
             is_cut_short: false,
         })
     }
@@ -165,6 +168,7 @@ impl<'a> Trial<'a> {
         if is_idle && let Some(event) = events.first() {
             return Err(Disagreement::Other(format!("nothing happened, yet there is {event:?}")));
         }
+        self.explained += self.driver.check_explanations(&events).map_err(Disagreement::Other)?;
         let Oracle::Model(model) = &mut self.oracle else { return Ok(()) };
         let mut expected = model.take_notes();
         expected.retain(|note| self.case.options.subscriptions.contains(&note.kind));

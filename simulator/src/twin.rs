@@ -23,7 +23,12 @@ pub struct Twin<'a> {
 
 impl<'a> Twin<'a> {
     pub fn new(pack: &'a Pack, catalog: Catalog, options: &Options) -> Self {
-        let options = Options { subscriptions: Vec::new(), is_parallel: false, ..options.clone() };
+        let options = Options {
+            subscriptions: Vec::new(),
+            explains_every: None,
+            is_parallel: false,
+            ..options.clone()
+        };
         let driver = Driver::new(pack, &catalog, options.clone());
         Self {
             pack,

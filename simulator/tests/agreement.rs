@@ -7,7 +7,7 @@ const EXPECTED: &str = "spawn despawn direct queue preview advance rewind reload
     invalid_entity dead immune \
     missing_fragment missing_parameter not_finite backlogged queue_full stack_limit effect_capacity \
     busy on_cooldown cannot_afford pulsed damaged died revived channel_pulsed reaction_refused \
-    release signal miss summoned";
+    release signal miss summoned explained";
 
 #[test]
 fn the_runtime_follows_the_rules() {

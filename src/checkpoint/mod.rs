@@ -84,6 +84,8 @@ impl Rollback {
 pub struct Checkpoint {
     bookmark: Bookmark<RuntimeState>,
     rules: Arc<Rules>,
+    /// How many explanations there had been.
+    explanations: u64,
 }
 
 impl Checkpoint {
@@ -185,7 +187,11 @@ impl Runtime {
             moment.payloads.clone_from(&self.payloads);
             moment.streaming.clone_from(&self.streaming);
         });
-        Ok(Checkpoint { bookmark, rules: self.rules.clone() })
+        Ok(Checkpoint {
+            bookmark,
+            rules: self.rules.clone(),
+            explanations: self.explanations.count,
+        })
     }
 
     /// Returns the whole world to a checkpoint, so that the same input gives the same handles, events
@@ -291,6 +297,7 @@ impl Runtime {
         let RuntimeState { clock, queues, payloads, streaming, world: _ } =
             checkpoint.bookmark.moment();
         self.clock = *clock;
+        self.explanations.return_to(checkpoint.explanations);
         self.queues.restore(queues);
         self.payloads.clone_from(payloads);
         self.streaming.clone_from(streaming);

@@ -25,12 +25,16 @@ impl Runtime {
             rollback.lapsed.insert(departure.id, Lapsed { kinds, taken: rollback.history.taken() });
         }
         self.unsubscribe_from(departure.entity, EventKind::ALL);
+        self.stop_explaining(departure.entity);
     }
 
     pub(super) fn renew_subscriptions(&mut self, id: StableId, entity: Entity) {
         let Some(Lapsed { kinds, .. }) = self.rollback.lapsed.remove(&id) else { return };
         for kind in EventKind::ALL.iter().filter(|kind| kinds.wants(**kind)) {
             self.subscribe_to(entity, &[*kind]);
+        }
+        if kinds.explains() {
+            self.explain(entity);
         }
     }
 

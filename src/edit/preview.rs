@@ -2,7 +2,8 @@
 
 use abilium_abilities::{Activation, Outcome};
 use abilium_core::{AttributeId, Event, Happening, Refusal};
-use abilium_effects::Audience;
+use abilium_effects::explain::Explanation;
+use abilium_effects::{Audience, Subscriptions};
 use hecs::Entity;
 
 use super::Edit;
@@ -12,6 +13,7 @@ use crate::Catalog;
 #[derive(Clone, Debug)]
 pub struct Preview {
     events: Vec<Event>,
+    explanations: Vec<Explanation>,
     /// For ids from before a patch.
     catalog: Catalog,
 }
@@ -26,6 +28,11 @@ impl Preview {
     /// The events of every kind that it would give, subscribed or not. They are not numbered.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    #[doc(hidden)]
+    pub fn explanations(&self) -> &[Explanation] {
+        &self.explanations
     }
 
     /// By how much an attribute's current value would change.
@@ -58,21 +65,43 @@ impl Edit<'_> {
         source: Entity,
         activation: impl Into<Activation>,
     ) -> Result<Preview, Refusal> {
-        let (activation, everything) = (
-            activation.into().current(&self.runtime.rules).into_owned(),
-            Audience::of_everything(),
-        );
-        let events = {
+        self.rehearse(source, &activation.into(), false)
+    }
+
+    /// As [`preview`](Self::preview), with the reactions that would follow, and with explanations.
+    #[doc(hidden)]
+    pub fn preview_in_full(
+        &mut self,
+        source: Entity,
+        activation: &Activation,
+    ) -> Result<Preview, Refusal> {
+        self.rehearse(source, activation, true)
+    }
+
+    fn rehearse(
+        &mut self,
+        source: Entity,
+        activation: &Activation,
+        in_full: bool,
+    ) -> Result<Preview, Refusal> {
+        let activation = activation.current(&self.runtime.rules).into_owned();
+        let more = if in_full { Subscriptions::EXPLANATIONS } else { Subscriptions::default() };
+        let everything = Audience::of_everyone(Subscriptions::EVENTS.with(more));
+        let told = {
             let (mut tx, mut activator) = self.runtime.begin(self.store.access());
             let (payloads, tx) = (activator.payloads.len(), &mut tx);
-            let events = tx.rehearse(&everything, |tx| {
+            let told = tx.rehearse(&everything, in_full, |tx| {
                 activator.activate(tx, (source, &activation), true, &mut Outcome::done())
             });
             activator.payloads.truncate(payloads);
-            events
+            told
         };
         // It has asked for nothing that counts, and this forgets that.
         self.spawn_summons();
-        events.map(|events| Preview { events, catalog: self.runtime.catalog.clone() })
+        told.map(|(events, explanations)| Preview {
+            events,
+            explanations,
+            catalog: self.runtime.catalog.clone(),
+        })
     }
 }

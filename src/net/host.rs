@@ -64,7 +64,7 @@ impl Host for Runtime {
         let mut wanted = [self.log.of_everyone; 2];
         for (entity, kinds) in &self.log.audience.of_some {
             let all = &mut wanted[usize::from(!chosen(*entity))];
-            *all = all.with(*kinds);
+            *all = all.with(kinds.without(Subscriptions::EXPLANATIONS));
         }
         wanted
     }

@@ -12,6 +12,7 @@ mod cooldowns;
 mod corners;
 mod desync;
 mod events;
+mod explanations;
 mod extensions;
 mod first_fight;
 mod gates;

@@ -8,6 +8,8 @@
 #[doc(hidden)]
 pub mod battle;
 #[doc(hidden)]
+pub mod explanation;
+#[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
 pub mod pack;

@@ -76,6 +76,13 @@ impl Suite {
                 output.result(format_args!(
                     "FAILED  {name}\n        {file}:{line}: {text}\n        {message}"
                 ));
+                if !verdict.last_events.is_empty() {
+                    output.result("        the last events:");
+                    verdict
+                        .last_events
+                        .iter()
+                        .for_each(|line| output.result(format_args!("          {line}")));
+                }
                 tally.failed += 1;
             } else {
                 output.passed(name);

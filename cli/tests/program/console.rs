@@ -131,3 +131,28 @@ fn the_history_is_never_kept_in_a_file_that_holds_something_else() {
         assert_eq!((finished.status, finished.err.as_str()), (0, ""));
     }
 }
+
+#[test]
+fn why_includes_reactions_and_explain_tells_how_a_hit_came_about() {
+    let pack = r#"
+        death.health = "Health"
+        attributes = { Health = { default = 100, min = 0 }, Power.default = 6 }
+        effects.Cut.damage = "source.Power * 2"
+        effects.Prick.damage = 3
+        effects.Thorns = { duration = inf, triggers = [{ on = "damaged", to = "other", cooldown = 5, apply = "Prick" }] }
+        abilities.Slash = { target = ["Cut"] }
+        templates.Unit = { abilities = ["Slash"], effects = ["Thorns"] }
+    "#;
+    let input = "spawn a Unit\nspawn b Unit\nexplain a\nwhy a Slash on b\nexpect a.Health = 100\n\
+        activate a Slash on b\nadvance 1\nactivate a Slash on b\nexplain b";
+    let finished = Folder::with(&[("pack.toml", pack)]).feed("console pack.toml", input.as_bytes());
+    assert_eq!((finished.status, finished.err.as_str()), (0, ""));
+    let (preview, rest) = finished.out.split_once("in detail:").unwrap();
+    assert_has(preview, &["a has had no hit", "a takes 3 damage from b", "a Health 100 -> 97"]);
+    let parts = [
+        "because of effect Prick from b <- trigger of Thorns on b <- effect Cut from a <- ability Slash of a\n",
+        "[1 s] b takes 12 damage from a\n      amount 12: source.Power * 2, with source.Power = 6\n",
+        "[1 s] b has Thorns.triggers[0], on damaged, stay silent: its `cooldown` has 4 s left\n",
+    ];
+    assert_has(rest, &parts);
+}

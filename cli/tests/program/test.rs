@@ -72,3 +72,24 @@ fn a_file_cannot_drive_the_terminal() {
         Folder::with(&[("a.toml", r#"scenarios."\u001b[2J" = "\u001b[2J""#)]).run("test .");
     assert!(finished.out.contains("[2J") && !finished.out.contains('\u{1b}'));
 }
+
+#[test]
+fn a_failure_shows_the_last_twelve_events() {
+    let script = r#"include = ["pack.toml"]
+        scenarios.bad = """
+        spawn a Mage
+        set a Mana 1
+        reload
+        repeat 11 add a Mana 1
+        set a Mana 40
+        expect a.Mana = 51"""
+    "#;
+    let finished =
+        Folder::with(&[("pack.toml", PACK), ("scripts.toml", script)]).run("test scripts.toml");
+    let events: Vec<_> =
+        finished.out.lines().map(str::trim).filter(|it| it.starts_with("[0 s]")).collect();
+    assert_eq!(
+        (events.len(), events[0], events[11]),
+        (12, "[0 s] a Mana 1 -> 2", "[0 s] a Mana 12 -> 40")
+    );
+}

@@ -107,6 +107,26 @@ pub enum Occasion {
 }
 
 impl Occasion {
+    /// As the `on` of a trigger or an intercept spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Damaged => "damaged",
+            Self::DealtDamage => "dealt_damage",
+            Self::Killed => "killed",
+            Self::Died => "died",
+            Self::Activated => "activated",
+            Self::Healed => "healed",
+            Self::DealtHealing => "dealt_healing",
+            Self::Received => "received",
+            Self::Dispelled => "dispelled",
+            Self::Changed => "changed",
+            Self::Signal => "signal",
+            Self::IncomingDamage => "damage",
+            Self::IncomingHealing => "healing",
+            Self::IncomingEffect => "effect",
+        }
+    }
+
     pub fn is_intercepted(self) -> bool {
         matches!(self, Self::IncomingDamage | Self::IncomingHealing | Self::IncomingEffect)
     }

@@ -1,4 +1,4 @@
-//! Writes one line about an ability.
+//! Writes one line about an ability, or a formula.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,6 +11,8 @@ pub struct Summaries<'c> {
     catalog: &'c Catalog,
     /// A compiled formula holds its curve, not the curve's id.
     curves: HashMap<*const Curve, CurveId>,
+    /// The names of a formula's own `let` values, and of those of the persistent effect around it.
+    lets: [Vec<&'c str>; 2],
 }
 
 /// How tightly a written formula holds together.
@@ -27,7 +29,22 @@ impl<'c> Summaries<'c> {
         Self {
             catalog,
             curves: catalog.curves.iter().map(Arc::as_ptr).zip(catalog.ids()).collect(),
+            lets: Default::default(),
         }
+    }
+
+    pub fn with_lets(self, lets: [Vec<&'c str>; 2]) -> Self {
+        Self { lets, ..self }
+    }
+
+    pub fn text(&self, formula: &Formula) -> String {
+        self.formula(formula).0
+    }
+
+    fn let_name(&self, list: usize, index: u8) -> String {
+        self.lets[list]
+            .get(usize::from(index))
+            .map_or_else(|| format!("let {index}"), |it| (*it).to_owned())
     }
 
     pub fn of(&self, ability: &Ability) -> String {
@@ -150,7 +167,7 @@ impl<'c> Summaries<'c> {
             Formula::Chain(first, rest) => return self.chain(first, rest),
             Formula::Constant(value) => value.to_string(),
             Formula::Input(input) => self.input(*input),
-            Formula::Local(index) => format!("let {index}"),
+            Formula::Local(index) => self.let_name(0, *index),
             Formula::Unary(Unary::Negate, x) => format!("-{}", self.amount(x)),
             Formula::Unary(function, x) => call(&lower_case(function), std::slice::from_ref(x)),
             Formula::Curve(curve, x) => {
@@ -229,9 +246,11 @@ impl<'c> Summaries<'c> {
             }
             Input::Cause(name) => format!("cause.{}", catalog.cause_names[usize::from(name)]),
             Input::Fact(Fact::Distance) => "distance()".to_owned(),
+            Input::Fact(Fact::Idle) => "trigger.idle".to_owned(),
+            Input::Fact(Fact::Incoming) => "amount".to_owned(),
             Input::Fact(fact) => lower_case(fact).replace("hit", "hit."),
             Input::Parameter(id) => format!("param.{}", catalog.name(id)),
-            Input::OuterLet(index) => format!("let {index}"),
+            Input::OuterLet(index) => self.let_name(1, index),
         }
     }
 }

@@ -52,17 +52,14 @@ pub(crate) struct Guard {
 pub(super) struct Assembler<'c> {
     catalog: &'c Catalog,
     code: Code,
-    /// The inputs that will be in the first registers before the code runs.
-    given: Vec<Input>,
-    /// Which of those to read from their party all the same.
+    /// Which of the inputs that it is given to read from their party all the same.
     is_live: &'c dyn Fn(Input) -> bool,
     pub context: Option<TagContext>,
     /// Whether constant amounts go in registers too.
     pub stores_constants: bool,
     /// The numbers and the registers of the arguments of the calls that are being lowered.
     arguments: Vec<(u32, usize)>,
-    /// The register of the first `let` value.
-    locals: usize,
+
     next_register: usize,
     /// The last operation, if it is a store that could load the next value too.
     open_store: Option<(Action, usize)>,
@@ -78,14 +75,11 @@ impl<'c> Assembler<'c> {
         given: Vec<Input>,
         is_live: &'c dyn Fn(Input) -> bool,
     ) -> Self {
-        let code = Code { registers: given.len(), ..Code::default() };
-        let (locals, next_register) = (given.len(), given.len());
+        let next_register = given.len();
         Self {
             catalog,
-            code,
-            given,
+            code: Code { registers: next_register, given, ..Code::default() },
             is_live,
-            locals,
             next_register,
             open_store: None,
             context: None,
@@ -117,8 +111,12 @@ impl<'c> Assembler<'c> {
     /// If there is a `when`, takes it and all the code so far apart from what follows.
     pub fn guard(&mut self, when: Option<&Formula>) -> Option<Box<Guard>> {
         let holds = self.outputs([when?]).start;
-        let rest =
-            Code { registers: self.code.registers, reads: self.code.reads, ..Code::default() };
+        let rest = Code {
+            registers: self.code.registers,
+            reads: self.code.reads,
+            given: self.code.given.clone(),
+            ..Code::default()
+        };
         self.open_store = None;
         Some(Box::new(Guard { code: std::mem::replace(&mut self.code, rest), holds }))
     }
@@ -189,7 +187,8 @@ impl<'c> Assembler<'c> {
         match *formula {
             Formula::Constant(value) => Some(Operand::Constant(value)),
             Formula::Local(position) => {
-                Some(Operand::Register(self.locals + usize::from(position)))
+                self.code.lets = self.code.lets.max(usize::from(position) + 1);
+                Some(Operand::Register(self.code.given.len() + usize::from(position)))
             }
             Formula::Input(input) => Some(self.input(self.catalog.scoped(input, self.context))),
             Formula::Argument(number) => {
@@ -200,7 +199,7 @@ impl<'c> Assembler<'c> {
     }
 
     fn input(&mut self, input: Input) -> Operand {
-        let given = self.given.iter().position(|given| *given == input);
+        let given = self.code.given.iter().position(|given| *given == input);
         if let Some(register) = given.filter(|_| !(self.is_live)(input)) {
             return Operand::Register(register);
         }

@@ -112,11 +112,32 @@ pub struct Code {
     pub(super) functions: Vec<Function>,
     /// In authored order.
     pub(super) inputs: Vec<Input>,
+    /// What its first registers hold, and how many after them it reads as `let` values.
+    pub(crate) given: Vec<Input>,
+    pub(crate) lets: usize,
     /// How many it needs.
     pub registers: usize,
     pub draws: bool,
     pub(crate) reads_owner: bool,
     pub reads: Reads,
+}
+
+/// Gives running code the inputs that are in no slot. One that explains it also hears of the rest.
+pub(crate) trait Supply {
+    fn input(&mut self, input: Input) -> Option<f64>;
+    #[inline(always)]
+    fn note_register(&mut self, _register: usize, _value: f64) {}
+    #[inline(always)]
+    fn note_draw(&mut self, _ends: [f64; 2], _value: f64) {}
+    #[inline(always)]
+    fn note_output(&mut self, _register: usize) {}
+}
+
+impl<F: Fn(Input) -> Option<f64>> Supply for F {
+    #[inline(always)]
+    fn input(&mut self, input: Input) -> Option<f64> {
+        self(input)
+    }
 }
 
 /// What running code reads, apart from its registers.
@@ -125,18 +146,21 @@ pub(crate) struct Machine<'a, S> {
     pub target: Numbers<'a>,
     /// With none, each draw is the middle of its range.
     pub stream: Option<u64>,
-    /// Gives an input that is in no slot.
     pub supply: S,
     /// The first in authored order of the inputs that nobody could give.
     pub missing: Option<usize>,
 }
 
-impl<S: Fn(Input) -> Option<f64>> Machine<'_, S> {
+impl<S: Supply> Machine<'_, S> {
     #[inline(always)]
     fn fetch(&mut self, kind: u8, op: &Op, code: &Code, registers: &[f64]) -> f64 {
         let value = match kind {
             0 => return op.constants[0],
-            1 => return registers[op.index as usize],
+            1 => {
+                let value = registers[op.index as usize];
+                self.supply.note_register(op.index as usize, value);
+                return value;
+            }
             2 => self.source.get(op.slot),
             _ => self.target.get(op.slot),
         };
@@ -145,7 +169,7 @@ impl<S: Fn(Input) -> Option<f64>> Machine<'_, S> {
 
     #[cold]
     fn ask(&mut self, code: &Code, input: usize) -> f64 {
-        (self.supply)(code.inputs[input]).unwrap_or_else(|| {
+        self.supply.input(code.inputs[input]).unwrap_or_else(|| {
             self.missing = Some(self.missing.map_or(input, |first| first.min(input)));
             f64::NAN
         })
@@ -153,7 +177,9 @@ impl<S: Fn(Input) -> Option<f64>> Machine<'_, S> {
 
     #[inline(always)]
     fn draw(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * self.stream.as_mut().map_or(0.5, random::draw)
+        let value = low + (high - low) * self.stream.as_mut().map_or(0.5, random::draw);
+        self.supply.note_draw([low, high], value);
+        value
     }
 
     /// Gives the accumulator after one operation; `None` to stop.
@@ -167,7 +193,11 @@ impl<S: Fn(Input) -> Option<f64>> Machine<'_, S> {
         let (action, argument) = (*ACTIONS.get(usize::from(OPCODE >> 2))?, op.argument as usize);
         match action {
             Action::Output if !a.is_finite() => return None,
-            Action::Keep | Action::Output => registers[argument] = a,
+            Action::Keep => registers[argument] = a,
+            Action::Output => {
+                registers[argument] = a;
+                self.supply.note_output(argument);
+            }
             _ => {}
         }
         let x = self.fetch(OPCODE & 3, op, code, registers);

@@ -88,7 +88,8 @@ pub(crate) enum Step {
     Revive,
     Cleanse(Box<[TagQuery]>),
     Instances(Box<InstancesProgram>),
-    Modify(AttributeId, Operation, Amount),
+    /// With its position among the modifiers.
+    Modify(AttributeId, Operation, Amount, u8),
     RemoveTag(TagId),
     AddTag(TagId),
     Timer(Box<Timers>, TimerChange, Amount),
@@ -181,12 +182,14 @@ impl InstantProgram {
                 amount,
             })));
         }
-        for Modifier { attribute, operation, magnitude, live: _, follows_all: _, for_tags: _ } in
-            modifiers
+        for (
+            Modifier { attribute, operation, magnitude, live: _, follows_all: _, for_tags: _ },
+            position,
+        ) in modifiers.iter().zip(0..)
         {
             needs |= lowered.attributes[attribute.index()].domain;
             reads.target |= lowered.attributes[attribute.index()].lines;
-            steps.push(Step::Modify(*attribute, *operation, assembler.amount(magnitude)));
+            steps.push(Step::Modify(*attribute, *operation, assembler.amount(magnitude), position));
         }
         needs.set(FragmentSet::TAGS, !add_tags.is_empty() || !remove_tags.is_empty());
         steps.extend(remove_tags.iter().copied().map(Step::RemoveTag));

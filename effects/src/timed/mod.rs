@@ -17,6 +17,7 @@ use worker::{CHUNK, Job, Worker};
 
 use crate::chains::Pending;
 use crate::decisions::Spent;
+use crate::explain::trail::Trail;
 use crate::transaction::{Stage, Transaction, Workspace};
 
 /// How much one step may ask of an entity.
@@ -157,10 +158,12 @@ impl TimedPhase {
             {
                 let (mark, first) = (tx.reactions.mark(), tx.reactions.pending.len());
                 match tx.reactions.adopt(&from.reactions, *pending, chain) {
-                    Pending::Incident(id, incident) => {
+                    Pending::Incident(id, incident, trail) => {
+                        tx.link.trail = trail;
                         tx.find(id)
                             .into_iter()
                             .for_each(|row| tx.set_off(row, incident.on, || incident));
+                        tx.link.trail = Trail::NONE;
                         tx.reactions.drop_unused(mark);
                     }
                     other => {

@@ -1,6 +1,7 @@
 //! The real runtime, behind the same operations and facts as the model.
 
 mod changes;
+mod explanations;
 mod history;
 mod ids;
 mod observe;
@@ -35,6 +36,7 @@ pub struct Driver {
     /// With the host's own state at that moment.
     quick_save: Option<(WorldSave, Roster, VecDeque<Payload>)>,
     transcript: Option<Transcript>,
+    watch: Option<explanations::Watch>,
 }
 
 fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
@@ -69,6 +71,7 @@ impl Driver {
             saved: BTreeMap::new(),
             quick_save: None,
             transcript: None,
+            watch: None,
         }
     }
 
@@ -83,6 +86,7 @@ impl Driver {
     }
 
     pub fn perform(&mut self, operation: &Operation) -> Verdict {
+        self.watch_explanations(operation);
         let outcome = match operation {
             Operation::Spawn { name, template, at } => self.spawn(*name, *template, *at),
             Operation::Despawn(name) => {
@@ -173,6 +177,7 @@ impl Driver {
         let mut edit = self.runtime.edit(&mut self.world);
         // It must change nothing, whatever its outcome.
         let preview = edit.preview(entity, activation.clone());
+        _ = edit.preview_in_full(entity, &activation);
         let verdict = edit.view().can_activate(entity, activation);
         drop(edit);
         self.write("preview", preview.as_ref().map(|preview| preview.events()));

@@ -160,6 +160,7 @@ fn options(dice: &mut Dice) -> Options {
         queue_capacity: dice.chance(0.15).then(|| dice.between(1, 3)),
         subscriptions: EventKind::ALL.iter().copied().filter(|_| dice.chance(share)).collect(),
         subscriptions_of_some: Vec::new(),
+        explains_every: None,
         is_parallel: dice.chance(0.1),
     }
 }

@@ -17,6 +17,7 @@ mod comparison;
 mod expect;
 mod fault;
 mod flow;
+pub mod narration;
 mod options;
 mod patch;
 mod phrases;
@@ -29,12 +30,14 @@ mod session;
 mod setup;
 mod states;
 mod verbs;
+pub mod wording;
 mod words;
 
-use abilium::Catalog;
+use abilium::{Catalog, EventKind};
 pub use expect::{READINGS, Reading, phase_name};
 pub use fault::Fault;
 pub use options::Options;
+use record::Record;
 pub use roster::Roster;
 pub use session::Session;
 pub use verbs::{VERBS, Verb};
@@ -58,6 +61,8 @@ pub struct Verdict {
     pub failure: Option<Remark>,
     /// What was doubtful on the way.
     pub warnings: Vec<Remark>,
+    /// The last events before a failure, in words, oldest first.
+    pub last_events: Vec<String>,
 }
 
 /// Runs numbered lines in an empty world, up to the first that fails.
@@ -67,6 +72,24 @@ pub fn run<'a>(
     options: &Options,
 ) -> Verdict {
     let lines: Vec<_> = lines.into_iter().collect();
+    let (mut verdict, is_mistaken) = play(catalog, &lines, options, false);
+    // Recording every event would slow the scripts that pass, and a script goes the same way twice.
+    if verdict.failure.is_some() && !is_mistaken {
+        let (again, _) = play(catalog, &lines, options, true);
+        if again.failure == verdict.failure {
+            verdict.last_events = again.last_events;
+        }
+    }
+    verdict
+}
+
+/// Also returns whether it stopped at a line that makes no sense or passes a limit.
+fn play(
+    catalog: &Catalog,
+    lines: &[(usize, &str)],
+    options: &Options,
+    narrates: bool,
+) -> (Verdict, bool) {
     let remark = |(line, text): (usize, &str), message| Remark {
         line,
         text: text.trim().chars().take(200).collect(),
@@ -77,20 +100,29 @@ pub fn run<'a>(
         Ok(session) => session,
         Err(error) => {
             let first = lines.first().copied().unwrap_or_default();
-            return Verdict { failure: Some(remark(first, error.to_string())), ..verdict };
+            return (Verdict { failure: Some(remark(first, error.to_string())), ..verdict }, true);
         }
     };
     for words in lines.iter().filter_map(|(_, text)| split(text).ok()) {
         expect::kinds_needed(&words).for_each(|kind| session.subscribe(&[kind]));
     }
-    for (line, text) in lines {
+    if narrates {
+        session.subscribe(EventKind::ALL);
+    }
+    for &(line, text) in lines {
         let remark = |message| remark((line, text), message);
         let outcome = session.run(text);
         verdict.warnings.extend(session.take_warnings().into_iter().map(remark));
+        if narrates {
+            // At once, since a later line may reload the world or rename an entity.
+            let latest = session.record.take_latest();
+            verdict.last_events.extend(latest.iter().map(|event| narration::line(&session, event)));
+            verdict.last_events.drain(..verdict.last_events.len().saturating_sub(Record::LATEST));
+        }
         if let Err(fault) = outcome {
             verdict.failure = Some(remark(fault.describe(session.runtime().catalog())));
-            break;
+            return (verdict, matches!(fault, Fault::Mistake(_)));
         }
     }
-    verdict
+    (verdict, false)
 }

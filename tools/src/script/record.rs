@@ -1,6 +1,6 @@
 //! What a script remembers of its events.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
 use abilium::hecs::Entity;
@@ -14,12 +14,14 @@ pub(super) struct Record {
     lets: HashMap<(Entity, String), f64>,
     /// The events themselves, up to [`Record::KEPT`], if someone is watching.
     pub kept: Option<Vec<Event>>,
+    latest: VecDeque<Event>,
 }
 
 impl Record {
     /// The kinds that report `let` values.
     pub const WITH_LETS: [EventKind; 2] = [EventKind::Applied, EventKind::Pulsed];
     const KEPT: usize = 1000;
+    pub const LATEST: usize = 12;
 
     pub fn note(&mut self, catalog: &Catalog, event: Event) {
         let kind = event.what.kind();
@@ -37,6 +39,15 @@ impl Record {
         if let Some(kept) = self.kept.as_mut().filter(|kept| kept.len() < Self::KEPT) {
             kept.push(event);
         }
+        if self.latest.len() == Self::LATEST {
+            self.latest.pop_front();
+        }
+        self.latest.push_back(event);
+    }
+
+    /// The last few events since the last call.
+    pub fn take_latest(&mut self) -> VecDeque<Event> {
+        std::mem::take(&mut self.latest)
     }
 
     fn note_lets<'c>(&mut self, entity: Entity, names: impl Iterator<Item = &'c str>, lets: &Lets) {

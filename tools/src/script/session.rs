@@ -109,12 +109,18 @@ impl Session {
         self.allowance = Allowance::new(&self.options);
     }
 
-    /// What an activation would do. Nothing changes.
+    /// What an activation and its reactions would do. Nothing changes.
     ///
     /// # Errors
     /// If a gate or an effect would refuse it.
-    pub fn preview(&mut self, source: Entity, activation: Activation) -> Result<Preview, Refusal> {
-        self.runtime.edit(&mut self.world).preview(source, activation)
+    pub fn preview(&mut self, source: Entity, activation: &Activation) -> Result<Preview, Refusal> {
+        self.runtime.edit(&mut self.world).preview_in_full(source, activation)
+    }
+
+    /// Has all that have been named so far explained.
+    pub fn explain_all(&mut self) {
+        let named = self.roster.names().filter_map(|name| self.roster.get(name));
+        named.filter(|it| self.world.contains(*it)).for_each(|it| self.runtime.explain(it));
     }
 
     /// Takes what the runtime has released, so that nothing piles up.

@@ -49,7 +49,7 @@ pub(super) fn from_terminal(
     let _ = history.as_ref().map(|path| editor.load_history(path));
     streams.note("Type `help` for the commands, Tab to complete and Ctrl-D to leave.");
     while !console.has_quit && !streams.is_closed() {
-        let now = super::wording::figure(console.session.runtime().now().seconds());
+        let now = abilium_tools::script::wording::figure(console.session.runtime().now().seconds());
         let text = match editor.readline(&format!("{now} s> ")) {
             Ok(text) => text,
             Err(ReadlineError::Interrupted) => continue,

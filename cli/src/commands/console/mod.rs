@@ -4,10 +4,9 @@ mod completion;
 mod help;
 mod history;
 mod input;
-mod narration;
+
 mod show;
 mod why;
-mod wording;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -15,7 +14,7 @@ use std::path::PathBuf;
 use abilium::{BuildError, Catalog, EventKind};
 use abilium_tools::output::Output;
 use abilium_tools::pack;
-use abilium_tools::script::{self, Fault, Options, Session, VERBS, Verb, Words};
+use abilium_tools::script::{self, Fault, Options, Session, VERBS, Verb, Words, narration};
 
 use crate::streams::{Status, Streams};
 
@@ -51,11 +50,15 @@ pub fn run(args: &Args, streams: &mut Streams) -> Status {
 }
 
 /// The commands that only the console has: how each is written, and what it does.
-const OWN_VERBS: [(&str, &str); 5] = [
+const OWN_VERBS: [(&str, &str); 6] = [
     ("show [E]", "Explains an entity, or lists them all."),
     (
         "why E ABILITY [on E] [at X Y Z] [among E ...] [with P=V ...]",
-        "Says what would refuse an activation, or what it would do.",
+        "Says what would refuse an activation, or what it and its reactions would do.",
+    ),
+    (
+        "explain E",
+        "Shows how its last hits and heals came about, and why its triggers stayed silent.",
     ),
     ("list [templates|abilities|effects|attributes|tags]", "Lists the content's names."),
     ("help [COMMAND]", "Lists the commands, or explains one."),
@@ -91,6 +94,7 @@ impl Console {
     /// Runs a line, and writes its answer and what it made happen. An error is left to the caller.
     fn run(&mut self, line: &str, streams: &mut Streams) -> Result<(), String> {
         self.session.renew_limits();
+        self.session.explain_all();
         let (before, flying) = (self.session.event_count(), self.session.payloads_in_flight());
         let answer = self.answer(line);
         let (events, count) = (self.session.take_events(), self.session.event_count() - before);
@@ -118,6 +122,7 @@ impl Console {
         match name.as_str() {
             "show" => show::show(&self.session, &mut words),
             "why" => why::why(&mut self.session, &mut words),
+            "explain" => why::explain_latest(&self.session, &mut words),
             "list" => help::list(self.catalog(), &mut words),
             "help" | "?" => help::help(&mut words),
             "quit" | "exit" => {

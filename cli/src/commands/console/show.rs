@@ -5,7 +5,7 @@ use abilium::{
 };
 use abilium_tools::script::{Fault, Session, Words, phase_name};
 
-use super::wording::{Names, figure, place, span};
+use abilium_tools::script::wording::{Names, figure, place, span};
 
 pub(super) fn show(session: &Session, words: &mut Words<'_>) -> Result<Vec<String>, Fault> {
     let (names, view) = (Names(session), session.runtime().view(session.world()));

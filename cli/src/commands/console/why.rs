@@ -1,18 +1,45 @@
-//! `why`: what would refuse an activation, with its numbers.
+//! `why` and `explain`: what an activation would do, and how what has happened came about.
 
+use abilium::explain::{Explained, Explanation};
 use abilium::hecs::Entity;
 use abilium::{About, Code, Refusal, Subject};
-use abilium_tools::script::{Fault, Session, Words};
+use abilium_tools::script::wording::{Names, figures, span};
+use abilium_tools::script::{Fault, Session, Words, narration};
 
-use super::narration;
-use super::wording::{Names, figures, span};
+/// How many explanations `explain` shows.
+const LATEST: usize = 5;
+
+pub(super) fn explain_latest(
+    session: &Session,
+    words: &mut Words<'_>,
+) -> Result<Vec<String>, Fault> {
+    let entity = session.roster().read(words)?;
+    words.end()?;
+    let concerns = |it: &&Explanation| match it.what {
+        Explained::Hit { source, .. } | Explained::Heal { source, .. }
+            if source == Some(entity) =>
+        {
+            true
+        }
+        _ => it.entity == entity,
+    };
+    let latest: Vec<_> =
+        session.runtime().explanations().rev().filter(concerns).take(LATEST).collect();
+    if latest.is_empty() {
+        return Ok(vec![format!(
+            "{} has had no hit, heal or silent trigger lately",
+            Names(session).entity(entity)
+        )]);
+    }
+    Ok(narration::of_explanations(session, latest.into_iter().rev()))
+}
 
 pub(super) fn why(session: &mut Session, words: &mut Words<'_>) -> Result<Vec<String>, Fault> {
     let (source, activation) = session.read_activation(words)?;
     words.end()?;
     let (ability, target) = (activation.ability(), activation.target());
     let gates = session.runtime().view(session.world()).can_activate(source, activation.clone());
-    let preview = gates.and_then(|()| session.preview(source, activation));
+    let preview = gates.and_then(|()| session.preview(source, &activation));
     let names = Names(session);
     let (who, what) = (names.entity(source), names.of(ability));
     Ok(match preview {
@@ -20,6 +47,10 @@ pub(super) fn why(session: &mut Session, words: &mut Words<'_>) -> Result<Vec<St
             let events = preview.events();
             let mut lines = vec![format!("{who} can use {what}")];
             lines.extend(narration::of_all(session, events, events.len() as u64));
+            if !preview.explanations().is_empty() {
+                lines.push("in detail:".to_owned());
+                lines.extend(narration::of_explanations(session, preview.explanations().iter()));
+            }
             lines
         }
         Err(refusal) => vec![

@@ -1,11 +1,12 @@
-//! Names and numbers as the console prints them.
+//! Names and numbers as the console and failed scenarios print them.
 
 use abilium::hecs::Entity;
 use abilium::{Id, Position, StableId, Time};
-use abilium_tools::script::Session;
+
+use super::Session;
 
 /// A number to at most four decimals, unless that would hide it.
-pub(super) fn figure(value: f64) -> String {
+pub fn figure(value: f64) -> String {
     if is_extreme(value) {
         return format!("{value:.3e}");
     }
@@ -14,7 +15,7 @@ pub(super) fn figure(value: f64) -> String {
 }
 
 /// Two numbers that are set against each other: in full, if rounding would make them look equal.
-pub(super) fn figures(values: [f64; 2]) -> [String; 2] {
+pub fn figures(values: [f64; 2]) -> [String; 2] {
     let rounded = values.map(figure);
     if rounded[0] != rounded[1] || values[0] == values[1] {
         return rounded;
@@ -26,17 +27,17 @@ fn is_extreme(value: f64) -> bool {
     value != 0.0 && !(1e-4..1e15).contains(&value.abs())
 }
 
-pub(super) fn span(time: Time) -> String {
+pub fn span(time: Time) -> String {
     if time == Time::FOREVER { "forever".to_owned() } else { figure(time.seconds()) + " s" }
 }
 
-pub(super) fn place(position: Position) -> String {
+pub fn place(position: Position) -> String {
     position.to_array().map(|coordinate| coordinate.to_string()).join(" ")
 }
 
 /// Looks up the names of one session.
 #[derive(Clone, Copy)]
-pub(super) struct Names<'s>(pub &'s Session);
+pub struct Names<'s>(pub &'s Session);
 
 impl<'s> Names<'s> {
     pub fn of(self, id: impl Id) -> &'s str {

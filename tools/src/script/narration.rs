@@ -1,22 +1,52 @@
 //! Events in words.
 
+use abilium::explain::Explanation;
 use abilium::hecs::Entity;
 use abilium::{Ending, Event, Happening, Lets, Refusal};
-use abilium_tools::script::Session;
+
+use super::Session;
 
 use super::wording::{Names, figure, figures, span};
+use crate::explanation::Naming;
 
 const MOST_LINES: usize = 40;
 
 /// The first of `count` events, one to a line.
-pub(super) fn of_all(session: &Session, events: &[Event], count: u64) -> Vec<String> {
-    let names = Names(session);
-    let line = |event: &Event| {
-        format!("  [{}] {} {}", span(event.time), names.entity(event.entity), of(names, event.what))
-    };
-    let mut lines: Vec<String> = events.iter().take(MOST_LINES).map(line).collect();
+pub fn of_all(session: &Session, events: &[Event], count: u64) -> Vec<String> {
+    let mut lines: Vec<String> =
+        events.iter().take(MOST_LINES).map(|it| format!("  {}", line(session, it))).collect();
     let rest = count.saturating_sub(lines.len() as u64);
     lines.extend((rest > 0).then(|| format!("  and {rest} more")));
+    lines
+}
+
+pub fn line(session: &Session, event: &Event) -> String {
+    let names = Names(session);
+    format!("[{}] {} {}", span(event.time), names.entity(event.entity), of(names, event.what))
+}
+
+/// Each explanation's headline with its details under it, for as many as fit on a screen.
+pub fn of_explanations<'e>(
+    session: &Session,
+    explanations: impl Iterator<Item = &'e Explanation>,
+) -> Vec<String> {
+    let naming = Naming {
+        catalog: session.runtime().catalog(),
+        entity: &|it| Names(session).entity(it).to_owned(),
+    };
+    let (mut lines, mut explanations) = (Vec::new(), explanations);
+    while lines.len() < MOST_LINES
+        && let Some(explanation) = explanations.next()
+    {
+        let account = naming.account(explanation);
+        lines.push(format!("  [{}] {}", span(explanation.time), account.headline));
+        lines.extend(account.details().iter().map(|line| format!("      {line}")));
+    }
+    lines.extend(
+        Some(explanations.count())
+            .filter(|rest| *rest > 0)
+            .map(|rest| format!("  and {rest} more")),
+    );
     lines
 }
 
