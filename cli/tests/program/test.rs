@@ -87,9 +87,6 @@ fn a_failure_shows_the_last_twelve_events() {
     let finished =
         Folder::with(&[("pack.toml", PACK), ("scripts.toml", script)]).run("test scripts.toml");
     let events: Vec<_> =
-        finished.out.lines().map(str::trim).filter(|it| it.starts_with("[0 s]")).collect();
-    assert_eq!(
-        (events.len(), events[0], events[11]),
-        (12, "[0 s] a Mana 1 -> 2", "[0 s] a Mana 12 -> 40")
-    );
+        finished.out.lines().filter_map(|it| Some(it.split_once(" s] ")?.1)).collect();
+    assert_eq!((events.len(), events[0], events[11]), (12, "a Mana 1 -> 2", "a Mana 12 -> 40"));
 }

@@ -8,7 +8,7 @@ use abilium::{Position, StableId, Team, View};
 use crate::content::Sight;
 
 /// Who is near is worked out once in so many sends.
-const SENDS_APART: u32 = 4;
+const SENDS_APART: u32 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
