@@ -1,7 +1,6 @@
 //! Admitting an effect, and applying an instant one.
 
-use abilium_core::catalog::{Instant, Occasion, Operation};
-use abilium_core::formula::Formula;
+use abilium_core::catalog::{Occasion, Operation};
 use abilium_core::{Code, EffectId, EventKind, InstanceId, Short, Subject};
 use abilium_storage::{Flags, Key, RowMut, Scratch};
 
@@ -9,6 +8,7 @@ use crate::cause::Cause;
 use crate::chains::{Deed, Given, Incident, Measures, Topic};
 use crate::damage::{Blow, Dealt};
 use crate::events::News;
+use crate::explain::FormulaOf;
 use crate::fault::Fault;
 use crate::intercepts::Incoming;
 use crate::modifiers::compounded;
@@ -338,7 +338,7 @@ impl<'s> Transaction<'s> {
                 } else {
                     [wanted - old; 2]
                 };
-                let formula: &dyn Fn(&Instant) -> Option<&Formula> =
+                let formula: FormulaOf<'_> =
                     &|it| Some(&it.modifiers.get(usize::from(position))?.magnitude);
                 (
                     self.explain_heal(blow, (amount, formula), amounts),

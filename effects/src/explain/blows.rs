@@ -11,6 +11,9 @@ use crate::damage::Blow;
 use crate::programs::{Amount, DamageProgram};
 use crate::transaction::Transaction;
 
+/// Picks one of an effect's formulas.
+pub(crate) type FormulaOf<'a> = &'a dyn Fn(&Instant) -> Option<&Formula>;
+
 impl<'s> Transaction<'s> {
     pub(super) fn explanation(
         &self,
@@ -40,7 +43,7 @@ impl<'s> Transaction<'s> {
         let (source, stamp) = (self.source_of(blow.cause), self.rules.stamp);
         let (effect, damage_type) = (blow.effect.get(stamp), damage.damage_type.get(stamp));
         let working =
-            self.working_in(blow, damage.amount, |it| Some(&it.damage.get(position)?.amount));
+            self.working_in(blow, damage.amount, &|it| Some(&it.damage.get(position)?.amount));
         let given = self.registers.get(blow.frame, damage.amount);
         self.explain_blow(
             blow,
@@ -55,7 +58,7 @@ impl<'s> Transaction<'s> {
     pub(crate) fn explain_heal(
         &mut self,
         blow: &Blow<'_, 's>,
-        (magnitude, formula): (Amount, &dyn Fn(&Instant) -> Option<&Formula>),
+        (magnitude, formula): (Amount, FormulaOf<'_>),
         [given, amount]: [f64; 2],
     ) -> Explanation {
         let (source, effect) = (self.source_of(blow.cause), self.rules.id(blow.effect.to_bits()));
@@ -85,7 +88,7 @@ impl<'s> Transaction<'s> {
         &mut self,
         blow: &Blow<'_, 's>,
         amount: Amount,
-        formula: impl Fn(&Instant) -> Option<&Formula>,
+        formula: FormulaOf<'_>,
     ) -> Option<Working> {
         let effect = &self.rules[blow.effect.get(self.rules.stamp)?];
         let (instant, outer) =

@@ -11,6 +11,7 @@ pub(crate) mod workings;
 use abilium_core::{AbilityId, AttributeId, DamageTypeId, EffectId, Event, Happening, TagId, Time};
 use hecs::Entity;
 
+pub(crate) use blows::FormulaOf;
 pub(crate) use silence::Stop;
 
 /// Why one hit or heal came to what it did, or why one trigger did not fire.
