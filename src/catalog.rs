@@ -14,6 +14,8 @@ use abilium_core::catalog::UnknownName;
 use abilium_core::compile::{Defined, Use};
 use abilium_core::definitions::Definitions;
 use abilium_core::diagnostic::{self as inner, Excuses, Loaded, Origin};
+#[cfg(feature = "__tools")]
+use abilium_core::source::Source;
 use abilium_core::{
     AbilityId, About, AttributeId, DamageTypeId, EffectId, GroupId, Id, Meta, ParameterId, Refusal,
     TagId, Team, TemplateId,
@@ -58,6 +60,8 @@ struct Notes {
     authored: Vec<(Defined, Option<Origin>)>,
     excuses: Excuses,
     intents: OnceLock<Vec<Intent>>,
+    #[cfg(feature = "__tools")]
+    source: Source,
 }
 
 macro_rules! lookups {
@@ -120,11 +124,26 @@ impl Catalog {
         abilium_content::schema()
     }
 
+    /// This content, changed and compiled again. It is for the tools, and no part of the public interface.
+    #[cfg(feature = "__tools")]
+    #[doc(hidden)]
+    pub fn amended(&self, amend: impl FnOnce(Source) -> Source) -> Result<Self, ContentError> {
+        Self::from_loaded(Loaded::from_source(amend(self.notes.source.clone())))
+    }
+
     fn from_loaded(loaded: Result<Loaded, Vec<inner::Diagnostic>>) -> Result<Self, ContentError> {
-        let Loaded { catalog, warnings, uses, authored, excuses } =
+        let Loaded { catalog, warnings, uses, authored, excuses, source: _source } =
             loaded.map_err(ContentError::new)?;
         let warnings = warnings.into_iter().map(Diagnostic).collect();
-        let notes = Notes { warnings, uses, authored, excuses, intents: OnceLock::new() };
+        let notes = Notes {
+            warnings,
+            uses,
+            authored,
+            excuses,
+            intents: OnceLock::new(),
+            #[cfg(feature = "__tools")]
+            source: _source,
+        };
         Ok(Self { inner: Arc::new(catalog), notes: Arc::new(notes), lineage: Default::default() })
     }
 

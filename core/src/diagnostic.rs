@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::Catalog;
 use crate::compile::{Defined, Problem, Use};
+use crate::source::Source;
 
 /// A place in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +48,7 @@ pub struct Loaded {
     /// The definitions that were written by hand, not implied or imported.
     pub authored: Vec<(Defined, Option<Origin>)>,
     pub excuses: Excuses,
+    pub source: Source,
 }
 
 /// The definitions that the content's author does not want to be warned of.
@@ -58,8 +60,12 @@ pub struct Excuses {
 
 impl Loaded {
     /// Compiles definitions that come from no file.
-    pub fn new(mut definitions: crate::definitions::Definitions) -> Result<Self, Vec<Diagnostic>> {
-        let compiled = crate::compile::compile(&mut definitions, &[]);
+    pub fn new(definitions: crate::definitions::Definitions) -> Result<Self, Vec<Diagnostic>> {
+        Self::from_source(Source { definitions, redirects: Vec::new() })
+    }
+
+    pub fn from_source(mut source: Source) -> Result<Self, Vec<Diagnostic>> {
+        let compiled = crate::compile::compile(&mut source.definitions, &source.redirects);
         let diagnostics = compiled.problems.into_iter().map(Diagnostic::from).collect();
         let Some(catalog) = compiled.catalog else { return Err(diagnostics) };
         let authored = compiled.declared.iter().map(|(defined, _)| (*defined, None)).collect();
@@ -69,6 +75,7 @@ impl Loaded {
             uses: compiled.uses,
             authored,
             excuses: Excuses::default(),
+            source,
         })
     }
 }

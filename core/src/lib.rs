@@ -12,6 +12,7 @@ pub mod keys;
 pub mod limits;
 pub mod outline;
 pub mod rounding;
+pub mod source;
 
 mod event;
 mod handles;

@@ -8,6 +8,8 @@
 #[doc(hidden)]
 pub mod battle;
 #[doc(hidden)]
+pub mod dummy;
+#[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
 pub mod pack;

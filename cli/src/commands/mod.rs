@@ -3,6 +3,7 @@
 pub mod battle;
 pub mod check;
 pub mod console;
+pub mod dummy;
 pub mod inspect;
 pub mod schema;
 pub mod test;

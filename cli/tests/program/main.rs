@@ -3,6 +3,7 @@
 mod battle;
 mod check;
 mod console;
+mod dummy;
 mod launch;
 mod manual;
 mod packs;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use abilium_core::compile::{Redirect, brief, compile};
 use abilium_core::definitions::Definitions;
 use abilium_core::diagnostic::{Diagnostic, Excuses, Loaded};
+use abilium_core::source::Source;
 use abilium_core::{Kind, limits};
 
 use self::imports::CurveOptions;
@@ -295,6 +296,7 @@ impl<'f> Pack<'f> {
             excuses.intended.extend(named);
         }
         let authored = defined.into_iter().zip(report.origins(&spans)).collect();
-        Ok(Loaded { catalog, warnings: report.finish(), uses: compiled.uses, authored, excuses })
+        let (uses, source) = (compiled.uses, Source { definitions, redirects });
+        Ok(Loaded { catalog, warnings: report.finish(), uses, authored, excuses, source })
     }
 }

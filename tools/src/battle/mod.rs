@@ -25,8 +25,11 @@ pub use field::HERTZ;
 pub use network::{NetOptions, NetSummary};
 pub use scene::{Battle, Bookmark, Observer, Stage};
 pub use setup::Options;
+pub(crate) use setup::runtime;
 pub use sides::Sides;
 pub use summary::{FrameTimes, Summary, grouped};
+pub(crate) use summons::summoned_templates;
+pub(crate) use tactics::{Mark, Tactic};
 
 /// The length of a frame.
 pub const FRAME: Time = Time::frame(HERTZ);

@@ -37,7 +37,7 @@ pub(super) fn pool(options: Options) -> Result<Option<Arc<ThreadPool>>, Error> {
 }
 
 /// A runtime in which the game's policies and conditions always pass and its plans add nothing.
-pub(super) fn runtime(
+pub(crate) fn runtime(
     catalog: &Catalog,
     options: Options,
     pool: Option<Arc<ThreadPool>>,

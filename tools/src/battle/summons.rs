@@ -7,7 +7,7 @@ use super::HERTZ;
 use super::dice::Dice;
 
 /// The templates that some effect summons, each once.
-pub(super) fn summoned_templates(catalog: &Catalog) -> Vec<TemplateId> {
+pub(crate) fn summoned_templates(catalog: &Catalog) -> Vec<TemplateId> {
     let mut templates: Vec<_> =
         catalog.ids().filter_map(|effect| catalog.effect_info(effect)?.summons()).collect();
     templates.sort_unstable();

@@ -10,3 +10,4 @@ mod timeline;
 mod totals;
 
 pub use recorder::Recorder;
+pub(crate) use totals::Credit;

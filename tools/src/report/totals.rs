@@ -6,10 +6,16 @@ use abilium::{AbilityId, Code, EffectId, Ending, Event, EventKind, Happening};
 
 /// What damage or healing is credited to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Credit {
+pub(crate) enum Credit {
     Ability(AbilityId),
     /// An effect that no ability applied.
     Effect(EffectId),
+}
+
+impl Credit {
+    pub fn of(ability: Option<AbilityId>, effect: EffectId) -> Self {
+        ability.map_or(Self::Effect(effect), Self::Ability)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,12 +51,12 @@ impl Totals {
                 self.account(Credit::Ability(ability)).uses += 1
             }
             Happening::Damaged { ability, effect: Some(effect), amount, health_lost, .. } => {
-                let account = self.account(ability.map_or(Credit::Effect(effect), Credit::Ability));
+                let account = self.account(Credit::of(ability, effect));
                 account.damage += amount;
                 account.health_lost += health_lost;
             }
             Happening::Healed { ability, effect, amount, .. } => {
-                let credit = ability.map_or(Credit::Effect(effect), Credit::Ability);
+                let credit = Credit::of(ability, effect);
                 self.account(credit).healing += amount;
             }
             Happening::AbilityEnded { ending: Ending::Failed(refusal), .. } => {

@@ -3,6 +3,7 @@
 mod battle;
 mod battle_network;
 mod battle_summons;
+mod dummy;
 mod game;
 mod scenarios;
 mod scripts;
