@@ -1038,7 +1038,7 @@ typedef struct AbiliumState {
   size_t threshold_count;
 } AbiliumState;
 
-// The findings of a restore or a load.
+// The findings of a restore, a load or a patch.
 typedef uint64_t AbiliumReport;
 
 // A part of a snapshot: one of `ABILIUM_SECTION_*`.
@@ -1054,7 +1054,7 @@ typedef uint32_t AbiliumRemedy;
 typedef struct AbiliumFinding {
   // The queued restore that found it, or 0.
   AbiliumRequest request;
-  // The entity that was being restored, or 0.
+  // The entity that was being restored, or 0. For a patch, the one with the lowest stable id.
   AbiliumEntity entity;
   // Where the fault is.
   AbiliumSection section;
@@ -1066,6 +1066,8 @@ typedef struct AbiliumFinding {
   const char *name;
   // All of it in words, for logs.
   const char *message;
+  // How many entities it is about. That is 1, unless a patch has adjusted many alike.
+  size_t entity_count;
 } AbiliumFinding;
 
 // Returns what the host's own save calls `target`, in 1 to 255 bytes, or null. The string is copied
@@ -2142,6 +2144,10 @@ AbiliumStatus abilium_catalog_ids(AbiliumCatalog catalog,
 // The declared name of an id of any kind. The catalog owns the string.
 AbiliumStatus abilium_catalog_name(AbiliumCatalog catalog, AbiliumId id, const char **out);
 
+// The id by which a catalog from `abilium_runtime_catalog` knows one from before a patch, or
+// `ABILIUM_FOREIGN_ID` if its name has gone. Renew an id that you keep before comparing it with a new one.
+AbiliumStatus abilium_catalog_current_id(AbiliumCatalog catalog, AbiliumId id, AbiliumId *out);
+
 // The errors and warnings, in the order of the files.
 AbiliumStatus abilium_diagnostics_list(AbiliumDiagnostics diagnostics,
                                        struct AbiliumDiagnostic *out,
@@ -2923,6 +2929,21 @@ AbiliumStatus abilium_reset_region(AbiliumRuntime runtime,
                                    AbiliumRegion region,
                                    AbiliumSaveMode mode,
                                    size_t *count);
+
+// Gives a running world new content, whole or not at all. Entities keep their handles, timers, queued
+// commands and subscriptions. Earlier checkpoints are refused from now on.
+//
+// An earlier id goes on working in the runtime's calls while its name exists, and otherwise gives
+// `ABILIUM_FOREIGN_ID`. Events and reads give the new catalog's ids: see `abilium_catalog_current_id`.
+//
+// It returns `ABILIUM_INVALID_CONTENT` if the content lacks a template that has entities, or names an
+// extension that the runtime lacks. `report` may be null. Otherwise it gets what was dropped or reset,
+// or why a migration failed; or 0 if there is nothing to say.
+AbiliumStatus abilium_patch(AbiliumRuntime runtime, AbiliumCatalog catalog, AbiliumReport *report);
+
+// A new handle to the content that a runtime has now, which the caller destroys. Unlike the catalog that
+// was given to `abilium_patch`, it also takes the ids of the runtime's earlier catalogs.
+AbiliumStatus abilium_runtime_catalog(AbiliumView view, AbiliumCatalog *out);
 
 // Starts a reader for `abilium_read_changes`. A runtime can have eight at once.
 AbiliumStatus abilium_change_reader_create(AbiliumRuntime runtime, AbiliumChangeReader *out);

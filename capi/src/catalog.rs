@@ -83,6 +83,7 @@ struct Lookups {
 }
 
 pub(crate) struct Described<'c> {
+    pub current: AbiliumId,
     pub name: &'c str,
     pub meta: Option<&'c Meta>,
 }
@@ -92,8 +93,12 @@ const fn lookups<I: Id>() -> Lookups {
         id: |catalog, name| catalog.id::<I>(name).map(Id::to_bits),
         ids: |catalog| catalog.ids::<I>().map(Id::to_bits).collect(),
         describe: |catalog, bits| {
-            let id = I::from_bits(bits)?;
-            Some(Described { name: catalog.name(id)?, meta: catalog.meta(id) })
+            let id = catalog.current(I::from_bits(bits)?)?;
+            Some(Described {
+                current: id.to_bits(),
+                name: catalog.name(id)?,
+                meta: catalog.meta(id),
+            })
         },
     }
 }
@@ -220,4 +225,16 @@ pub unsafe extern "C" fn abilium_catalog_name(
     consult(catalog, |content| {
         Out::required(out, "out")?.give(content.strings.keep(describe(&content.catalog, id)?.name))
     })
+}
+
+/// The id by which a catalog from `abilium_runtime_catalog` knows one from before a patch, or
+/// `ABILIUM_FOREIGN_ID` if its name has gone. Renew an id that you keep before comparing it with a new one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_catalog_current_id(
+    catalog: AbiliumCatalog,
+    id: AbiliumId,
+    out: *mut AbiliumId,
+) -> AbiliumStatus {
+    let out = Out::required(out, "out").map(Out::cleared);
+    consult(catalog, |content| out?.give(describe(&content.catalog, id)?.current))
 }

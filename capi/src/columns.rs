@@ -3,9 +3,10 @@
 use abilium::Position;
 
 use crate::batch::each;
-use crate::engine::{change, read};
+use crate::engine::{borrow, change, read};
 use crate::pointers::{OutColumn, items, strided};
 use crate::read::no_attribute;
+use crate::scope::Lent;
 use crate::status::AbiliumStatus;
 use crate::types::*;
 
@@ -90,8 +91,9 @@ pub unsafe extern "C" fn abilium_values(
     stride: usize,
     statuses: *mut AbiliumStatus,
 ) -> AbiliumStatus {
-    read(view, |view| {
-        let (out, attribute) = (OutColumn::strided(out, stride, count, "out")?, id_of(attribute)?);
+    borrow(view, |Lent { view, running, .. }| {
+        let (out, attribute) =
+            (OutColumn::strided(out, stride, count, "out")?, running.id(attribute)?);
         let outcomes = items(entities, count, "entities")?.enumerate().map(|(index, entity)| {
             let value = view.get(entity_of(entity)).map(|it| it.value(attribute));
             out.put(index, value.ok().flatten().unwrap_or(f64::NAN));

@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::sync::{Arc, RwLock};
 
 use abilium::hecs::World;
-use abilium::{Commands, Edit, EntityView, Event, Payload, Runtime, View};
+use abilium::{Commands, Edit, EntityView, Event, Id, Payload, Runtime, View};
 
-use crate::content::Content;
+use crate::content::Running;
 use crate::event::EventDetails;
 use crate::failure::{Failure, Fallible, call};
 use crate::handles::{Handles, Recent};
 use crate::scope::{self, Lent, Loan};
 use crate::status::*;
 use crate::threads::Workers;
-use crate::types::{AbiliumEntity, AbiliumRuntime, AbiliumView, entity_of};
+use crate::types::{AbiliumEntity, AbiliumId, AbiliumRuntime, AbiliumView, entity_of};
 
 pub(crate) static ENGINES: Handles<Engine> = Handles::new("runtime, or view on this thread");
 
@@ -22,7 +22,7 @@ thread_local! {
 }
 
 pub(crate) struct Engine {
-    pub content: Arc<Content>,
+    pub running: Arc<Running>,
     /// Outside the lock, so that queueing does not wait for a step.
     pub commands: Commands,
     state: RwLock<State>,
@@ -63,11 +63,15 @@ impl State {
 }
 
 impl Engine {
-    pub fn new(content: Arc<Content>, runtime: Runtime, workers: Workers) -> Self {
+    pub fn new(running: Arc<Running>, runtime: Runtime, workers: Workers) -> Self {
         let commands = runtime.commands();
         let (events, payloads) = Default::default();
         let state = State { runtime, world: World::new(), events, payloads };
-        Self { content, commands, state: RwLock::new(state), _workers: workers }
+        Self { running, commands, state: RwLock::new(state), _workers: workers }
+    }
+
+    pub fn change(&self, body: impl FnOnce(&mut State) -> Fallible) -> Fallible {
+        body(&mut *self.state.write().map_err(poisoned)?)
     }
 }
 
@@ -85,7 +89,7 @@ pub(crate) fn enter(
         // C++ destructors may call in after this thread's variables have gone.
         let engine = RECENT.try_with(|recent| ENGINES.get_again(runtime, recent));
         let engine = engine.unwrap_or_else(|_| ENGINES.get(runtime))?;
-        body(&engine).map_err(|failure| failure.named_by(&engine.content))
+        body(&engine).map_err(|failure| failure.named_by(&engine.running))
     })
 }
 
@@ -94,15 +98,15 @@ pub(crate) fn change(
     runtime: AbiliumRuntime,
     body: impl FnOnce(&mut State) -> Fallible,
 ) -> AbiliumStatus {
-    enter(runtime, |engine| body(&mut *engine.state.write().map_err(poisoned)?))
+    enter(runtime, |engine| engine.change(body))
 }
 
 /// Runs a call that shares the runtime with other readers.
 pub(crate) fn share(
     runtime: AbiliumRuntime,
-    body: impl FnOnce(&State, &Arc<Content>) -> Fallible,
+    body: impl FnOnce(&State, &Running) -> Fallible,
 ) -> AbiliumStatus {
-    enter(runtime, |engine| body(&*engine.state.read().map_err(poisoned)?, &engine.content))
+    enter(runtime, |engine| body(&*engine.state.read().map_err(poisoned)?, &engine.running))
 }
 
 /// Runs a read on a callback's view, or on a view of a runtime that is opened for it.
@@ -113,8 +117,8 @@ pub(crate) fn read(view: AbiliumView, body: impl FnOnce(&View<'_>) -> Fallible) 
 /// [`read`], with all that was lent.
 pub(crate) fn borrow(view: AbiliumView, body: impl FnOnce(&Lent<'_>) -> Fallible) -> AbiliumStatus {
     scope::with_loan(view, |loan| match loan {
-        Loan::View(lent) => call(|| body(lent).map_err(|failure| failure.named_by(lent.content))),
-        _ => share(view, |state, content| body(&Lent::new(view, &state.view(), content))),
+        Loan::View(lent) => call(|| body(lent).map_err(|failure| failure.named_by(lent.running))),
+        _ => share(view, |state, running| body(&Lent::new(view, &state.view(), running))),
     })
 }
 
@@ -127,11 +131,22 @@ pub(crate) fn read_entity(
     read(view, |view| body(view.get(entity_of(entity))?))
 }
 
+/// [`read_entity`] about one definition.
+pub(crate) fn read_about<I: Id>(
+    view: AbiliumView,
+    entity: AbiliumEntity,
+    id: AbiliumId,
+    body: impl FnOnce(EntityView<'_>, I) -> Fallible,
+) -> AbiliumStatus {
+    borrow(view, |lent| body(lent.view.get(entity_of(entity))?, lent.running.id(id)?))
+}
+
 #[cfg(test)]
 mod tests {
     use std::ffi::CStr;
 
     use super::*;
+    use crate::content::Content;
     use crate::failure::abilium_last_error;
     use crate::runtime::{abilium_runtime_destroy, abilium_step};
 
@@ -139,8 +154,11 @@ mod tests {
     fn a_panic_becomes_a_status_and_retires_the_runtime() {
         let catalog = abilium::Catalog::from_toml("").unwrap();
         let runtime = Runtime::new(catalog.clone()).unwrap();
-        let handle =
-            ENGINES.add(Engine::new(Content::new(catalog).into(), runtime, Workers::default()));
+        let handle = ENGINES.add(Engine::new(
+            Running::new(Content::new(catalog).into()).into(),
+            runtime,
+            Workers::default(),
+        ));
         assert_eq!(abilium_step(handle, 1), ABILIUM_OK);
 
         assert_eq!(change(handle, |_| panic!("on purpose")), ABILIUM_PANICKED);

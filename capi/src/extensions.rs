@@ -10,7 +10,7 @@ use abilium::{
     View,
 };
 
-use crate::content::Content;
+use crate::content::Running;
 use crate::engine::borrow;
 use crate::failure::{Failure, Fallible};
 use crate::flag::Flag;
@@ -111,12 +111,12 @@ struct Callback {
         unsafe extern "C" fn(*mut c_void, AbiliumView, *const AbiliumAttempt) -> *const c_char,
     user: User,
     runtime: AbiliumRuntime,
-    content: Arc<Content>,
+    running: Arc<Running>,
 }
 
 impl Callback {
     fn lent<'a>(&'a self, view: &'a View<'a>) -> Lent<'a> {
-        Lent::new(self.runtime, view, &self.content)
+        Lent::new(self.runtime, view, &self.running)
     }
 
     fn ask(&self, lent: Lent<'_>, attempt: AbiliumAttempt) -> Result<(), &'static str> {
@@ -180,12 +180,12 @@ impl AbiliumExtension {
         &self,
         builder: RuntimeBuilder,
         runtime: AbiliumRuntime,
-        content: &Arc<Content>,
+        running: &Arc<Running>,
     ) -> Fallible<RuntimeBuilder> {
         let (name, function) =
             (text(self.name, "name")?, self.callback.ok_or_else(|| null("callback"))?);
         let callback =
-            Callback { function, user: User(self.user), runtime, content: content.clone() };
+            Callback { function, user: User(self.user), runtime, running: running.clone() };
         Ok(match self.kind {
             ABILIUM_EXTENSION_POLICY => builder.policy(name, callback),
             ABILIUM_EXTENSION_CONDITION => builder.condition(name, callback),
@@ -209,7 +209,7 @@ pub unsafe extern "C" fn abilium_attempt_parameter(
 ) -> AbiliumStatus {
     borrow(view, |lent| {
         let attempt = lent.attempt.ok_or_else(|| not_lent_to("a policy, a condition or a plan"))?;
-        let value = attempt.parameter(id_of(parameter)?);
+        let value = attempt.parameter(lent.running.id(parameter)?);
         Out::required(out, "out")?
             .give(value.ok_or_else(|| Failure::not_found("the attempt has no such parameter"))?)
     })

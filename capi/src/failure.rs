@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use abilium::{Code, Refusal};
 
-use crate::content::Content;
+use crate::content::{Content, Running};
 use crate::status::*;
 use crate::strings::{PERMANENT, c_string};
 
@@ -37,9 +37,9 @@ impl Failure {
         Self::new(ABILIUM_NOT_FOUND, message)
     }
 
-    pub fn named_by(self, content: &Arc<Content>) -> Self {
+    pub fn named_by(self, running: &Running) -> Self {
         match self {
-            Self::Refused(refusal, _) => Self::Refused(refusal, Arc::downgrade(content)),
+            Self::Refused(refusal, _) => Self::Refused(refusal, Arc::downgrade(&running.content())),
             error => error,
         }
     }

@@ -2,7 +2,7 @@
 
 use abilium::{ActiveEffect, AttributeId, Code, Grant, Id, Operation, Time};
 
-use crate::engine::read_entity;
+use crate::engine::{read_about, read_entity};
 use crate::pointers::{Out, OutList};
 use crate::read::no_attribute;
 use crate::status::AbiliumStatus;
@@ -159,9 +159,8 @@ pub unsafe extern "C" fn abilium_grant_info(
     out: *mut AbiliumGrant,
     size: usize,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        Out::sized(out, size, "out")?
-            .give(it.grant(id_of(ability)?).ok_or(Code::NotGranted)?.into())
+    read_about(view, entity, ability, |it, ability| {
+        Out::sized(out, size, "out")?.give(it.grant(ability).ok_or(Code::NotGranted)?.into())
     })
 }
 
@@ -231,8 +230,8 @@ pub unsafe extern "C" fn abilium_contributions(
     count: *mut usize,
 ) -> AbiliumStatus {
     let out = OutList::sized(out, size, capacity, count);
-    read_entity(view, entity, |it| {
-        let (out, attribute) = (out?, id_of::<AttributeId>(attribute)?);
+    read_about(view, entity, attribute, |it, attribute: AttributeId| {
+        let out = out?;
         let report =
             it.inspect().attributes.into_iter().find(|report| report.attribute == attribute);
         out.give(report.ok_or_else(no_attribute)?.contributions.iter().map(|part| {

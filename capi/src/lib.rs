@@ -78,6 +78,8 @@ pub mod loading;
 pub mod regions;
 pub mod sections;
 
+pub mod patch;
+
 pub mod changes;
 pub mod checkpoints;
 

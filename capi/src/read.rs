@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use abilium::{Activity, Code, InstanceId, Time};
 
-use crate::engine::{read, read_entity, share};
+use crate::engine::{read, read_about, read_entity, share};
 use crate::failure::Failure;
 use crate::pointers::{Out, null};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, MODES};
@@ -85,9 +85,9 @@ pub unsafe extern "C" fn abilium_with_view(
     reader: AbiliumViewFn,
     user: *mut c_void,
 ) -> AbiliumStatus {
-    share(runtime, |state, content| {
+    share(runtime, |state, running| {
         let (reader, view) = (reader.ok_or_else(|| null("reader"))?, state.view());
-        Lent::new(runtime, &view, content).lend(|view| reader(user, view));
+        Lent::new(runtime, &view, running).lend(|view| reader(user, view));
         Ok(())
     })
 }
@@ -134,8 +134,8 @@ pub unsafe extern "C" fn abilium_value(
     attribute: AbiliumId,
     out: *mut f64,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        Out::required(out, "out")?.give(it.value(id_of(attribute)?).ok_or_else(no_attribute)?)
+    read_about(view, entity, attribute, |it, attribute| {
+        Out::required(out, "out")?.give(it.value(attribute).ok_or_else(no_attribute)?)
     })
 }
 
@@ -147,8 +147,8 @@ pub unsafe extern "C" fn abilium_base(
     attribute: AbiliumId,
     out: *mut f64,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        Out::required(out, "out")?.give(it.base(id_of(attribute)?).ok_or_else(no_attribute)?)
+    read_about(view, entity, attribute, |it, attribute| {
+        Out::required(out, "out")?.give(it.base(attribute).ok_or_else(no_attribute)?)
     })
 }
 
@@ -161,8 +161,7 @@ pub unsafe extern "C" fn abilium_bounds(
     min: *mut f64,
     max: *mut f64,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        let attribute = id_of(attribute)?;
+    read_about(view, entity, attribute, |it, attribute| {
         let (least, most) = it.min(attribute).zip(it.max(attribute)).ok_or_else(no_attribute)?;
         Out::optional(min).put(least);
         Out::optional(max).give(most)
@@ -177,7 +176,7 @@ pub unsafe extern "C" fn abilium_has_tag(
     tag: AbiliumId,
     out: *mut bool,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| Out::required(out, "out")?.give(it.has_tag(id_of(tag)?)))
+    read_about(view, entity, tag, |it, tag| Out::required(out, "out")?.give(it.has_tag(tag)))
 }
 
 /// A tag's exact count, without the tags below it.
@@ -188,7 +187,7 @@ pub unsafe extern "C" fn abilium_tag_count(
     tag: AbiliumId,
     out: *mut u32,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| Out::required(out, "out")?.give(it.tag_count(id_of(tag)?)))
+    read_about(view, entity, tag, |it, tag| Out::required(out, "out")?.give(it.tag_count(tag)))
 }
 
 /// An effect's stacks, summed over its instances.
@@ -199,7 +198,9 @@ pub unsafe extern "C" fn abilium_stacks(
     effect: AbiliumId,
     out: *mut u32,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| Out::required(out, "out")?.give(it.stacks(id_of(effect)?)))
+    read_about(view, entity, effect, |it, effect| {
+        Out::required(out, "out")?.give(it.stacks(effect))
+    })
 }
 
 /// The time left on the longest instance of an effect, or 0.
@@ -210,8 +211,8 @@ pub unsafe extern "C" fn abilium_remaining(
     effect: AbiliumId,
     out: *mut AbiliumTime,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        Out::required(out, "out")?.give(it.remaining(id_of(effect)?).ticks())
+    read_about(view, entity, effect, |it, effect| {
+        Out::required(out, "out")?.give(it.remaining(effect).ticks())
     })
 }
 
@@ -224,8 +225,8 @@ pub unsafe extern "C" fn abilium_instance_parameter(
     parameter: AbiliumId,
     out: *mut f64,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        let value = it.parameter(InstanceId::from_bits(instance), id_of(parameter)?);
+    read_about(view, entity, parameter, |it, parameter| {
+        let value = it.parameter(InstanceId::from_bits(instance), parameter);
         let value =
             value.ok_or_else(|| Failure::not_found("no such instance has that parameter"))?;
         Out::required(out, "out")?.give(value)
@@ -240,8 +241,8 @@ pub unsafe extern "C" fn abilium_group_cooldown(
     group: AbiliumId,
     out: *mut AbiliumTime,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        Out::required(out, "out")?.give(it.group_cooldown(id_of(group)?).ticks())
+    read_about(view, entity, group, |it, group| {
+        Out::required(out, "out")?.give(it.group_cooldown(group).ticks())
     })
 }
 
@@ -253,8 +254,8 @@ pub unsafe extern "C" fn abilium_group_cooldown_length(
     group: AbiliumId,
     out: *mut AbiliumTime,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| {
-        Out::required(out, "out")?.give(it.group(id_of(group)?).map_or(0, |it| it.length.ticks()))
+    read_about(view, entity, group, |it, group| {
+        Out::required(out, "out")?.give(it.group(group).map_or(0, |it| it.length.ticks()))
     })
 }
 

@@ -11,7 +11,7 @@ use crate::status::AbiliumStatus;
 use crate::strings::Strings;
 use crate::types::*;
 
-/// The findings of a restore or a load.
+/// The findings of a restore, a load or a patch.
 pub type AbiliumReport = u64;
 
 /// A part of a snapshot: one of `ABILIUM_SECTION_*`.
@@ -125,7 +125,7 @@ pub const ABILIUM_REMEDY_RESET: AbiliumRemedy = 2;
 pub struct AbiliumFinding {
     /// The queued restore that found it, or 0.
     pub request: AbiliumRequest,
-    /// The entity that was being restored, or 0.
+    /// The entity that was being restored, or 0. For a patch, the one with the lowest stable id.
     pub entity: AbiliumEntity,
     /// Where the fault is.
     pub section: AbiliumSection,
@@ -137,6 +137,8 @@ pub struct AbiliumFinding {
     pub name: *const c_char,
     /// All of it in words, for logs.
     pub message: *const c_char,
+    /// How many entities it is about. That is 1, unless a patch has adjusted many alike.
+    pub entity_count: usize,
 }
 
 /// Whose restore a finding belongs to.
@@ -148,7 +150,7 @@ pub(crate) struct Whose {
 
 #[derive(Default)]
 pub(crate) struct Findings {
-    found: Vec<(Whose, RestoreError, Option<Remedy>)>,
+    found: Vec<(Whose, RestoreError, Option<Remedy>, usize)>,
     strings: Strings,
 }
 
@@ -156,11 +158,15 @@ static REPORTS: Handles<Findings> = Handles::new("report");
 
 impl Findings {
     pub fn add_adjustment(&mut self, whose: Whose, adjustment: &Adjustment) {
-        self.found.push((whose, adjustment.cause.clone(), Some(adjustment.remedy)));
+        self.add_for_many(whose, adjustment, 1);
+    }
+
+    pub fn add_for_many(&mut self, first: Whose, adjustment: &Adjustment, entities: usize) {
+        self.found.push((first, adjustment.cause.clone(), Some(adjustment.remedy), entities));
     }
 
     pub fn add_error(&mut self, whose: Whose, error: &RestoreError) {
-        self.found.push((whose, error.clone(), None));
+        self.found.push((whose, error.clone(), None, 1));
     }
 
     pub fn add(&mut self, whose: Whose, result: &Result<RestoreReport, RestoreError>) {
@@ -197,7 +203,7 @@ pub unsafe extern "C" fn abilium_report_list(
     call(|| {
         let out = OutList::sized(out, size, capacity, count)?;
         let report = if report == 0 { Default::default() } else { REPORTS.get(report)? };
-        out.give(report.found.iter().map(|(whose, cause, remedy)| AbiliumFinding {
+        out.give(report.found.iter().map(|(whose, cause, remedy, entities)| AbiliumFinding {
             request: whose.request,
             entity: whose.entity,
             section: number_of(SECTIONS, cause.section),
@@ -209,6 +215,7 @@ pub unsafe extern "C" fn abilium_report_list(
             },
             name: report.strings.keep_or_null(cause.name.as_deref()),
             message: report.strings.keep(&cause.to_string()),
+            entity_count: *entities,
         }))
     })
 }

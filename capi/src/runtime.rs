@@ -1,10 +1,12 @@
 //! Making a runtime, and letting time pass.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use abilium::{BuildError, Phase, Runtime, RuntimeBuilder, Time};
 
 use crate::catalog::CATALOGS;
+use crate::content::Running;
 use crate::engine::{ENGINES, Engine, State, change, share};
 use crate::extensions::AbiliumExtension;
 use crate::failure::{Failure, Fallible, call};
@@ -95,14 +97,15 @@ impl AbiliumRuntimeDef {
         let mut workers = Workers::default();
         let content = CATALOGS.get(self.catalog)?;
         let mut builder = self.options(Runtime::builder(content.catalog.clone()))?;
+        let running = Arc::new(Running::new(content));
         if !self.saving.is_null() {
             builder = definition(self.saving, "saving")?.register(builder, handle)?;
         }
         for extension in definitions(self.extensions, self.extension_count, "extensions")? {
-            builder = extension?.register(builder, handle, &content)?;
+            builder = extension?.register(builder, handle, &running)?;
         }
         match workers.start(builder, self.threads as usize)?.build() {
-            Ok(runtime) => Ok(Engine::new(content, runtime, workers)),
+            Ok(runtime) => Ok(Engine::new(running, runtime, workers)),
             Err(error @ BuildError::InvalidOption(_)) => Err(Failure::invalid(error)),
             Err(error) => Err(Failure::new(ABILIUM_INVALID_CONTENT, error)),
         }

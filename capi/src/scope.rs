@@ -1,13 +1,12 @@
 //! The callbacks that are running on this thread, and what each has been lent.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::{iter, ptr};
 
 use abilium::hecs::Entity;
 use abilium::{Attempt, Plan, StableId, View};
 
-use crate::content::Content;
+use crate::content::Running;
 use crate::failure::{Failure, Fallible};
 use crate::handles;
 use crate::status::ABILIUM_IN_CALLBACK;
@@ -18,15 +17,15 @@ use crate::types::{AbiliumRuntime, AbiliumView};
 pub(crate) struct Lent<'a> {
     pub runtime: AbiliumRuntime,
     pub view: &'a View<'a>,
-    pub content: &'a Arc<Content>,
+    pub running: &'a Running,
     pub attempt: Option<&'a Attempt<'a>>,
     pub plan: Option<&'a Cell<Plan>>,
     pub targets: Option<&'a RefCell<Vec<Entity>>>,
 }
 
 impl<'a> Lent<'a> {
-    pub fn new(runtime: AbiliumRuntime, view: &'a View<'a>, content: &'a Arc<Content>) -> Self {
-        Self { runtime, view, content, attempt: None, plan: None, targets: None }
+    pub fn new(runtime: AbiliumRuntime, view: &'a View<'a>, running: &'a Running) -> Self {
+        Self { runtime, view, running, attempt: None, plan: None, targets: None }
     }
 
     /// Runs a callback that may read through a view handle.

@@ -2,9 +2,9 @@
 
 use std::ffi::c_char;
 
-use abilium::{Code, EntityView, Id, StateName, StateValue, StateView};
+use abilium::{Code, EntityView, Id, StateName, StateValue, StateView, TagId};
 
-use crate::engine::{change, read_entity};
+use crate::engine::{change, read_about, read_entity};
 use crate::facts::*;
 use crate::failure::{Failure, Fallible};
 use crate::pointers::{Out, OutList, definition, text};
@@ -98,8 +98,8 @@ impl From<StateView<'_>> for AbiliumState {
     }
 }
 
-fn state_of(entity: EntityView<'_>, state: AbiliumId) -> Fallible<StateView<'_>> {
-    Ok(entity.state(id_of(state)?).ok_or(Code::UnknownState)?)
+fn state_of(entity: EntityView<'_>, state: TagId) -> Fallible<StateView<'_>> {
+    Ok(entity.state(state).ok_or(Code::UnknownState)?)
 }
 
 /// One typed state; `ABILIUM_UNKNOWN_STATE` if the entity's profile does not have it.
@@ -111,7 +111,9 @@ pub unsafe extern "C" fn abilium_state(
     out: *mut AbiliumState,
     size: usize,
 ) -> AbiliumStatus {
-    read_entity(view, entity, |it| Out::sized(out, size, "out")?.give(state_of(it, state)?.into()))
+    read_about(view, entity, state, |it, state| {
+        Out::sized(out, size, "out")?.give(state_of(it, state)?.into())
+    })
 }
 
 /// The text of a typed state, and its NUL, which `count` includes.
@@ -125,7 +127,7 @@ pub unsafe extern "C" fn abilium_state_text(
     count: *mut usize,
 ) -> AbiliumStatus {
     let out = OutList::new(out, capacity, count);
-    read_entity(view, entity, |it| {
+    read_about(view, entity, state, |it, state| {
         let out = out?;
         match state_of(it, state)?.value() {
             StateValue::Name(name) => out.give_text(&name),

@@ -1,7 +1,7 @@
 # The tests are C99 programs, so that they use the header as a game does. Each runs under valgrind.
 find_program(VALGRIND valgrind REQUIRED)
 
-foreach(name callbacks commands composing content events fight hosted hud links misuse net net_misuse reads room saving threads)
+foreach(name callbacks commands composing content events fight hosted hud links misuse net net_misuse patch reads room saving threads)
   add_executable(${name} ${name}.c)
   set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -pedantic -Werror)

@@ -11,7 +11,9 @@ use abilium_storage::{Cast, Flags, FragmentSet, Newcomer};
 use hecs::{Entity, World};
 
 use super::Parts;
-use crate::snapshot::{Dictionary, Findings, Namer, Record, RestoreError, Restorer, Serials};
+use crate::snapshot::{
+    Adjustment, Dictionary, Findings, Namer, Record, RestoreError, Restorer, Serials,
+};
 use crate::world::Trial;
 
 /// Why a patch was refused. Nothing has changed.
@@ -40,6 +42,7 @@ pub struct PatchNote {
     text: String,
     entities: usize,
     first: StableId,
+    adjustment: Option<Adjustment>,
 }
 
 impl PatchNote {
@@ -56,6 +59,12 @@ impl PatchNote {
     /// The lowest stable id among those.
     pub fn first(&self) -> StableId {
         self.first
+    }
+
+    /// An adjustment as data, for the C API.
+    #[doc(hidden)]
+    pub fn adjustment(&self) -> Option<&Adjustment> {
+        self.adjustment.as_ref()
     }
 }
 
@@ -91,23 +100,27 @@ impl PatchReport {
 }
 
 #[derive(Default)]
-struct Notes(BTreeMap<String, (usize, StableId)>);
+struct Notes(BTreeMap<String, PatchNote>);
 
 impl Notes {
-    fn add(&mut self, id: StableId, mut texts: Vec<String>) {
-        texts.sort_unstable();
-        texts.dedup();
-        for text in texts {
-            let (count, first) = self.0.entry(text).or_insert((0, id));
-            (*count, *first) = (*count + 1, id.min(*first));
+    fn add(&mut self, id: StableId, notes: impl Iterator<Item = (String, Option<Adjustment>)>) {
+        let mut notes: Vec<_> = notes.collect();
+        notes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        notes.dedup_by(|a, b| a.0 == b.0);
+        for (text, adjustment) in notes {
+            let blank = |text: &String| PatchNote {
+                text: text.clone(),
+                entities: 0,
+                first: id,
+                adjustment,
+            };
+            let note = self.0.entry(text).or_insert_with_key(blank);
+            (note.entities, note.first) = (note.entities + 1, id.min(note.first));
         }
     }
 
     fn into_list(self) -> Vec<PatchNote> {
-        self.0
-            .into_iter()
-            .map(|(text, (entities, first))| PatchNote { text, entities, first })
-            .collect()
+        self.0.into_values().collect()
     }
 }
 
@@ -199,8 +212,8 @@ pub fn move_to_rules(
         });
         let Findings { adjustments: misfits, notices: adopted } =
             restored.expect("reconciling refuses no sound record");
-        adjustments.add(blank.id, misfits.iter().map(ToString::to_string).collect());
-        notices.add(blank.id, adopted);
+        adjustments.add(blank.id, misfits.into_iter().map(|it| (it.to_string(), Some(it))));
+        notices.add(blank.id, adopted.into_iter().map(|it| (it, None)));
         dropped.extend(cast.filter(|_| row.cast().is_none()).map(|cast| (entity, cast)));
         parts.population.follow(*row, blank.place);
         parts.streaming.ledger.note_states(new, *row);
