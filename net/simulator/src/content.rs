@@ -49,7 +49,7 @@ impl Content {
         let text = if dice.bool() {
             include_str!("pack.toml").to_owned()
         } else {
-            abilium_simulator::Recording::of(seed).pack
+            abilium_simulator::Recording::pack_of(seed)
         };
         let share = [0.0, 0.15, 0.3, 0.6][dice.usize(..4)];
         Self::of(&text, &mut || (dice.f64() < share).then(|| WORDS[dice.usize(..4)]))

@@ -38,7 +38,7 @@ impl Driver {
     }
 
     pub(super) fn reload(&mut self) -> Result<(), Refusal> {
-        let bytes = self.runtime.save(&mut self.world).expect("the save failed").to_bytes();
+        let bytes = self.save_bytes();
         let save = WorldSave::from_bytes(&bytes).expect("the save cannot be read");
         self.transcribe_events();
         // A clock that differs, earlier as often as later.

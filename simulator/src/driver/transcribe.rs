@@ -13,6 +13,10 @@ impl Driver {
         self.transcript = Some(Transcript::default());
     }
 
+    pub fn save_bytes(&mut self) -> Vec<u8> {
+        self.runtime.save(&mut self.world).expect("the save failed").to_bytes()
+    }
+
     pub fn into_transcript(self) -> Transcript {
         self.transcript.unwrap_or_default()
     }

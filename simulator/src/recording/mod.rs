@@ -24,6 +24,8 @@ pub struct Recording {
     pub transcript: Transcript,
     /// Whether a panic cut the transcript short.
     pub has_panicked: bool,
+    /// The world at the end.
+    pub save: Vec<u8>,
 }
 
 impl Recording {
@@ -31,6 +33,11 @@ impl Recording {
     pub fn of(seed: u64) -> Self {
         Self::of_altered(seed, |_| ())
             .unwrap_or_else(|error| panic!("seed {seed} makes a pack that does not load:\n{error}"))
+    }
+
+    /// The seed's content, without running it.
+    pub fn pack_of(seed: u64) -> String {
+        generate::empty_case(&mut Dice::new(seed), Mode::Twin).pack.to_toml()
     }
 
     fn of_altered(seed: u64, alter: impl FnOnce(&mut Case)) -> Result<Self, ContentError> {
@@ -43,7 +50,8 @@ impl Recording {
         driver.start_transcript();
         let host = Host::new(&mut dice, &case.pack, case.mode);
         let has_panicked = catch_unwind(AssertUnwindSafe(|| play(&mut driver, host))).is_err();
-        Ok(Self { pack, transcript: driver.into_transcript(), has_panicked })
+        let save = if has_panicked { Vec::new() } else { driver.save_bytes() };
+        Ok(Self { pack, transcript: driver.into_transcript(), has_panicked, save })
     }
 
     /// The transcript's digest, or `panicked`.
