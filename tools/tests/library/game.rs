@@ -21,6 +21,9 @@ fn unwrap_shows_each_failure_with_its_name_and_line() {
 FAILED  blink is free
         tests/content/mistaken.toml:7: expect mage.Mana = 50
         expected 50, actual 30
+        the last events:
+          [0 s] mage uses Blink
+          [0 s] mage Mana 50 -> 30
 FAILED  blink never runs out
         tests/content/mistaken.toml:15: repeat 3 activate mage Blink
         refused with cannot_afford";
