@@ -108,6 +108,20 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Runs parallel work on `count` threads of the host's task system. `tasks` has up to the given number of
+    /// other threads call its first function, calls the second itself, and waits for the others.
+    /// It is for the C API, and no part of the public interface.
+    #[cfg(feature = "parallel")]
+    #[doc(hidden)]
+    pub fn host_threads(
+        mut self,
+        count: usize,
+        tasks: impl Fn(usize, &(dyn Fn() + Sync), &mut dyn FnMut()) + Send + Sync + 'static,
+    ) -> Self {
+        self.threads = if count > 1 { Threads::Host(count, Arc::new(tasks)) } else { Threads::One };
+        self
+    }
+
     /// Does all work on the calling thread.
     pub fn single_threaded(mut self) -> Self {
         self.threads = Threads::One;

@@ -5,7 +5,8 @@
 //              fails changes nothing, and abilium_last_error() says why.
 // Ownership.   What you pass in is copied during the call. A handle that you are given by a `create`, a
 //              `from_*` or a `report` parameter is yours to destroy; destroying 0 does nothing.
-//              Never free a pointer from the library. Strings are UTF-8 and end with a NUL.
+//              Never free a pointer from the library, except that of abilium_alloc with abilium_free.
+//              Strings are UTF-8 and end with a NUL.
 // Definitions. A struct that you fill in begins with its size, and zero is the default of each field.
 //              Start it with ABILIUM_DEF(Type).
 // Outputs.     `out, size` is a struct and its sizeof. `out, [size,] capacity, count` is an array:
@@ -234,6 +235,13 @@ typedef struct AbiliumMeta {
   const char *key;
 } AbiliumMeta;
 
+// Returns `size` bytes, never 0, at a multiple of `alignment`, a power of two. If it returns null, the
+// process aborts.
+typedef void *(*AbiliumAllocFn)(void *user, size_t size, size_t alignment);
+
+// Takes back what an `AbiliumAllocFn` returned, with the size and alignment that it was asked for.
+typedef void (*AbiliumFreeFn)(void *user, void *memory, size_t size, size_t alignment);
+
 // A queue of commands: one of `ABILIUM_QUEUE_OF_*`, which a step runs in this order.
 typedef uint32_t AbiliumQueue;
 
@@ -311,7 +319,11 @@ typedef uint32_t AbiliumSaveMode;
 // A part of the world that streams as one: any number, or 0 for the part that is never unloaded.
 typedef uint64_t AbiliumRegion;
 
-// One record of an old save. A migrator may change the fields from `region` on.
+// The host sections of the record that a migrator is handed. It is valid on that thread until the
+// migrator returns.
+typedef uint64_t AbiliumSavedSections;
+
+// One record of an old save. A migrator may change the fields from `region` to `is_discarded`.
 typedef struct AbiliumSavedEntity {
   // The size of this struct in the library.
   size_t size;
@@ -329,6 +341,8 @@ typedef struct AbiliumSavedEntity {
   struct AbiliumPosition position;
   // Set it to leave the entity out.
   bool is_discarded;
+  // Its host sections, for the `abilium_saved_sections_*` calls.
+  AbiliumSavedSections sections;
 } AbiliumSavedEntity;
 
 // Takes a saved entity from game version `from` to the next. Returns null, or a message that refuses the load.
@@ -406,6 +420,16 @@ typedef struct AbiliumSaving {
   bool recreates_placed;
 } AbiliumSaving;
 
+// Does the items of a task from `start` up to, but not including, `end`. Any thread may call it.
+typedef void (*AbiliumTaskFn)(void *context, uint32_t start, uint32_t end);
+
+// Has `task` called with `context` for the items from 0 up to `count`, in any ranges and any order.
+// Returns something to hand to the `AbiliumFinishTaskFn`, or null if every call has already returned.
+typedef void *(*AbiliumEnqueueTaskFn)(void *user, AbiliumTaskFn task, void *context, uint32_t count);
+
+// Returns, on the thread that called it, once no call of an enqueued task is running or still to come.
+typedef void (*AbiliumFinishTaskFn)(void *user, void *enqueued);
+
 // A runtime's options. Only `catalog` is needed.
 typedef struct AbiliumRuntimeDef {
   // The size of this struct.
@@ -434,6 +458,13 @@ typedef struct AbiliumRuntimeDef {
   size_t extension_count;
   // How the world is saved, or null for the defaults.
   const struct AbiliumSaving *saving;
+  // The host's task system, or null. With one the runtime starts no thread, and `threads` says how many
+  // of the host's may work at once, the calling thread included.
+  AbiliumEnqueueTaskFn enqueue_task;
+  // It goes with `enqueue_task`. Neither of the two may use the runtime.
+  AbiliumFinishTaskFn finish_task;
+  // Handed to the two. It must outlive the runtime.
+  void *task_user;
 } AbiliumRuntimeDef;
 
 // A runtime and the world of its entities.
@@ -467,6 +498,8 @@ typedef struct AbiliumSpawnDef {
   AbiliumSaveMode mode;
   // Has `abilium_destroy_entity` leave no tombstone, so that its id can be spawned afresh.
   bool respawns;
+  // The host's pointer for it, as by `abilium_set_user`.
+  void *user;
 } AbiliumSpawnDef;
 
 // A value for a parameter. This struct never grows.
@@ -1166,6 +1199,18 @@ typedef struct AbiliumRecord {
   // Why it failed, how it differs and what reconciling changed, or null.
   const char *message;
 } AbiliumRecord;
+
+// A saved entity's data in one host section.
+typedef struct AbiliumSavedSection {
+  // The section's name, which is valid until the migrator returns.
+  const char *name;
+  // The bytes, which are valid until then too, unless this section is set or removed.
+  const void *data;
+  // How many there are.
+  size_t data_size;
+  // Their version.
+  uint32_t version;
+} AbiliumSavedSection;
 
 // What happens to a region's timers while it is unloaded: one of `ABILIUM_ABSENCE_*`.
 typedef uint32_t AbiliumAbsence;
@@ -2229,6 +2274,20 @@ AbiliumStatus abilium_catalog_meta(AbiliumCatalog catalog,
                                    struct AbiliumMeta *out,
                                    size_t size);
 
+// Has all of the library's memory come from the host. Make it the process's first call of the library:
+// once that has allocated anything, this returns `ABILIUM_INVALID_ARGUMENT`.
+//
+// Any thread may call the two, several at once, until every thread that has used the library has ended.
+// They may not call the library.
+AbiliumStatus abilium_set_allocator(AbiliumAllocFn allocate, AbiliumFreeFn release, void *user);
+
+// `size` zeroed bytes for arguments and results, or null if `size` is 0 or there is no room. It is for
+// a host with no `malloc` in the library's memory, such as JavaScript with WebAssembly.
+void *abilium_alloc(size_t size);
+
+// Frees what `abilium_alloc` returned for this `size`. Freeing null does nothing.
+void abilium_free(void *memory, size_t size);
+
 // Makes a runtime with an empty world, and starts its threads.
 AbiliumStatus abilium_runtime_create(const struct AbiliumRuntimeDef *def, AbiliumRuntime *out);
 
@@ -2260,6 +2319,14 @@ AbiliumStatus abilium_check_invariants(AbiliumRuntime runtime);
 // Spawns an entity. If a saved record is held under its id, it gets that. `out` may be null.
 AbiliumStatus abilium_spawn(AbiliumRuntime runtime, const struct AbiliumSpawnDef *def, AbiliumEntity *out);
 
+// Spawns an entity for each of `count` definitions, in order. `out` may be null; it gets each entity, or 0
+// for one that fails. This is a batch.
+AbiliumStatus abilium_spawn_batch(AbiliumRuntime runtime,
+                                  const struct AbiliumSpawnDef *defs,
+                                  size_t count,
+                                  AbiliumEntity *out,
+                                  AbiliumStatus *statuses);
+
 // Makes room for so many more entities of each of `count` templates, so that spawning them copies nothing.
 AbiliumStatus abilium_reserve(AbiliumRuntime runtime,
                               const AbiliumId *templates,
@@ -2282,6 +2349,25 @@ AbiliumStatus abilium_find(AbiliumView view, AbiliumStableId id, AbiliumEntity *
 
 // Every entity, in the order of their stable ids.
 AbiliumStatus abilium_entities(AbiliumView view, AbiliumEntity *out, size_t capacity, size_t *count);
+
+// Begins a scope in which this thread's reads of a runtime skip finding and locking it, and see one state.
+// Other threads may read too, and their changes wait for `abilium_end_scope`. This thread may queue
+// commands, but a change returns `ABILIUM_IN_CALLBACK`, as does destroying any runtime.
+AbiliumStatus abilium_begin_reading(AbiliumRuntime runtime);
+
+// As `abilium_begin_reading`, but this thread has the runtime to itself, and may change and step it.
+// Each call still commits on its own.
+AbiliumStatus abilium_begin_changing(AbiliumRuntime runtime);
+
+// Ends this thread's scope of a runtime. A thread has at most one of each runtime.
+AbiliumStatus abilium_end_scope(AbiliumRuntime runtime);
+
+// Keeps a pointer of the host's with an entity. The library never follows it, hashes it or saves it, but a
+// rewind puts it back as it was. Any callback may set it, and `view` may be an `AbiliumLinks`.
+AbiliumStatus abilium_set_user(AbiliumView view, AbiliumEntity entity, void *user);
+
+// An entity's pointer, or null if it has none or the call fails. `view` may be an `AbiliumLinks`.
+AbiliumStatus abilium_user(AbiliumView view, AbiliumEntity entity, void **out);
 
 // Writes an attribute's base, clamped to its bounds.
 AbiliumStatus abilium_set_base(AbiliumRuntime runtime,
@@ -2887,6 +2973,23 @@ AbiliumStatus abilium_import_list(AbiliumImport report,
 
 // Frees the report of a load.
 AbiliumStatus abilium_import_destroy(AbiliumImport report);
+
+// In a migrator: the sections in which the entity has data.
+AbiliumStatus abilium_saved_sections_list(AbiliumSavedSections sections,
+                                          struct AbiliumSavedSection *out,
+                                          size_t size,
+                                          size_t capacity,
+                                          size_t *count);
+
+// In a migrator: gives the entity data in a section, in place of any that it had there.
+AbiliumStatus abilium_saved_sections_set(AbiliumSavedSections sections,
+                                         const char *name,
+                                         uint32_t version,
+                                         const void *data,
+                                         size_t data_size);
+
+// In a migrator: makes a section absent, so that its `restore` is not called for the entity.
+AbiliumStatus abilium_saved_sections_remove(AbiliumSavedSections sections, const char *name);
 
 // The region of this name, regardless of ASCII case.
 AbiliumStatus abilium_region(const char *name, AbiliumRegion *out);

@@ -11,6 +11,7 @@ use crate::handles::Handles;
 use crate::pointers::{Out, OutList};
 use crate::status::*;
 use crate::types::{AbiliumRuntime, AbiliumTime};
+use crate::users::UserTable;
 
 /// A moment that its runtime can return to, any number of times, backwards or forwards.
 pub type AbiliumCheckpoint = u64;
@@ -29,6 +30,8 @@ struct HeldCheckpoint {
     checkpoint: Checkpoint,
     /// The runtime has handed these over, but to C they are still undrained.
     payloads: VecDeque<Payload>,
+    /// After a rewind the handles of the abandoned future are given out again.
+    users: UserTable,
 }
 
 static CHECKPOINTS: Handles<HeldCheckpoint> = Handles::new("checkpoint");
@@ -41,10 +44,11 @@ pub unsafe extern "C" fn abilium_checkpoint_create(
     out: *mut AbiliumCheckpoint,
 ) -> AbiliumStatus {
     let out = Out::required(out, "out").map(Out::cleared);
-    change(runtime, |State { runtime, world, payloads, .. }| {
+    change(runtime, |State { runtime, world, payloads, running, .. }| {
         let out = out?;
         let checkpoint = runtime.checkpoint(world)?;
-        out.give(CHECKPOINTS.add(HeldCheckpoint { checkpoint, payloads: payloads.waiting.clone() }))
+        let (payloads, users) = (payloads.waiting.clone(), running.users.table());
+        out.give(CHECKPOINTS.add(HeldCheckpoint { checkpoint, payloads, users }))
     })
 }
 
@@ -61,10 +65,11 @@ pub extern "C" fn abilium_rewind(
     runtime: AbiliumRuntime,
     checkpoint: AbiliumCheckpoint,
 ) -> AbiliumStatus {
-    change(runtime, |State { runtime, world, payloads, .. }| {
+    change(runtime, |State { runtime, world, payloads, running, .. }| {
         let moment = CHECKPOINTS.get(checkpoint)?;
         runtime.rewind(world, &moment.checkpoint)?;
         payloads.waiting.clone_from(&moment.payloads);
+        running.users.rewind(&moment.users);
         Ok(())
     })
 }

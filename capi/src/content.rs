@@ -8,6 +8,7 @@ use abilium::{Catalog, Code, Id};
 use crate::failure::Fallible;
 use crate::strings::Strings;
 use crate::types::{AbiliumId, id_of};
+use crate::users::Users;
 
 /// A catalog, and the strings that have been handed out from it.
 pub(crate) struct Content {
@@ -21,15 +22,16 @@ impl Content {
     }
 }
 
-/// The content that a runtime has now. It is outside the runtime's lock, for callbacks and the queues.
+/// What callbacks and the queues need of a runtime, outside its lock: its content now, and the host's pointers.
 pub(crate) struct Running {
     content: RwLock<Arc<Content>>,
     is_patched: AtomicBool,
+    pub users: Users,
 }
 
 impl Running {
     pub fn new(content: Arc<Content>) -> Self {
-        Self { content: content.into(), is_patched: false.into() }
+        Self { content: content.into(), is_patched: false.into(), users: Users::default() }
     }
 
     pub fn content(&self) -> RwLockReadGuard<'_, Arc<Content>> {

@@ -1,7 +1,7 @@
 //! What a runtime's handle stands for, and the ways into it.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use abilium::hecs::World;
 use abilium::{Commands, Edit, EntityView, Event, Id, Payload, Runtime, View};
@@ -10,6 +10,7 @@ use crate::content::Running;
 use crate::event::EventDetails;
 use crate::failure::{Failure, Fallible, call};
 use crate::handles::{Handles, Recent};
+use crate::holds::{self, Hold};
 use crate::scope::{self, Lent, Loan};
 use crate::status::*;
 use crate::threads::Workers;
@@ -33,6 +34,7 @@ pub(crate) struct Engine {
 pub(crate) struct State {
     pub runtime: Runtime,
     pub world: World,
+    pub running: Arc<Running>,
     pub events: EventBuffers,
     pub payloads: PayloadBuffers,
 }
@@ -66,12 +68,17 @@ impl Engine {
     pub fn new(running: Arc<Running>, runtime: Runtime, workers: Workers) -> Self {
         let commands = runtime.commands();
         let (events, payloads) = Default::default();
-        let state = State { runtime, world: World::new(), events, payloads };
+        let state =
+            State { runtime, world: World::new(), running: running.clone(), events, payloads };
         Self { running, commands, state: RwLock::new(state), _workers: workers }
     }
 
-    pub fn change(&self, body: impl FnOnce(&mut State) -> Fallible) -> Fallible {
-        body(&mut *self.state.write().map_err(poisoned)?)
+    pub fn read(&self) -> Fallible<RwLockReadGuard<'_, State>> {
+        self.state.read().map_err(poisoned)
+    }
+
+    pub fn write(&self) -> Fallible<RwLockWriteGuard<'_, State>> {
+        self.state.write().map_err(poisoned)
     }
 }
 
@@ -79,18 +86,33 @@ fn poisoned<E>(_: E) -> Failure {
     Failure::new(ABILIUM_PANICKED, "an earlier call on this runtime panicked")
 }
 
+/// Runs a call with its runtime, and with this thread's scope of it if there is one.
+#[inline]
+fn reach(
+    runtime: AbiliumRuntime,
+    body: impl FnOnce(&Engine, Option<&Hold>) -> Fallible,
+) -> AbiliumStatus {
+    call(|| {
+        scope::expect_outside(runtime)?;
+        let (hold, mut found) = (holds::find(runtime), None);
+        let engine = match &hold {
+            Some(hold) => &hold.engine,
+            None => {
+                // C++ destructors may call in after this thread's variables have gone.
+                let engine = RECENT.try_with(|recent| ENGINES.get_again(runtime, recent));
+                found.insert(engine.unwrap_or_else(|_| ENGINES.get(runtime))?)
+            }
+        };
+        body(engine, hold.as_deref()).map_err(|failure| failure.named_by(&engine.running))
+    })
+}
+
 /// Runs a call that needs no lock on the state.
 pub(crate) fn enter(
     runtime: AbiliumRuntime,
     body: impl FnOnce(&Engine) -> Fallible,
 ) -> AbiliumStatus {
-    call(|| {
-        scope::expect_outside(runtime)?;
-        // C++ destructors may call in after this thread's variables have gone.
-        let engine = RECENT.try_with(|recent| ENGINES.get_again(runtime, recent));
-        let engine = engine.unwrap_or_else(|_| ENGINES.get(runtime))?;
-        body(&engine).map_err(|failure| failure.named_by(&engine.running))
-    })
+    reach(runtime, |engine, _| body(engine))
 }
 
 /// Runs a call that has the runtime to itself.
@@ -98,7 +120,10 @@ pub(crate) fn change(
     runtime: AbiliumRuntime,
     body: impl FnOnce(&mut State) -> Fallible,
 ) -> AbiliumStatus {
-    enter(runtime, |engine| engine.change(body))
+    reach(runtime, |engine, hold| match hold {
+        Some(hold) => hold.change(body),
+        None => body(&mut *engine.write()?),
+    })
 }
 
 /// Runs a call that shares the runtime with other readers.
@@ -106,7 +131,10 @@ pub(crate) fn share(
     runtime: AbiliumRuntime,
     body: impl FnOnce(&State, &Running) -> Fallible,
 ) -> AbiliumStatus {
-    enter(runtime, |engine| body(&*engine.state.read().map_err(poisoned)?, &engine.running))
+    reach(runtime, |engine, hold| match hold {
+        Some(hold) => hold.share(|state| body(state, &engine.running)),
+        None => body(&*engine.read()?, &engine.running),
+    })
 }
 
 /// Runs a read on a callback's view, or on a view of a runtime that is opened for it.
@@ -152,6 +180,15 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_status_and_retires_the_runtime() {
+        panic_in(|_| {});
+    }
+
+    #[test]
+    fn a_panic_in_a_scope_ends_the_scope_too() {
+        panic_in(|handle| assert_eq!(holds::abilium_begin_changing(handle), ABILIUM_OK));
+    }
+
+    fn panic_in(begin: fn(AbiliumRuntime)) {
         let catalog = abilium::Catalog::from_toml("").unwrap();
         let runtime = Runtime::new(catalog.clone()).unwrap();
         let handle = ENGINES.add(Engine::new(
@@ -159,6 +196,7 @@ mod tests {
             runtime,
             Workers::default(),
         ));
+        begin(handle);
         assert_eq!(abilium_step(handle, 1), ABILIUM_OK);
 
         assert_eq!(change(handle, |_| panic!("on purpose")), ABILIUM_PANICKED);

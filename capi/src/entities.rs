@@ -1,11 +1,14 @@
 //! Spawning, placing and finding entities.
 
+use std::ffi::c_void;
+
 use abilium::{Code, Region, Spawn, StableId, Team};
 
-use crate::engine::{change, read};
+use crate::batch::each;
+use crate::engine::{State, change, read};
 use crate::failure::Fallible;
 use crate::flag::Flag;
-use crate::pointers::{Out, OutList, definition, items};
+use crate::pointers::{Out, OutColumn, OutList, definition, definitions, items};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, mode_of};
 use crate::status::AbiliumStatus;
 use crate::types::*;
@@ -34,10 +37,20 @@ pub struct AbiliumSpawnDef {
     pub mode: AbiliumSaveMode,
     /// Has `abilium_destroy_entity` leave no tombstone, so that its id can be spawned afresh.
     pub respawns: Flag,
+    /// The host's pointer for it, as by `abilium_set_user`.
+    pub user: *mut c_void,
 }
 
 impl AbiliumSpawnDef {
-    pub(crate) fn spawn(&self) -> Fallible<Spawn> {
+    fn spawn_in(&self, state: &mut State) -> Fallible<AbiliumEntity> {
+        let entity = state.runtime.spawn(&mut state.world, self.decode()?)?;
+        if !self.user.is_null() {
+            state.running.users.set(entity, self.user);
+        }
+        Ok(entity_bits(entity))
+    }
+
+    fn decode(&self) -> Fallible<Spawn> {
         let spawn = Spawn::of(id_of(self.template_id)?).at(self.position.into());
         let spawn = spawn.region(Region::from_bits(self.region)).mode(mode_of(self.mode)?);
         let spawn = if self.respawns.is_set() { spawn.respawns() } else { spawn };
@@ -55,9 +68,27 @@ pub unsafe extern "C" fn abilium_spawn(
     out: *mut AbiliumEntity,
 ) -> AbiliumStatus {
     let out = Out::optional(out).cleared();
+    change(runtime, |state| out.give(definition(def, "def")?.spawn_in(state)?))
+}
+
+/// Spawns an entity for each of `count` definitions, in order. `out` may be null; it gets each entity, or 0
+/// for one that fails. This is a batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn abilium_spawn_batch(
+    runtime: AbiliumRuntime,
+    defs: *const AbiliumSpawnDef,
+    count: usize,
+    out: *mut AbiliumEntity,
+    statuses: *mut AbiliumStatus,
+) -> AbiliumStatus {
+    let out = OutColumn::cleared(out, count, "out");
     change(runtime, |state| {
-        let spawn = definition(def, "def")?.spawn()?;
-        out.give(entity_bits(state.runtime.spawn(&mut state.world, spawn)?))
+        let out = out?;
+        let outcomes = definitions(defs, count, "defs")?.enumerate().map(|(index, def)| {
+            out.put(index, def?.spawn_in(state)?);
+            Ok(())
+        });
+        each(statuses, outcomes)
     })
 }
 

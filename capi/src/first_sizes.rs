@@ -54,6 +54,7 @@ first_ended_with! {
     inspect::AbiliumContribution: is_paused,
     loading::AbiliumLoadOptions: has_placed_ids,
     loading::AbiliumRecord: message,
+    migrating::AbiliumSavedSection: version,
     notices::AbiliumNotice: refusal,
     payloads::AbiliumLanding: respects_affects,
     payloads::AbiliumPayload: data_size,

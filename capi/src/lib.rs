@@ -41,9 +41,14 @@ pub mod catalog;
 pub mod diagnostics;
 pub mod facts;
 
+pub mod memory;
+pub mod tasks;
+
 pub mod runtime;
 
 pub mod entities;
+pub mod holds;
+pub mod users;
 
 pub mod edit;
 
@@ -75,6 +80,7 @@ pub mod saves;
 
 pub mod links;
 pub mod loading;
+pub mod migrating;
 pub mod regions;
 pub mod sections;
 

@@ -31,13 +31,13 @@ pub(crate) fn lend<T>(
     (world, links): (&World, &mut Links<'_>),
     callback: impl FnOnce(AbiliumLinks) -> T,
 ) -> T {
-    scope::run(runtime, Loan::Links(&(world, RefCell::new(links))), callback)
+    scope::run(runtime, Loan::Links(runtime, &(world, RefCell::new(links))), callback)
 }
 
 fn follow(links: AbiliumLinks, body: impl FnOnce(&dyn Directory) -> Fallible) -> AbiliumStatus {
     call(|| {
         scope::with_loan(links, |loan| match loan {
-            Loan::Links(links) => body(*links),
+            Loan::Links(_, links) => body(*links),
             _ => {
                 let message = format!("{links:#x} is not the links of a callback on this thread");
                 Err(Failure::new(ABILIUM_STALE_HANDLE, message))

@@ -4,7 +4,7 @@ use abilium::PatchError;
 
 use crate::catalog::CATALOGS;
 use crate::content::Content;
-use crate::engine::{State, borrow, enter};
+use crate::engine::{State, borrow, change};
 use crate::failure::Failure;
 use crate::pointers::Out;
 use crate::report::{AbiliumReport, Findings, Whose};
@@ -27,29 +27,28 @@ pub unsafe extern "C" fn abilium_patch(
     report: *mut AbiliumReport,
 ) -> AbiliumStatus {
     let out = Out::optional(report).cleared();
-    enter(runtime, |engine| {
+    change(runtime, |State { runtime, world, running, .. }| {
         let (catalog, mut findings) = (CATALOGS.get(catalog)?.catalog.clone(), Findings::default());
-        let result = engine.change(|State { runtime, world, .. }| {
-            let report = runtime.patch(world, catalog).map_err(|error| match error {
-                PatchError::Refused(refusal) => refusal.into(),
-                PatchError::Migration(error) => {
-                    findings.add_error(Whose::default(), &error);
-                    error.into()
-                }
-                other => Failure::new(ABILIUM_INVALID_CONTENT, other),
-            })?;
-            engine.running.follow_patch(runtime.catalog().clone());
-            for note in report.adjustments() {
-                let entity = entity_bits(runtime.find(world, note.first()));
-                let whose = Whose { request: 0, entity };
-                note.adjustment()
-                    .into_iter()
-                    .for_each(|it| findings.add_for_many(whose, it, note.entities()));
+        let report = match runtime.patch(world, catalog) {
+            Ok(report) => report,
+            Err(PatchError::Refused(refusal)) => return Err(refusal.into()),
+            Err(PatchError::Migration(error)) => {
+                findings.add_error(Whose::default(), &error);
+                findings.hand_over(&out);
+                return Err(error.into());
             }
-            Ok(())
-        });
+            Err(other) => return Err(Failure::new(ABILIUM_INVALID_CONTENT, other)),
+        };
+        running.follow_patch(runtime.catalog().clone());
+        for note in report.adjustments() {
+            let first =
+                Whose { request: 0, entity: entity_bits(runtime.find(world, note.first())) };
+            if let Some(adjustment) = note.adjustment() {
+                findings.add_for_many(first, adjustment, note.entities());
+            }
+        }
         findings.hand_over(&out);
-        result
+        Ok(())
     })
 }
 

@@ -10,14 +10,15 @@ use crate::content::Running;
 use crate::engine::{ENGINES, Engine, State, change, share};
 use crate::extensions::AbiliumExtension;
 use crate::failure::{Failure, Fallible, call};
-use crate::pointers::{Out, definition, definitions, null};
+use crate::pointers::{Out, User, definition, definitions, null};
 use crate::queue::{AbiliumQueueLimit, QUEUES};
 use crate::scope::Loan;
 use crate::sections::AbiliumSaving;
 use crate::status::*;
-use crate::threads::Workers;
+use crate::tasks::{self, AbiliumEnqueueTaskFn, AbiliumFinishTaskFn};
+use crate::threads::{self, Workers};
 use crate::types::*;
-use crate::{handles, scope};
+use crate::{handles, holds, scope};
 
 /// A part of a step: one of `ABILIUM_PHASE_*`, which run in this order.
 pub type AbiliumPhase = u32;
@@ -65,6 +66,13 @@ pub struct AbiliumRuntimeDef {
     pub extension_count: usize,
     /// How the world is saved, or null for the defaults.
     pub saving: *const AbiliumSaving,
+    /// The host's task system, or null. With one the runtime starts no thread, and `threads` says how many
+    /// of the host's may work at once, the calling thread included.
+    pub enqueue_task: AbiliumEnqueueTaskFn,
+    /// It goes with `enqueue_task`. Neither of the two may use the runtime.
+    pub finish_task: AbiliumFinishTaskFn,
+    /// Handed to the two. It must outlive the runtime.
+    pub task_user: *mut c_void,
 }
 
 /// Applies an option, unless it is zero.
@@ -104,7 +112,14 @@ impl AbiliumRuntimeDef {
         for extension in definitions(self.extensions, self.extension_count, "extensions")? {
             builder = extension?.register(builder, handle, &running)?;
         }
-        match workers.start(builder, self.threads as usize)?.build() {
+        let threads = threads::count(self.threads)?;
+        let builder = match (self.enqueue_task, self.finish_task) {
+            (None, None) => workers.start(builder, threads)?,
+            (enqueue, finish) => {
+                tasks::register(builder, handle, threads, (enqueue, finish, User(self.task_user)))?
+            }
+        };
+        match builder.build() {
             Ok(runtime) => Ok(Engine::new(running, runtime, workers)),
             Err(error @ BuildError::InvalidOption(_)) => Err(Failure::invalid(error)),
             Err(error) => Err(Failure::new(ABILIUM_INVALID_CONTENT, error)),
@@ -132,6 +147,10 @@ pub extern "C" fn abilium_runtime_destroy(runtime: AbiliumRuntime) -> AbiliumSta
         // Even in another runtime's callback: the calls to wait for may be waiting for that runtime.
         if runtime != 0 && scope::depth() > 0 {
             return Err(Failure::new(ABILIUM_IN_CALLBACK, "a callback cannot destroy a runtime"));
+        }
+        if runtime != 0 && holds::any() {
+            let message = "a thread must end its scopes before it destroys a runtime";
+            return Err(Failure::new(ABILIUM_IN_CALLBACK, message));
         }
         ENGINES.destroy_when_idle(runtime)
     })

@@ -9,6 +9,7 @@ use abilium::{Attempt, Plan, StableId, View};
 use crate::content::Running;
 use crate::failure::{Failure, Fallible};
 use crate::handles;
+use crate::migrating::Migrant;
 use crate::status::ABILIUM_IN_CALLBACK;
 use crate::types::{AbiliumRuntime, AbiliumView};
 
@@ -44,7 +45,8 @@ pub(crate) trait Directory {
 pub(crate) enum Loan<'a> {
     Nothing,
     View(Lent<'a>),
-    Links(&'a dyn Directory),
+    Links(AbiliumRuntime, &'a dyn Directory),
+    Saved(&'a dyn Migrant),
 }
 
 /// One running callback. It lives on the stack of [`run`].

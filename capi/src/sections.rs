@@ -9,6 +9,7 @@ use abilium::{HostSection, Links, Region, RuntimeBuilder, SavedEntity, SectionDa
 use crate::failure::Fallible;
 use crate::flag::Flag;
 use crate::links::{AbiliumLinks, lend};
+use crate::migrating::{self, AbiliumSavedSections};
 use crate::pointers::{User, bytes, definitions, null, text};
 use crate::regions::{AbiliumRegion, AbiliumSaveMode, MODES};
 use crate::scope::{self, Loan};
@@ -79,7 +80,7 @@ pub struct AbiliumHostSection {
     pub user: *mut c_void,
 }
 
-/// One record of an old save. A migrator may change the fields from `region` on.
+/// One record of an old save. A migrator may change the fields from `region` to `is_discarded`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct AbiliumSavedEntity {
@@ -99,6 +100,8 @@ pub struct AbiliumSavedEntity {
     pub position: AbiliumPosition,
     /// Set it to leave the entity out.
     pub is_discarded: Flag,
+    /// Its host sections, for the `abilium_saved_sections_*` calls.
+    pub sections: AbiliumSavedSections,
 }
 
 /// How a runtime's world is saved. These callbacks get no view, and may not use the runtime.
@@ -166,16 +169,22 @@ impl Host {
             template_name: template.as_ptr(),
             position: entity.position().into(),
             is_discarded: false.into(),
+            sections: 0,
         };
-        self.ask(|user| migrate.map_or(ptr::null(), |migrate| migrate(user, from, &mut saved)))?;
+        let name = migrating::lend(self.runtime, entity, |sections| {
+            saved.sections = sections;
+            verdict(migrate.map_or(ptr::null(), |migrate| migrate(self.user.0, from, &mut saved)))?;
+            // Copied here, since it may be the name of a section, which goes with the loan.
+            let is_new = saved.template_name != template.as_ptr() && !saved.is_discarded.is_set();
+            let name = is_new.then(|| text(saved.template_name, "").map(str::to_owned));
+            name.transpose().map_err(|_| "the template's name is not text".to_owned())
+        })?;
         if saved.is_discarded.is_set() {
             entity.discard();
             return Ok(());
         }
-        if saved.template_name != template.as_ptr() {
-            entity.set_template(
-                text(saved.template_name, "").map_err(|_| "the template's name is not text")?,
-            );
+        if let Some(name) = name {
+            entity.set_template(&name);
         }
         if saved.region != entity.region().to_bits() {
             entity.set_region(Region::from_bits(saved.region));

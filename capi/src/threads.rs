@@ -12,19 +12,23 @@ use crate::status::ABILIUM_SYSTEM_ERROR;
 
 const MOST: usize = 1024;
 
+/// How many threads `AbiliumRuntimeDef::threads` asks for.
+pub(crate) fn count(threads: u32) -> Fallible<usize> {
+    match threads as usize {
+        0 => Ok(thread::available_parallelism().map_or(1, NonZero::get)),
+        count @ 1..=MOST => Ok(count),
+        _ => Err(Failure::invalid(format!("`threads` must be at most {MOST}"))),
+    }
+}
+
 /// Waits for the threads when dropped, so that none runs on in a library that has been unloaded.
 /// They stop when their pool is dropped, which must come first.
 #[derive(Default)]
 pub(crate) struct Workers(Vec<JoinHandle<()>>);
 
 impl Workers {
-    /// Gives the builder `count` threads; for 0, one for each core.
+    /// Gives the builder `count` threads.
     pub fn start(&mut self, builder: RuntimeBuilder, count: usize) -> Fallible<RuntimeBuilder> {
-        let count = match count {
-            0 => thread::available_parallelism().map_or(1, NonZero::get),
-            1..=MOST => count,
-            _ => return Err(Failure::invalid(format!("`threads` must be at most {MOST}"))),
-        };
         if count == 1 {
             return Ok(builder.single_threaded());
         }

@@ -12,7 +12,15 @@ pub enum Threads {
     One,
     #[cfg(feature = "parallel")]
     Pool(std::sync::Arc<rayon::ThreadPool>),
+    /// On up to this many threads, this one included, of the host's own task system.
+    #[cfg(feature = "parallel")]
+    Host(usize, std::sync::Arc<HostTasks>),
 }
+
+/// Has up to this many other threads call the first function, calls the second itself, and then waits
+/// for those others.
+#[cfg(feature = "parallel")]
+type HostTasks = dyn Fn(usize, &(dyn Fn() + Sync), &mut dyn FnMut()) + Send + Sync;
 
 impl Threads {
     /// These, unless so few rows are done sooner than a thread wakes.
@@ -43,8 +51,7 @@ impl Threads {
             let most = pairs.len();
             let pairs = std::sync::Mutex::new(pairs);
             let next = || pairs.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
-            let pool = if let Self::Pool(pool) = self { Some(&**pool) } else { None };
-            return helpers::run(pool, most, first, &|| {
+            return helpers::run(self, most, first, &|| {
                 std::iter::from_fn(next).for_each(|(a, b)| work(a, b));
             });
         }
@@ -59,6 +66,7 @@ mod helpers {
     use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
     use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
+    use super::Threads;
     use crate::machine::DefaultFloats;
 
     type Job<'j> = &'j (dyn Fn() + Sync);
@@ -90,20 +98,29 @@ mod helpers {
 
     /// Runs `first` and `job` on this thread, and `job` on those of the pool that come in time, up to `most` in all.
     /// A rayon scope would wait for the latecomers too, however busy the pool is.
-    pub fn run(pool: Option<&rayon::ThreadPool>, most: usize, first: impl FnOnce(), job: Job<'_>) {
+    pub fn run(threads: &Threads, most: usize, first: impl FnOnce(), job: Job<'_>) {
         // SAFETY: it is called only under the lock, and is withdrawn before this returns or unwinds.
         let lent = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
         let offer = Arc::new(Offer { job: RwLock::new(Some(lent)), panic: Mutex::new(None) });
         let withdrawal = Withdrawal(&offer);
-        let threads = pool.map_or_else(rayon::current_num_threads, |it| it.current_num_threads());
-        for offer in (1..threads.min(most)).map(|_| offer.clone()) {
-            match pool {
-                Some(pool) => pool.spawn(move || offer.join()),
-                None => rayon::spawn(move || offer.join()),
+        let mut first = Some(first);
+        let mut own = || {
+            first.take().into_iter().for_each(|first| first());
+            job();
+        };
+        if let Threads::Host(count, tasks) = threads {
+            tasks(most.min(*count) - 1, &|| offer.join(), &mut own);
+        } else {
+            let pool = if let Threads::Pool(pool) = threads { Some(&**pool) } else { None };
+            let count = pool.map_or_else(rayon::current_num_threads, |it| it.current_num_threads());
+            for offer in (1..count.min(most)).map(|_| offer.clone()) {
+                match pool {
+                    Some(pool) => pool.spawn(move || offer.join()),
+                    None => rayon::spawn(move || offer.join()),
+                }
             }
+            own();
         }
-        first();
-        job();
         drop(withdrawal);
         if let Some(panic) = offer.panic.lock().unwrap_or_else(PoisonError::into_inner).take() {
             resume_unwind(panic);
