@@ -54,7 +54,7 @@ if(ABILIUM_INSTALL)
     PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR shared_dir)
   write_basic_package_version_file(abilium-config-version.cmake COMPATIBILITY SameMajorVersion)
 
-  install(FILES include/abilium.h TYPE INCLUDE)
+  install(DIRECTORY include/ TYPE INCLUDE)
   install(FILES "${built}/${ABILIUM_STATIC_FILE}" TYPE LIB)
   install(PROGRAMS "${built}/${ABILIUM_SHARED_FILE}" DESTINATION "${shared_dir}")
   install(FILES cmake/abilium-targets.cmake

@@ -31,6 +31,24 @@ cc -std=c99 "${strict[@]}" -Icapi/include "$out/guide.c" "$target/debug/libabili
   -lpthread -ldl -lm -o "$out/guide"
 "$out/guide"
 
+# Each struct of the C++ header's records is laid out as its namesake in C.
+records="$(sed -n 's/^struct \(.*\) {$/Abilium\1/p' capi/include/abilium/records.hpp | xargs)"
+awk -v records=" $records " '$1 == "field" && index(records, " " $2 " ") {
+       own = "abilium::" substr($2, 8)
+       printf "static_assert(offsetof(%s, %s) == offsetof(%s, %s));\n", own, $3, $2, $3
+       printf "static_assert(sizeof(%s::%s) == sizeof(%s::%s) && sizeof(%s) == sizeof(%s));\n", own, $3, $2, $3, own, $2 }' \
+  capi/tests/abi.txt | c++ -std=c++17 "${strict[@]}" -fsyntax-only -include capi/include/abilium.hpp -x c++ -
+
+# The C++ header's tests and its guide. Optimising shows up any aliasing between its structs and C's.
+run_cpp() {
+  c++ -std=c++17 -O2 -g -fno-exceptions -fno-rtti "${strict[@]}" -Wconversion -Wshadow -Icapi/include \
+    "-DPACK_PATH=\"$PWD/capi/tests/c/pack.toml\"" "$1" "$target/debug/libabilium_capi.a" -lpthread -ldl -lm -o "$out/cpp"
+  (cd "$out" && "${@:2}" ./cpp)
+}
+run_cpp capi/tests/cpp/wrapper.cpp "${memcheck[@]}" --num-callers=30 "--suppressions=$PWD/capi/valgrind.supp"
+awk '/^```/ { inside = ($0 == "```cpp"); next } inside' docs/embedding-cpp.md > "$out/guide.cpp"
+run_cpp "$out/guide.cpp"
+
 build_example() {
   local folder="$out/$1"
   shift
