@@ -56,7 +56,8 @@ namespace Tests
                 _ => null,
             };
             using var catalog = Catalog.Load("main.toml", Read);
-            Equal((1, 0), (catalog.All<TemplateId>().Length, catalog.Warnings.Count));
+            Equal("Orc", catalog.GetName(catalog.All<TemplateId>().Single()));
+            Equal("empty.toml", catalog.Warnings.Single().File);
             Says("other.toml", Throws<ContentException>(() => Catalog.Load("other.toml", Read)).Message);
             Equal("no disk", Throws<IOException>(() => Catalog.Load("main.toml", _ => throw new IOException("no disk"))).Message);
         }
