@@ -89,7 +89,7 @@ namespace Abilium
                     Call.TooltipLines => Native.abilium_tooltip_lines(
                         handle, who, &raw, (Raw.TooltipLine*)output, Calls.Size<TooltipLine>(), capacity, count),
                     Call.Preview => Native.abilium_preview(
-                        handle, who, &raw, (Raw.Event*)output, Calls.Size<Raw.Event>(), capacity, count),
+                        handle, who, &raw, (Raw.Event*)output, Calls.Size<GameplayEvent>(), capacity, count),
                     Call.Queue => Queue(handle, source, raw, extra, (RequestId*)output),
                     Call.ClientActivate => Native.abilium_client_activate(handle, extra, who, &raw),
                     Call.ClientRequest => Native.abilium_client_request(handle, extra, who, &raw),

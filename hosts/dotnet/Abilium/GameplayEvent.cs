@@ -1,23 +1,43 @@
 using System;
+using System.Runtime.InteropServices;
 
 namespace Abilium
 {
     /// <summary>Something that happened to one entity. <c>Is</c> gives the details of its kind. It can be copied and kept.</summary>
+    [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct GameplayEvent
     {
+        // The raw event comes first, so that the library can write straight into an array of these. To it, the other fields
+        // are those of a later release.
         internal readonly Raw.Event raw;
         internal readonly Lets lets;
         private readonly Refusal refusal;
 
-        /// <summary>Copies what <paramref name="raw"/> points at, which the library frees at its next drain.</summary>
-        internal GameplayEvent(in Raw.Event raw)
+        internal Refusal? Refusal => raw.refusal == null ? (Refusal?)null : refusal;
+
+        internal static GameplayEvent Copy(Raw.Event* raw)
         {
-            this.raw = raw;
-            lets = new Lets(raw.lets, (int)raw.let_count);
-            refusal = raw.refusal == null ? default : new Refusal(*raw.refusal);
+            GameplayEvent copy = default;
+            *(Raw.Event*)&copy = *raw;
+            Detach(new Span<GameplayEvent>(&copy, 1));
+            return copy;
         }
 
-        internal Refusal? Refusal => raw.refusal == null ? (Refusal?)null : refusal;
+        /// <summary>Copies into each event what it points at, which the library frees at its next drain.</summary>
+        internal static void Detach(Span<GameplayEvent> events)
+        {
+            fixed (GameplayEvent* first = events)
+            {
+                for (var it = first; it < first + events.Length; it++)
+                {
+                    (&it->lets)->Fill(it->raw.lets, (int)it->raw.let_count);
+                    if (it->raw.refusal != null)
+                    {
+                        *(Raw.Refusal*)&it->refusal = *it->raw.refusal;
+                    }
+                }
+            }
+        }
     }
 
     /// <summary>An effect's <c>let</c> values, in the order of <see cref="Catalog.GetLetNames"/>.</summary>
@@ -25,7 +45,14 @@ namespace Abilium
     {
         private fixed double values[Raw.MostLets];
 
-        internal Lets(double* first, int count)
+        /// <summary>How many there are.</summary>
+        public int Count { get; private set; }
+
+        /// <summary>One of them.</summary>
+        public readonly double this[int index] =>
+            (uint)index < (uint)Count ? values[index] : throw new ArgumentOutOfRangeException(nameof(index), index, $"There are {Count}.");
+
+        internal void Fill(double* first, int count)
         {
             Count = Math.Min(count, Raw.MostLets);
             for (var i = 0; i < Count; i++)
@@ -33,12 +60,5 @@ namespace Abilium
                 values[i] = first[i];
             }
         }
-
-        /// <summary>How many there are.</summary>
-        public int Count { get; }
-
-        /// <summary>One of them.</summary>
-        public readonly double this[int index] =>
-            (uint)index < (uint)Count ? values[index] : throw new ArgumentOutOfRangeException(nameof(index), index, $"There are {Count}.");
     }
 }

@@ -6,7 +6,7 @@ namespace Abilium
         internal Notice(in Raw.Notice raw)
         {
             (Kind, Entity, Id, Ability) = (raw.kind, raw.entity, raw.id, raw.ability);
-            Event = raw.@event == null ? (GameplayEvent?)null : new GameplayEvent(*raw.@event);
+            Event = raw.@event == null ? (GameplayEvent?)null : GameplayEvent.Copy(raw.@event);
             Refusal = raw.refusal == null ? (Refusal?)null : new Refusal(*raw.refusal);
         }
 

@@ -32,9 +32,6 @@ namespace Abilium
 
     public sealed unsafe partial class Runtime
     {
-        [ThreadStatic]
-        private static Raw.Event[]? previewed;
-
         /// <summary>Gives an entity an ability.</summary>
         public Result Grant(Entity entity, AbilityId ability) => Calls.Ask(Native.abilium_grant(Handle, entity.Bits, ability.Bits));
 
@@ -83,12 +80,8 @@ namespace Abilium
         /// <summary>Runs an activation, lists the events that it would give, and rolls it back. A refusal gives none.</summary>
         public Result Preview(Entity source, in Activation activation, ref GameplayEvent[]? buffer, out int count)
         {
-            var result = Calls.Ask(activation.List(Activation.Call.Preview, Handle, source, ref previewed, out count));
-            Lists.Grow(ref buffer, count);
-            for (var i = 0; i < count; i++)
-            {
-                buffer![i] = new GameplayEvent(previewed![i]);
-            }
+            var result = Calls.Ask(activation.List(Activation.Call.Preview, Handle, source, ref buffer, out count));
+            GameplayEvent.Detach(buffer.AsSpan(0, count));
             return result;
         }
 

@@ -83,7 +83,6 @@ namespace Abilium
         private const int Capacity = 64;
 
         private readonly ulong runtime;
-        private readonly Raw.Event[] fetched = new Raw.Event[Capacity];
         private readonly GameplayEvent[] events = new GameplayEvent[Capacity];
         private int current;
         private int count;
@@ -107,15 +106,12 @@ namespace Abilium
         private bool Fetch()
         {
             nuint given;
-            fixed (Raw.Event* first = fetched)
+            fixed (GameplayEvent* first = events)
             {
-                Calls.Must(Native.abilium_drain_events(runtime, first, Calls.Size<Raw.Event>(), Capacity, &given));
+                Calls.Must(Native.abilium_drain_events(runtime, (Raw.Event*)first, Calls.Size<GameplayEvent>(), Capacity, &given));
             }
             (current, count) = (0, (int)given);
-            for (var i = 0; i < count; i++)
-            {
-                events[i] = new GameplayEvent(fetched[i]);
-            }
+            GameplayEvent.Detach(events.AsSpan(0, count));
             return count > 0;
         }
     }
