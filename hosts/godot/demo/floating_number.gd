@@ -2,6 +2,11 @@ class_name FloatingNumber
 extends Label
 ## The amount of a hit or a heal, which rises and fades.
 
+## Numbers take these in turn, so that those of one moment do not cover each other.
+const LANES: Array[Vector2] = [Vector2(-28, -70), Vector2(18, -66), Vector2(-8, -96)]
+
+static var _count: int = 0
+
 
 func _init(event: AbiliumEvent) -> void:
 	var is_heal := event.kind == &"healed"
@@ -15,7 +20,8 @@ func _init(event: AbiliumEvent) -> void:
 	label_settings.outline_size = 5
 	label_settings.outline_color = Color.BLACK
 	var place := event.unit.get_position()
-	position = Vector2(place.x + randf_range(-26.0, 10.0), place.y - 62.0)
+	position = Vector2(place.x, place.y) + LANES[_count % LANES.size()]
+	_count += 1
 
 
 func _ready() -> void:

@@ -5,10 +5,10 @@ extends Actor
 func _physics_process(delta: float) -> void:
 	if unit.is_dead():
 		return
-	for ally: AbiliumUnit in unit.find_allies(52.0):
+	for ally: AbiliumUnit in unit.find_allies(64.0):
 		walk(-_direction_to(ally), delta)
 	for foe: AbiliumUnit in unit.find_foes(2000.0, 1):
-		if unit.get_position().distance_to(foe.get_position()) > 52.0:
+		if unit.get_position().distance_to(foe.get_position()) > 64.0:
 			walk(_direction_to(foe), delta)
 		else:
 			unit.activate(&"Bite", foe)

@@ -78,5 +78,10 @@ fn add(root: InstanceId, parent: InstanceId, position: Position) {
     let Some(mut parent) = alive::<Node>(parent) else { return node.free() };
     // Placed first, so that its `_ready` finds it where it belongs.
     body::place(node.clone(), body::within(&parent, position));
+    let parent_id = parent.instance_id();
     parent.add_child(&node);
+    // Godot refuses while the parent is removing a child, and cannot be asked beforehand.
+    if alive::<Node>(root).is_some_and(|it| it.get_parent().is_none()) {
+        defer(move || add(root, parent_id, position));
+    }
 }

@@ -147,6 +147,16 @@ func test_a_child_may_spawn_before_its_world_is_ready() -> void:
 	same([world.has_node("Wolf"), world.get_units()[0].team], [true, &"Wild"])
 
 
+func test_a_spawn_arrives_later_if_its_parent_is_busy() -> void:
+	var world := new_world()
+	var body := body_of(world.spawn(&"Wolf"))
+	body.tree_exiting.connect(world.spawn.bind(&"Wolf", Vector2(4, 5)))
+	body.free()
+	complained("busy")
+	await frames()
+	same(body_of(world.get_units()[0]).get_parent(), world)
+
+
 func test_mistakes_in_setting_up_are_explained() -> void:
 	var world := new_world()
 	same(world.spawn(&"Wolff"), null)

@@ -5,7 +5,6 @@ var _faults: PackedStringArray = []
 
 
 func _initialize() -> void:
-	seed(1)
 	change_scene_to_file("res://arena.tscn")
 	await scene_changed
 	var world: AbiliumWorld = current_scene.get_node("World")
@@ -26,9 +25,10 @@ func _initialize() -> void:
 	for path: String in OS.get_cmdline_user_args():
 		await RenderingServer.frame_post_draw
 		_expect(root.get_texture().get_image().save_png(path) == OK, "the screenshot is saved")
+	var goblin := mage.find_foes(2000.0, 1)[0]
 	for _shot: int in 12:
 		await _press(KEY_1, 45)
-	_expect(world.get_units().size() < 5, "goblins die and are freed")
+	_expect(not is_instance_valid(goblin), "goblins die and are freed")
 	await _press(KEY_L, 2)
 	_expect(world.get_units().size() == 6, "a load brings back the goblins and the totem")
 	_expect(mage.get_value(&"Health") == 150.0, "a load brings back the mage's health")
