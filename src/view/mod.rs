@@ -76,7 +76,7 @@ impl<'a> View<'a> {
     /// # Errors
     /// If the handle is stale, or the runtime is not attached to it.
     #[inline]
-    pub fn get(&self, entity: Entity) -> Result<EntityView<'_>, Refusal> {
+    pub fn get(&self, entity: Entity) -> Result<EntityView<'a>, Refusal> {
         EntityView::of(self.rules, self.rows, self.now, entity)
     }
 
