@@ -24,7 +24,7 @@ const DEEPEST: usize = 1024;
 pub(crate) struct Positions {
     /// Where each unit is, by its entity's index.
     by_entity: Vec<Position>,
-    moved: Vec<Entity>,
+    moved: Vec<(Entity, Position)>,
     has_warned: bool,
 }
 
@@ -108,26 +108,24 @@ pub(crate) fn read_transforms(
     let UnitWorld { runtime, world, links } = units;
     let Positions { by_entity, moved, has_warned } = positions;
     let (places, most) = (by_entity.as_mut_slice(), world.len() as usize / SWEEP_SHARE + 1);
+    let roots = roots.iter().map(|(entity, own)| (entity, position(own.translation)));
+    let children = children.iter().map(|(entity, own, parent)| {
+        (entity, compose(own, ancestors(Some(parent), |it| tree.get(it).ok())))
+    });
+    // Only the first few are listed, so that a crowd's loop does nothing but store.
+    let mut movers = roots.chain(children);
     moved.clear();
-    let mut note = |entity: Entity, at: Position| {
+    moved.extend(movers.by_ref().take(most + 1));
+    moved.iter().copied().chain(movers).for_each(|(entity, at)| {
         if let Some(place) = places.get_mut(entity.index_u32() as usize) {
             *place = at;
-            if moved.len() <= most {
-                moved.push(entity);
-            }
         }
-    };
-    roots.iter().for_each(|(entity, own)| note(entity, position(own.translation)));
-    for (entity, own, parent) in &children {
-        note(entity, compose(own, ancestors(Some(parent), |it| tree.get(it).ok())));
-    }
+    });
     let are_finite = if moved.len() > most {
         runtime.sync_positions(world, |link: &Link| places[link.0 as usize]).is_ok()
     } else {
         let mut edit = runtime.edit(world);
-        let results = moved
-            .iter()
-            .map(|&it| edit.set_position(links.handle(it), places[it.index_u32() as usize]));
+        let results = moved.iter().map(|&(it, at)| edit.set_position(links.handle(it), at));
         results.filter(|result| result.is_err_and(|it| it.code == Code::NotFinite)).count() == 0
     };
     if !are_finite && !std::mem::replace(has_warned, true) {

@@ -13,6 +13,9 @@ use crate::links::Link;
 use crate::positions::{parents, write_back};
 use crate::simulation::{Simulation, UnitWorld};
 
+/// Finding an event's entity misses the cache, so this many are found together and the misses overlap.
+const BATCH: usize = 32;
+
 /// Observers run in the middle of this and may act, so it holds nothing while they do.
 pub(crate) fn publish(world: &mut World) {
     let Some(mut simulation) = world.get_resource_mut::<Simulation>() else { return };
@@ -79,11 +82,23 @@ fn adopt_newcomers(world: &mut World) {
 
 fn deliver_events(world: &mut World) {
     let routes = *world.resource::<Routes>();
-    let Simulation { units, outbox, .. } = world.resource_mut::<Simulation>().into_inner();
+    let Simulation { units, outbox, batch, .. } = world.resource_mut::<Simulation>().into_inner();
     let (mut outbox, mut triggers) = (outbox.take().unwrap_or_default(), CommandQueue::default());
-    for event in units.runtime.drain_events() {
-        outbox.sort(&event, &units.links, routes, &mut triggers);
+    let mut events = units.runtime.drain_events();
+    while events.len() > 0 {
+        batch.extend(events.by_ref().take(BATCH));
+        let mut entities = [None; BATCH];
+        for (entity, event) in entities.iter_mut().zip(&*batch) {
+            *entity = units.links.entity(event.entity);
+        }
+        for (event, entity) in batch.iter().zip(entities) {
+            // A summon that a load removed at once never had an entity.
+            let Some(entity) = entity else { continue };
+            outbox.sort(entity, event, &units.links, routes, &mut triggers);
+        }
+        batch.clear();
     }
+    drop(events);
     units.links.forget_displaced();
     let payloads: Vec<_> = units.runtime.drain_payloads().collect();
     let launched: Vec<_> = payloads.into_iter().map(|it| Launched::new(units, it)).collect();

@@ -29,6 +29,8 @@ pub(crate) struct Simulation {
     pub positions: Positions,
     /// It is lent out while Bevy's messages are written.
     pub outbox: Option<Box<Outbox>>,
+    /// Room for the events that are being translated.
+    pub batch: Vec<abilium::Event>,
     pub changes: Option<ChangeReader>,
     /// Whether Bevy's entities have yet to catch up with a load.
     pub has_loaded: bool,
@@ -42,6 +44,7 @@ impl Simulation {
             units: UnitWorld { runtime, world: hecs::World::new(), links: Links::default() },
             positions: Positions::default(),
             outbox: None,
+            batch: Vec::new(),
             changes: None,
             has_loaded: false,
             doomed: Vec::new(),

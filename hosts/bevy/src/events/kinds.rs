@@ -46,13 +46,12 @@ macro_rules! events {
             #[inline]
             pub fn sort(
                 &mut self,
+                entity: Entity,
                 event: &abilium::Event,
                 links: &Links,
                 routes: Routes,
                 triggers: &mut CommandQueue,
             ) {
-                // A summon that a load removed at once never had an entity.
-                let Some(entity) = links.entity(event.entity) else { return };
                 let (time, order) = (event.time, (event.step, event.sequence));
                 match event.what {
                     $(Happening::$kind { $($field,)* .. } => {
