@@ -81,7 +81,7 @@ fn the_fight_ends_the_same_after_a_save_and_a_load() {
     act(&mut second, |it| it.load(&WorldSave::from_bytes(&bytes).unwrap())).unwrap();
     let units = ids.iter().map(|id| units(&second).find(*id).unwrap()).collect();
     second.insert_resource(Fight { frame, units });
-    let end = play_to(&mut first, FRAMES);
+    let end = play_to(&mut begin(), FRAMES);
     assert_ne!(end, halfway);
     assert_eq!(play_to(&mut second, FRAMES), end);
 }
