@@ -90,7 +90,17 @@ impl Catalog {
     /// Loads a pack from a TOML file, or from a folder whose `*.toml` files are merged.
     #[cfg(feature = "content")]
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, ContentError> {
-        Self::from_loaded(abilium_content::load(path.as_ref(), &mut abilium_content::Disk))
+        Self::load_from(path.as_ref(), &mut abilium_content::Disk)
+    }
+
+    /// For the studio, which notes the files that a pack is read from.
+    #[cfg(feature = "content")]
+    #[doc(hidden)]
+    pub fn load_from(
+        path: &std::path::Path,
+        files: &mut dyn abilium_content::Files,
+    ) -> Result<Self, ContentError> {
+        Self::from_loaded(abilium_content::load(path, files))
     }
 
     /// Loads the TOML file `path` and all that it names through `read`, for packed assets.

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{battle, check, console, inspect, schema, test};
+use crate::commands::{battle, check, console, inspect, schema, studio, test};
 use crate::streams::Streams;
 
 /// Checks, tests and balances Abilium content.
@@ -20,6 +20,8 @@ use crate::streams::Streams;
 enum Command {
     /// Let two armies of bots fight with a pack's templates
     Battle(battle::Args),
+    /// Watch a battle in a web page, while its pack is edited
+    Studio(studio::Args),
     /// Validate packs, and summarise what is in them
     Check(check::Args),
     /// Run the scenarios of content files
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     let mut streams = Streams::default();
     let status = match Command::parse() {
         Command::Battle(args) => battle::run(&args, &mut streams),
+        Command::Studio(args) => studio::run(&args, &mut streams),
         Command::Check(args) => check::run(&args, &mut streams),
         Command::Test(args) => test::run(&args, &mut streams),
         Command::Console(args) => console::run(&args, &mut streams),

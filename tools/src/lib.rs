@@ -16,10 +16,16 @@ pub mod report;
 mod scenarios;
 #[doc(hidden)]
 pub mod script;
+#[cfg(feature = "studio")]
+#[doc(hidden)]
+pub mod studio;
 #[doc(hidden)]
 pub mod suite;
 
 pub use scenarios::{Failure, Scenarios};
+#[cfg(feature = "studio")]
+#[doc(inline)]
+pub use studio::Studio;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scenarios.md")]

@@ -22,7 +22,7 @@ pub fn load_or_built_in(path: Option<&Path>, output: &mut impl Output) -> Option
 }
 
 /// Warns if scripts will run with stand-ins for the host's extensions.
-pub(crate) fn warn_of_stand_ins(path: &Path, catalog: &Catalog, output: &mut impl Output) {
+pub fn warn_of_stand_ins(path: &Path, catalog: &Catalog, output: &mut impl Output) {
     let names: Vec<&str> = catalog.ids::<ExtensionId>().filter_map(|id| catalog.name(id)).collect();
     if !names.is_empty() {
         output.note(format_args!(

@@ -5,4 +5,5 @@ pub mod check;
 pub mod console;
 pub mod inspect;
 pub mod schema;
+pub mod studio;
 pub mod test;

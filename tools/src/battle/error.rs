@@ -2,7 +2,7 @@
 
 use abilium::net::NetError;
 use abilium::rayon::ThreadPoolBuildError;
-use abilium::{BuildError, ImportReport, Refusal, SaveError};
+use abilium::{BuildError, ImportReport, PatchError, Refusal, SaveError};
 
 use super::NetOptions;
 
@@ -33,6 +33,12 @@ pub enum Error {
          `{0}` and `{1}`; has a team been renamed?"
     )]
     OtherSides(String, String),
+    #[error(transparent)]
+    Patch(Box<PatchError>),
+    #[error("the new content has other sides than `{0}` and `{1}`, which are in the field")]
+    NewSides(String, String),
+    #[error("a battle with clients cannot take new content")]
+    PatchWithClients,
     #[error("a battle can have from 1 to {} clients", NetOptions::MOST_CLIENTS)]
     Clients,
     #[error("each client needs a unit of its own: there are {clients} clients, and {units} units")]

@@ -27,6 +27,7 @@ pub use scene::{Battle, Bookmark, Observer, Stage};
 pub use setup::Options;
 pub use sides::Sides;
 pub use summary::{FrameTimes, Summary, grouped};
+pub(crate) use tactics::{Mark, Tactic};
 
 /// The length of a frame.
 pub const FRAME: Time = Time::frame(HERTZ);

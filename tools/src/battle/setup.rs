@@ -61,11 +61,17 @@ pub(super) fn runtime(
     Ok(builder.build()?)
 }
 
-/// Tries out each template in a world of its own.
-pub(super) fn playbook(catalog: &Catalog, armies: &[Army; 2]) -> Result<Playbook, Error> {
+/// Tries out each template in a world of its own. `veterans` are in the field, though perhaps no
+/// longer recruited.
+pub(super) fn playbook(
+    catalog: &Catalog,
+    armies: &[Army; 2],
+    veterans: &[TemplateId],
+) -> Result<Playbook, Error> {
     let (mut runtime, mut world) = (runtime(catalog, Options::default(), None)?, World::new());
     let mut playbook = Playbook::new(catalog);
-    for template in armies.iter().flat_map(Army::templates).chain(summoned_templates(catalog)) {
+    let recruits = armies.iter().flat_map(Army::templates).chain(summoned_templates(catalog));
+    for template in recruits.chain(veterans.iter().copied()) {
         let recruit = spawn(&mut runtime, &mut world, template, Spawn::of(template))?;
         playbook.study(runtime.view(&world).get(recruit)?);
     }

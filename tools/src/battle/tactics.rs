@@ -10,7 +10,7 @@ use super::field::{HERTZ, SIGHT, SPACING};
 
 /// Whom a bot looks for before it uses an ability.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+pub(crate) enum Mark {
     Nobody,
     Foe,
     Ally,
@@ -19,7 +19,7 @@ pub(super) enum Mark {
 
 /// How a bot uses one ability.
 #[derive(Clone, Copy)]
-pub(super) struct Tactic {
+pub(crate) struct Tactic {
     pub ability: AbilityId,
     pub weight: u32,
     pub mark: Mark,
@@ -35,7 +35,7 @@ pub(super) struct Tactic {
 }
 
 impl Tactic {
-    fn of(catalog: &Catalog, ability: AbilityId) -> Option<Self> {
+    pub fn of(catalog: &Catalog, ability: AbilityId) -> Option<Self> {
         let info = catalog.ability_info(ability)?;
         let is_pointed = info.area_angle().or(info.area_width()).is_some();
         let is_aimed =

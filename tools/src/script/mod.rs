@@ -37,6 +37,7 @@ pub use fault::Fault;
 pub use options::Options;
 pub use roster::Roster;
 pub use session::Session;
+pub use states::state_text;
 pub use verbs::{VERBS, Verb};
 pub use words::{Words, split};
 

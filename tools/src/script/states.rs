@@ -1,7 +1,7 @@
 //! The commands and the expectation for typed states.
 
 use abilium::hecs::Entity;
-use abilium::{Code, Refusal, StateName, StateValue, TagId};
+use abilium::{Catalog, Code, Refusal, StateName, StateValue, TagId};
 
 use super::change::Change;
 use super::comparison::Value;
@@ -68,13 +68,18 @@ pub(super) fn read(
 impl Session {
     /// A typed state's value as a script writes it.
     pub fn state_text(&self, value: StateValue) -> String {
-        match value {
-            StateValue::Bool(flag) => flag.to_string(),
-            StateValue::Integer(number) => number.to_string(),
-            StateValue::Float(number) => number.to_string(),
-            StateValue::Name(name) => name.to_string(),
-            StateValue::Tag(Some(tag)) => self.catalog.name(tag).unwrap_or_default().to_owned(),
-            _ => "none".to_owned(),
-        }
+        state_text(&self.catalog, value)
+    }
+}
+
+/// A state's value as a script would write it.
+pub fn state_text(catalog: &Catalog, value: StateValue) -> String {
+    match value {
+        StateValue::Bool(flag) => flag.to_string(),
+        StateValue::Integer(number) => number.to_string(),
+        StateValue::Float(number) => number.to_string(),
+        StateValue::Name(name) => name.to_string(),
+        StateValue::Tag(Some(tag)) => catalog.name(tag).unwrap_or_default().to_owned(),
+        _ => "none".to_owned(),
     }
 }

@@ -1,5 +1,7 @@
 //! The battle itself, one frame at a time.
 
+mod meddling;
+
 use std::sync::Arc;
 
 use abilium::hecs::{Entity, World};
@@ -97,7 +99,7 @@ impl Battle {
         Ok(Self {
             runtime: setup::runtime(&catalog, options, pool.clone())?,
             world: World::new(),
-            playbook: setup::playbook(&catalog, &armies)?,
+            playbook: setup::playbook(&catalog, &armies, &[])?,
             options,
             pool,
             ranks: armies.each_ref().map(|army| (army.team, Vec::new())),
