@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{battle, check, console, inspect, schema, studio, test};
+use crate::commands::{battle, check, console, dummy, inspect, schema, studio, test};
 use crate::streams::Streams;
 
 /// Checks, tests and balances Abilium content.
@@ -22,6 +22,8 @@ enum Command {
     Battle(battle::Args),
     /// Watch a battle in a web page, while its pack is edited
     Studio(studio::Args),
+    /// Measure a template's damage per second against a training dummy
+    Dummy(dummy::Args),
     /// Validate packs, and summarise what is in them
     Check(check::Args),
     /// Run the scenarios of content files
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
     let status = match Command::parse() {
         Command::Battle(args) => battle::run(&args, &mut streams),
         Command::Studio(args) => studio::run(&args, &mut streams),
+        Command::Dummy(args) => dummy::run(args, &mut streams),
         Command::Check(args) => check::run(&args, &mut streams),
         Command::Test(args) => test::run(&args, &mut streams),
         Command::Console(args) => console::run(&args, &mut streams),
