@@ -9,4 +9,5 @@ mod manual;
 mod packs;
 mod saving;
 mod schema;
+mod studio;
 mod test;

@@ -97,6 +97,7 @@ impl Watcher {
         }
         let loaded;
         (*self, loaded) = Self::load(self.pack.clone());
+        self.seen.1 = now;
         Some(loaded)
     }
 }
