@@ -50,12 +50,12 @@ test("a designer explains a hit, changes it, breaks the pack and rewinds", async
   await pause(page);
 
   await page.locator("#map").click({ position: await spotOf(page) });
-  await shows(page.locator("#unit h2"), "Knight 1");
+  await shows(page.locator("#unit h2"), "Knight 0");
   await page.keyboard.press("Shift+ArrowRight");
   await hits.filter({ hasText: /^26$/ }).last().click();
-  await shows(why, "Wolf 2 takes 26 Physical damage from Knight 1");
+  await shows(why, "Wolf 1 takes 26 Physical damage from Knight 0");
   assert.deepEqual(await why.locator(".steps > li > b").allTextContents(), ["30", "26", "26"]);
-  assert.match(await why.innerText(), /source\.Power = 10[^]*target\.Armor = 4[^]*Slash of Knight 1/);
+  assert.match(await why.innerText(), /source\.Power = 10[^]*target\.Armor = 4[^]*Slash of Knight 0/);
 
   await save(DUEL.replace("Power * 3", "Power * 10"));
   await shows(page.locator("#status"), "patch 1");
@@ -90,7 +90,7 @@ test("the keys select, step and explain, and the designer can meddle", async (te
   await page.keyboard.press("r");
   await shows(clock, "0:00.00");
   await page.keyboard.press("n");
-  await shows(unit, "Knight 1");
+  await shows(unit, "Knight 0");
   await page.keyboard.press("ArrowRight");
   await shows(clock, "0:00.02");
 
@@ -98,7 +98,7 @@ test("the keys select, step and explain, and the designer can meddle", async (te
   await shows(unit.locator(".attribute"), /^Power1510 base\+5 Rage$/);
   await shows(unit.locator(".bar.effect"), /Rage.*500\.0 s/);
   await press(page, "Use Shout");
-  await shows(page.locator("#toast"), "Knight 1 cannot use Shout");
+  await shows(page.locator("#toast"), "Knight 0 cannot use Shout");
   await page.getByLabel("Ability to cast").selectOption("Claw");
   await press(page, "Cast on it");
   await shows(page.locator("#log .silent"), "Temper does not fire");

@@ -1,4 +1,5 @@
 //! Runs the scenarios of [Abilium](abilium) content from a game's own tests: see [`Scenarios`].
+//! With the `studio` feature, `Studio` serves a page that looks inside a running game.
 //!
 //! Only what is documented here is stable. The hidden modules are internal: they serve the `abilium`
 //! program, the benchmarks and the fuzzers, and change without notice.
@@ -32,3 +33,7 @@ pub use studio::Studio;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scenarios.md")]
 mod manual {}
+
+#[cfg(all(doctest, feature = "studio"))]
+#[doc = include_str!("../../docs/studio.md")]
+mod studio_manual {}

@@ -25,7 +25,11 @@ pub(super) struct Log {
     unit: Option<StableId>,
     /// The unit's handle, while the runtime is explaining it.
     followed: Option<Entity>,
-    /// Whether the studio has subscribed to its events, which it does only in a battle of its own.
+    /// Whether it was the studio that asked for that, and not the game.
+    has_asked: bool,
+    /// The number of the first explanation that it has yet to look at.
+    unread: u64,
+    /// Whose events the studio has subscribed to, which it does only in a battle of its own.
     subscribed: Option<Entity>,
     /// Those that have yet to be put into words.
     events: VecDeque<Event>,
@@ -42,6 +46,8 @@ impl Default for Log {
         Self {
             unit: None,
             followed: None,
+            has_asked: false,
+            unread: 0,
             subscribed: None,
             events: VecDeque::new(),
             entries: VecDeque::new(),
@@ -102,13 +108,31 @@ impl Log {
 
     /// Writes down what has happened since the last time, and follows the unit to its handle now.
     pub fn catch_up(&mut self, runtime: &mut Runtime, world: &World, beat: u64) {
-        if !self.events.is_empty() {
-            let names = Names { catalog: runtime.catalog(), view: &runtime.view(world) };
-            let fresh: Vec<_> =
-                self.events.drain(..).filter_map(|it| lines::of_event(names, &it)).collect();
-            fresh.into_iter().for_each(|line| self.write(Some(beat), line));
+        self.fresh_lines(runtime, world).into_iter().for_each(|line| self.write(Some(beat), line));
+        self.unread = runtime.explanations().next_back().map_or(self.unread, |it| it.number + 1);
+        let handle = self.unit.and_then(|id| runtime.find(world, id));
+        if handle != self.followed {
+            if let Some(old) = self.followed.filter(|_| self.has_asked) {
+                runtime.stop_explaining(old);
+            }
+            (self.followed, self.has_asked) = (handle, false);
         }
-        self.followed = self.unit.and_then(|id| runtime.find(world, id));
+        if let Some(unit) = handle.filter(|unit| !runtime.is_explaining(*unit)) {
+            runtime.explain(unit);
+            self.has_asked = true;
+        }
+    }
+
+    fn fresh_lines(&mut self, runtime: &Runtime, world: &World) -> Vec<Line> {
+        let Some(unit) = self.followed else { return Vec::new() };
+        let names = Names { catalog: runtime.catalog(), view: &runtime.view(world) };
+        let unread = runtime.explanations().rev().take_while(|it| it.number >= self.unread);
+        let mut lines: Vec<_> =
+            unread.filter_map(|it| Line::of_explanation(names, unit, it)).take(MOST_LINES).collect();
+        lines.reverse();
+        lines.extend(self.events.drain(..).filter_map(|event| Line::of_event(names, &event)));
+        Line::sort(&mut lines);
+        lines
     }
 
     fn write(&mut self, beat: Option<u64>, line: Line) {

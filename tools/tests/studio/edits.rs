@@ -10,7 +10,7 @@ fn the_sheet_has_contributions_time_bars_and_cooldowns() {
     let mut bench = Bench::duel();
     bench.select("Knight");
     let shout = json!({ "kind": "use", "ability": "Shout" });
-    assert_eq!(bench.wish(shout.clone()).text(), r#""Knight 1 uses Shout""#);
+    assert_eq!(bench.wish(shout.clone()).text(), r#""Knight 0 uses Shout""#);
     bench.fight(2);
     let (power, unit) = (bench.attribute("Power"), bench.state()["unit"].take());
     assert_eq!((&power["base"], &power["value"]), (&json!(10.0), &json!(15.0)));
@@ -18,7 +18,7 @@ fn the_sheet_has_contributions_time_bars_and_cooldowns() {
     let timer = json!({ "remaining": 498.0, "length": 500.0, "clock": null });
     assert_eq!((&unit["effects"][1]["timer"], &unit["abilities"][0]["timer"]), (&timer, &timer));
     assert_eq!(unit["effects"][0]["timer"], json!(null));
-    assert!(bench.wish(shout).text().starts_with("Knight 1 cannot use Shout: on_cooldown"));
+    assert!(bench.wish(shout).text().starts_with("Knight 0 cannot use Shout: on_cooldown"));
     bench.wish(json!({ "kind": "remove", "effect": "Rage" }));
     assert_eq!(bench.attribute("Power")["value"], 10.0);
 }
@@ -31,10 +31,10 @@ fn the_nearest_unit_that_can_is_chosen() {
     }
     game.select("Wolf");
     for (wish, done) in [
-        (json!({ "kind": "receive", "ability": "Slash" }), "Knight 4 uses Slash on Wolf 1"),
-        (json!({ "kind": "use", "ability": "Claw" }), "Wolf 1 uses Claw on Knight 4"),
-        (json!({ "kind": "apply", "effect": "Cut", "from": "foe" }), "Cut from Knight 4"),
-        (json!({ "kind": "apply", "effect": "Salve", "from": "ally" }), "Salve from Wolf 2"),
+        (json!({ "kind": "receive", "ability": "Slash" }), "Knight 3 uses Slash on Wolf 0"),
+        (json!({ "kind": "use", "ability": "Claw" }), "Wolf 0 uses Claw on Knight 3"),
+        (json!({ "kind": "apply", "effect": "Cut", "from": "foe" }), "Cut from Knight 3"),
+        (json!({ "kind": "apply", "effect": "Salve", "from": "ally" }), "Salve from Wolf 1"),
     ] {
         let reply = game.wish(wish);
         assert!(reply.status == 200 && reply.text().contains(done), "{}", reply.text());
@@ -50,9 +50,9 @@ fn what_cannot_be_done_says_why_and_changes_nothing() {
     let (unit, before) = (game.state()["unit"]["id"].take(), game.runtime.state_hash(&game.world));
     for (wish, why) in [
         (json!({ "kind": "apply", "effect": "Raeg", "from": "itself" }), "did you mean `Rage`"),
-        (json!({ "kind": "apply", "effect": "Rage", "from": "foe" }), "Wolf 1 has no living foe"),
+        (json!({ "kind": "apply", "effect": "Rage", "from": "foe" }), "Wolf 0 has no living foe"),
         (json!({ "kind": "receive", "ability": "Slash" }), "no living unit has Slash"),
-        (json!({ "kind": "use", "ability": "Claw" }), "Wolf 1 cannot use Claw"),
+        (json!({ "kind": "use", "ability": "Claw" }), "Wolf 0 cannot use Claw"),
     ] {
         let reply = game.wish(wish);
         assert!(reply.status == 409 && reply.text().contains(why), "{}", reply.text());

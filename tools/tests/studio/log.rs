@@ -16,13 +16,13 @@ fn every_number_has_its_steps_and_its_causes() {
     bench.fight(1);
     bench.apply("Salve");
     let hit = bench.lines("dealt").remove(0);
-    assert_eq!(hit["text"], "Cut on Wolf 2");
+    assert_eq!(hit["text"], "Cut on Wolf 1");
     let steps = hit["account"]["steps"].as_array().unwrap();
     assert_eq!(steps.iter().map(|it| &it["after"]).collect::<Vec<_>>(), [30.0, 26.0]);
     assert_eq!(steps[0]["formula"]["readings"][0]["name"], "source.Power");
-    assert_eq!(hit["account"]["causes"][1], "ability Slash of Knight 1");
+    assert_eq!(hit["account"]["causes"][1], "ability Slash of Knight 0");
     let graze = bench.lines("taken").remove(0);
-    assert_eq!(graze["text"], "Graze from Wolf 2");
+    assert_eq!(graze["text"], "Graze from Wolf 1");
     assert_eq!(graze["account"]["steps"][0]["formula"]["readings"][0]["is_roll"], true);
     assert_eq!(bench.lines("healing")[0]["account"]["amount"], 7.0);
     let silence = bench.lines("silent").remove(0);
@@ -36,8 +36,8 @@ fn a_use_comes_before_its_hit_and_a_death_after() {
     bench.wish(json!({ "kind": "use", "ability": "Claw" }));
     bench.apply("Doom");
     let texts: Vec<_> = story(&mut bench).into_iter().map(|it| it.1).collect();
-    let death = "dies at the hands of Wolf 2";
-    assert_eq!(texts, ["uses Claw on Knight 1", "Graze on Knight 1", "Doom from Wolf 2", death]);
+    let death = "dies at the hands of Wolf 1";
+    assert_eq!(texts, ["uses Claw on Knight 0", "Graze on Knight 0", "Doom from Wolf 1", death]);
 }
 
 #[test]

@@ -60,13 +60,13 @@ fn a_click_takes_the_nearest_and_the_keys_go_round_the_living() {
     let pick = |x| json!({ "call": "pick", "at": [x, 0], "within": 1 });
     let next = |backwards| json!({ "call": "next", "backwards": backwards });
     for (call, name) in [
-        (pick(3.6), Some("Wolf 3")),
+        (pick(3.6), Some("Wolf 2")),
         (pick(9.0), None),
-        (pick(2.1), Some("Wolf 2")),
-        (next(false), Some("Wolf 3")),
-        (next(false), Some("Wolf 1")),
-        (next(true), Some("Wolf 3")),
-        (next(true), Some("Wolf 1")),
+        (pick(2.1), Some("Wolf 1")),
+        (next(false), Some("Wolf 2")),
+        (next(false), Some("Wolf 0")),
+        (next(true), Some("Wolf 2")),
+        (next(true), Some("Wolf 0")),
     ] {
         game.call(call);
         assert_eq!(game.state()["unit"]["name"].as_str(), name);

@@ -54,7 +54,7 @@ fn it_pauses_when_a_side_has_won() {
     (0..100).for_each(|_| bench.pass(50));
     let battle = bench.state()["battle"].take();
     assert_eq!((&battle["winner"], &battle["is_paused"]), (&json!("Town"), &json!(true)));
-    assert_eq!(battle["frame"], bench.studio.battle().contested_frames() + 1);
+    assert_eq!(battle["frame"], bench.studio.battle().contested_frames());
 }
 
 #[test]

@@ -62,7 +62,7 @@ export class Camera {
     const [width, height] = [most[0] - least[0], most[1] - least[1]];
     const count = teams.flatMap((it) => it.templates).reduce((sum, it) => sum + it.alive + it.dead, 0);
     this.spacing = Math.max(Math.sqrt((width * height) / count), Math.max(width, height) / count) || 1;
-    const border = 2 * this.spacing + 0.04 * Math.max(width, height);
+    const border = 2 * this.spacing + 0.06 * Math.max(width, height);
     this.scale = Math.min(this.size[0] / (width + border), this.size[1] / (height + border));
     this.centre = [least[0] + width / 2, least[1] + height / 2];
   }

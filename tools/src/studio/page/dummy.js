@@ -144,8 +144,8 @@ function priorityList() {
       menu(`Whether ${name} waits for its effects to end`, RULES, rule, (rule) =>
         change({ priority: list.with(at, { name, rule }) }),
       ),
-      button(".quiet", `Move ${name} up`, () => move(at, at - 1), icon("M4 10l4-4 4 4")),
-      button(".quiet", `Move ${name} down`, () => move(at, at + 1), icon("M4 6l4 4 4-4")),
+      button(".quiet", `Move ${name} up`, () => move(at, at - 1), icon("M8 13V3M4 7l4-4 4 4")),
+      button(".quiet", `Move ${name} down`, () => move(at, at + 1), icon("M8 3v10M4 9l4 4 4-4")),
       list.length > 1 &&
         button(".quiet", `Leave ${name} out`, () => change({ priority: list.toSpliced(at, 1) }), CROSS),
     ),
