@@ -11,6 +11,8 @@ pub mod battle;
 #[doc(hidden)]
 pub mod dummy;
 #[doc(hidden)]
+pub mod explanation;
+#[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
 pub mod pack;
