@@ -70,6 +70,13 @@ impl Runtime {
         self.explanations.kept.iter()
     }
 
+    /// For the studio, which must not stop what the game has asked for.
+    #[cfg(feature = "__tools")]
+    #[doc(hidden)]
+    pub fn is_explaining(&self, entity: Entity) -> bool {
+        self.log.kinds_of(entity).explains()
+    }
+
     fn set_explained(&mut self, entity: Entity, is_wanted: bool) {
         let set = |wanted: Subscriptions, is_wanted| {
             if is_wanted {

@@ -120,11 +120,11 @@ impl Naming<'_> {
     }
 
     /// A patch may have taken the name away.
-    fn of(&self, id: impl Id) -> &str {
+    pub(crate) fn of(&self, id: impl Id) -> &str {
         self.catalog.name(id).unwrap_or("(removed)")
     }
 
-    fn party(self, word: &str, entity: Option<Entity>) -> String {
+    pub(crate) fn party(self, word: &str, entity: Option<Entity>) -> String {
         entity.map(|entity| format!(" {word} {}", (self.entity)(entity))).unwrap_or_default()
     }
 

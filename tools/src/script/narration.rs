@@ -1,7 +1,6 @@
 //! Events in words.
 
 use abilium::explain::Explanation;
-use abilium::hecs::Entity;
 use abilium::{Ending, Event, Happening, Lets, Refusal};
 
 use super::Session;
@@ -22,7 +21,9 @@ pub fn of_all(session: &Session, events: &[Event], count: u64) -> Vec<String> {
 
 pub fn line(session: &Session, event: &Event) -> String {
     let names = Names(session);
-    format!("[{}] {} {}", span(event.time), names.entity(event.entity), of(names, event.what))
+    let entity = &|it| names.entity(it).to_owned();
+    let deed = deed(Naming { catalog: session.runtime().catalog(), entity }, event.what);
+    format!("[{}] {} {deed}", span(event.time), names.entity(event.entity))
 }
 
 /// Each explanation's headline with its details under it, for as many as fit on a screen.
@@ -50,11 +51,10 @@ pub fn of_explanations<'e>(
     lines
 }
 
-fn of(names: Names<'_>, what: Happening) -> String {
-    let catalog = names.0.runtime().catalog();
-    let party = |word: &str, entity: Option<Entity>| {
-        entity.map(|entity| format!(" {word} {}", names.entity(entity))).unwrap_or_default()
-    };
+/// What follows the name of an event's entity.
+pub fn deed(names: Naming<'_>, what: Happening) -> String {
+    let catalog = names.catalog;
+    let party = |word, entity| names.party(word, entity);
     let why = |refusal: Refusal| catalog.describe(&refusal);
     match what {
         Happening::AttributeChanged { attribute, old, new, .. } => {

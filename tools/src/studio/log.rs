@@ -127,8 +127,10 @@ impl Log {
         let Some(unit) = self.followed else { return Vec::new() };
         let names = Names { catalog: runtime.catalog(), view: &runtime.view(world) };
         let unread = runtime.explanations().rev().take_while(|it| it.number >= self.unread);
-        let mut lines: Vec<_> =
-            unread.filter_map(|it| Line::of_explanation(names, unit, it)).take(MOST_LINES).collect();
+        let mut lines: Vec<_> = unread
+            .filter_map(|it| Line::of_explanation(names, unit, it))
+            .take(MOST_LINES)
+            .collect();
         lines.reverse();
         lines.extend(self.events.drain(..).filter_map(|event| Line::of_event(names, &event)));
         Line::sort(&mut lines);

@@ -107,7 +107,8 @@ impl Bench {
     pub fn of(files: &[(&str, &str)], pack: &str, entities: usize) -> Self {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        let muster = Muster { options: Options { entities, seed: 0, threads: Some(1) }, sides: None };
+        let muster =
+            Muster { options: Options { entities, seed: 0, threads: Some(1) }, sides: None };
         let studio = Standalone::new(Some(&folder.path().join(pack)), muster).unwrap();
         let mut bench = Self { studio, folder, now: Instant::now() };
         bench.call(json!({ "call": "pause", "is_paused": true }));

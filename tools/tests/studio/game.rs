@@ -20,7 +20,8 @@ fn duel(studio: Studio) -> (Game, [Entity; 2]) {
 fn exchange_blows(game: &mut Game, [knight, wolf]: [Entity; 2]) {
     game.runtime.step(&mut game.world, Time::frame(60)).unwrap();
     for (source, ability, target) in [(knight, "Slash", wolf), (wolf, "Claw", knight)] {
-        let activation = Activation::of(game.runtime.catalog().ability(ability).unwrap()).on(target);
+        let activation =
+            Activation::of(game.runtime.catalog().ability(ability).unwrap()).on(target);
         game.runtime.edit(&mut game.world).activate(source, activation).unwrap();
     }
 }
@@ -51,13 +52,16 @@ fn being_watched_changes_neither_its_events_nor_its_results() {
 #[test]
 fn it_is_read_only_unless_it_allows_edits_and_always_keeps_its_own_time() {
     let rage = json!({ "kind": "apply", "effect": "Rage", "from": "itself" });
-    for (studio, status, power) in [(Studio::new(), 403, 10.0), (Studio::new().allow_edits(), 200, 15.0)] {
+    for (studio, status, power) in
+        [(Studio::new(), 403, 10.0), (Studio::new().allow_edits(), 200, 15.0)]
+    {
         let (mut game, _) = duel(studio);
         game.select("Knight");
         assert_eq!(game.wish(rage.clone()).status, status);
         assert_eq!(game.attribute("Power")["value"], power);
         for call in ["pause", "speed", "step", "seek", "restart"] {
-            let call = json!({ "call": call, "is_paused": true, "speed": 2, "frames": 1, "frame": 0 });
+            let call =
+                json!({ "call": call, "is_paused": true, "speed": 2, "frames": 1, "frame": 0 });
             assert_eq!(game.attempt(call).status, 403);
         }
     }

@@ -68,7 +68,8 @@ fn the_page_is_served_whole_and_no_other_file_is() {
         }
     }
     let pack = bench.folder.path().join("pack.toml");
-    for path in ["/pack.toml", pack.to_str().unwrap(), "/../http.rs", "/%2e%2e/http.rs", "//", "*"] {
+    for path in ["/pack.toml", pack.to_str().unwrap(), "/../http.rs", "/%2e%2e/http.rs", "//", "*"]
+    {
         assert_eq!(bench.send(&get(path, "localhost")).status, 404, "{path}");
     }
     let page = bench.send(&get("/?from=terminal", "localhost"));

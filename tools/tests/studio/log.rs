@@ -69,7 +69,10 @@ fn the_page_is_sent_only_what_it_lacks_and_the_log_is_bounded() {
     assert_eq!(log["lines"].as_array().unwrap().len(), 400);
     let cursor = json!({ "edition": log["edition"], "number": log["lines"][399]["number"] });
     let lacking = |bench: &mut Bench| {
-        bench.call(json!({ "call": "state", "log": cursor }))["log"]["lines"].as_array().unwrap().len()
+        bench.call(json!({ "call": "state", "log": cursor }))["log"]["lines"]
+            .as_array()
+            .unwrap()
+            .len()
     };
     bench.fight(1);
     assert_eq!(lacking(&mut bench), 4);

@@ -35,7 +35,10 @@ fn a_frame_has_the_units_in_its_window_and_counts_them_all() {
     assert_eq!(dots, [[13_107, 26_214, 0, 0, 51], [39_321, 0, 1, 1, 0]]);
     assert_eq!(heading["bounds"], json!([[2.0, 0.0, 0.0], [11.0, 4.0, 10.0]]));
     assert_eq!(heading["teams"][1]["name"], "Wilds");
-    assert_eq!(heading["teams"][1]["templates"], json!([{ "name": "Wolf", "alive": 1, "dead": 1 }]));
+    assert_eq!(
+        heading["teams"][1]["templates"],
+        json!([{ "name": "Wolf", "alive": 1, "dead": 1 }])
+    );
     assert_eq!(frame(&mut game, 10.0, "xz").1[0][1], u16::MAX);
 }
 

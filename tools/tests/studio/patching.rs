@@ -43,7 +43,10 @@ fn errors_have_their_lines_and_the_old_content_runs_on() {
     assert_eq!(last_hit(&mut bench), 26.0);
     assert_eq!(bench.state()["battle"]["timeline"]["first"], 0);
     bench.save("pack.toml", &DUEL.replace("Power * 3", "Power * 10"));
-    assert_eq!((verdict(&mut bench)["errors"].take(), last_hit(&mut bench)), (json!([]), json!(96.0)));
+    assert_eq!(
+        (verdict(&mut bench)["errors"].take(), last_hit(&mut bench)),
+        (json!([]), json!(96.0))
+    );
 }
 
 #[test]
@@ -65,7 +68,10 @@ fn includes_and_imports_are_watched_even_before_they_exist() {
     let pack = format!("include = ['more.toml']\n{DUEL}");
     let mut bench = Bench::of(&[("pack.toml", &pack), ("more.toml", "tags = []")], "pack.toml", 2);
     bench.select("Knight");
-    bench.save("more.toml", "curve_files = ['luck.csv']\nattributes.Luck.formula = 'curve(Fate, 1)'");
+    bench.save(
+        "more.toml",
+        "curve_files = ['luck.csv']\nattributes.Luck.formula = 'curve(Fate, 1)'",
+    );
     assert!(verdict(&mut bench)["errors"][0]["message"].as_str().unwrap().contains("luck.csv"));
     for luck in [7.0, 70.0] {
         bench.save("luck.csv", &format!("Name,1,2\nFate,{luck},0\n"));
@@ -99,7 +105,8 @@ fn bots_learn_new_abilities_and_those_no_longer_recruited_fight_on() {
 
 #[test]
 fn content_that_does_not_fit_waits_for_a_restart() {
-    for (old, new, complaint) in [("Wolf", "Hound", "`Wolf`"), ("Wilds", "Woodland", "other sides")] {
+    for (old, new, complaint) in [("Wolf", "Hound", "`Wolf`"), ("Wilds", "Woodland", "other sides")]
+    {
         let mut bench = Bench::duel();
         bench.fight(1);
         let before = bench.hash();

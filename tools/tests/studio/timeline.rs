@@ -43,7 +43,9 @@ fn it_follows_real_time_at_its_speed_and_not_while_paused() {
         bench.studio.battle().frames() - before
     };
     assert_eq!(frames_in_a_second(json!({ "call": "speed", "speed": 1 })), 0);
-    assert!((59..=60).contains(&frames_in_a_second(json!({ "call": "pause", "is_paused": false }))));
+    assert!(
+        (59..=60).contains(&frames_in_a_second(json!({ "call": "pause", "is_paused": false })))
+    );
     assert!((239..=241).contains(&frames_in_a_second(json!({ "call": "speed", "speed": 4 }))));
 }
 
@@ -87,7 +89,10 @@ fn a_change_in_the_past_replaces_the_future_unless_it_is_refused() {
     assert_eq!(bench.state()["battle"]["timeline"]["last"], 180);
     bench.apply("Doom");
     let battle = bench.state()["battle"].take();
-    assert_eq!((&battle["timeline"]["last"], &battle["timeline"]["changes"]), (&json!(70), &json!([70])));
+    assert_eq!(
+        (&battle["timeline"]["last"], &battle["timeline"]["changes"]),
+        (&json!(70), &json!([70]))
+    );
     assert_eq!(battle["alive"], json!([1, 0]));
     bench.fight(2);
     for (frame, alive) in [(69, [1, 1]), (190, [1, 0])] {

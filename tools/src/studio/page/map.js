@@ -124,7 +124,7 @@ canvas.addEventListener("wheel", (event) => {
 new ResizeObserver(() => {
   if (canvas.clientWidth === 0 || canvas.clientHeight === 0) return;
   camera.size = [canvas.clientWidth, canvas.clientHeight];
-  isFitDue = camera.isFitting;
+  if (frame && camera.isFitting) camera.fit(frame.heading, true);
   repaint();
 }).observe(canvas);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
