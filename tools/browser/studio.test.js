@@ -101,7 +101,7 @@ test("the keys select, step and explain, and the designer can meddle", async (te
   await shows(page.locator("#toast"), "Knight 0 cannot use Shout");
   await page.getByLabel("Ability to cast").selectOption("Claw");
   await press(page, "Cast on it");
-  await shows(page.locator("#log .silent"), "Temper does not fire");
+  await shows(page.locator("#log .silent"), "Temper.triggers[0] is silent");
   await page.keyboard.press("ArrowUp");
   await shows(page.locator("#explanation"), "its `when` does not hold");
   await page.keyboard.press("ArrowUp");
@@ -109,7 +109,7 @@ test("the keys select, step and explain, and the designer can meddle", async (te
 
   await page.getByLabel("Effect to apply").selectOption("Doom");
   await press(page, "Apply the effect");
-  await shows(page.locator("#outcome"), "Wilds wins");
+  await shows(page.locator("#outcome p"), "Wilds wins");
   await page.keyboard.press("Escape");
   await page.keyboard.press("Escape");
   await shows(unit, "No unit is selected");
@@ -121,12 +121,12 @@ test("the dummy follows its form and the pack", async (test) => {
   const { page, save } = await openDuel(test, browser);
   const total = page.locator(".total b");
   await page.getByRole("link", { name: "Training dummy" }).click();
-  await shows(page.locator("#results tbody"), "Shout");
+  await page.getByLabel("Seeds").fill("2");
+  await page.getByLabel("Seconds").fill("10");
+  await page.keyboard.press("Enter");
+  await shows(page.locator("#results"), /in 2 fights of 10 s.*Shout/);
   await press(page, "Leave Shout out");
   await shows(total, /^26$/);
-  await page.getByLabel("Seeds").fill("2");
-  await page.keyboard.press("Enter");
-  await shows(page.locator("#results"), "in 2 fights");
 
   await page.getByLabel("Chart against").selectOption("Power");
   await shows(page.locator(".chart"), "Base of Power");

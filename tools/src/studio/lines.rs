@@ -90,8 +90,8 @@ impl Line {
             Explained::Heal { source, effect, .. } => {
                 (Kind::Healing, phrase(names.of(effect), source)?)
             }
-            Explained::Silence { effect, .. } if is_own => {
-                (Kind::Silent, format!("{} does not fire", names.of(effect)))
+            Explained::Silence { effect, list, position, .. } if is_own => {
+                (Kind::Silent, format!("{}.{list}[{position}] is silent", names.of(effect)))
             }
             _ => return None,
         };

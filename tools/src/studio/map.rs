@@ -128,6 +128,11 @@ impl Map {
             self.add_health(names);
         }
         let chosen = chosen.and_then(|id| view.find(id));
+        // The last is drawn on top.
+        let entity = chosen.filter(|_| is_detailed).map(EntityView::entity);
+        if let Some(at) = entity.and_then(|it| self.dots.iter().position(|dot| dot.entity == it)) {
+            self.dots[at..].rotate_left(1);
+        }
         let target = chosen.and_then(|unit| view.find(unit.casting()?.target?));
         let place = |unit: EntityView<'_>| window.plane.flatten(unit.position());
         self.pack(&json!({

@@ -53,6 +53,7 @@ impl<'a> Names<'a> {
         let mut menus = json!({
             "attributes": self.all::<AttributeId>(),
             "effects": self.all::<EffectId>(),
+            "abilities": self.all::<AbilityId>(),
             "aimed_abilities": aimed,
             "templates": catalog.ids().map(template).collect::<Value>(),
         });

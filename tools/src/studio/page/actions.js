@@ -6,7 +6,7 @@ import { button, byId, h, menu, render } from "./dom.js";
 import { order, store } from "./store.js";
 
 /** @type {[Source, string][]} */
-const SOURCES = [["foe", "from a foe"], ["ally", "from an ally"], ["itself", "from itself"]];
+const SOURCES = [["foe", "by a foe"], ["ally", "by an ally"], ["itself", "by itself"]];
 
 const chosen = { effect: "", ability: "", from: /** @type {Source} */ ("foe") };
 

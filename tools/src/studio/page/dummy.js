@@ -23,8 +23,14 @@ let entered = { ...typed };
 /** The last request, with the version of the content. */
 let asked = "";
 
+/** Each template's list, as a run has found it: that has the abilities that its effects grant. */
+const found = /** @type {Map<string, string[]>} */ (new Map());
+
 function granted() {
-  return store.names.templates.find((it) => it.name === form.template)?.abilities ?? [];
+  const { templates, abilities } = store.names;
+  const own = templates.find((it) => it.name === form.template)?.abilities;
+  const others = found.get(form.template)?.filter((name) => abilities.includes(name)) ?? [];
+  return own?.length ? [...new Set([...own, ...others])] : [];
 }
 
 function priority() {
@@ -69,6 +75,8 @@ export function showDummy() {
   // The studio that comes back may be a new one.
   if (store.isOffline) asked = "";
   if (!state || byId("dummy").hidden) return;
+  const { result } = state.training;
+  if (result && "Ok" in result && !form.priority) found.set(result.Ok.template, result.Ok.priority);
   reconcile();
   const element = /** @type {HTMLFormElement} */ (byId("setup"));
   element.hidden = form.template === "";

@@ -31,7 +31,7 @@ function step({ label, before, after, formula }, isFirst, most) {
   return h(
     "li",
     h("span", label),
-    h("span.dim", !isFirst && signed(after - before)),
+    h("span.dim", !isFirst && (after === before ? "no change" : signed(after - before))),
     h("b", figure(after)),
     h(after < before ? "div.fall" : "div.rise", { vars: { kept: kept / most, reach: reach / most } }),
     ...(formula ? working(formula) : []),

@@ -69,7 +69,7 @@ const CAPS = {
 function isTaken(cap) {
   const focused = document.activeElement;
   if (focused?.matches("input:not([type=range]), select")) return true;
-  return cap === "Space" && focused?.matches("button") === true;
+  return cap === "Space" && focused?.matches("button, summary") === true;
 }
 
 document.addEventListener("keydown", (event) => {
@@ -79,6 +79,8 @@ document.addEventListener("keydown", (event) => {
   const binding = bindings.find((it) => it.keys.includes(cap));
   if (!binding) return;
   event.preventDefault();
+  // A held key repeats faster than a large battle can follow.
+  if (event.repeat && store.pending > 0) return;
   binding.run(binding.keys.indexOf(cap), event.shiftKey);
 });
 
@@ -86,7 +88,7 @@ document.addEventListener("keydown", (event) => {
 let isPointing = false;
 document.addEventListener("pointerdown", () => (isPointing = true));
 document.addEventListener("keydown", () => (isPointing = false));
-for (const [type, control] of [["click", "button"], ["change", "select"]]) {
+for (const [type, control] of [["click", "button, summary"], ["change", "select"]]) {
   document.addEventListener(type, () => {
     const focused = document.activeElement;
     if (isPointing && focused instanceof HTMLElement && focused.matches(control)) focused.blur();

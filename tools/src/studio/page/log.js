@@ -3,7 +3,7 @@
 /** @import { Plan } from "./dom.js" */
 /** @import { Line } from "./protocol.js" */
 
-import { byId, h, menu, render } from "./dom.js";
+import { button, byId, h, menu, render } from "./dom.js";
 import { explanation } from "./explanation.js";
 import { clock, figure } from "./format.js";
 import { redraw, store } from "./store.js";
@@ -26,6 +26,8 @@ let unit;
 /** Whether the list keeps its newest line in view. */
 let isFollowing = true;
 let lastTop = 0;
+/** The list's newest line and its height, when it was last scrolled for the designer. */
+let placed = "";
 /** A line never changes, so it is planned once. @type {WeakMap<Line, Plan>} */
 const rows = new WeakMap();
 
@@ -35,13 +37,24 @@ function open(line) {
   opened = line;
   redraw();
   byId("explanation").scrollTop = 0;
+  if (!line) return;
+  list.querySelector(".opened")?.scrollIntoView({ block: "nearest" });
+  placed = extent();
+}
+
+function extent() {
+  return `${store.lines.at(-1)?.number} ${list.clientHeight}`;
+}
+
+function follow() {
+  [isFollowing, placed] = [true, ""];
 }
 
 /** Whether there was one to close. */
 export function closeExplanation() {
   const wasOpen = opened !== null;
+  follow();
   open(null);
-  isFollowing = true;
   return wasOpen;
 }
 
@@ -57,7 +70,6 @@ export function browse(way) {
   if (!line) return;
   isFollowing = line === lines.at(-1);
   open(line);
-  list.querySelector(".opened")?.scrollIntoView({ block: "nearest" });
 }
 
 list.addEventListener("scroll", () => {
@@ -70,20 +82,32 @@ list.addEventListener("scroll", () => {
 export function showLog() {
   const { state } = store;
   if (!state) return;
-  if (state.unit ? state.unit.id !== unit : !state.has_selection) [opened, isFollowing] = [null, true];
+  if (state.unit ? state.unit.id !== unit : !state.has_selection) {
+    opened = null;
+    follow();
+  }
   unit = state.unit?.id ?? unit;
   const lines = state.has_selection ? visibleLines() : [];
   const choose = (/** @type {string} */ name) => {
-    [filter, isFollowing] = [name, true];
+    filter = name;
+    follow();
     redraw();
   };
-  render(byId("log-head"), h("h2", "Combat log"), menu("Lines to show", Object.keys(FILTERS), filter, choose));
+  render(
+    byId("log-head"),
+    h("h2", "Combat log"),
+    !isFollowing && button(".quiet", "Follow the latest line", follow, "↓ Latest"),
+    menu("Lines to show", Object.keys(FILTERS), filter, choose),
+  );
   const nothing = state.has_selection ? "Nothing of this kind has happened to it yet." : "Select a unit to follow it.";
   render(list, ...lines.map(rowOf), lines.length === 0 && h("li.empty", nothing));
   const hint = lines.some((line) => line.account) && h("p.hint", "Click a number to see why it is what it is.");
   render(byId("explanation"), ...(opened?.account ? explanation(opened, opened.account, closeExplanation) : [hint]));
   // A line that moved from under the pointer could not be clicked.
-  if (isFollowing && !list.matches(":hover")) list.scrollTop = list.scrollHeight;
+  if (isFollowing && placed !== extent() && !list.matches(":hover")) {
+    list.scrollTop = list.scrollHeight;
+    placed = extent();
+  }
 }
 
 /** @param {Line} line */

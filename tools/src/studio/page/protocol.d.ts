@@ -75,6 +75,7 @@ export interface Names {
   digest: string;
   attributes: string[];
   effects: string[];
+  abilities: string[];
   aimed_abilities: string[];
   templates: { name: string; abilities: string[] }[];
 }
@@ -183,6 +184,7 @@ export interface Sweep { attribute: string; points: { value: number; dps: Spread
 
 export interface Outcome {
   template: string;
+  priority: string[];
   target: string | null;
   seconds: number;
   seeds: number;

@@ -16,7 +16,7 @@ export function results({ is_running, runs, result }) {
   if ("Err" in result) return [h("div.card.bad", h("h2", "The dummy cannot be fought"), h("p", result.Err))];
   const outcome = result.Ok;
   if (runs !== recent.runs) recent = { runs, now: outcome, before: recent.now };
-  return [summary(outcome, is_running), sources(outcome), sweep(outcome)];
+  return [summary(outcome, is_running), sources(outcome), sweep(outcome, is_running)];
 }
 
 /** @param {Outcome} outcome @param {boolean} isRunning */
@@ -74,8 +74,9 @@ function sources({ sources, unused, dps: total }) {
   );
 }
 
-/** @param {Outcome} outcome */
-function sweep({ sweep }) {
+/** @param {Outcome} outcome @param {boolean} isRunning */
+function sweep({ sweep }, isRunning) {
+  if (!sweep && isRunning) return h("div.card", empty("Fighting the dummy…", "A chart takes a run for each point."));
   if (!sweep) return h("div.card", empty("No chart yet", "Choose an attribute under Chart to see what it is worth."));
   const name = sweep.attribute.replace(/^target\./, "the dummy's ");
   const [first, last] = [sweep.points[0], sweep.points[sweep.points.length - 1]];

@@ -12,12 +12,13 @@ export const store = {
   /** @type {State | null} */
   state: null,
   /** @type {Names} */
-  names: { digest: "", attributes: [], effects: [], aimed_abilities: [], templates: [] },
+  names: { digest: "", attributes: [], effects: [], abilities: [], aimed_abilities: [], templates: [] },
   /** Oldest first. @type {Line[]} */
   lines: [],
   isOffline: false,
-  /** How many orders have been carried out. */
+  /** How many orders have been answered, and how many have yet to be. */
   orders: 0,
+  pending: 0,
 };
 
 /** @type {(() => void)[]} */
@@ -43,6 +44,7 @@ export function toast(text, isError = false) {
 
 /** Shows what the studio answers, if anything. @param {Order} call */
 export async function order(call) {
+  store.pending += 1;
   try {
     const answer = await (await post(call)).json();
     if (typeof answer === "string") toast(answer);
@@ -50,6 +52,7 @@ export async function order(call) {
     toast(error instanceof Refusal ? error.message : "The studio does not answer.", true);
   }
   store.orders += 1;
+  store.pending -= 1;
   wake();
 }
 

@@ -30,19 +30,19 @@ function sheet(unit, canEdit) {
     heading(unit),
     h(
       "div.sheet",
-      ...part("Abilities", abilities.map((it) => ability(it, canEdit))),
-      ...part("Attributes", attributes.map(attribute)),
-      ...part("States", states.map((it) => h("li.attribute", h("span", it.name), h("b", it.value)))),
-      ...part("Effects", effects.map((it) => effect(it, canEdit))),
-      ...part("Tags", tags.map((it) => h("li.pill", it.name, it.count > 1 && ` ×${it.count}`))),
+      part("Abilities", abilities.map((it) => ability(it, canEdit))),
+      part("Attributes", attributes.map(attribute)),
+      part("States", states.map((it) => h("li.attribute", h("span", it.name), h("b", it.value)))),
+      part("Effects", effects.map((it) => effect(it, canEdit))),
+      part("Tags", tags.map((it) => h("li.pill", it.name, it.count > 1 && ` ×${it.count}`))),
     ),
   ];
 }
 
 /** @param {string} title @param {Child[]} rows */
 function part(title, rows) {
-  const traits = { key: title, set: { "aria-label": title } };
-  return rows.length > 0 ? [h("h3", { key: title }, title), h("ul", traits, ...rows)] : [];
+  const traits = { key: title, set: { open: true, hidden: rows.length === 0 } };
+  return h("details", traits, h("summary", h("h3", title)), h("ul", ...rows));
 }
 
 /** @param {string} name @param {number} share @param {...Child} children */
