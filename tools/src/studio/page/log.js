@@ -99,7 +99,7 @@ export function showLog() {
     !isFollowing && button(".quiet", "Follow the latest line", follow, "↓ Latest"),
     menu("Lines to show", Object.keys(FILTERS), filter, choose),
   );
-  const nothing = state.has_selection ? "Nothing of this kind has happened to it yet." : "Select a unit to follow it.";
+  const nothing = state.has_selection ? "No lines to show yet." : "Select a unit to follow it.";
   render(list, ...lines.map(rowOf), lines.length === 0 && h("li.empty", nothing));
   const hint = lines.some((line) => line.account) && h("p.hint", "Click a number to see why it is what it is.");
   render(byId("explanation"), ...(opened?.account ? explanation(opened, opened.account, closeExplanation) : [hint]));
