@@ -10,6 +10,7 @@ import { figure, initials } from "./format.js";
 import { paint } from "./paint.js";
 import { order, store } from "./store.js";
 
+/** The least time from one request to the next, and the longest rest after a slow answer. */
 const FRAME_MS = 30;
 /** A press that moves less than this many pixels is a click. */
 const SLACK = 4;
@@ -85,7 +86,10 @@ async function keepFetching() {
       if (fresh) take(fresh, state.unit?.id);
       fetched = fresh ? wanted : "";
     }
-    await new Promise((resolve) => setTimeout(resolve, began + FRAME_MS - performance.now()));
+    // Each frame costs the world a pass over all its units, so a slow one is followed by a rest.
+    const taken = performance.now() - began;
+    const rest = Math.max(FRAME_MS - taken, Math.min(taken, FRAME_MS));
+    await new Promise((resolve) => setTimeout(resolve, rest));
   }
 }
 

@@ -117,10 +117,10 @@ function pixels(context, dots, { origin, step, radius }, colours) {
   const [ground, corpse, sides] = [packed(colours.ground), packed(colours.corpse), colours.sides.map(packed)];
   const screen = new Uint32Array(image.data.buffer).fill(ground);
   const size = Math.max(1, Math.ceil(2 * radius));
-  const [left, top, across, down] = [origin[0] - size / 2, origin[1] - size / 2, step[0], step[1]];
+  const [left, top, across, down] = [...origin.map((it) => it + (1 - size) / 2), ...step];
   for (let at = 0; at < dots.length; at += 4) {
-    const x = Math.round(left + dots[at] * across);
-    const y = Math.round(top + dots[at + 1] * down);
+    const x = Math.floor(left + dots[at] * across);
+    const y = Math.floor(top + dots[at + 1] * down);
     if (x < 0 || y < 0 || x + size > width || y + size > height) continue;
     const isDead = dots[at + 3] < 256;
     const colour = isDead ? corpse : sides[(dots[at + 3] & 255) % SIDE_COLOURS];
