@@ -6,4 +6,5 @@ pub mod console;
 pub mod dummy;
 pub mod inspect;
 pub mod schema;
+pub mod studio;
 pub mod test;

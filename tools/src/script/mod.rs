@@ -40,6 +40,7 @@ pub use options::Options;
 use record::Record;
 pub use roster::Roster;
 pub use session::Session;
+pub use states::state_text;
 pub use verbs::{VERBS, Verb};
 pub use words::{Words, split};
 
