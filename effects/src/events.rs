@@ -420,14 +420,19 @@ impl EventQueue {
         }
         (self.released, self.next, self.peak) = ((0, 0), None, self.peak.max(self.records.len()));
         let (attachments, mut runs, mut number) = (Emptier(&mut self.attachments), 0, (0, 0));
-        self.records.drain(..).enumerate().map(move |(position, record)| {
-            let Emptier(attachments) = &attachments;
-            if let Some((_, first)) = attachments.numbers.get(runs).filter(|it| it.0 == position) {
-                (number, runs) = (*first, runs + 1);
-            }
-            let mut event = attachments.event(&record, stamp);
-            ((event.step, event.sequence), number.1) = (number, number.1.wrapping_add(1));
-            event
-        })
+        self.records.drain(..).enumerate().map(
+            #[inline(always)]
+            move |(position, record)| {
+                let Emptier(attachments) = &attachments;
+                if let Some((_, first)) =
+                    attachments.numbers.get(runs).filter(|it| it.0 == position)
+                {
+                    (number, runs) = (*first, runs + 1);
+                }
+                let mut event = attachments.event(&record, stamp);
+                ((event.step, event.sequence), number.1) = (number, number.1.wrapping_add(1));
+                event
+            },
+        )
     }
 }

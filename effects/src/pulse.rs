@@ -129,9 +129,11 @@ impl<'s> Transaction<'s> {
     fn try_pulse(&mut self, period: &Period<'_, 's>, share: f64) {
         let (row, effect) = (period.row, period.context.program.id);
 
-        if let Err(fault) =
-            self.attempt_with_draws_spent([Some(row), None], |tx| tx.pulse(period, share))
-        {
+        if let Err(fault) = self.attempt_with_draws_spent(
+            [Some(row), None],
+            #[inline(always)]
+            |tx| tx.pulse(period, share),
+        ) {
             self.emit(EventKind::PulseRefused, *row, |tx| {
                 Happening::pulse_refused(effect, tx.refusal(fault))
             });
