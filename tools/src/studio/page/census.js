@@ -14,14 +14,19 @@ export function showCensus(teams) {
 
 /** @param {Heading["teams"][number]} team @param {number} side */
 function row({ id, name: team, templates }, side) {
+  // Summons come and go, and a button that is being pressed must not turn into its neighbour.
   const chips = templates.map(({ name, alive }) =>
-    button(
-      alive > 0 ? ".chip" : ".chip.dim",
-      `Select the next ${name} of ${team}`,
-      () => void order({ call: "next", team: id, template: name }),
-      h("i", initials(name)),
-      h("span", name),
-      h("b", figure(alive)),
+    h(
+      "div",
+      { key: name },
+      button(
+        alive > 0 ? ".chip" : ".chip.dim",
+        `Select the next ${name} of ${team}`,
+        () => void order({ call: "next", team: id, template: name }),
+        h("i", initials(name)),
+        h("span", name),
+        h("b", figure(alive)),
+      ),
     ),
   );
   const total = templates.reduce((sum, it) => sum + it.alive, 0);
