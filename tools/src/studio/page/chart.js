@@ -38,7 +38,7 @@ export function chart({ attribute, points }, width) {
       "g",
       h("title", `${attribute} ${figure(value)}: ${figure(dps.mean)}, from ${figure(dps.min)} to ${figure(dps.max)}`),
       h("circle", { set: { cx: x(at), cy: y(dps.mean), r: 4 } }),
-      h("text.value", { set: { x: x(at), y: y(dps.max) - 10 } }, figure(dps.mean, 1)),
+      h("text.value", { set: { x: x(at), y: y(dps.mean) - 11 } }, figure(dps.mean, 1)),
       h("text", { set: { x: x(at), y: floor + 18 } }, figure(value)),
     ),
   );
