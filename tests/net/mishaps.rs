@@ -168,3 +168,22 @@ fn a_newcomers_events_do_not_go_to_the_last_holder_of_its_handle() {
     let deaths = rig.players[0].events.iter().filter(|it| it.what.kind() == EventKind::Died);
     assert_eq!(deaths.map(|it| it.entity == gone).collect::<Vec<_>>(), [false]);
 }
+
+#[test]
+fn unlimited_sight_finds_those_who_came_while_the_player_was_away() {
+    // Interest is worked out in every eighth send, so each phase is tried.
+    for frames in (0..16).step_by(2) {
+        let mut rig = Rig::new(ServerOptions::new().sight(f64::INFINITY));
+        let id = abilium::StableId::from_bits(1);
+        let spawn = abilium::Spawn::of(rig.id("Dummy")).id(id).respawns();
+        let hero = rig.runtime.spawn(&mut rig.world, spawn).unwrap();
+        rig.join(Some(id), &[]);
+        rig.run(20 + frames);
+        rig.world.despawn(hero).unwrap();
+        let newcomer = rig.spawn("Dummy", 5.0);
+        rig.run(2);
+        rig.runtime.spawn(&mut rig.world, spawn).unwrap();
+        rig.run(40);
+        assert!(rig.players[0].find(newcomer).is_some(), "after {frames} frames");
+    }
+}

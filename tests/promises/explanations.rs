@@ -263,3 +263,25 @@ fn explaining_outlasts_a_patch_a_despawn_that_is_rewound_and_many_hits_and_renum
     assert_eq!((rig.runtime.explanations().len(), last(&rig).number), (4096, 4999));
     assert!(rig.events().iter().map(|event| event.sequence).eq(0..5000));
 }
+
+#[test]
+fn a_formula_lists_only_what_it_read_and_spells_its_logic() {
+    let (mut rig, hero, _) = duel(
+        r#"Jab.let = { Near = "(source.Power + 1) * (source.Armor + 1)", Far = "(source.Ward + 1) * (source.Mana + 1)" }
+        Jab.damage = "if(Near > 1 and not has(source, State.Hidden) or Far < 0, Near, 0)""#,
+    );
+    rig.runtime.explain(hero);
+    rig.apply(hero, "Jab").unwrap();
+    let working = last(&rig).steps[0].working.clone().unwrap();
+    assert_eq!(
+        working.formula,
+        "if((Near > 1 and (not has(source, State.Hidden))) or Far < 0, Near, 0)"
+    );
+    let read = [
+        ("source.Power", 10.0),
+        ("source.Armor", 4.0),
+        ("Near", 55.0),
+        ("has(source, State.Hidden)", 0.0),
+    ];
+    assert_eq!(readings(&working), read);
+}

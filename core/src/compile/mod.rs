@@ -32,7 +32,7 @@ mod reactions;
 mod room;
 mod scanner;
 mod secrets;
-mod simplify;
+pub(crate) mod simplify;
 mod speller;
 mod summons;
 mod tags;

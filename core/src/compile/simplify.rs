@@ -70,7 +70,7 @@ pub(super) fn nth(n: &Formula, first: usize, mut options: Vec<Formula>) -> Formu
 }
 
 /// Whether it can only be 1 or 0.
-pub(super) fn is_test(formula: &Formula) -> bool {
+pub(crate) fn is_test(formula: &Formula) -> bool {
     let is_truth = |it: &Formula| matches!(it.constant(), Some(0.0 | 1.0)) || is_test(it);
     match formula {
         Formula::Input(input) => matches!(input, Input::Has(..) | Input::Casting(..)),

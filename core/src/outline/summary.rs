@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::catalog::{Ability, Area, EffectLists, EntryId, Figure, Listed, Recipient};
+use crate::compile::simplify::is_test;
 use crate::formula::{Binary, Comparison, Curve, Fact, Formula, Input, Unary};
 use crate::{Affects, Catalog, CurveId};
 
@@ -18,6 +19,7 @@ pub struct Summaries<'c> {
 /// How tightly a written formula holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Binding {
+    Logic,
     Comparison,
     Sum,
     Product,
@@ -176,13 +178,29 @@ impl<'c> Summaries<'c> {
                 format!("curve({name}, {})", self.formula(x).0)
             }
             Formula::Random(ends) => call("random", &ends[..]),
-            Formula::If(parts) => call("if", &parts[..]),
+            Formula::If(parts) => match self.logic(parts) {
+                Some(logic) => return logic,
+                None => call("if", &parts[..]),
+            },
             Formula::Call(it) => {
                 call(&it.name, &it.arguments.iter().map(|it| it.1.clone()).collect::<Vec<_>>())
             }
             Formula::Argument(number) => format!("argument {number}"),
         };
         (text, Binding::Whole)
+    }
+
+    /// The `and`, `or` or `not` that an `if` stands for, if any.
+    fn logic(&self, [test, yes, no]: &[Formula; 3]) -> Option<(String, Binding)> {
+        let part = |it| self.at_least(Binding::Comparison, it);
+        let text = match (yes.constant(), no.constant()) {
+            (Some(1.0), Some(0.0)) if is_test(test) => return Some(self.formula(test)),
+            (Some(0.0), Some(1.0)) => format!("not {}", part(test)),
+            (Some(1.0), None) if is_test(no) => format!("{} or {}", part(test), part(no)),
+            (None, Some(0.0)) if is_test(yes) => format!("{} and {}", part(test), part(yes)),
+            _ => return None,
+        };
+        Some((text, Binding::Logic))
     }
 
     fn chain(&self, first: &Formula, rest: &[(Binary, Formula)]) -> (String, Binding) {

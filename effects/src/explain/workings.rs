@@ -54,6 +54,8 @@ struct Observer<'a, S> {
     frame: Frame,
     workings: &'a mut Workings,
     reads: Vec<(Read, f64)>,
+    /// The registers that hold a part of the formula that is being worked out. A later `let` may have one.
+    parts: Vec<usize>,
 }
 
 impl<S: Supply> Supply for Observer<'_, S> {
@@ -66,8 +68,8 @@ impl<S: Supply> Supply for Observer<'_, S> {
     fn note_register(&mut self, register: usize, value: f64) {
         if let Some(input) = self.code.given.get(register) {
             keep(&mut self.reads, (Read::Input(*input), value));
-        } else if let Some(position) =
-            Some(register - self.code.given.len()).filter(|it| *it < self.code.lets)
+        } else if let Some(position) = Some(register - self.code.given.len())
+            .filter(|it| *it < self.code.lets && !self.parts.contains(&register))
         {
             for read in self.workings.at(self.frame.after(register)) {
                 keep(&mut self.reads, *read);
@@ -80,7 +82,12 @@ impl<S: Supply> Supply for Observer<'_, S> {
         self.reads.push((Read::Roll(ends), value));
     }
 
+    fn note_keep(&mut self, register: usize) {
+        self.parts.push(register);
+    }
+
     fn note_output(&mut self, register: usize) {
+        self.parts.clear();
         *self.workings.at(self.frame.after(register)) = std::mem::take(&mut self.reads);
     }
 }
@@ -112,6 +119,7 @@ impl Transaction<'_> {
             frame,
             workings: &mut self.registers.workings,
             reads: Vec::new(),
+            parts: Vec::new(),
         };
         let mut machine =
             Machine { source: Numbers::NONE, target: Numbers::NONE, stream, supply, missing: None };

@@ -130,6 +130,8 @@ pub(crate) trait Supply {
     #[inline(always)]
     fn note_draw(&mut self, _ends: [f64; 2], _value: f64) {}
     #[inline(always)]
+    fn note_keep(&mut self, _register: usize) {}
+    #[inline(always)]
     fn note_output(&mut self, _register: usize) {}
 }
 
@@ -193,7 +195,10 @@ impl<S: Supply> Machine<'_, S> {
         let (action, argument) = (*ACTIONS.get(usize::from(OPCODE >> 2))?, op.argument as usize);
         match action {
             Action::Output if !a.is_finite() => return None,
-            Action::Keep => registers[argument] = a,
+            Action::Keep => {
+                registers[argument] = a;
+                self.supply.note_keep(argument);
+            }
             Action::Output => {
                 registers[argument] = a;
                 self.supply.note_output(argument);

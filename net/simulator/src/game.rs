@@ -35,6 +35,8 @@ pub struct Game {
     pub world: World,
     /// The events since the last send, each with whether its timeline still stands.
     pub unsent: Vec<(Fact, bool)>,
+    /// How many there have been in all.
+    pub events: usize,
     /// Whether the server has yet to meet this runtime, which keeps no events for it until then.
     pub is_new: bool,
     pub ids: Vec<StableId>,
@@ -51,6 +53,7 @@ impl Game {
             runtime,
             world: World::new(),
             unsent: Vec::new(),
+            events: 0,
             is_new: false,
             ids: Vec::new(),
             by_handle: HashMap::new(),
@@ -67,6 +70,7 @@ impl Game {
         let facts = self
             .runtime
             .drain_events()
+            .inspect(|_| self.events += 1)
             .filter_map(|it| Fact::of(it, |it| self.by_handle.get(&it).copied()));
         self.unsent.extend(facts.map(|it| (it, !self.is_new)));
     }

@@ -23,6 +23,10 @@ const SEEDS_PER_PACK: u64 = 8;
 
 type Checked = Result<(), String>;
 
+/// A run is cut short once the server has had so many events, as with summons that summon. The ledger would take minutes.
+const MOST_EVENTS: usize = 10_000;
+const FLOOD: &str = "too many events";
+
 macro_rules! ensure {
     ($holds:expr, $($message:tt)+) => {
         let holds: bool = $holds;
@@ -36,6 +40,8 @@ use ensure;
 /// How much has been checked.
 #[derive(Debug, Default)]
 pub struct Tally {
+    /// Runs that were cut short before they had settled.
+    pub floods: u64,
     pub packets: u64,
     pub actions: u64,
     /// Entities that a client had when the network had settled.
@@ -93,8 +99,13 @@ impl Simulator {
             let mut run = Run::new(content, seed, is_attacked, tally);
             let outcome = catch_unwind(AssertUnwindSafe(|| run.play()));
             let outcome = outcome.unwrap_or_else(|_| Err("it panics".to_owned()));
-            outcome
-                .map_err(|it| format!("seed {seed}, frame {}: {it}\n{:?}", run.frames, run.plan))?;
+            match outcome {
+                Err(it) if it == FLOOD => run.tally.floods += 1,
+                Err(it) => {
+                    return Err(format!("seed {seed}, frame {}: {it}\n{:?}", run.frames, run.plan));
+                }
+                Ok(()) => {}
+            }
             Ok::<_, String>(run.trace)
         };
         let quiet = play(false)?;

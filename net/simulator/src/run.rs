@@ -256,6 +256,7 @@ impl<'a> Run<'a> {
             self.game.take_stock();
             self.game.runtime.step(&mut self.game.world, elapsed).map_err(|it| it.to_string())?;
             self.game.tend();
+            ensure!(self.game.events <= crate::MOST_EVENTS, "{}", crate::FLOOD);
         }
         if elapsed.is_none() || self.frames.is_multiple_of(self.plan.frames_per_send) {
             self.send()?;

@@ -40,7 +40,7 @@ pub struct Outlook {
     /// Those and the owned entities', as of this round.
     eyes: Vec<(Position, f64)>,
     teams: Vec<Team>,
-    /// Whether it saw without limit when it last looked. Then only an arrival can change anything.
+    /// Whether it has seen without limit since it last looked. Then only an arrival can change anything.
     saw_all: bool,
     /// How many times it has looked.
     looks: u32,
@@ -63,8 +63,9 @@ impl Outlook {
     pub fn look(&mut self, scene: Scene<'_>, pairs: &mut Pairs, phase: u64) {
         self.find_eyes(scene);
         let sees_all = self.eyes.iter().any(|it| it.1 == f64::INFINITY);
-        if std::mem::take(&mut self.is_stale)
-            || phase.is_multiple_of(ROUNDS_APART) && !(sees_all && self.saw_all)
+        // Those who arrive while it has no such eye are missed.
+        self.saw_all &= sees_all;
+        if std::mem::take(&mut self.is_stale) || phase.is_multiple_of(ROUNDS_APART) && !self.saw_all
         {
             self.look_at_all(scene, pairs);
             self.saw_all = sees_all;
