@@ -256,7 +256,6 @@ impl<'a> Run<'a> {
             self.game.take_stock();
             self.game.runtime.step(&mut self.game.world, elapsed).map_err(|it| it.to_string())?;
             self.game.tend();
-            ensure!(self.game.events <= crate::MOST_EVENTS, "{}", crate::FLOOD);
         }
         if elapsed.is_none() || self.frames.is_multiple_of(self.plan.frames_per_send) {
             self.send()?;
@@ -271,6 +270,7 @@ impl<'a> Run<'a> {
 
     fn send(&mut self) -> Checked {
         self.game.take_stock();
+        ensure!(self.game.events <= crate::MOST_EVENTS, "{}", crate::FLOOD);
         let (Game { runtime, world, ids, unsent, .. }, mut packets) = (&mut self.game, Vec::new());
         self.gang.iter().for_each(|it| it.indulge(&mut self.server, ids, true));
         self.server

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use abilium_core::{Position, StableId, Team};
 use abilium_storage::{Capsule, Found, Population, Query, Scratch, SharedRows, Teams};
 use hecs::Entity;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::Pairs;
 use crate::content::Sight;
@@ -44,6 +44,8 @@ pub struct Outlook {
     saw_all: bool,
     /// How many times it has looked.
     looks: u32,
+    /// Those who have been considered in this look. Each of many eyes may find the same one.
+    considered: FxHashSet<Entity>,
     pub entering: Vec<(Found, Sight)>,
     pub leaving: Vec<Slot>,
 }
@@ -80,7 +82,7 @@ impl Outlook {
         self.entering.sort_unstable_by(|a, b| {
             a.0.distance.total_cmp(&b.0.distance).then(a.0.id.cmp(&b.0.id))
         });
-        self.entering.dedup_by_key(|it| it.0.id);
+        self.considered.clear();
     }
 
     fn find_eyes(&mut self, scene: Scene<'_>) {
@@ -121,6 +123,7 @@ impl Outlook {
     }
 
     fn consider(&mut self, scene: Scene<'_>, entity: Entity, is_wanted: bool) {
+        let is_wanted = is_wanted && self.considered.insert(entity);
         let Some(it) = is_wanted.then(|| scene.rows.glance(entity)).flatten() else { return };
         if let Some(sight) = self.sight_of(it.id(), || Some(it.place().team)) {
             self.entering.push((
