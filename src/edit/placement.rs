@@ -22,6 +22,14 @@ impl Edit<'_> {
         Ok(())
     }
 
+    /// [`set_position`](Self::set_position) for the C API, whose world nothing else changes.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn set_position_unverified(&mut self, entity: Entity, to: Position) -> Result<(), Code> {
+        let population = &mut self.runtime.population;
+        abilium_storage::set_position_unverified(&mut self.store, population, entity, to)
+    }
+
     /// Puts an entity on a team.
     ///
     /// # Errors

@@ -1,12 +1,42 @@
 //! Moving a whole crowd at once.
 
-use abilium_core::Position;
-use hecs::{Component, World};
+use abilium_core::{Code, Position};
+use hecs::{Component, Entity, World};
 
+use crate::binding::store::Store;
 use crate::binding::table::Table;
 use crate::layout::changes::{MOVED, PLACE_LINE};
 use crate::layout::fragments::Column;
 use crate::population::Population;
+use crate::spatial::Place;
+
+/// Moves an entity without reading its header, which would cost a cache miss. Only the header tells
+/// when a host has moved fragments to another entity, so this is for a world that no host can reach.
+#[inline(always)]
+pub fn set_position_unverified(
+    store: &mut Store<'_>,
+    population: &mut Population,
+    entity: Entity,
+    position: Position,
+) -> Result<(), Code> {
+    let found = store.find(entity).filter(|(table, row)| *row < table.len);
+    let (table, row) = found.ok_or(Code::InvalidEntity)?;
+    if !position.is_finite() {
+        return Err(Code::NotFinite);
+    }
+    // SAFETY: the row is within the column, and the store is borrowed uniquely.
+    let place = unsafe { &mut *table.address(Column::Place, row).cast::<Place>() };
+    let from = *place;
+    if from.position != position {
+        place.position = position;
+        if !table.changes.is_null() {
+            // SAFETY: as above.
+            unsafe { *table.changes.add(row) |= PLACE_LINE | MOVED };
+        }
+        population.index.moved(entity.id(), from, Place { position, ..from });
+    }
+    Ok(())
+}
 
 /// Takes every entity's position from the host's component. One that is not finite is left out.
 /// Returns whether there was none such.

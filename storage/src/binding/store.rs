@@ -111,15 +111,20 @@ impl<'w> Store<'w> {
 
     #[inline(always)]
     fn get_prefetched(&self, entity: Entity, prefetch: impl Fn(&Row<'_>)) -> Option<Row<'_>> {
+        let (table, index) = self.find(entity)?;
+        Row::new(table, index).inspect(prefetch).filter(|row| row.get(ENTITY) == Handle::of(entity))
+    }
+
+    /// Where hecs has an entity. The row may be beyond the table's end.
+    #[inline(always)]
+    pub(crate) fn find(&self, entity: Entity) -> Option<(&Table, usize)> {
         let (archetype, index) = locate(self.rows.world, entity)?;
         let bound = self.cache.tables.get(archetype)?;
         if bound.scope.get() != self.cache.scope {
             self.bind(bound, archetype);
         }
         // SAFETY: it is written once in a scope, before any reference to it is made.
-        Row::new(unsafe { &*bound.table.get() }, index)
-            .inspect(prefetch)
-            .filter(|row| row.get(ENTITY) == Handle::of(entity))
+        Some((unsafe { &*bound.table.get() }, index))
     }
 
     #[cold]

@@ -52,6 +52,8 @@ pub(super) struct Forest {
     round: u8,
     moves_in_round: usize,
     drift_before_round: f64,
+    /// A first step in this round whose square is at most this is within the drift already.
+    covered: f32,
     /// The work that a rebuild would have saved searches, in units of rebuilding one entity.
     pub waste: AtomicUsize,
 }
@@ -83,9 +85,24 @@ impl Forest {
     }
 
     /// A first small step in a round touches no entry.
-    #[inline]
+    #[inline(always)]
     pub fn moved(&mut self, key: u32, from: Place, to: Place) {
-        let Some(&last) = self.last_rounds.get(key as usize).filter(|_| self.built) else { return };
+        let Some(last) = self.last_rounds.get_mut(key as usize).filter(|_| self.built) else {
+            return;
+        };
+        let [x, y, z] = [0, 1, 2].map(|i| to.position.to_array()[i] - from.position.to_array()[i]);
+        if *last != self.round && x * x + y * y + z * z <= self.covered && from.team == to.team {
+            *last = self.round;
+            self.moves_in_round += 1;
+            self.moves_since_leash += 1;
+        } else {
+            self.account_for(key, from, to);
+        }
+    }
+
+    #[inline(never)]
+    fn account_for(&mut self, key: u32, from: Place, to: Place) {
+        let last = self.last_rounds[key as usize];
         if last == self.round && self.moves_in_round > self.population / 8 {
             self.begin_round();
         }
@@ -96,17 +113,24 @@ impl Forest {
         if !is_small || last == self.round || from.team != to.team {
             self.refile(key, to);
         } else if step > 0.0 {
-            self.extend_drift(self.drift_before_round + step);
+            self.covered = self.cover(self.drift_before_round, step).max(self.covered);
         }
+    }
+
+    /// Takes a step into the drift, and returns the square of the steps that this also accounts for.
+    pub fn cover(&mut self, drift_before: f64, step: f64) -> f32 {
+        // Callers square in `f32`, which rounds, and holds only for squares of moderate size.
+        self.extend_drift(drift_before + step * 1.001);
+        if (1e-15..1e15).contains(&step) { (step * step) as f32 } else { -1.0 }
     }
 
     pub fn begin_round(&mut self) {
         self.round = self.round.wrapping_add(1);
-        (self.drift_before_round, self.moves_in_round) = (self.drift, 0);
+        (self.drift_before_round, self.moves_in_round, self.covered) = (self.drift, 0, -1.0);
     }
 
     #[inline]
-    pub fn extend_drift(&mut self, drift: f64) {
+    fn extend_drift(&mut self, drift: f64) {
         if drift >= self.drift {
             self.drift = drift.next_up();
         }

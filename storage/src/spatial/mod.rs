@@ -35,7 +35,7 @@ impl Index {
     }
 
     /// Notes a change of position, team or both, by hecs id.
-    #[inline]
+    #[inline(always)]
     pub fn moved(&mut self, key: u32, from: Place, to: Place) {
         self.forest_mut().moved(key, from, to);
     }
@@ -139,8 +139,6 @@ impl Sweep<'_> {
             self.forest.refile(key, Place { position: to, ..*from });
             return -1.0;
         }
-        // The loop's arithmetic in `f32` rounds, and holds only for squares of moderate size.
-        self.forest.extend_drift(self.drift_before + step * 1.001);
-        if (1e-15..1e15).contains(&step) { (step * step) as f32 } else { -1.0 }
+        self.forest.cover(self.drift_before, step)
     }
 }

@@ -215,3 +215,23 @@ fn walking_seldom_rebuilds_and_teleporting_takes_no_memory() {
     assert!(cost < 5000 && before < 58_000, "{cost} {before}");
     assert_eq!(bytes(&s.index.forest()), before);
 }
+
+#[test]
+fn a_crowd_that_marches_one_by_one_stays_within_the_drift() {
+    let (mut s, mut cost) = (Scene::new(2, 500, FLAT), 0);
+    for frame in 0..40 {
+        cost += s.cost(Capsule::ball(FLAT(&s).into(), 10.0), Teams::All, 8);
+        // The first few go twice, and the steps differ from frame to frame and a little within one.
+        for unit in (0..10).chain(0..500) {
+            s.change(unit, |s, from| {
+                let [x, y, z] = from.position.to_array();
+                let step = [0.05, 0.2, 0.01][frame % 3] * (1.0 + s.signed() * 0.01);
+                Place { position: [x + step, y, z].into(), ..from }
+            });
+        }
+        for (entity, &id, &place) in &mut s.world.query::<(Entity, &StableId, &Place)>() {
+            assert!(s.index.holds(entity, id, place), "frame {frame}");
+        }
+    }
+    assert!(cost < 5000, "{cost}");
+}
