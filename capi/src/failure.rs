@@ -129,3 +129,18 @@ pub extern "C" fn abilium_last_error() -> *const c_char {
     };
     catch_unwind(|| LAST.try_with(describe).ok()?).ok().flatten().unwrap_or(c"".as_ptr())
 }
+
+#[test]
+fn each_error_in_the_header_has_its_name() {
+    let definitions = include_str!("../include/abilium.h").lines().filter_map(|line| {
+        let (name, number) = line.strip_prefix("#define ABILIUM_")?.split_once(' ')?;
+        Some((name.to_lowercase(), number.parse::<AbiliumStatus>().ok()?))
+    });
+    let errors: Vec<_> = definitions.filter(|(_, number)| *number < 0).collect();
+    assert!(!errors.is_empty());
+    for (name, number) in errors {
+        // SAFETY: the name of a status is never freed.
+        let given = unsafe { std::ffi::CStr::from_ptr(abilium_status_name(number)) };
+        assert_eq!(given.to_str(), Ok(name.as_str()));
+    }
+}

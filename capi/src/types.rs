@@ -170,3 +170,9 @@ pub unsafe extern "C" fn abilium_stable_id_from_path(
 ) -> AbiliumStatus {
     call(|| Out::required(out, "out")?.give(StableId::from_path(text(path, "path")?).to_bits()))
 }
+
+#[test]
+fn times_are_the_runtimes() {
+    use abilium::Time;
+    assert_eq!((ABILIUM_SECOND, ABILIUM_FOREVER), (Time::TICKS_PER_SECOND, Time::FOREVER.ticks()));
+}

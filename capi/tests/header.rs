@@ -1,14 +1,11 @@
 //! The committed header is what cbindgen makes of the source, and its numbers follow the runtime's.
 
 use std::collections::BTreeMap;
-use std::ffi::CStr;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use abilium::{Code, EventKind, Queue, Time};
-use abilium_capi::failure::abilium_status_name;
-use abilium_capi::types::{ABILIUM_FOREVER, ABILIUM_SECOND};
+use abilium::{Code, EventKind, Queue};
 
 const CRATE: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -41,19 +38,11 @@ fn the_header_is_not_stale() {
 }
 
 #[test]
-#[allow(unsafe_code)]
 fn statuses_match_the_refusal_codes() {
     let constants = constants("ABILIUM_");
     for code in Code::ALL {
         let number = constants.get(code.name());
         assert_eq!(number, Some(&(*code as i64)), "add `{code}` to capi/src/status.rs");
-    }
-    let errors: Vec<_> = constants.iter().filter(|(_, number)| **number < 0).collect();
-    assert!(!errors.is_empty());
-    for (name, number) in errors {
-        // SAFETY: the name of a status is never freed.
-        let given = unsafe { CStr::from_ptr(abilium_status_name(*number as i32)) };
-        assert_eq!(given.to_str(), Ok(name.as_str()));
     }
 }
 
@@ -64,5 +53,4 @@ fn every_event_and_queue_has_a_number() {
         assert!(events.contains_key(kind.name()), "add {kind:?} to capi/src/event_kinds.rs");
     }
     assert_eq!(constants("ABILIUM_QUEUE_OF_").len(), Queue::ALL.len());
-    assert_eq!((ABILIUM_SECOND, ABILIUM_FOREVER), (Time::TICKS_PER_SECOND, Time::FOREVER.ticks()));
 }
