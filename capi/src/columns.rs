@@ -7,7 +7,7 @@ use crate::engine::{borrow, change, read};
 use crate::pointers::{OutColumn, items, strided};
 use crate::read::no_attribute;
 use crate::scope::Lent;
-use crate::status::AbiliumStatus;
+use crate::status::{ABILIUM_OK, AbiliumStatus};
 use crate::types::*;
 
 /// Moves each of `count` entities. The positions lie `stride` bytes apart, so they can be read out of
@@ -29,10 +29,17 @@ pub unsafe extern "C" fn abilium_set_positions(
             "positions",
         )?);
         let mut edit = state.edit();
-        each(
-            statuses,
-            pairs.map(|(entity, to)| Ok(edit.set_position(entity_of(entity), to.into())?)),
-        )
+        // Not `each`: a `Failure` for every entity would cost more than moving it.
+        let (statuses, mut first) = (OutColumn::optional(statuses, count), Ok(()));
+        for (index, (entity, to)) in pairs.enumerate() {
+            let outcome = edit.set_position_unverified(entity_of(entity), to.into());
+            statuses.put(index, outcome.map_or_else(|code| code as AbiliumStatus, |()| ABILIUM_OK));
+            if outcome.is_err() && first.is_ok() {
+                std::hint::cold_path();
+                first = outcome;
+            }
+        }
+        Ok(first?)
     })
 }
 

@@ -91,7 +91,7 @@ impl EventDetails {
         self.refusals.clear();
         self.lets.clear();
         for event in events {
-            self.refusals.extend(refusal_in(&event.what).map(AbiliumRefusal::from));
+            self.refusals.extend(refusal_in(&event.what).copied().map(AbiliumRefusal::from));
             self.lets.extend(lets_in(&event.what));
         }
         let (mut refusals, mut all_lets) = (self.refusals.iter(), &self.lets[..]);
@@ -117,14 +117,14 @@ impl EventDetails {
     }
 }
 
-fn refusal_in(what: &Happening) -> Option<Refusal> {
-    match *what {
+fn refusal_in(what: &Happening) -> Option<&Refusal> {
+    match what {
         Happening::PulseRefused { refusal, .. }
         | Happening::Resisted { refusal, .. }
         | Happening::ReactionRefused { refusal, .. }
         | Happening::AbilityEnded { ending: Ending::Failed(refusal), .. }
         | Happening::Refused { refusal, .. } => Some(refusal),
-        Happening::Completed { refusal, .. } => refusal,
+        Happening::Completed { refusal, .. } => refusal.as_ref(),
         _ => None,
     }
 }

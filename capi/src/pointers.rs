@@ -96,6 +96,9 @@ fn check_stride<T>(stride: usize, name: &str) -> Fallible {
 /// lacks reads as zero, and what a newer one has added must be zero.
 pub(crate) unsafe fn definition<T: Grows>(pointer: *const T, name: &str) -> Fallible<T> {
     let size = optional(pointer.cast::<usize>()).ok_or_else(|| null(name))?;
+    if size == size_of::<T>() {
+        return Ok(pointer.read_unaligned());
+    }
     check_size::<T>(size, name)?;
     if (size_of::<T>()..size).any(|offset| pointer.cast::<u8>().add(offset).read() != 0) {
         return Err(Failure::invalid(format!(
@@ -185,9 +188,13 @@ impl<T: Copy> Out<T> {
 
     #[inline]
     pub fn put(&self, value: T) {
-        if self.is_wanted() {
-            let (target, known) = (self.pointer.cast::<u8>(), self.size.min(size_of::<T>()));
+        if self.is_wanted() && self.size == size_of::<T>() {
             // SAFETY: the caller of the constructor vouched for `size` bytes.
+            unsafe { self.pointer.write_unaligned(value) }
+        } else if self.is_wanted() {
+            std::hint::cold_path();
+            let (target, known) = (self.pointer.cast::<u8>(), self.size.min(size_of::<T>()));
+            // SAFETY: as above.
             unsafe {
                 ptr::copy_nonoverlapping((&raw const value).cast(), target, known);
                 target.add(known).write_bytes(0, self.size - known);

@@ -1,7 +1,7 @@
 # The tests are C99 programs, so that they use the header as a game does. Each runs under valgrind.
 find_program(VALGRIND valgrind REQUIRED)
 
-foreach(name callbacks commands composing console content events fight hosted hud links migrating misuse net net_misuse patch reads room saving scopes threads users)
+foreach(name callbacks commands composing console content events fight hosted hud links migrating misuse moving net net_misuse patch reads room saving scopes threads users)
   add_executable(${name} ${name}.c)
   set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -pedantic -Werror)
