@@ -22,23 +22,17 @@ pub unsafe extern "C" fn abilium_set_positions(
     statuses: *mut AbiliumStatus,
 ) -> AbiliumStatus {
     change(runtime, |state| {
-        let pairs = items(entities, count, "entities")?.zip(strided(
-            positions,
-            stride,
-            count,
-            "positions",
-        )?);
-        let mut edit = state.edit();
+        let entities = items(entities, count, "entities")?.map(entity_of);
+        let positions = strided(positions, stride, count, "positions")?.map(Position::from);
         // Not `each`: a `Failure` for every entity would cost more than moving it.
-        let (statuses, mut first) = (OutColumn::optional(statuses, count), Ok(()));
-        for (index, (entity, to)) in pairs.enumerate() {
-            let outcome = edit.set_position_unverified(entity_of(entity), to.into());
+        let (statuses, mut index, mut first) = (OutColumn::optional(statuses, count), 0, Ok(()));
+        state.edit().set_positions_unverified(entities, positions, |outcome| {
             statuses.put(index, outcome.map_or_else(|code| code as AbiliumStatus, |()| ABILIUM_OK));
+            index += 1;
             if outcome.is_err() && first.is_ok() {
-                std::hint::cold_path();
                 first = outcome;
             }
-        }
+        });
         Ok(first?)
     })
 }

@@ -126,9 +126,7 @@ pub extern "C" fn abilium_set_position(
     entity: AbiliumEntity,
     position: AbiliumPosition,
 ) -> AbiliumStatus {
-    change(runtime, |state| {
-        Ok(state.edit().set_position_unverified(entity_of(entity), position.into())?)
-    })
+    change(runtime, |state| Ok(state.edit().set_position(entity_of(entity), position.into())?))
 }
 
 /// Puts an entity on a team.

@@ -22,12 +22,17 @@ impl Edit<'_> {
         Ok(())
     }
 
-    /// [`set_position`](Self::set_position) for the C API, whose world nothing else changes.
+    /// [`set_position`](Self::set_position) for each, for the C API, whose world nothing else changes.
     #[doc(hidden)]
-    #[inline(always)]
-    pub fn set_position_unverified(&mut self, entity: Entity, to: Position) -> Result<(), Code> {
-        let population = &mut self.runtime.population;
-        abilium_storage::set_position_unverified(&mut self.store, population, entity, to)
+    #[inline]
+    pub fn set_positions_unverified(
+        &mut self,
+        entities: impl Iterator<Item = Entity>,
+        positions: impl Iterator<Item = Position>,
+        report: impl FnMut(Result<(), Code>),
+    ) {
+        let (store, population) = (&mut self.store, &mut self.runtime.population);
+        abilium_storage::set_positions_unverified(store, population, entities, positions, report);
     }
 
     /// Puts an entity on a team.

@@ -49,7 +49,7 @@ pub use lifecycle::{
 };
 pub use machine::prefetch_whole;
 pub use mirror::{Delta, Image, Mirror, Turnover, Undo};
-pub use movement::{set_position_unverified, sync_positions};
+pub use movement::{set_positions_unverified, sync_positions};
 pub use population::Population;
 pub use scratch::{Scratch, clear_and_trim, trim};
 pub use spatial::{Capsule, Found, Place, Query, Teams};

@@ -1,5 +1,7 @@
 //! Moving a whole crowd at once.
 
+use std::ptr::null_mut;
+
 use abilium_core::{Code, Position};
 use hecs::{Component, Entity, World};
 
@@ -7,35 +9,60 @@ use crate::binding::store::Store;
 use crate::binding::table::Table;
 use crate::layout::changes::{MOVED, PLACE_LINE};
 use crate::layout::fragments::Column;
+use crate::machine::prefetch;
 use crate::population::Population;
 use crate::spatial::Place;
 
-/// Moves an entity without reading its header, which would cost a cache miss. Only the header tells
-/// when a host has moved fragments to another entity, so this is for a world that no host can reach.
-#[inline(always)]
-pub fn set_position_unverified(
+/// So many entities are looked up before any is moved, so that their cache misses overlap.
+const AHEAD: usize = 64;
+
+/// Moves each entity in turn, and reports how it went. It reads no header, which would be one more
+/// miss. Only that tells when a host has moved fragments to another entity, so this is for a world
+/// that no host can reach.
+#[inline]
+pub fn set_positions_unverified(
     store: &mut Store<'_>,
     population: &mut Population,
-    entity: Entity,
-    position: Position,
-) -> Result<(), Code> {
-    let found = store.find(entity).filter(|(table, row)| *row < table.len);
-    let (table, row) = found.ok_or(Code::InvalidEntity)?;
-    if !position.is_finite() {
-        return Err(Code::NotFinite);
-    }
-    // SAFETY: the row is within the column, and the store is borrowed uniquely.
-    let place = unsafe { &mut *table.address(Column::Place, row).cast::<Place>() };
-    let from = *place;
-    if from.position != position {
-        place.position = position;
-        if !table.changes.is_null() {
-            // SAFETY: as above.
-            unsafe { *table.changes.add(row) |= PLACE_LINE | MOVED };
+    mut entities: impl Iterator<Item = Entity>,
+    mut positions: impl Iterator<Item = Position>,
+    mut report: impl FnMut(Result<(), Code>),
+) {
+    const NOWHERE: (*mut Place, *mut u32, u32) = (null_mut(), null_mut(), 0);
+    let (mut spots, mut count) = ([NOWHERE; AHEAD], AHEAD);
+    while count == AHEAD {
+        count = 0;
+        for (spot, entity) in spots.iter_mut().zip(&mut entities) {
+            let found = store.find(entity).filter(|(table, row)| *row < table.len);
+            *spot = found.map_or(NOWHERE, |(table, row)| {
+                let (place, first) = (table.address(Column::Place, row), table.changes);
+                prefetch(place);
+                let changes = if first.is_null() { first } else { first.wrapping_add(row) };
+                (place.cast(), changes, entity.id())
+            });
+            count += 1;
         }
-        population.index.moved(entity.id(), from, Place { position, ..from });
+        for (&(place, changes, key), position) in spots[..count].iter().zip(&mut positions) {
+            // SAFETY: each is null or a row's, and the store is borrowed uniquely.
+            let (place, changes) = unsafe { (place.as_mut(), changes.as_mut()) };
+            let Some(place) = place else {
+                std::hint::cold_path();
+                report(Err(Code::InvalidEntity));
+                continue;
+            };
+            if !position.is_finite() {
+                std::hint::cold_path();
+                report(Err(Code::NotFinite));
+                continue;
+            }
+            let from = *place;
+            if from.position != position {
+                place.position = position;
+                changes.into_iter().for_each(|word| *word |= PLACE_LINE | MOVED);
+                population.index.moved(key, from, Place { position, ..from });
+            }
+            report(Ok(()));
+        }
     }
-    Ok(())
 }
 
 /// Takes every entity's position from the host's component. One that is not finite is left out.

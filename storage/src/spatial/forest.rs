@@ -96,6 +96,7 @@ impl Forest {
             self.moves_in_round += 1;
             self.moves_since_leash += 1;
         } else {
+            std::hint::cold_path();
             self.account_for(key, from, to);
         }
     }
