@@ -50,9 +50,11 @@ class Game {
     }
     for (const size_t slot : turns_[now % turns_.size()]) {
       const AbilityId ability = class_of(slot) == mage ? fireball_ : attack_;
-      const Status used = runtime_.activate(units_[slot], Activation(ability).on(units_[crowd_.foe_of(slot)]));
-      if (!used.is_refusal()) used.must();
+      orders_.push_back(Command::activate(units_[slot], ability, units_[crowd_.foe_of(slot)]));
     }
+    // A refusal, such as a cooldown, is part of the game.
+    if (const Status used = runtime_.run(orders_); !used.is_refusal()) used.must();
+    orders_.clear();
     runtime_.step(frame(60)).must();
     const size_t blows = present();
     for (const Entity entity : dead_) {
@@ -100,6 +102,7 @@ class Game {
   std::vector<TemplateId> templates_;
   AbilityId attack_, fireball_;
   Turns turns_;
+  std::vector<Command> orders_;
   std::vector<Entity> dead_;
   // By slot. A unit's team is its slot's parity.
   std::vector<Entity> units_;
