@@ -7,7 +7,7 @@ use crate::engine::{borrow, change, read};
 use crate::pointers::{OutColumn, items, strided};
 use crate::read::no_attribute;
 use crate::scope::Lent;
-use crate::status::AbiliumStatus;
+use crate::status::{ABILIUM_OK, AbiliumStatus};
 use crate::types::*;
 
 /// Moves each of `count` entities. The positions lie `stride` bytes apart, so they can be read out of
@@ -22,17 +22,18 @@ pub unsafe extern "C" fn abilium_set_positions(
     statuses: *mut AbiliumStatus,
 ) -> AbiliumStatus {
     change(runtime, |state| {
-        let pairs = items(entities, count, "entities")?.zip(strided(
-            positions,
-            stride,
-            count,
-            "positions",
-        )?);
-        let mut edit = state.edit();
-        each(
-            statuses,
-            pairs.map(|(entity, to)| Ok(edit.set_position(entity_of(entity), to.into())?)),
-        )
+        let entities = items(entities, count, "entities")?.map(entity_of);
+        let positions = strided(positions, stride, count, "positions")?.map(Position::from);
+        // Not `each`: a `Failure` for every entity would cost more than moving it.
+        let (statuses, mut index, mut first) = (OutColumn::optional(statuses, count), 0, Ok(()));
+        state.edit().set_positions_unverified(entities, positions, |outcome| {
+            statuses.put(index, outcome.map_or_else(|code| code as AbiliumStatus, |()| ABILIUM_OK));
+            index += 1;
+            if outcome.is_err() && first.is_ok() {
+                first = outcome;
+            }
+        });
+        Ok(first?)
     })
 }
 
