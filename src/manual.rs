@@ -38,9 +38,9 @@ fn every_page_with_rust_in_it_is_listed() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     for entry in std::fs::read_dir(root.join("docs")).unwrap() {
         let page = format!("docs/{}", entry.unwrap().file_name().display());
-        // The doctests of `abilium-tools` run this one, since its example needs that crate.
+        // The doctests of `abilium-tools` run these two, since their examples need that crate.
         if page.ends_with(".md")
-            && page != "docs/scenarios.md"
+            && !["docs/scenarios.md", "docs/studio.md"].contains(&page.as_str())
             && std::fs::read_to_string(root.join(&page)).unwrap().contains("```rust")
         {
             assert!(LISTED.contains(&page.as_str()), "add {page} to src/manual.rs");

@@ -1,6 +1,6 @@
 //! The fight that every binding plays, in Rust. It prints the state hash that they must all arrive at.
 //!
-//! `cargo run -p abilium-benches --example fight`
+//! `cargo run -p abilium-benches --example hosts_fight`
 
 use std::error::Error;
 
