@@ -67,7 +67,7 @@ pub fn nearby(criterion: &mut Criterion) {
     }
 }
 
-/// One caster walks along the middle of the crowd, and aims past its neighbour.
+/// One caster walks along the middle of the crowd, and aims at the second post ahead.
 pub fn areas(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("area");
     for entities in [10_000_usize, 1_000_000] {
@@ -78,13 +78,20 @@ pub fn areas(criterion: &mut Criterion) {
                 let catalog = runtime.catalog().clone();
                 let caster = runtime.spawn(world, catalog.template("Caster").unwrap()).unwrap();
                 let (ability, mut paces) = (catalog.ability(name).unwrap(), (10..90).cycle());
+                let first = across * (across / 2);
+                let row: Vec<_> = runtime
+                    .view(world)
+                    .iter_in_order()
+                    .skip(first)
+                    .take(across)
+                    .map(|it| it.entity())
+                    .collect();
                 runtime.subscribe(&[EventKind::Applied]);
                 bencher.iter(|| {
-                    let number = across * (across / 2) + paces.next().unwrap();
+                    let pace = paces.next().unwrap();
                     let mut edit = runtime.edit(world);
-                    edit.set_position(caster, post(number, across)).unwrap();
-                    edit.activate(caster, Activation::of(ability).at(post(number + 2, across)))
-                        .unwrap();
+                    edit.set_position(caster, post(first + pace, across)).unwrap();
+                    edit.activate(caster, Activation::of(ability).on(row[pace + 2])).unwrap();
                     drop(edit);
                     assert_eq!(runtime.drain_events().count(), WANTED);
                 });

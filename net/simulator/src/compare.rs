@@ -14,8 +14,6 @@ macro_rules! same {
 /// To three digits, or to a whole number if that is finer.
 pub fn is_rounded(shown: f64, real: f64) -> bool {
     let unit = 10_f64.powf(real.abs().log10().floor() - 2.0);
-    // What rounds up to a power of ten may lose a digit.
-    let unit = if real.abs() >= 995.0 * unit { 10.0 * unit } else { unit };
     shown == real || (shown - real).abs() <= unit.min(1.0) * 0.500_001 + real.abs() * 1e-15
 }
 

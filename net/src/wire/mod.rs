@@ -85,7 +85,7 @@ const EXACT: u64 = SCALES.len() as u64;
 #[inline]
 pub fn put_rounded(out: &mut Vec<u8>, value: f64) {
     let size = value.abs();
-    match SCALES.iter().position(|scale| size * scale >= 99.5 || size == 0.0) {
+    match SCALES.iter().position(|scale| size * scale >= 100.0 || size == 0.0) {
         Some(code) if size < 1e15 => {
             let digits = (size * SCALES[code] + 0.5) as u64;
             put(out, digits << 4 | u64::from(value < 0.0) << 3 | code as u64);
@@ -124,6 +124,8 @@ mod tests {
             (0.0, 0.0, 1),
             (0.2, 0.2, 2),
             (-7.777, -7.78, 2),
+            (9.95, 9.95, 2),
+            (99.7, 99.7, 2),
             (99.96, 100.0, 2),
             (149.4, 149.0, 2),
             (1023.0, 1023.0, 2),
