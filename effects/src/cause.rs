@@ -8,7 +8,8 @@ use hecs::Entity;
 use crate::fault::Fault;
 use crate::inputs::{Circumstances, Inputs, Parameters, Surroundings, numbers};
 use crate::programs::{Code, Expression, Guard, Machine};
-use crate::transaction::{Frame, Transaction};
+use crate::registers::Frame;
+use crate::transaction::Transaction;
 
 /// Who applies an effect, and with what.
 #[derive(Clone, Copy)]

@@ -13,8 +13,8 @@ use hecs::Entity;
 
 use crate::explain::trail::{Trail, Trails};
 use crate::fault::Fault;
+use crate::registers::Frame;
 use crate::summons::Summoning;
-use crate::transaction::Frame;
 
 /// Some items of one of the queue's lists.
 #[derive(Clone, Copy, Default)]

@@ -16,7 +16,8 @@ use crate::fault::Fault;
 use crate::inputs::Circumstances;
 use crate::intercepts::{Incoming, Part, parts_left};
 use crate::programs::{self, Amount, DamageProgram, DamageTypeProgram};
-use crate::transaction::{Frame, Note, Transaction};
+use crate::registers::Frame;
+use crate::transaction::{Note, Transaction};
 
 /// Damage or healing on its way to an entity.
 #[derive(Clone, Copy)]

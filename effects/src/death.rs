@@ -10,7 +10,8 @@ use crate::decisions::Spent;
 use crate::fault::Fault;
 use crate::inputs::{Circumstances, Inputs};
 use crate::programs::{AttributeProgram, InstantProgram};
-use crate::transaction::{Frame, Note, Transaction};
+use crate::registers::Frame;
+use crate::transaction::{Note, Transaction};
 
 impl<'s> Transaction<'s> {
     /// Whether the entity lives, but with its health at the minimum.

@@ -19,8 +19,9 @@ use crate::fault::Fault;
 use crate::inputs::{Circumstances, Hit};
 use crate::programs::{EntryProgram, term};
 use crate::recipients::{Chooser, Extent, Picked, Site};
+use crate::registers::Frame;
 use crate::rules::Rules;
-use crate::transaction::{Frame, Transaction};
+use crate::transaction::Transaction;
 
 /// The registers of each recipient: the halves of its handle, its distance, and how far it has got.
 /// An instant effect's magnitudes follow them, if those are worked out beforehand.

@@ -13,8 +13,9 @@ use crate::fault::Fault;
 use crate::intercepts::Incoming;
 use crate::modifiers::compounded;
 use crate::programs::{Amount, AttributeProgram, EffectProgram, InstantProgram, ProgramKind, Step};
+use crate::registers::Frame;
 use crate::tags;
-use crate::transaction::{Frame, Note, Transaction};
+use crate::transaction::{Note, Transaction};
 
 /// How many times over an instant effect's changes are made.
 #[derive(Clone, Copy)]

@@ -10,10 +10,11 @@ use crate::events::News;
 use crate::fault::Fault;
 use crate::pausing::{EVERY_SLOT, pauses_others};
 use crate::programs::{Amount, Kept, PersistentProgram, Span, ToSpan, duration_from, period_from};
+use crate::registers::Frame;
 use crate::separate::Stacks;
 use crate::stacking::stack_for;
 use crate::tags;
-use crate::transaction::{Frame, Transaction};
+use crate::transaction::Transaction;
 
 impl<'s> Transaction<'s> {
     #[inline(never)]

@@ -14,10 +14,11 @@ use crate::fault::Fault;
 use crate::inputs::{Circumstances, Known, Surroundings};
 use crate::instant::Dose;
 use crate::programs::{Expression, InstantProgram, UpkeepProgram, period_from};
+use crate::registers::Frame;
 use crate::removal::Slots;
 use crate::rules::Rules;
 use crate::separate::add_older;
-use crate::transaction::{Frame, Transaction};
+use crate::transaction::Transaction;
 
 /// An instance's source as the step began: its captures, and what intercepts read.
 pub(crate) type Gathering<'a> = Option<(&'a [f64], &'a Known)>;

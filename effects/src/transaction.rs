@@ -17,10 +17,9 @@ use crate::chains::{Link, Queue, QueueMark};
 use crate::events::{Audience, EventQueue, LetRange, News, Subscriptions};
 use crate::explain::Explanation;
 use crate::explain::trail::Trail;
-use crate::explain::workings::Workings;
 use crate::fault::{Failure, Fault, Reasons};
 use crate::inputs::Surroundings;
-use crate::programs::Amount;
+use crate::registers::{Frame, Registers};
 use crate::rules::Rules;
 use crate::summons::Summoning;
 
@@ -71,65 +70,6 @@ pub struct Stage<'s> {
     pub now: Time,
     /// Whether a client is guessing what its server will do.
     pub is_prediction: bool,
-}
-
-/// The first of one program's registers.
-#[derive(Clone, Copy)]
-pub struct Frame(usize);
-
-impl Frame {
-    /// The frame that starts so many registers on.
-    #[inline(always)]
-    pub fn after(self, registers: usize) -> Self {
-        Self(self.0 + registers)
-    }
-
-    pub(crate) fn position(self) -> usize {
-        self.0
-    }
-}
-
-/// A stack of the numbers that have been worked out but not yet applied.
-#[derive(Default)]
-pub(crate) struct Registers {
-    values: Vec<f64>,
-    top: usize,
-    pub workings: Workings,
-}
-
-impl Registers {
-    #[inline(always)]
-    pub fn push(&mut self, registers: usize) -> Frame {
-        self.top += registers;
-        if self.values.len() < self.top {
-            std::hint::cold_path();
-            self.values.resize(self.top, 0.0);
-        }
-        Frame(self.top - registers)
-    }
-
-    #[inline(always)]
-    pub fn pop_to(&mut self, frame: Frame) {
-        self.top = frame.0;
-    }
-
-    #[inline(always)]
-    pub fn from(&mut self, frame: Frame) -> &mut [f64] {
-        &mut self.values[frame.0..]
-    }
-
-    #[inline(always)]
-    pub fn range(&self, frame: Frame, registers: &Range<usize>) -> &[f64] {
-        &self.values[frame.0 + registers.start..frame.0 + registers.end]
-    }
-
-    #[inline(always)]
-    pub fn get(&self, frame: Frame, amount: Amount) -> f64 {
-        match amount {
-            Amount::Constant(value) => value,
-            Amount::Register(register) => self.values[frame.0 + register],
-        }
-    }
 }
 
 /// The buffers that one thread's transactions reuse.
@@ -425,7 +365,7 @@ impl<'s> Transaction<'s> {
     /// Gets ready for the next change, while the last can still be undone.
     #[inline(always)]
     fn start_afresh(&mut self) {
-        self.registers.top = 0;
+        self.registers.clear();
         self.notes.clear();
         (self.is_unsettled, self.has_hidden_bases, self.has_overkill) = (false, false, false);
         (self.has_waiting, self.applications) = (false, 0);
@@ -450,7 +390,7 @@ impl<'s> Transaction<'s> {
     /// The frame of the next effect whose magnitudes are worked out.
     #[inline(always)]
     pub fn next_frame(&self) -> Frame {
-        Frame(self.registers.top)
+        self.registers.next()
     }
 
     /// Whether the host wants this kind of event of this entity.

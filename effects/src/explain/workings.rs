@@ -8,8 +8,9 @@ use abilium_storage::{Numbers, Row};
 use super::{Reading, Working};
 use crate::inputs::Inputs;
 use crate::programs::{Amount, Code, Expression, Machine, Supply};
+use crate::registers::Frame;
 use crate::rules::Rules;
-use crate::transaction::{Frame, Transaction};
+use crate::transaction::Transaction;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Read {
