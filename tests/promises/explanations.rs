@@ -285,3 +285,12 @@ fn a_formula_lists_only_what_it_read_and_spells_its_logic() {
     ];
     assert_eq!(readings(&working), read);
 }
+
+#[test]
+fn a_heal_that_overflows_has_finite_steps() {
+    let (mut rig, hero, _) =
+        duel(r#"Swell.modifiers = [{ attribute = "Health", multiply = 1e308 }]"#);
+    rig.runtime.explain(hero);
+    rig.apply(hero, "Swell").unwrap();
+    assert_eq!(steps(&last(&rig)), [(StepKind::Amount, f64::MAX), (StepKind::Overheal, 100.0)]);
+}

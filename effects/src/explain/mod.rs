@@ -206,12 +206,14 @@ impl Explanation {
     }
 
     pub(crate) fn add(&mut self, kind: StepKind, after: f64, working: Option<Working>) {
+        // An amount can overflow on its way to a bound, and steps have to add up.
+        let after = after.clamp(f64::MIN, f64::MAX);
         self.steps.push(Step { kind, before: self.health(), after, working });
     }
 
     /// Adds a step with no formula, unless it changed nothing.
     pub(crate) fn add_change(&mut self, kind: StepKind, after: f64) {
-        if after != self.health() {
+        if after.clamp(f64::MIN, f64::MAX) != self.health() {
             self.add(kind, after, None);
         }
     }
