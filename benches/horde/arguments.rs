@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::crowd::Crowd;
 use crate::packs;
 
-const USAGE: &str = "usage: horde [PACK|cliffs|net] [UNITS] [HOST_ARCHETYPES]";
+const USAGE: &str = "usage: horde [PACK|cliffs|net|parts|rollback] [UNITS] [HOST_ARCHETYPES]";
 /// Fewer leave out a class, and more make a field that is wider than an attack's range.
 const UNITS: RangeInclusive<usize> = 200..=1_200_000;
 const ARCHETYPES: RangeInclusive<usize> = 1..=256;
@@ -17,6 +17,8 @@ pub enum Mode {
     Compare(PathBuf),
     Cliffs,
     Net,
+    Parts,
+    Rollback,
 }
 
 pub struct Arguments {
@@ -37,6 +39,8 @@ impl Arguments {
             None => Mode::Compare(packs::path("horde.toml")),
             Some("cliffs") => Mode::Cliffs,
             Some("net") => Mode::Net,
+            Some("parts") => Mode::Parts,
+            Some("rollback") => Mode::Rollback,
             Some(word) if word.starts_with('-') => return Err(unexpected(word)),
             Some(pack) => Mode::Compare(pack.into()),
         };

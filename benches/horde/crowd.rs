@@ -1,5 +1,6 @@
 //! What both sides share: the host's components, its movement, and who acts when.
 
+use abilium::RuntimeBuilder;
 use abilium::hecs::{Entity, EntityBuilder, World};
 
 use crate::random::Random;
@@ -11,12 +12,16 @@ pub struct Crowd {
 }
 
 /// A position, and a rotation that only takes up room.
-pub struct Transform(pub [f32; 3], #[expect(dead_code)] [f32; 4]);
+#[derive(Clone, PartialEq)]
+pub struct Transform(pub [f32; 3], [f32; 4]);
+#[derive(Clone, PartialEq)]
 struct Velocity([f32; 2]);
 /// A unit's place in the roster. Its team is the slot's parity.
+#[derive(Clone, PartialEq)]
 pub struct Slot(pub usize);
 /// Each set of these makes another archetype.
-struct Extra<const N: usize>(#[expect(dead_code)] [f32; 4]);
+#[derive(Clone, PartialEq)]
+struct Extra<const N: usize>([f32; 4]);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -57,6 +62,23 @@ impl Crowd {
         }
         add!(0 1 2 3 4 5 6 7);
         (world.spawn(builder.build()), at)
+    }
+
+    /// Has rewinds restore all that [`spawn`](Self::spawn) gives a unit.
+    pub fn rewound(self, builder: RuntimeBuilder) -> RuntimeBuilder {
+        let mut builder = builder
+            .rewind_component::<Transform>()
+            .rewind_component::<Velocity>()
+            .rewind_component::<Slot>();
+        macro_rules! add {
+            ($($bit:literal)*) => {$(
+                if self.archetypes > 1 << $bit {
+                    builder = builder.rewind_component::<Extra<$bit>>();
+                }
+            )*};
+        }
+        add!(0 1 2 3 4 5 6 7);
+        builder
     }
 
     pub fn walk(self, world: &mut World) {

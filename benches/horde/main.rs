@@ -1,6 +1,6 @@
 //! An ordinary game on Abilium, beside the same game written by hand on hecs, in one run.
 //!
-//! `cargo bench -p abilium-benches --bench horde -- [PACK|cliffs|net] [UNITS] [HOST_ARCHETYPES]`
+//! `cargo bench -p abilium-benches --bench horde -- [PACK|cliffs|net|parts|rollback] [UNITS] [HOST_ARCHETYPES]`
 //!
 //! Every unit moves on every frame, acts once a second on a foe anywhere in memory, and is replaced
 //! when it dies. The host listens to `Damaged`, `Applied` and `Died`.
@@ -13,7 +13,9 @@ mod measure;
 mod net;
 mod on_abilium;
 mod packs;
+mod parts;
 mod random;
+mod rollback;
 
 use std::process::ExitCode;
 
@@ -26,10 +28,13 @@ fn main() -> ExitCode {
     if arguments::is_cargo_test() {
         return ExitCode::SUCCESS;
     }
+    let usual = || packs::load(&packs::path("horde.toml"));
     let outcome = Arguments::parse().and_then(|Arguments { mode, crowd }| match mode {
         Mode::Compare(pack) => compare(&packs::load(&pack)?, crowd),
         Mode::Cliffs => cliffs::report(crowd),
-        Mode::Net => packs::load(&packs::path("horde.toml")).map(|it| net::report(&it, crowd)),
+        Mode::Net => usual().map(|it| net::report(&it, crowd)),
+        Mode::Parts => usual().map(|it| parts::report(&it, crowd)),
+        Mode::Rollback => usual().map(|it| rollback::report(&it, crowd)),
     });
     if let Err(message) = outcome {
         eprintln!("{message}");

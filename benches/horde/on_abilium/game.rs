@@ -4,8 +4,8 @@ use std::hint::black_box;
 
 use abilium::hecs::{Entity, World};
 use abilium::{
-    AbilityId, Activation, Catalog, Event, EventKind, Happening, Outcome, Refusal, Runtime, Spawn,
-    Team, TemplateId, Time,
+    AbilityId, Activation, Catalog, Command, Event, EventKind, Happening, Outcome, Phase, Refusal,
+    Runtime, RuntimeBuilder, Spawn, Team, TemplateId, Time,
 };
 
 use crate::crowd::{Class, Crowd, Slot, Transform, class};
@@ -22,10 +22,23 @@ pub struct Setup<'a> {
     pub has_listener: bool,
 }
 
+/// A part of a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Walking,
+    Positions,
+    Attacks,
+    Step(Phase),
+    Events,
+    Respawns,
+}
+
 /// Sees what the runtime answers. The benchmark's is `()`, which costs nothing.
 pub trait Watcher {
     fn activated(&mut self, _result: &Result<Outcome, Refusal>) {}
     fn saw(&mut self, _event: &Event) {}
+    fn ended(&mut self, _part: Part) {}
+    fn replaced(&mut self, _slot: usize, _dead: Entity) {}
 }
 
 impl Watcher for () {}
@@ -39,8 +52,15 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(Setup { catalog, crowd, has_listener }: Setup<'_>) -> Self {
-        let mut runtime = Runtime::new(catalog.clone()).unwrap();
+    pub fn new(setup: Setup<'_>) -> Self {
+        Self::built(setup, |builder| builder)
+    }
+
+    pub fn built(
+        Setup { catalog, crowd, has_listener }: Setup<'_>,
+        options: impl FnOnce(RuntimeBuilder) -> RuntimeBuilder,
+    ) -> Self {
+        let mut runtime = options(Runtime::builder(catalog.clone())).build().unwrap();
         runtime.subscribe(&[EventKind::Damaged, EventKind::Applied, EventKind::Died]);
         Self { runtime, world: World::new(), random: Random(1), crowd, has_listener }
     }
@@ -84,9 +104,12 @@ pub struct Armies {
     templates: [TemplateId; 5],
     attack: AbilityId,
     fireball: AbilityId,
-    units: Vec<Entity>,
+    pub units: Vec<Entity>,
     turns: Vec<Vec<usize>>,
     dead: Vec<Entity>,
+    /// Whether attacks go through the queue, and not by a call for each.
+    pub is_queued: bool,
+    orders: Vec<Command>,
 }
 
 impl Armies {
@@ -102,7 +125,16 @@ impl Armies {
             game.step(Time::frame(60));
         }
         let turns = crowd.turns(&mut game.random, 1);
-        Self { templates, attack, fireball, units, turns, dead: Vec::new() }
+        Self {
+            templates,
+            attack,
+            fireball,
+            units,
+            turns,
+            dead: Vec::new(),
+            is_queued: false,
+            orders: Vec::new(),
+        }
     }
 
     /// Plays one frame, and returns how many blows were dealt.
@@ -113,26 +145,43 @@ impl Armies {
         is_moving: bool,
         watcher: &mut impl Watcher,
     ) -> usize {
-        let Self { templates, attack, fireball, units, turns, dead } = self;
+        let Self { templates, attack, fireball, units, turns, dead, is_queued, orders } = self;
         let crowd = game.crowd;
         if is_moving {
             crowd.walk(&mut game.world);
+            watcher.ended(Part::Walking);
             game.runtime.sync_positions(&mut game.world, |it: &Transform| it.0.into()).unwrap();
+            watcher.ended(Part::Positions);
         }
-        let mut edit = game.runtime.edit(&mut game.world);
-        for &slot in &turns[frame % 60] {
+        let attacks = turns[frame % 60].iter().map(|&slot| {
             let ability = if class(slot) == Class::Mage { *fireball } else { *attack };
-            let foe = units[crowd.foe(&mut game.random, slot)];
-            watcher.activated(&edit.activate(units[slot], Activation::of(ability).on(foe)));
+            (units[slot], Activation::of(ability).on(units[crowd.foe(&mut game.random, slot)]))
+        });
+        if *is_queued {
+            orders.extend(attacks.map(|(unit, attack)| Command::activate(unit, attack)));
+            game.runtime.commands().push_all(orders);
+            assert!(orders.is_empty(), "the queue is full");
+        } else {
+            let mut edit = game.runtime.edit(&mut game.world);
+            for (unit, attack) in attacks {
+                watcher.activated(&edit.activate(unit, attack));
+            }
         }
-        drop(edit);
-        game.step(Time::frame(60));
+        watcher.ended(Part::Attacks);
+        game.runtime
+            .step_in_phases(&mut game.world, Time::frame(60), |phase| {
+                watcher.ended(Part::Step(phase))
+            })
+            .unwrap();
         let blows = game.present(dead, watcher);
+        watcher.ended(Part::Events);
         for entity in dead.drain(..) {
             let slot = game.world.get::<&Slot>(entity).unwrap().0;
             game.world.despawn(entity).unwrap();
             units[slot] = game.spawn(templates[class(slot) as usize], slot);
+            watcher.replaced(slot, entity);
         }
+        watcher.ended(Part::Respawns);
         blows
     }
 }

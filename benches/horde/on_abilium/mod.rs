@@ -8,7 +8,7 @@ use std::hint::black_box;
 use abilium::hecs::Entity;
 use abilium::{Activation, Application, Catalog, Time, UnknownName};
 use game::TEMPLATES;
-pub use game::{Armies, Game, Setup};
+pub use game::{Armies, Game, Part, Setup, Watcher};
 
 use crate::measure::{FIRST_MOVE, Horde, TIMED_FRAMES, WARM_FRAMES, median, ms, resident_bytes};
 
