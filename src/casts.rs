@@ -8,7 +8,7 @@ use abilium_core::{Code, Ending, Refusal, StableId, Time};
 use abilium_storage::Flags;
 use hecs::Entity;
 
-use crate::Edit;
+use crate::{Edit, Forecast};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
@@ -57,8 +57,9 @@ impl Edit<'_> {
     fn prefetch_parties(&self, caster: Entity) {
         let Some(row) = self.store.get(caster) else { return };
         let (Some(cast), runtime) = (row.cast(), &*self.runtime) else { return };
-        let target = runtime.population.entity(cast.target).and_then(|it| self.store.get(it));
-        runtime.programs.prefetch(runtime.rules.id(cast.ability), row, target);
+        let (ability, target) =
+            (runtime.rules.id(cast.ability), runtime.population.entity(cast.target));
+        self.prefetch_rows(Forecast::Activation(caster, ability, target));
     }
 
     fn next_turn(&self, entity: Entity, taken: u32) -> Option<Turn> {

@@ -177,6 +177,8 @@ pub use catalog::{
     AbilityInfo, Catalog, ContentError, Diagnostic, EffectInfo, Intent, Outline, TemplateInfo,
 };
 pub use checkpoint::Checkpoint;
+#[doc(hidden)]
+pub use edit::Forecast;
 pub use edit::{Edit, Preview};
 pub use extension::{Condition, Planner, StaticPlan, TargetProvider, TargetQuery};
 pub use hecs;

@@ -1,14 +1,13 @@
 //! An activation with its handles looked up.
 
 use abilium_core::{CastId, Code, Position, Subject};
-use abilium_effects::programs::Reads;
 use abilium_effects::{Fault, Parameters, Reasons};
 use abilium_storage::Row;
 use hecs::Entity;
 
 use crate::activation::Activation;
 use crate::parameters::Merged;
-use crate::program::{AbilityProgram, AbilityPrograms};
+use crate::program::{AbilityProgram, AbilityPrograms, Touches};
 
 /// Why the gates are being passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,16 +41,16 @@ pub(crate) fn parties<'p, R>(
     (programs, reasons): (&'p AbilityPrograms, Reasons<'_>),
     source: Entity,
     activation: &Activation,
-    find: impl Fn(Entity, Subject, Reads) -> Option<R>,
+    find: impl Fn(Entity, Subject, Touches) -> Option<R>,
 ) -> Result<Parties<'p, R>, Fault> {
     let ability = programs.get(activation.ability);
-    let reads = ability.map(|it| it.reads).unwrap_or_default();
+    let touches = ability.map(|it| it.touches).unwrap_or_default();
     // The target first: it is the likelier to miss the cache, so its loads should start soonest.
     let target = activation.target.map(
         #[inline(always)]
-        |it| find(it, Subject::Target, reads),
+        |it| find(it, Subject::Target, touches),
     );
-    let source = find(source, Subject::Source, reads)
+    let source = find(source, Subject::Source, touches)
         .ok_or_else(|| Fault::from(Code::InvalidEntity).of(Subject::Source))?;
     let ability = ability.ok_or(Code::ForeignId)?;
     if activation.point.is_some_and(|point| !point.is_finite()) {
@@ -59,7 +58,7 @@ pub(crate) fn parties<'p, R>(
     }
     activation.parameters.checked(reasons)?;
     let first_listed =
-        || activation.listed.iter().flatten().find_map(|it| find(*it, Subject::Target, reads));
+        || activation.listed.iter().flatten().find_map(|it| find(*it, Subject::Target, touches));
     let target = match target {
         None if ability.needs_target => first_listed().map(Some),
         _ => target.filter(|_| ability.takes_target),

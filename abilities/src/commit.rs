@@ -1,10 +1,10 @@
 //! Activating an ability: past the gates, then a cast, or the commit itself.
 
-use abilium_core::catalog::{EffectLists, Listed};
+use abilium_core::catalog::{EffectLists, Listed, Occasion};
 use abilium_core::{EventKind, GroupId, Short, Time};
 use abilium_effects::{Cause, Fault, News, Transaction};
 use abilium_storage::field::READY;
-use abilium_storage::{Access, RowMut};
+use abilium_storage::{Access, Flags, RowMut};
 use hecs::Entity;
 
 use crate::activation::{Activation, Outcome, Progress};
@@ -15,7 +15,7 @@ use crate::gates::{Amounts, Gates, able_slot};
 use crate::parameters::Merged;
 use crate::payload::Payload;
 use crate::plan::Plan;
-use crate::program::{Timer, prefetch};
+use crate::program::Timer;
 use crate::{charges, groups, stances};
 
 /// Carries out activations, casts and channels within transactions.
@@ -87,14 +87,17 @@ impl<'s> Activator<'s> {
             source,
             activation,
             #[inline(always)]
-            |it, subject, reads| {
+            |it, subject, touches| {
                 store.get_prefetched(
                     it,
                     #[inline(always)]
-                    |row| prefetch(*row, subject, reads),
+                    |row| touches.prefetch(*row, subject),
                 )
             },
         )?;
+        if parties.1.is(Flags::triggered_by(Occasion::DealtDamage)) {
+            parties.1.prefetch_passives();
+        }
         let mut merged = Merged::new();
         let mut aim = Aim::new(activation, parties, Pass::Start);
         self.proceed(tx, (&mut aim, &mut merged), skips_cast, outcome)
@@ -142,6 +145,7 @@ impl<'s> Activator<'s> {
         self.gates.pass(aim, slot, &ability.gates, &mut amounts)?;
         let plan;
         let mut cleared = self.clear(aim, None);
+        tx.own_row = cleared.target;
         if let Some(id) = ability.plan {
             plan = self.gates.plan(aim, id, &ability.effects)?;
             cleared.plan = Some(&plan);

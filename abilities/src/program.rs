@@ -100,7 +100,7 @@ pub(crate) struct AbilityProgram {
     pub range: Option<Expression>,
     pub area: Option<Box<AreaProgram>>,
     pub effects: EffectLists,
-    pub(crate) reads: Reads,
+    pub(crate) touches: Touches,
 }
 
 /// The programs of a catalog's abilities.
@@ -128,12 +128,10 @@ impl AbilityPrograms {
         &self.0[usize::from(index)]
     }
 
-    /// Starts loading what an activation touches of its parties.
+    /// Starts loading what an activation touches of one of its parties.
     #[inline(always)]
-    pub fn prefetch(&self, ability: AbilityId, source: Row<'_>, target: Option<Row<'_>>) {
-        let Some(AbilityProgram { reads, .. }) = self.get(ability) else { return };
-        prefetch(source, Subject::Source, *reads);
-        target.into_iter().for_each(|row| prefetch(row, Subject::Target, *reads));
+    pub fn prefetch(&self, ability: AbilityId, subject: Subject, row: Row<'_>) {
+        self.get(ability).into_iter().for_each(|it| it.touches.prefetch(row, subject));
     }
 }
 
@@ -283,19 +281,34 @@ impl AbilityProgram {
             range: range.as_ref().map(expression),
             area: area.as_ref().map(|it| Box::new(AreaProgram::of(rules, it, TagContext::ABILITY))),
             effects: effects.clone(),
-            reads,
+            touches: Touches {
+                values: reads,
+                source_tags: !source_tags.is_empty() || !interrupted_by.is_empty(),
+            },
         }
     }
 }
 
-/// Starts loading what an activation reads of one of its parties.
-#[inline(always)]
-pub(crate) fn prefetch(row: Row<'_>, subject: Subject, reads: Reads) {
-    row.prefetch(PLACE);
-    if subject == Subject::Source {
-        row.prefetch_values(reads.source);
-        row.prefetch(GRANT_COUNT);
-    } else {
-        row.prefetch_values(reads.target);
+/// What an activation will read of its parties, as far as its ability tells.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Touches {
+    values: Reads,
+    /// Whether it looks for tags on the source, which instances may grant.
+    source_tags: bool,
+}
+
+impl Touches {
+    #[inline(always)]
+    pub fn prefetch(self, row: Row<'_>, subject: Subject) {
+        if subject == Subject::Source {
+            row.prefetch_values(self.values.source);
+            row.prefetch(GRANT_COUNT);
+            if self.source_tags {
+                row.prefetch_heads();
+            }
+        } else {
+            row.prefetch_values(self.values.target);
+        }
+        row.prefetch(PLACE);
     }
 }

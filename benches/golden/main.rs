@@ -1,6 +1,7 @@
 //! The benchmarks' games give the results, random draws and events that they always have.
 
 mod battle;
+#[expect(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../horde/crowd.rs"]
 mod crowd;
 #[path = "../horde/on_abilium/game.rs"]

@@ -3,8 +3,8 @@
 use std::ffi::c_void;
 
 use abilium::{
-    Activation, Application, CastId, Code, Command, Damage, Edit, InstanceId, Landing, Payload,
-    Position, Region, Signal, Team,
+    Activation, Application, CastId, Code, Command, Damage, Edit, Forecast, Id, InstanceId,
+    Landing, Payload, Position, Region, Signal, Team,
 };
 
 use crate::abilities::AbiliumActivation;
@@ -179,6 +179,24 @@ impl AbiliumCommand {
 
     unsafe fn position(&self) -> Fallible<Position> {
         Ok(optional(self.point).ok_or_else(|| null("point"))?.into())
+    }
+
+    /// It reads only fields that a command of every size has, and only those that its kind names.
+    #[inline(always)]
+    pub(crate) unsafe fn forecast(command: *const Self) -> Forecast {
+        let entity = entity_of((&raw const (*command).entity).read_unaligned());
+        let id = || (&raw const (*command).id).read_unaligned();
+        let other = || optional_entity((&raw const (*command).other).read_unaligned());
+        let known = match (&raw const (*command).kind).read_unaligned() {
+            ABILIUM_COMMAND_ACTIVATE => {
+                Id::from_bits(id()).map(|it| Forecast::Activation(entity, it, other()))
+            }
+            ABILIUM_COMMAND_APPLY => {
+                Id::from_bits(id()).map(|it| Forecast::Application(entity, it, other()))
+            }
+            _ => None,
+        };
+        known.unwrap_or(Forecast::Other(entity))
     }
 
     pub(crate) unsafe fn queued(&self) -> Fallible<Command> {

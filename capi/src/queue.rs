@@ -80,8 +80,17 @@ pub unsafe extern "C" fn abilium_run(
     statuses: *mut AbiliumStatus,
 ) -> AbiliumStatus {
     change(runtime, |state| {
-        let (commands, mut edit) = (definitions(commands, count, "commands")?, state.edit());
-        each(statuses, commands.map(|command| command?.run(&mut edit)))
+        let (all, mut edit) = (definitions(commands, count, "commands")?, state.edit());
+        // `definitions` has checked that each lies so far from the last.
+        let stride = if count > 0 { commands.cast::<usize>().read_unaligned() } else { 0 };
+        let forecast = |index| {
+            (index < count).then(|| AbiliumCommand::forecast(commands.byte_add(index * stride)))
+        };
+        let run = |(index, command): (usize, Result<AbiliumCommand, _>)| {
+            edit.look_ahead(|distance| forecast(index + distance));
+            command?.run(&mut edit)
+        };
+        each(statuses, all.enumerate().map(run))
     })
 }
 

@@ -19,13 +19,48 @@ fn modified_base(row: RowMut<'_>, attribute: &AttributeProgram) -> Option<f64> {
     if attribute.is_health { None } else { row.modified_base(attribute.slot) }
 }
 
+const TIED: bool = true;
+
+/// The flags of an entity that is told of every change to its values.
+pub(crate) const WATCHING: Flags =
+    Flags::triggered_by(Occasion::Changed).union(Flags::VARYING_CHARGES);
+
+/// What became of a base that something was taken from.
+#[derive(Clone, Copy)]
+pub(crate) struct Taking {
+    pub old: f64,
+    /// What it would be without its bounds.
+    pub wanted: f64,
+    pub new: f64,
+}
+
 impl<'s> Transaction<'s> {
     /// An attribute's base.
     #[inline(always)]
     pub fn base(&self, row: RowMut<'s>, attribute: &AttributeProgram) -> Result<f64, Fault> {
-        let apart = self.may_keep_bases_apart(row).then(|| self.base_apart(row, attribute));
+        self.base_of::<TIED>(row, attribute)
+    }
+
+    #[inline(always)]
+    fn base_of<const IS_TIED: bool>(
+        &self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+    ) -> Result<f64, Fault> {
+        let apart =
+            (IS_TIED && self.may_keep_bases_apart(row)).then(|| self.base_apart(row, attribute));
         (apart.flatten().or_else(|| row.value(attribute.slot)))
             .ok_or_else(|| Fault::about(Code::MissingFragment, attribute.id))
+    }
+
+    /// False if the attribute is only a number within its bounds: nothing modifies it, follows it or watches it,
+    /// and nothing earlier in the transaction bears on it. One test then stands for all those that `IS_TIED` guards.
+    #[inline(always)]
+    fn is_tied(&self, row: RowMut<'s>, attribute: &AttributeProgram) -> bool {
+        row.is(attribute.tied_by)
+            | attribute.has_dependents
+            | (self.has_hidden_bases | self.has_overkill | self.has_new_maxima)
+            || self.wants(EventKind::AttributeChanged, *row)
     }
 
     /// False if every base of the entity's is its current value.
@@ -79,8 +114,48 @@ impl<'s> Transaction<'s> {
         attribute: &AttributeProgram,
         amount: f64,
     ) -> Result<(), Fault> {
-        let wanted = attribute.less(*row, self.base(row, attribute)?, -amount);
-        self.write_base(row, attribute, wanted).map(drop)
+        self.take_from_base(row, attribute, -amount, Note::HealthMoved).map(drop)
+    }
+
+    /// Takes from a base, with what to note if the attribute is health. Every hit, cost and refill comes this way.
+    #[inline(always)]
+    pub(crate) fn take_from_base(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+        amount: f64,
+        note: Note,
+    ) -> Result<Taking, Fault> {
+        if self.is_tied(row, attribute) {
+            self.take_from_tied(row, attribute, amount, note)
+        } else {
+            self.take::<{ !TIED }>(row, attribute, amount, note)
+        }
+    }
+
+    #[inline(never)]
+    fn take_from_tied(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+        amount: f64,
+        note: Note,
+    ) -> Result<Taking, Fault> {
+        self.take::<TIED>(row, attribute, amount, note)
+    }
+
+    #[inline(always)]
+    fn take<const IS_TIED: bool>(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+        amount: f64,
+        note: Note,
+    ) -> Result<Taking, Fault> {
+        let old = self.base_of::<IS_TIED>(row, attribute)?;
+        let wanted = attribute.less(*row, old, amount);
+        let new = self.write::<IS_TIED>(row, attribute, (old, wanted), note)?;
+        Ok(Taking { old, wanted, new })
     }
 
     /// Writes a base, clamped to the bounds of the moment, and returns it. The entity has the domain.
@@ -103,8 +178,21 @@ impl<'s> Transaction<'s> {
         value: f64,
         note: Note,
     ) -> Result<f64, Fault> {
-        let bounds = self.bounds_for_write(row, attribute);
-        let overkill = if attribute.is_health && self.has_overkill {
+        self.write::<TIED>(row, attribute, (f64::NAN, value), note)
+    }
+
+    /// `old` is the base so far, which is read only if the attribute is not tied.
+    #[inline(always)]
+    fn write<const IS_TIED: bool>(
+        &mut self,
+        row: RowMut<'s>,
+        attribute: &AttributeProgram,
+        (old, value): (f64, f64),
+        note: Note,
+    ) -> Result<f64, Fault> {
+        let bounds =
+            if IS_TIED { self.bounds_for_write(row, attribute) } else { attribute.bounds(*row) };
+        let overkill = if IS_TIED && attribute.is_health && self.has_overkill {
             self.overkill(row, attribute)
         } else {
             0.0
@@ -120,6 +208,12 @@ impl<'s> Transaction<'s> {
                 self.has_overkill = true;
                 self.note(row, Note::Overkill(bounds.min - value));
             }
+        }
+        if !IS_TIED {
+            if base != old {
+                self.write.set_value(row, attribute.slot, base);
+            }
+            return Ok(base);
         }
         let current = if self.may_keep_bases_apart(row) {
             // A share's write may have had wider bounds than its current value has.
@@ -172,9 +266,7 @@ impl<'s> Transaction<'s> {
         if self.wants(EventKind::AttributeChanged, *row) {
             self.note(row, Note::WasValue(attribute.id, old));
         }
-        if row.is(const { Flags::triggered_by(Occasion::Changed).union(Flags::VARYING_CHARGES) })
-            | !attribute.shares.is_empty()
-        {
+        if row.is(WATCHING) | !attribute.shares.is_empty() {
             self.note_for_watchers(row, attribute, old);
         }
         self.write.set_value(row, attribute.slot, value);

@@ -8,6 +8,7 @@ use abilium_core::{Code, DamageTypeId, EffectId, EventKind, Short, limits};
 use abilium_storage::{Flags, RowMut};
 use arrayvec::ArrayVec;
 
+use crate::attributes::Taking;
 use crate::cause::Cause;
 use crate::chains::{Deed, Incident, Telling, Topic};
 use crate::events::News;
@@ -312,10 +313,9 @@ impl<'s> Transaction<'s> {
         let Some(health) = self.rules.health.as_ref().filter(|_| amount > 0.0) else {
             return Ok(0.0);
         };
-        let old = self.base(blow.row, health)?;
+
         let hurt = Note::Hurt { by: blow.cause.source_id, effect: blow.effect, parts };
-        let wanted = health.less(*blow.row, old, amount);
-        let new = self.write_base_noting(blow.row, health, wanted, hurt)?;
+        let Taking { old, wanted, new } = self.take_from_base(blow.row, health, amount, hurt)?;
         // Not `old - new` unless the minimum stopped it: a bound may have moved the base too.
         Ok(if new > wanted { (old - new).max(0.0) } else { amount })
     }

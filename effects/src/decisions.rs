@@ -106,7 +106,7 @@ impl<'s> Transaction<'s> {
             if candidate.is_first {
                 self.consume_for_good(consumed.take(), spent);
             }
-            let holder = self.store().and_then(|it| it.get(reaction.holder)).or(self.own_row);
+            let holder = self.store().map_or(self.own_row, |it| it.get(reaction.holder));
             let (Some(holder), Reason::Trigger(trigger)) = (holder, reaction.reason) else {
                 continue;
             };

@@ -322,6 +322,15 @@ pub(crate) fn numbers<'r>(
 /// attribute that the entity lacks reads as its default.
 #[inline(always)]
 pub(crate) fn own_value(rules: &Rules, row: Row<'_>, expression: &Expression) -> Option<f64> {
+    if let Expression::Constant(value) = expression {
+        Some(*value)
+    } else {
+        own_formula(rules, row, expression)
+    }
+}
+
+#[inline(never)]
+fn own_formula(rules: &Rules, row: Row<'_>, expression: &Expression) -> Option<f64> {
     let circumstances =
         const { &Circumstances { defaulted: Some(Subject::Target), ..Circumstances::PLAIN } };
     Inputs { circumstances, ..Inputs::NONE }.evaluate(rules, expression, Some(row)).ok()

@@ -127,7 +127,19 @@ impl<'s> Transaction<'s> {
             {
                 Ok(())
             }
-            (Some(row), None) => self.apply_entries(row, (reaction.apply, terms), cause, manner),
+            (Some(row), None) => {
+                self.prefetch_for(reaction, &[row]);
+                self.apply_entries(row, (reaction.apply, terms), cause, manner)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_for(&self, reaction: &Reaction, recipients: &[RowMut<'s>]) {
+        for entry in &self.rules[reaction.apply] {
+            recipients
+                .iter()
+                .for_each(|row| self.rules.effect(entry.effect).prefetch_recipient(**row));
         }
     }
 
@@ -165,9 +177,7 @@ impl<'s> Transaction<'s> {
         let picked = self.pick(site, &|row| {
             can_take(rules, reaction, row) && (includes_holder || row != *holder)
         })?;
-        for entry in &self.rules[reaction.apply] {
-            picked.iter().for_each(|row| self.rules.effect(entry.effect).prefetch_recipient(**row));
-        }
+        self.prefetch_for(reaction, &picked);
         for (&row, index) in picked.iter().zip(0..) {
             let distance =
                 if self.rules.reads_hits { site.centre().distance(row.position()) } else { 0.0 };

@@ -221,7 +221,7 @@ impl<'s> Transaction<'s> {
         let mut found = Scratch::<Found, 32>::new();
         // A search keeps its results in order as it goes, which is slow for very many.
         self.population.search(
-            store.rows(),
+            store,
             Query { shape, teams, limit: most.unwrap_or(Query::UNLIMITED) },
             &mut found,
             |entity| {

@@ -1,7 +1,7 @@
 //! A template's rules for refilling attributes.
 
 use abilium_core::Time;
-use abilium_storage::field::{REGEN_BEAT, REGEN_DUE};
+use abilium_storage::field::REGEN_DUE;
 use abilium_storage::{Flags, Hint, RowMut};
 
 use crate::inputs::own_value;
@@ -34,13 +34,16 @@ impl<'s> Transaction<'s> {
     /// Pays the rules that are due, in timed work, and returns when the next one is.
     #[inline(always)]
     pub(crate) fn regenerate(&mut self, row: RowMut<'s>) -> Time {
-        let (rules, mut soonest) = (self.rules, Time::FOREVER);
-        for (position, rule) in rules.regeneration(*row).iter().enumerate() {
-            let mut due = row.get(REGEN_DUE.at(position));
-            if due <= self.now {
+        let (rules, now, mut soonest) = (self.rules.regeneration(*row), self.now, Time::FOREVER);
+        if rules.is_empty() {
+            return soonest;
+        }
+        for (rule, beat) in rules.iter().zip(row.beats()) {
+            let mut due = beat.get();
+            if due <= now {
                 // Neither is over 100 years, so the sum fits.
-                due = Time::from_ticks(self.now.ticks() + rule.every.ticks());
-                row.set_unlogged(REGEN_BEAT.at(position), due);
+                due = Time::from_ticks(now.ticks() + rule.every.ticks());
+                beat.set(due);
                 if let Some(amount) = self.payment(row, rule) {
                     // A sum too large to hold is refused before it is written, and pays nothing.
                     let _ = self.add_to_base(row, &rule.attribute, amount);

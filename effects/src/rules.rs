@@ -7,7 +7,7 @@ use abilium_core::catalog::{Ability, Effect, EntryId, Occasion, Persistent, Temp
 use abilium_core::compile::Inputs;
 use abilium_core::formula::{Input, TagContext};
 use abilium_core::{AbilityId, AttributeId, Catalog, EffectId, Id, Subject, TemplateId, Time};
-use abilium_storage::field::{EFFECT, REGEN_DUE, TEMPLATE};
+use abilium_storage::field::{EFFECT, TEMPLATE};
 use abilium_storage::{Flags, FragmentSet, Key, Keys, Lines, Row, Shape};
 
 use crate::programs::{
@@ -247,9 +247,12 @@ impl Rules {
     /// When the entity next regenerates, or its time as a summon ends.
     #[inline(always)]
     pub(crate) fn next_of_its_own(&self, row: Row<'_>) -> Time {
-        let (rules, ends) =
-            (0..self.regeneration(row).len(), row.bond().map_or(Time::FOREVER, |bond| bond.ends));
-        rules.fold(ends, |soonest, rule| soonest.min(row.get(REGEN_DUE.at(rule))))
+        let mut soonest = row.bond().map_or(Time::FOREVER, |bond| bond.ends);
+        let count = self.regeneration(row).len();
+        if count > 0 {
+            soonest = soonest.min(row.soonest_beat(count));
+        }
+        soonest
     }
 
     /// When the entity next has any of that, a pulse or an expiry.

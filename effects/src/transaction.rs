@@ -182,8 +182,9 @@ pub struct Transaction<'s> {
     pub(crate) previewing: bool,
     pub(crate) abilities: &'s dyn AbilityRules,
     pub(crate) reach: Reach<'s>,
-    /// In timed work, the one entity that it keeps to.
-    pub(crate) own_row: Option<RowMut<'s>>,
+    /// In timed work, the one entity that it keeps to. Otherwise the target of an activation, which
+    /// reactions are the likeliest to look for.
+    pub own_row: Option<RowMut<'s>>,
     audience: &'s Audience,
     /// What is wanted of anyone, or nothing while a change is made quietly.
     pub(crate) recorded: Subscriptions,
@@ -459,7 +460,9 @@ impl<'s> Transaction<'s> {
 
     /// The row of the entity with this id, if it exists and may be touched.
     pub fn find(&self, id: StableId) -> Option<RowMut<'s>> {
-        let Some(store) = self.store() else { return self.own_row.filter(|row| row.id() == id) };
-        store.get(self.population.entity(id)?)
+        if let Some(row) = self.own_row.filter(|row| row.id() == id) {
+            return Some(row);
+        }
+        self.store()?.get(self.population.entity(id)?)
     }
 }

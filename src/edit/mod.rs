@@ -2,6 +2,7 @@
 
 mod abilities;
 mod effects;
+mod forecast;
 mod placement;
 mod preview;
 mod states;
@@ -12,6 +13,7 @@ use abilium_abilities::Activator;
 use abilium_core::{Code, Id, Refusal};
 use abilium_effects::{Failure, Fault, Transaction};
 use abilium_storage::{Access, RowMut, Store};
+pub use forecast::Forecast;
 use hecs::{Entity, World};
 pub use preview::Preview;
 pub(crate) use states::StateChange;

@@ -6,10 +6,7 @@ use abilium_persistence::snapshot::file_outcome;
 
 use super::command::Change;
 use super::{Command, Queue, Queued, Ticket};
-use crate::{Edit, Outcome, Runtime};
-
-/// While one batch of commands runs, the entities of the next are on their way from memory.
-const BATCH: usize = 8;
+use crate::{Edit, Forecast, Outcome, Runtime};
 
 impl Runtime {
     #[inline]
@@ -23,6 +20,17 @@ impl Runtime {
     }
 }
 
+impl Command {
+    #[inline(always)]
+    fn forecast(&self) -> Forecast {
+        match &self.change {
+            Change::Activate(it) => Forecast::Activation(self.entity, it.ability(), it.target()),
+            Change::Apply(it) => Forecast::Application(self.entity, it.effect, it.source),
+            _ => Forecast::Other(self.entity),
+        }
+    }
+}
+
 impl Edit<'_> {
     /// Runs a queue's admitted commands, up to its budget.
     pub(crate) fn run_queue(&mut self, queue: Queue) {
@@ -33,37 +41,18 @@ impl Edit<'_> {
         let (budget, mut count) = (queues.shared.limits.budget[index], 0);
         let mut waiting = std::mem::take(&mut queues.waiting[index]);
         while let served @ 1.. = waiting.first_run().len().min(budget - count) {
-            let mut batches = waiting.first_run()[..served].chunks(BATCH).peekable();
-            while let Some(batch) = batches.next() {
-                let next = batches.peek().copied().unwrap_or_default();
-                next.iter().for_each(|next| self.prefetch(&next.command));
-                batch.iter().for_each(|queued| self.complete(queued));
+            let run = &waiting.first_run()[..served];
+            for (position, queued) in run.iter().enumerate() {
+                self.look_ahead(|distance| {
+                    run.get(position + distance).map(|it| it.command.forecast())
+                });
+                self.complete(queued);
             }
             waiting.serve(served);
             count += served;
         }
         self.runtime.queues.waiting[index] = waiting;
         self.runtime.queues.shared.open().held[index] -= count;
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, command: &Command) {
-        let Some(row) = self.store.get(command.entity) else { return };
-        let rules = &self.runtime.rules;
-        match &command.change {
-            Change::Activate(activation) => {
-                let target = activation.target().and_then(|target| self.store.get(target));
-                self.runtime.programs.prefetch(activation.ability(), row, target);
-            }
-            Change::Apply(application) if rules.owns(application.effect) => {
-                let (effect, source) = (rules.effect(application.effect), application.source);
-                effect.prefetch_recipient(row);
-                source
-                    .and_then(|it| self.store.get(it))
-                    .inspect(|it| it.prefetch_values(effect.reads.source));
-            }
-            _ => {}
-        }
     }
 
     fn complete(&mut self, queued: &Queued) {

@@ -9,7 +9,7 @@ use hecs::{Entity, World};
 use rustc_hash::FxHashSet;
 
 use crate::binding::row::{Row, RowMut};
-use crate::binding::rows::{Rows, SharedRows};
+use crate::binding::rows::SharedRows;
 use crate::binding::store::Store;
 use crate::binding::table::Identity;
 use crate::directory::Directory;
@@ -21,7 +21,7 @@ use crate::layout::field::{PLACE, POSITION};
 use crate::layout::fragments::Flags;
 use crate::machine::prefetch;
 use crate::scratch::Scratch;
-use crate::spatial::{Found, Index, Place, Query};
+use crate::spatial::{Found, Ground, Index, Place, Query};
 
 /// Who a runtime's entities are and where they stand.
 pub struct Population {
@@ -251,11 +251,11 @@ impl Population {
     /// its shape first, ties by id.
     pub fn search<const N: usize>(
         &self,
-        rows: Rows<'_>,
+        ground: impl Ground,
         query: Query,
         found: &mut Scratch<Found, N>,
         accept: impl FnMut(Entity) -> bool,
     ) {
-        self.index.search(&rows, query, found, accept);
+        self.index.search(&ground, query, found, accept);
     }
 }

@@ -3,9 +3,10 @@
 use abilium_core::catalog::{Attribute, Bound, RegenRule, Slot};
 use abilium_core::formula::{Formula, Input};
 use abilium_core::{AttributeId, Catalog, Id, Subject, Time, rounding};
-use abilium_storage::{FragmentSet, Lines, Row};
+use abilium_storage::{Flags, FragmentSet, Lines, Row};
 
 use super::assembler::Expression;
+use crate::attributes::WATCHING;
 
 /// An attribute's range at one moment.
 #[derive(Clone, Copy)]
@@ -70,6 +71,8 @@ pub struct AttributeProgram {
     min: Limit,
     max: Limit,
     pub(crate) has_dependents: bool,
+    /// The flags with which an entity may modify it or watch it.
+    pub(crate) tied_by: Flags,
     pub(crate) is_base_followed: bool,
     /// Those that keep their share of it.
     pub(crate) shares: Box<[AttributeId]>,
@@ -108,10 +111,12 @@ impl AttributeProgram {
         let always: Box<[u16]> = followers().map(|other| other.rank).collect();
         let (min, max) = (Limit::of(catalog, min), Limit::of(catalog, max));
         let slots = [slot, min.slot, max.slot].into_iter().chain(followers().map(|it| it.slot));
+        let is_health = catalog.death.is_some_and(|death| death.health == id);
         Self {
             id,
             slot,
-            is_health: catalog.death.is_some_and(|death| death.health == id),
+            is_health,
+            tied_by: if is_health { WATCHING } else { WATCHING | Flags::MODIFIED },
             domain: FragmentSet::of_domain(domain),
             lines: slots.fold(Lines::default(), |lines, slot| lines | Lines::of(slot)),
             min,

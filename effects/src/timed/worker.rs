@@ -89,9 +89,11 @@ fn for_each_prefetched<const WRITABLE: bool>(
     const AHEAD: usize = 8;
 
     let prefetch = |offset: &u16| chunk.row(*offset).prefetch_timed_work(stage.rules.timed_lines);
-    due.iter().take(AHEAD).for_each(prefetch);
+    // The processor follows rows that come one after another by itself.
+    let ahead = if 2 * due.len() > CHUNK { &[] } else { due };
+    ahead.iter().take(AHEAD).for_each(prefetch);
     for (position, offset) in due.iter().enumerate() {
-        due.get(position + AHEAD).into_iter().for_each(prefetch);
+        ahead.get(position + AHEAD).into_iter().for_each(prefetch);
         if let Some(source) = due.get(position + 2).and_then(|it| chunk.row(*it).hinted_source()) {
             stage.population.prefetch_entity(source);
         }

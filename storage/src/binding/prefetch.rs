@@ -6,8 +6,8 @@ use abilium_core::catalog::Slot;
 
 use super::row::Row;
 use crate::layout::changes::Parts;
-use crate::layout::field::{BODIES, Field, HEADS, Home, LAST_INSTANCE};
-use crate::layout::fragments::{Column, Header, LINE};
+use crate::layout::field::{BODIES, DEADLINE, Field, HEADS, Home, LAST_INSTANCE};
+use crate::layout::fragments::{Column, Header, INLINE_INSTANCES, LINE};
 use crate::machine;
 
 /// Some lines of an entity's values, beyond the first.
@@ -80,11 +80,25 @@ impl Row<'_> {
         }
     }
 
-    /// Starts loading the heads of the instances, the bases, and where a new instance would go.
+    /// Starts loading the heads of the instances, which say what they are.
+    #[inline(always)]
+    pub fn prefetch_heads(self) {
+        self.prefetch(HEADS.at(0));
+    }
+
+    /// Starts loading the heads and the oldest instance, which is where a template's passives are.
+    #[inline(always)]
+    pub fn prefetch_passives(self) {
+        self.prefetch_heads();
+        self.prefetch(BODIES.at(0));
+    }
+
+    /// Starts loading what an application may write: the inline instances, the bases and the deadline.
     #[inline(always)]
     pub fn prefetch_effects(self) {
+        self.prefetch(DEADLINE);
         self.prefetch(HEADS.at(0));
         self.prefetch(LAST_INSTANCE);
-        self.prefetch(BODIES.at(0));
+        (0..INLINE_INSTANCES - 1).for_each(|slot| self.prefetch(BODIES.at(slot)));
     }
 }

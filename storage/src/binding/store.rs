@@ -4,16 +4,18 @@ use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use hecs::{Entity, World};
+use abilium_core::Position;
+use hecs::{Entity, EntityMeta, World};
 
-use super::location::locate;
+use super::location::{locate, records};
 use super::row::{Row, RowMut};
 use super::rows::{Rows, SharedRows};
 use super::table::{Identity, Table};
-use crate::layout::field::ENTITY;
+use crate::layout::field::{ENTITY, PLACE};
 use crate::layout::fragments::Handle;
-use crate::machine::DefaultFloats;
+use crate::machine::{DefaultFloats, prefetch};
 use crate::population::Population;
+use crate::spatial::{Ground, Place};
 
 /// A table, which counts only in the scope that bound it: hecs moves columns without a word.
 struct Bound {
@@ -26,6 +28,8 @@ struct Bound {
 struct Cache {
     scope: u64,
     tables: Vec<Bound>,
+    /// Where hecs had its records when a table was last bound. It is only ever prefetched from.
+    records: Cell<usize>,
 }
 
 impl Cache {
@@ -41,7 +45,7 @@ impl Cache {
 }
 
 thread_local! {
-    static SPARE: Cell<Cache> = const { Cell::new(Cache { scope: 0, tables: Vec::new() }) };
+    static SPARE: Cell<Cache> = const { Cell::new(Cache { scope: 0, tables: Vec::new(), records: Cell::new(0) }) };
 }
 
 /// One population's entities in a world, for reading and writing. Opening it costs the same whatever
@@ -111,8 +115,24 @@ impl<'w> Store<'w> {
 
     #[inline(always)]
     fn get_prefetched(&self, entity: Entity, prefetch: impl Fn(&Row<'_>)) -> Option<Row<'_>> {
-        let (table, index) = self.find(entity)?;
-        Row::new(table, index).inspect(prefetch).filter(|row| row.get(ENTITY) == Handle::of(entity))
+        self.probable_row(entity)
+            .inspect(prefetch)
+            .filter(|row| row.get(ENTITY) == Handle::of(entity))
+    }
+
+    /// Starts loading what says where the entity with this hecs id is.
+    #[inline(always)]
+    pub fn prefetch_location(&self, key: u32) {
+        prefetch(
+            std::ptr::without_provenance::<EntityMeta>(self.cache.records.get())
+                .wrapping_add(key as usize),
+        );
+    }
+
+    /// The row where hecs has an entity, without waiting for the header to confirm it. It is for prefetching.
+    #[inline(always)]
+    pub fn probable_row(&self, entity: Entity) -> Option<Row<'_>> {
+        self.find(entity).and_then(|(table, index)| Row::new(table, index))
     }
 
     /// Where hecs has an entity. The row may be beyond the table's end.
@@ -121,14 +141,15 @@ impl<'w> Store<'w> {
         let (archetype, index) = locate(self.rows.world, entity)?;
         let bound = self.cache.tables.get(archetype)?;
         if bound.scope.get() != self.cache.scope {
-            self.bind(bound, archetype);
+            self.bind(bound, archetype, entity);
         }
         // SAFETY: it is written once in a scope, before any reference to it is made.
         Some((unsafe { &*bound.table.get() }, index))
     }
 
     #[cold]
-    fn bind(&self, bound: &Bound, archetype: usize) {
+    fn bind(&self, bound: &Bound, archetype: usize, entity: Entity) {
+        self.cache.records.set(records(self.rows.world, entity).addr());
         let archetype = self.rows.world.archetypes().nth(archetype);
         let table = archetype.map_or(Table::EMPTY, |it| Table::of(it, self.rows.identity));
         // SAFETY: it is not yet bound in this scope, so nothing refers to it.
@@ -185,5 +206,24 @@ impl<'s> Access<'s> {
     #[inline(always)]
     pub fn rows(self) -> Rows<'s> {
         self.0.rows
+    }
+}
+
+/// Whoever is in reach is looked at next, so this asks for each header along with the place.
+impl Ground for Access<'_> {
+    fn survey(&self, visit: &mut dyn FnMut(&[u32], &[Place])) {
+        self.rows().survey(visit);
+    }
+
+    #[inline(always)]
+    fn expect(&self, key: u32) {
+        self.0.prefetch_location(key);
+    }
+
+    #[inline(always)]
+    fn position(&self, entity: Entity) -> Option<Position> {
+        let row = self.0.probable_row(entity)?;
+        row.prefetch(ENTITY);
+        Some(row.get(PLACE).position)
     }
 }

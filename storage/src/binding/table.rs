@@ -1,9 +1,10 @@
 //! The addresses of one archetype's columns.
 
-use std::ptr::{from_ref, null_mut};
+use std::ptr::null_mut;
 
 use hecs::{Archetype, Component, Entity, World};
 
+use super::location::{column, locate};
 use crate::layout::anchor::Anchor;
 use crate::layout::changes::Changes;
 use crate::layout::fragments::{
@@ -29,18 +30,19 @@ pub(crate) trait Columns: Copy {
 }
 
 impl Columns for &Archetype {
+    #[inline(always)]
     fn column<T: Component>(self) -> *mut u8 {
-        self.get::<&T>().map_or(null_mut(), |column| column.as_ptr().cast_mut().cast())
+        column::<T>(self)
     }
 }
 
 impl Columns for (&World, Entity) {
     #[inline(always)]
     fn column<T: Component>(self) -> *mut u8 {
-        // SAFETY: the types are private, and this crate asks hecs for one as `&mut` only with
-        // the whole world borrowed.
-        let component = unsafe { self.0.get_unchecked::<&T>(self.1) };
-        component.map_or(null_mut(), |component| from_ref(component).cast_mut().cast())
+        let Some((archetype, row)) = locate(self.0, self.1) else { return null_mut() };
+        let first = self.0.archetypes().nth(archetype).map_or(null_mut(), column::<T>);
+        // An entity that is only reserved is in the archetype that has no columns.
+        if first.is_null() { first } else { first.wrapping_add(row * size_of::<T>()) }
     }
 }
 

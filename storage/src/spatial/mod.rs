@@ -16,8 +16,7 @@ use hecs::Entity;
 
 use crate::Scratch;
 use forest::Forest;
-pub(crate) use place::Ground;
-pub use place::Place;
+pub use place::{Ground, Place};
 pub use query::{Capsule, Found, Query, Teams};
 
 #[derive(Default)]
@@ -112,17 +111,17 @@ impl Sweep<'_> {
         let (mut covered, mut all_finite) = (-1.0, true);
         for (row, (place, to)) in places.iter_mut().zip(to).enumerate() {
             let from = place.position;
-            if to != from {
-                let [x, y, z] = [0, 1, 2].map(|i| to.to_array()[i] - from.to_array()[i]);
-                let is_covered = x * x + y * y + z * z <= covered;
-                if !is_covered {
-                    std::hint::cold_path();
-                    if !to.is_finite() {
-                        all_finite = false;
-                        continue;
-                    }
-                    covered = self.cover(ids[row], place, to, allowed).max(covered);
+            let [x, y, z] = [0, 1, 2].map(|i| to.to_array()[i] - from.to_array()[i]);
+            let is_covered = x * x + y * y + z * z <= covered;
+            if !is_covered && to != from {
+                std::hint::cold_path();
+                if !to.is_finite() {
+                    all_finite = false;
+                    continue;
                 }
+                covered = self.cover(ids[row], place, to, allowed).max(covered);
+            }
+            if to != from {
                 changed(row);
             }
             place.position = to;

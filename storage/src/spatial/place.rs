@@ -13,9 +13,11 @@ pub struct Place {
 }
 
 /// The entities as they are now.
-pub(crate) trait Ground {
+pub trait Ground {
     /// Visits every entity, table by table: hecs ids and places, side by side.
     fn survey(&self, visit: &mut dyn FnMut(&[u32], &[Place]));
+    /// The position of the entity with this hecs id is about to be asked for.
+    fn expect(&self, _key: u32) {}
     /// `None` if the host has despawned it and the index has not been told yet.
     fn position(&self, entity: Entity) -> Option<Position>;
 }

@@ -189,6 +189,7 @@ impl<G: Ground, A: FnMut(Entity) -> bool, const N: usize> Walk<'_, G, A, N> {
                 let entry = &forest.entries[candidate as u32 as usize];
                 let filed = shape.start.distance(entry.position);
                 self.waste += usize::from(entry.key == Entry::STRUCK_OUT);
+                self.ground.expect(entry.key);
                 if filed <= self.reach()
                     && !self.is_off_axis(entry.position, filed)
                     && let Some(member) = forest.members.get(entry.key as usize)

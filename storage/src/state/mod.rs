@@ -1,5 +1,6 @@
 //! Reading and writing each kind of state. These keep the lists in order, and know no rule.
 
+mod beats;
 pub mod bond;
 pub mod census;
 pub mod deadline;

@@ -3,6 +3,7 @@
 //!
 //! `cargo run --release -p abilium-replicon -- [UNITS]`
 
+#[allow(dead_code, reason = "the horde's own benchmark uses the rest")]
 #[path = "../../../horde/crowd.rs"]
 mod crowd;
 #[allow(dead_code, reason = "the horde's own benchmark uses the rest")]
