@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Deref;
 
 use abilium::{
-    AbilityId, AttributeId, Edit, EffectId, ImportReport, InstanceId, LoadOptions, Payload,
-    Progress, Refusal, SaveError, StateValue, TagId, Team, WorldSave,
+    AbilityId, AttributeId, Edit, EffectId, Forecast, ImportReport, InstanceId, LoadOptions,
+    Payload, Progress, Refusal, SaveError, StateValue, TagId, Team, WorldSave,
 };
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{Deferred, SystemBuffer, SystemMeta, SystemParam};
@@ -89,6 +89,30 @@ impl Actions<'_, '_> {
         let (mut edit, links) = self.edit();
         edit.activate(links.handle(source), activation.into().resolve(links))
             .map(|it| it.progress())
+    }
+
+    /// Activates many in order, each as [`activate`](Self::activate) does, and gives the result of each.
+    /// For a crowd this is faster, since it fetches the later units while it works on the earlier ones.
+    pub fn activate_batch(
+        &mut self,
+        orders: impl IntoIterator<Item = (Entity, impl Into<Activation>)>,
+    ) -> Vec<Result<Progress, Refusal>> {
+        let (mut edit, links) = self.edit();
+        let orders: Vec<(Entity, Activation)> =
+            orders.into_iter().map(|(source, it)| (source, it.into())).collect();
+        // In a loop of their own, the cache misses of the links overlap.
+        let resolve =
+            |(source, it): (Entity, Activation)| (links.handle(source), it.resolve(links));
+        let mut orders = orders.into_iter().map(resolve).collect::<Vec<_>>().into_iter();
+        let mut results = Vec::with_capacity(orders.len());
+        while let Some((source, activation)) = orders.next() {
+            edit.look_ahead(|distance| {
+                let (source, it) = orders.as_slice().get(distance - 1)?;
+                Some(Forecast::Activation(*source, it.ability(), it.target()))
+            });
+            results.push(edit.activate(source, activation).map(|it| it.progress()));
+        }
+        results
     }
 
     /// Lets go of a cast that is being held. See [`Edit::release`].

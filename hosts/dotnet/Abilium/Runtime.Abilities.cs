@@ -1,4 +1,5 @@
 using System;
+using System.Buffers;
 
 namespace Abilium
 {
@@ -30,6 +31,22 @@ namespace Abilium
         public ReadOnlyMemory<byte> Data { get; }
     }
 
+    /// <summary>One activation of a batch.</summary>
+    public readonly struct Order
+    {
+        /// <summary>Who uses which ability, with or without a target.</summary>
+        public Order(Entity source, AbilityId ability, Entity target = default) => (Source, Ability, Target) = (source, ability, target);
+
+        /// <summary>Who uses the ability.</summary>
+        public Entity Source { get; }
+
+        /// <summary>The ability.</summary>
+        public AbilityId Ability { get; }
+
+        /// <summary>The entity that is aimed at, or none.</summary>
+        public Entity Target { get; }
+    }
+
     public sealed unsafe partial class Runtime
     {
         /// <summary>Gives an entity an ability.</summary>
@@ -48,6 +65,33 @@ namespace Abilium
             fixed (Outcome* output = &outcome)
             {
                 return Calls.Ask(activation.Pass(Activation.Call.Activate, Handle, source, output: output));
+            }
+        }
+
+        /// <summary>Uses many abilities in one call, in order, which is faster for a crowd. It tries each, and returns the first refusal.</summary>
+        /// <param name="orders">Who uses what on whom.</param>
+        /// <param name="statuses">Gets each one's status, unless it is empty.</param>
+        public Result Activate(ReadOnlySpan<Order> orders, Span<Status> statuses = default)
+        {
+            Calls.Match(orders.Length, statuses.Length, nameof(statuses), mayBeEmpty: true);
+            var commands = ArrayPool<Raw.Command>.Shared.Rent(orders.Length);
+            for (var i = 0; i < orders.Length; i++)
+            {
+                commands[i] = new Raw.Command
+                {
+                    size = Calls.Size<Raw.Command>(),
+                    kind = CommandKind.Activate,
+                    entity = orders[i].Source,
+                    id = orders[i].Ability,
+                    other = orders[i].Target,
+                };
+            }
+            fixed (Raw.Command* first = commands)
+            fixed (Status* each = statuses)
+            {
+                var status = Native.abilium_run(Handle, first, (nuint)orders.Length, each);
+                ArrayPool<Raw.Command>.Shared.Return(commands);
+                return Calls.Ask(status);
             }
         }
 

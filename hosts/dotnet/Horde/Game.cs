@@ -18,6 +18,7 @@ namespace Horde
         private readonly TemplateId[] templates;
         private readonly AbilityId attack, fireball;
         private readonly List<int>[] turns;
+        private readonly Order[] orders;
 
         /// <summary>By slot. A unit's user number is its slot.</summary>
         private readonly Entity[] units;
@@ -52,7 +53,7 @@ namespace Horde
                 Fill(turn);
                 runtime.Step(Frame);
             }
-            turns = crowd.Turns();
+            (turns, orders) = (crowd.Turns(), new Order[count]);
         }
 
         /// <summary>A sum of what the events said, so that reading them cannot be optimised away.</summary>
@@ -69,10 +70,12 @@ namespace Horde
                 crowd.Walk(transforms, velocities);
                 Must(runtime.SetPositions<Transform>(entities, transforms, 0));
             }
+            var count = 0;
             foreach (var slot in turns[frame % 60])
             {
-                runtime.Activate(units[slot], new Activation(Crowd.ClassOf(slot) == Mage ? fireball : attack, units[crowd.FoeOf(slot)]));
+                orders[count++] = new Order(units[slot], Crowd.ClassOf(slot) == Mage ? fireball : attack, units[crowd.FoeOf(slot)]);
             }
+            runtime.Activate(orders.AsSpan(0, count));
             runtime.Step(Frame);
             var blows = Present();
             foreach (var entity in dead)

@@ -33,6 +33,20 @@ namespace Tests
             Equal(79, duel.FoeHealth);
         }
 
+        public static void ABatchTriesEachOrderInTurn(Duel duel)
+        {
+            var strike = duel.Catalog.Ability("Strike");
+            var gone = duel.Runtime.Spawn(new Spawn(duel.Mage));
+            Ok(duel.Runtime.Despawn(gone));
+            var orders = Enumerable.Repeat(new Order(duel.Hero, strike, duel.Foe), 20).ToArray();
+            (orders[10], orders[19]) = (new Order(gone, strike, duel.Foe), new Order(duel.Foe, strike, duel.Hero));
+            var statuses = new Status[orders.Length];
+            Equal(Status.OnCooldown, duel.Runtime.Activate(orders, statuses).Status);
+            Equal((Status.Ok, Status.OnCooldown, Status.InvalidEntity, Status.Ok), (statuses[0], statuses[18], statuses[10], statuses[19]));
+            Equal((90, 90), (duel.FoeHealth, duel.Runtime.GetValue(duel.Hero, duel.Health)));
+            Ok(duel.Runtime.Activate(ReadOnlySpan<Order>.Empty));
+        }
+
         public static void CastsAndHoldsCanBeEnded(Duel duel)
         {
             var (runtime, hero, spare) = (duel.Runtime, duel.Hero, duel.Catalog.Ability("Spare"));

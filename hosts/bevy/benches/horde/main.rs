@@ -2,14 +2,16 @@
 //!
 //! `cargo bench --features parallel --bench horde -- [UNITS]`
 //!
-//! The plain side is the main benchmark's own code. Both sides must end with one state hash.
+//! The plain side is the main benchmark's own code. All sides must end with one state hash.
 
 // These are the main benchmark's files, of which this one needs a part.
+#[expect(dead_code)]
 #[path = "../../../../benches/horde/crowd.rs"]
 mod crowd;
 #[expect(dead_code)]
 #[path = "../../../../benches/horde/measure.rs"]
 mod measure;
+#[expect(dead_code)]
 #[path = "../../../../benches/horde/on_abilium/game.rs"]
 mod plain;
 #[path = "../../../../benches/horde/random.rs"]
@@ -38,11 +40,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut game = Game::new(Setup { catalog: &catalog, crowd, has_listener: false });
     let mut armies = Armies::muster(&mut game);
-    let mut app = on_bevy::muster(&catalog, crowd);
+    let mut apps = [true, false].map(|is_batched| on_bevy::muster(&catalog, crowd, is_batched));
     let mut in_rust = |frame| armies.play(&mut game, frame, frame >= FIRST_MOVE, &mut ());
-    let mut in_bevy = |frame| on_bevy::play(&mut app, frame, frame >= FIRST_MOVE);
-    let mut sides: [&mut dyn FnMut(usize) -> usize; 2] = [&mut in_rust, &mut in_bevy];
-    let (mut times, mut blows) = ([Vec::new(), Vec::new()], [0; 2]);
+    let [mut batched, mut one_by_one] =
+        apps.each_mut().map(|app| move |frame| on_bevy::play(app, frame, frame >= FIRST_MOVE));
+    let mut sides: [&mut dyn FnMut(usize) -> usize; 3] =
+        [&mut in_rust, &mut batched, &mut one_by_one];
+    let (mut times, mut blows) = ([const { Vec::new() }; 3], [0; 3]);
     for side in &mut sides {
         (0..WARM_FRAMES).for_each(|frame| _ = side(frame));
     }
@@ -52,12 +56,20 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let ours = bevy_abilium::UnitWorld::of(app.world()).ok_or("no content")?.state_hash();
-    if ours != game.runtime.state_hash(&game.world) || blows[0] != blows[1] {
+    let hash = game.runtime.state_hash(&game.world);
+    let differs = |app: &bevy_app::App| {
+        bevy_abilium::UnitWorld::of(app.world()).map(|it| it.state_hash()) != Some(hash)
+    };
+    if apps.iter().any(differs) || blows != [blows[0]; 3] {
         return Err(format!("the sides played different games, of {blows:?} blows").into());
     }
-    let [rust, bevy] = times.map(median);
-    println!("horde   {:.2}x  the Rust time: {bevy:.2} against {rust:.2} ms a frame", bevy / rust);
-    println!("        {} units, {} blows and one state hash on both sides", crowd.units, blows[0]);
+    let [rust, batched, one_by_one] = times.map(median);
+    for (way, bevy) in [("in a batch", batched), ("a call each", one_by_one)] {
+        println!(
+            "{way:12} {:.2}x  the Rust time: {bevy:.2} against {rust:.2} ms a frame",
+            bevy / rust
+        );
+    }
+    println!("{} units, {} blows and one state hash on every side", crowd.units, blows[0]);
     Ok(())
 }

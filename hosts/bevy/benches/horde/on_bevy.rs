@@ -31,6 +31,7 @@ struct Horde {
     turns: Vec<Vec<usize>>,
     frame: usize,
     is_moving: bool,
+    is_batched: bool,
     blows: usize,
 }
 
@@ -64,7 +65,7 @@ fn threads(builder: RuntimeBuilder) -> RuntimeBuilder {
     builder
 }
 
-pub fn muster(catalog: &Catalog, crowd: Crowd) -> App {
+pub fn muster(catalog: &Catalog, crowd: Crowd, is_batched: bool) -> App {
     let mut app = App::new();
     app.add_plugins((TimePlugin, AbiliumPlugin::new(catalog.clone()).configure(threads)))
         .insert_resource(Time::<Fixed>::from_hz(60.0))
@@ -82,6 +83,7 @@ pub fn muster(catalog: &Catalog, crowd: Crowd) -> App {
         turns: Vec::new(),
         frame: 0,
         is_moving: false,
+        is_batched,
         blows: 0,
     };
     for turn in crowd.turns(&mut horde.random, 1) {
@@ -122,11 +124,15 @@ fn walk(horde: Res<Horde>, mut walkers: Query<(&mut Transform, &mut Velocity)>) 
 }
 
 fn attack(mut horde: ResMut<Horde>, mut actions: Actions) {
-    let Horde { crowd, random, abilities, units, turns, frame, .. } = &mut *horde;
-    for &slot in &turns[*frame % 60] {
+    let Horde { crowd, random, abilities, units, turns, frame, is_batched, .. } = &mut *horde;
+    let attacks = turns[*frame % 60].iter().map(|&slot| {
         let ability = abilities[usize::from(class(slot) == Class::Mage)];
-        let foe = units[crowd.foe(random, slot)];
-        _ = actions.activate(units[slot], Activation::of(ability).on(foe));
+        (units[slot], Activation::of(ability).on(units[crowd.foe(random, slot)]))
+    });
+    if *is_batched {
+        actions.activate_batch(attacks);
+    } else {
+        attacks.for_each(|(unit, attack)| _ = actions.activate(unit, attack));
     }
 }
 

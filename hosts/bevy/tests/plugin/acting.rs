@@ -31,6 +31,23 @@ fn a_hud_can_read_a_button_and_a_cast_bar() {
 }
 
 #[test]
+fn a_batch_tries_each_activation_in_turn() {
+    let mut app = game();
+    let [hero, other, orc] =
+        [("Hero", 0.0), ("Hero", 1.0), ("Orc", 4.0)].map(|it| spawn(&mut app, it.0, it.1));
+    let (strike, no_unit) =
+        (Activation::of(id(&app, "Strike")).on(orc), app.world_mut().spawn_empty().id());
+    let sources = [hero; 10].into_iter().chain([no_unit, other]);
+    let results =
+        act(&mut app, |it| it.activate_batch(sources.map(|source| (source, strike.clone()))));
+    let codes: Vec<_> =
+        results.into_iter().map(|it| it.err().map(|refusal| refusal.code)).collect();
+    assert_eq!(codes[1..10], [Some(Code::OnCooldown); 9]);
+    assert_eq!([codes[0], codes[10], codes[11]], [None, Some(Code::InvalidEntity), None]);
+    assert_eq!(health(&app, orc), 40.0);
+}
+
+#[test]
 fn a_search_finds_entities_to_aim_at() {
     let mut app = game();
     let [hero, far, near, ally] = [("Hero", 0.0), ("Orc", 9.0), ("Orc", 3.0), ("Hero", 1.0)]
