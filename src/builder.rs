@@ -131,7 +131,7 @@ impl RuntimeBuilder {
     /// Has [`Runtime::rewind`] restore one of the host's own components, on every entity.
     ///
     /// Each checkpoint compares every `T` with its copy and keeps those that differ, so a change that
-    /// `==` cannot see is not remembered.
+    /// `==` cannot see is not remembered. It may do so on any of the runtime's threads.
     pub fn rewind_component<T: hecs::Component + Clone + PartialEq>(mut self) -> Self {
         self.rewound.add::<T>();
         self

@@ -11,14 +11,18 @@ type Slot<T> = Option<(Entity, T)>;
 pub(super) type Entries<T> = Undo<Slot<T>>;
 
 /// One value for each of some entities, by hecs id.
+#[derive(Clone)]
 pub(super) struct PerEntity<T> {
     slots: Vec<Slot<T>>,
     len: usize,
+    /// Which slots are filled, and which of those a recording has yet to meet. These are quicker to scan than the slots.
+    is_held: Vec<bool>,
+    is_missed: Vec<bool>,
 }
 
 impl<T> Default for PerEntity<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), len: 0 }
+        Self { slots: Vec::new(), len: 0, is_held: Vec::new(), is_missed: Vec::new() }
     }
 }
 
@@ -37,31 +41,33 @@ impl<T: Clone + PartialEq> PerEntity<T> {
         self.slots.iter().flatten()
     }
 
-    /// Makes it hold exactly `values`, and the empty `undo` the way back. `is_listed` says whether an
-    /// entity is among them.
+    /// Makes it hold exactly `values`, and the empty `undo` the way back.
     pub fn record<'v>(
         &mut self,
         values: impl Iterator<Item = (Entity, &'v T)>,
-        is_listed: impl Fn(Entity) -> bool,
+
         undo: &mut Entries<T>,
     ) where
         T: 'v,
     {
+        self.is_missed.clone_from(&self.is_held);
         let mut count = 0;
         for (entity, value) in values {
+            let id = entity.id() as usize;
+            self.is_missed.get_mut(id).into_iter().for_each(|it| *it = false);
             count += 1;
             if self.get(entity) != Some(value) {
-                let id = entity.id() as usize;
                 undo.entries.push((id as u32, self.replace(id, Some((entity, value.clone())))));
             }
         }
-        for id in 0..self.slots.len() {
-            if self.len == count {
-                break;
-            }
-            if self.slots[id].as_ref().is_some_and(|(entity, _)| !is_listed(*entity)) {
-                undo.entries.push((id as u32, self.replace(id, None)));
-            }
+        let mut id = 0;
+        while self.len > count {
+            id += self.is_missed[id..]
+                .iter()
+                .position(|it| *it)
+                .expect("some are held and not listed");
+            undo.entries.push((id as u32, self.replace(id, None)));
+            id += 1;
         }
     }
 
@@ -72,11 +78,14 @@ impl<T: Clone + PartialEq> PerEntity<T> {
         }
     }
 
+    #[inline]
     fn replace(&mut self, id: usize, slot: Slot<T>) -> Slot<T> {
         if self.slots.len() <= id {
             self.slots.resize_with(id + 1, || None);
+            self.is_held.resize(id + 1, false);
         }
-        self.len = self.len + usize::from(slot.is_some()) - usize::from(self.slots[id].is_some());
+        self.len = self.len + usize::from(slot.is_some()) - usize::from(self.is_held[id]);
+        self.is_held[id] = slot.is_some();
         std::mem::replace(&mut self.slots[id], slot)
     }
 }
@@ -104,7 +113,7 @@ impl<T: Component> AnyEntries for Entries<T> {
 /// The [`PerEntity`] of some type of component.
 pub(super) trait AnyPerEntity: Any + Send + Sync {
     fn new_entries(&self) -> Box<dyn AnyEntries>;
-    fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries);
+    fn record(&mut self, world: &World, undo: &mut dyn AnyEntries);
     fn exchange(&mut self, entries: &mut dyn AnyEntries);
     /// Makes the world's components those of the copy. All of its entities must exist.
     fn restore(&self, world: &mut World);
@@ -125,9 +134,8 @@ impl<T: Component + Clone + PartialEq> AnyPerEntity for PerEntity<T> {
         Box::<Entries<T>>::default()
     }
 
-    fn record(&mut self, world: &mut World, undo: &mut dyn AnyEntries) {
-        let (mut values, holders) = (world.query::<(Entity, &T)>(), world.view::<&T>());
-        PerEntity::record(self, values.iter(), |entity| holders.contains(entity), typed(undo));
+    fn record(&mut self, world: &World, undo: &mut dyn AnyEntries) {
+        PerEntity::record(self, world.query::<(Entity, &T)>().iter(), typed(undo));
     }
 
     fn exchange(&mut self, entries: &mut dyn AnyEntries) {
@@ -138,7 +146,7 @@ impl<T: Component + Clone + PartialEq> AnyPerEntity for PerEntity<T> {
         &self,
         entries: &mut dyn Iterator<Item = &dyn AnyEntries>,
     ) -> Box<dyn AnyPerEntity> {
-        let mut copy = Self { slots: self.slots.clone(), len: self.len };
+        let mut copy = self.clone();
         let entries = entries.filter_map(|it| (it as &dyn Any).downcast_ref::<Entries<T>>());
         for (id, slot) in entries.flat_map(|it| &it.entries) {
             copy.replace(*id as usize, slot.clone());

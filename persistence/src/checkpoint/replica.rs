@@ -1,8 +1,6 @@
 //! The whole world as it was at one checkpoint: our fragments, and what the host has beside them.
 
-use abilium_storage::{
-    Delta, Image, Mirror, Population, Threads, Turnover, detach, is_attached, unattached,
-};
+use abilium_storage::{Delta, Image, Mirror, Population, Threads, Turnover, detach, unattached};
 use hecs::{Entity, World};
 
 use super::allocator::{Allocator, Turn, ids_used};
@@ -76,12 +74,15 @@ impl Replica {
         self.allocator.record(world, &mut undo.allocator);
         self.handles.clear();
         self.handles.extend(unattached(world));
-        let is_listed = |entity| world.contains(entity) && !is_attached(world, entity);
+
         let listed = self.handles.iter().map(|entity| (*entity, &()));
-        self.roster.record(listed, is_listed, &mut undo.roster);
-        for (copy, undo) in self.components.iter_mut().zip(&mut undo.components) {
-            copy.record(world, &mut **undo);
-        }
+        self.roster.record(listed, &mut undo.roster);
+        let world = &**world;
+        threads.for_rows(world.len() as usize).for_each(
+            &mut self.components,
+            &mut undo.components,
+            |copy, undo| copy.record(world, &mut **undo),
+        );
     }
 
     /// Applies the changes, and makes them the way back. The entities stay as they are.
