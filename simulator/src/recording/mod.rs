@@ -31,7 +31,8 @@ pub struct Recording {
 impl Recording {
     /// The seed has the mechanics on, whichever it is.
     pub fn of(seed: u64) -> Self {
-        Self::of_altered(seed, |_| ())
+        let (case, dice) = Self::case_of(seed);
+        Self::of_case(&case, dice)
             .unwrap_or_else(|error| panic!("seed {seed} makes a pack that does not load:\n{error}"))
     }
 
@@ -40,11 +41,14 @@ impl Recording {
         generate::empty_case(&mut Dice::new(seed), Mode::Twin).pack.to_toml()
     }
 
-    fn of_altered(seed: u64, alter: impl FnOnce(&mut Case)) -> Result<Self, ContentError> {
+    fn case_of(seed: u64) -> (Case, Dice) {
         let mut dice = Dice::new(seed);
         let mut case = generate::empty_case(&mut dice, Mode::Twin);
         generate::vary_subscriptions(seed, &mut case.options);
-        alter(&mut case);
+        (case, dice)
+    }
+
+    fn of_case(case: &Case, mut dice: Dice) -> Result<Self, ContentError> {
         let pack = case.pack.to_toml();
         let mut driver = Driver::new(&case.pack, &Catalog::from_toml(&pack)?, case.options.clone());
         driver.start_transcript();

@@ -4,16 +4,19 @@ use super::Recording;
 use crate::content::{Ability, Effect, Follows, Pack, Response};
 use crate::operation::Case;
 
-/// Some of the seeds in `tests/digests.txt`.
-const SEEDS: std::ops::Range<u64> = 0..300;
+const GOLDEN: &str = include_str!("../../tests/digests.txt");
 
+/// `tests/digests.rs` shows that each seed has its golden digest with the mechanic.
 fn assert_matters(mechanic: &str, remove: impl Fn(&mut Case)) {
-    let differs = |seed: &u64| {
-        let without = Recording::of_altered(*seed, &remove);
-        let with = Recording::of(*seed);
-        without.is_ok_and(|it| it.transcript.text() != with.transcript.text())
+    let differs = |line: &str| {
+        let (seed, golden) = line.split_once(' ').unwrap();
+        let (mut case, dice) = Recording::case_of(seed.parse().unwrap());
+        let whole = format!("{case:?}");
+        remove(&mut case);
+        format!("{case:?}") != whole
+            && Recording::of_case(&case, dice).is_ok_and(|it| it.digest() != golden)
     };
-    assert!(SEEDS.into_iter().any(|seed| differs(&seed)), "no seed depends on {mechanic}");
+    assert!(GOLDEN.lines().any(differs), "no seed depends on {mechanic}");
 }
 
 /// Each of these fields matters, of whatever `$items` lists.
