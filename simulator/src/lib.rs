@@ -16,6 +16,7 @@ mod recording;
 mod script;
 mod shrink;
 mod tally;
+mod threads;
 mod transcript;
 mod trial;
 mod twin;
@@ -24,6 +25,7 @@ use generate::{Dice, Host};
 use operation::{Case, Mode};
 pub use recording::Recording;
 pub use tally::Tally;
+pub use threads::use_threads;
 pub use transcript::Transcript;
 use trial::Trial;
 
@@ -43,6 +45,7 @@ pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
     let mut case = generate::empty_case(&mut dice, mode);
     case.pack.extra_room = [0, 0, 2, 60][seed as usize / MODES.len() % 4];
     case.options.explains_every = [Some(1), None, Some(2)][seed as usize % 3];
+    case.options.is_parallel |= threads::are_chosen();
     let mut trial = Trial::new(&case).map_err(|error| {
         format!("seed {seed} makes a pack that does not load:\n{error}\n{}", case.pack.to_toml())
     })?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use abilium_simulator::{Recording, Tally, simulate};
+use abilium_simulator::{Recording, Tally, simulate, use_threads};
 use clap::Parser;
 
 /// Checks the runtime on random content. On a disagreement, prints a pack for `abilium test`.
@@ -20,6 +20,9 @@ struct Arguments {
     /// Run for this long instead.
     #[arg(long, conflicts_with = "operations")]
     seconds: Option<u64>,
+    /// Share all parallel work among this many threads. More than one needs RUSTFLAGS="--cfg fine_grain".
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..))]
+    threads: Option<u8>,
     /// Check nothing, and print the digest of each seed from FIRST up to but not including END.
     #[arg(long, exclusive = true, value_name = "FIRST..END", value_parser = parse_seeds)]
     digests: Option<Range<u64>>,
@@ -35,7 +38,11 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, &'static str> {
 }
 
 fn main() -> ExitCode {
-    let Arguments { seed, operations, seconds, digests, transcript } = Arguments::parse();
+    let Arguments { seed, operations, seconds, threads, digests, transcript } = Arguments::parse();
+    if let Some(Err(message)) = threads.map(|count| use_threads(count.into())) {
+        eprintln!("{message}");
+        return ExitCode::FAILURE;
+    }
     match (digests, transcript) {
         (Some(seeds), _) => print_each(seeds, |seed, it| format!("{seed} {}\n", it.digest())),
         (_, Some(seed)) => {

@@ -60,4 +60,4 @@ pub use state::index::{Key, Keys};
 pub use state::instances::Instance;
 pub use state::spill::{Segment, SpillKey};
 pub use strays::{WorldMark, is_orphaned};
-pub use threads::Threads;
+pub use threads::{Threads, grain};

@@ -3,6 +3,7 @@
 use hecs::{Entity, World};
 
 use crate::binding::row::Row;
+use crate::binding::table::Located;
 use crate::layout::anchor::Anchor;
 use crate::layout::changes::Changes;
 use crate::layout::field::PLACE;
@@ -36,7 +37,9 @@ impl Population {
         }
         strays.iter().for_each(|(old, ..)| self.index.remove(*old));
         for &(old, new, id) in &strays {
-            let (values, _) = self.identity.values((&*world, new)).expect("it has an anchor");
+            let (values, _) = Located::of(world, new)
+                .and_then(|it| self.identity.values(it))
+                .expect("it has an anchor");
             // SAFETY: values start with a header, and the world is borrowed exclusively.
             unsafe { (*values.cast::<Header>()).entity = Handle::of(new) };
             let bound = self.rows(world).bind(new).expect("its header has just been put right");

@@ -2,6 +2,12 @@
 
 use crate::machine::DefaultFloats;
 
+/// A number of rows that is worth handing to a thread. With `--cfg fine_grain` it is tiny, so that the simulator's
+/// small worlds are shared out too.
+pub const fn grain(rows: usize) -> usize {
+    if cfg!(fine_grain) { 2 } else { rows }
+}
+
 /// Where parallel work runs.
 #[derive(Clone, Default)]
 pub enum Threads {
@@ -25,7 +31,7 @@ type HostTasks = dyn Fn(usize, &(dyn Fn() + Sync), &mut dyn FnMut()) + Send + Sy
 impl Threads {
     /// These, unless so few rows are done sooner than a thread wakes.
     pub fn for_rows(&self, rows: usize) -> &Self {
-        if rows < 512 { &Self::One } else { self }
+        if rows < grain(512) { &Self::One } else { self }
     }
 
     /// Calls `work` for each pair, in any order.

@@ -75,7 +75,7 @@ impl TimedPhase {
         budget: u32,
     ) -> usize {
         /// Fewer due rows than this in a chunk are done sooner than a thread wakes.
-        const FEW: usize = 8;
+        const FEW: usize = CHUNK / 256;
 
         stage.population.review(store);
         if stage.population.may_have_source_readers() {

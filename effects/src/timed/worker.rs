@@ -1,7 +1,7 @@
 //! One chunk's timed work.
 
 use abilium_core::{StableId, limits};
-use abilium_storage::{BoundChunk, Chunk, Flags, SharedRows, clear_and_trim};
+use abilium_storage::{BoundChunk, Chunk, Flags, SharedRows, clear_and_trim, grain};
 use rustc_hash::FxHashSet;
 
 use super::entity::{Catchup, Leftovers};
@@ -9,7 +9,7 @@ use super::gather::Gathered;
 use crate::transaction::{Reach, Stage, Transaction, Workspace};
 
 /// Rows in a chunk: enough to outweigh handing it to a thread, and few enough to share out evenly.
-pub(super) const CHUNK: usize = 2048;
+pub(super) const CHUNK: usize = grain(2048);
 
 /// What all workers of one step share.
 #[derive(Clone, Copy)]

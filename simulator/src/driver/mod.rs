@@ -47,9 +47,11 @@ fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
     if let Some(commands) = options.queue_capacity {
         builder = Queue::ALL.iter().fold(builder, |it, queue| it.queue_capacity(*queue, commands));
     }
-    if !options.is_parallel {
-        builder = builder.single_threaded();
-    }
+    builder = if options.is_parallel {
+        crate::threads::configure(builder)
+    } else {
+        builder.single_threaded()
+    };
     let mut runtime = builder.build().expect("the options are in range");
     runtime.subscribe(&options.subscriptions);
     runtime

@@ -8,8 +8,8 @@ use abilium_core::{Position, StableId};
 use hecs::{Entity, World};
 
 use super::row::{Numbers, Row};
-use super::table::{Columns, Identity, Table};
-use crate::layout::fragments::{Column, Flags, Header, Stored, slots_in};
+use super::table::{Identity, Located, Table};
+use crate::layout::fragments::{Column, Flags, Header, slots_in};
 use crate::spatial::{Ground, Place};
 
 /// One population's entities, for reading on this thread.
@@ -62,8 +62,10 @@ impl<'w> Rows<'w> {
 
     #[inline(always)]
     fn glance_here(self, entity: Entity) -> Option<Glance<'w>> {
-        let glance =
-            Glance { world: self.world, values: self.identity.values((self.world, entity))? };
+        let glance = Glance {
+            world: self.world,
+            values: self.identity.values(Located::of(self.world, entity)?)?,
+        };
         (glance.entity() == entity).then_some(glance)
     }
 
@@ -95,7 +97,7 @@ impl Ground for Rows<'_> {
 
     #[inline]
     fn position(&self, entity: Entity) -> Option<Position> {
-        let place = (self.world, entity).column::<Stored<Place>>().cast::<Place>();
+        let place = Located::of(self.world, entity)?.place();
         // SAFETY: it is null or the entity's, and only this thread can be writing to it.
         unsafe { place.as_ref() }.map(|place| place.position)
     }
@@ -181,14 +183,17 @@ impl<'w> Glance<'w> {
     /// This looks one more fragment up.
     #[inline]
     pub fn place(self) -> Place {
-        let place = (self.world, self.entity()).column::<Stored<Place>>().cast::<Place>();
+        let place = Located::of(self.world, self.entity()).map_or(std::ptr::null(), Located::place);
         // SAFETY: it is null or an entity's, and nothing is writing to it.
         unsafe { place.as_ref() }.copied().unwrap_or_else(bytemuck::Zeroable::zeroed)
     }
 
     pub fn bind(self) -> SharedBinding<'w> {
-        let table = Table::around(self.values, (self.world, self.entity()), 1, false);
-        assert!(!table.address(Column::Place, 0).is_null(), "the entity has another's handle");
+        let table = Located::of(self.world, self.entity())
+            .map(|it| Table::around(self.values, it, 1, false));
+        let table = table
+            .filter(|it| !it.address(Column::Place, 0).is_null())
+            .expect("the entity has another's handle");
         SharedBinding(Binding(table, PhantomData))
     }
 }

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 
 use super::row::RowMut;
 use super::store::Store;
-use crate::threads::Threads;
+use crate::threads::{Threads, grain};
 
 /// Enough rows to outweigh handing them to a thread, and few enough to share out evenly.
-const SHARE: usize = 128;
+const SHARE: usize = grain(128);
 
 impl Store<'_> {
     /// Calls `work` for each item with its entity's row, on any thread and in any order. An item is

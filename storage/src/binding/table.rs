@@ -23,7 +23,7 @@ pub(crate) struct Identity {
     pub tracks_changes: bool,
 }
 
-/// Somewhere that has components: an archetype, or one entity as a table of one row.
+/// Somewhere that has components: an archetype, or one entity.
 pub(crate) trait Columns: Copy {
     /// Null if there is no such component.
     fn column<T: Component>(self) -> *mut u8;
@@ -36,13 +36,30 @@ impl Columns for &Archetype {
     }
 }
 
-impl Columns for (&World, Entity) {
+/// One entity, as a table of one row.
+#[derive(Clone, Copy)]
+pub(crate) struct Located<'w>(&'w Archetype, usize);
+
+impl<'w> Located<'w> {
+    #[inline(always)]
+    pub fn of(world: &'w World, entity: Entity) -> Option<Self> {
+        let (archetype, row) = locate(world, entity)?;
+        Some(Self(world.archetypes().nth(archetype)?, row))
+    }
+
+    /// Null if it has none.
+    #[inline(always)]
+    pub fn place(self) -> *const Place {
+        self.column::<Stored<Place>>().cast()
+    }
+}
+
+impl Columns for Located<'_> {
     #[inline(always)]
     fn column<T: Component>(self) -> *mut u8 {
-        let Some((archetype, row)) = locate(self.0, self.1) else { return null_mut() };
-        let first = self.0.archetypes().nth(archetype).map_or(null_mut(), column::<T>);
+        let first = column::<T>(self.0);
         // An entity that is only reserved is in the archetype that has no columns.
-        if first.is_null() { first } else { first.wrapping_add(row * size_of::<T>()) }
+        if first.is_null() { first } else { first.wrapping_add(self.1 * size_of::<T>()) }
     }
 }
 

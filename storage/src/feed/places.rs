@@ -10,10 +10,10 @@ use crate::layout::changes::Parts;
 use crate::layout::fragments::Column;
 use crate::population::Population;
 use crate::spatial::Place;
-use crate::threads::Threads;
+use crate::threads::{Threads, grain};
 
 /// One who moves costs a pass over so many places.
-const RUN: usize = 2048;
+const RUN: usize = grain(2048);
 
 #[derive(Default)]
 struct Run {

@@ -15,9 +15,9 @@ use crate::id_set::IdSet;
 use crate::layout::changes::{HOSTS, Parts, SAVES};
 use crate::machine::{below, bits, prefetch};
 use crate::population::Population;
-use crate::threads::Threads;
+use crate::threads::{Threads, grain};
 
-const CHUNK: usize = 4096;
+const CHUNK: usize = grain(4096);
 /// Later than any clock reads, and small enough to have a time added to it.
 const NO_END: i64 = Time::LONGEST.ticks() + 1;
 

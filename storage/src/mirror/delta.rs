@@ -7,9 +7,10 @@ use super::undo::Undo;
 use crate::binding::row::Row;
 use crate::layout::changes::{MIRROR, REST};
 use crate::spatial::Place;
+use crate::threads::grain;
 
 /// Slots in a shard.
-pub(super) const SLOTS: usize = 4096;
+pub(super) const SLOTS: usize = grain(4096);
 
 /// The difference between two states of a [`Mirror`](super::Mirror). Its buffers can be used again.
 #[derive(Default)]
