@@ -11,7 +11,6 @@ mod crowd;
 #[expect(dead_code)]
 #[path = "../../../../benches/horde/measure.rs"]
 mod measure;
-#[expect(dead_code)]
 #[path = "../../../../benches/horde/on_abilium/game.rs"]
 mod plain;
 #[path = "../../../../benches/horde/random.rs"]
