@@ -14,6 +14,7 @@ pub mod outline;
 pub mod rounding;
 pub mod source;
 
+mod conversions;
 mod event;
 mod handles;
 mod ids;

@@ -45,17 +45,8 @@ impl Meta {
     }
 }
 
-macro_rules! conversions {
-    ($($type:ty => $variant:ident,)*) => {$(
-        impl From<$type> for Meta {
-            fn from(value: $type) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )*};
-}
-
-conversions! {
+crate::conversions! {
+    into Meta:
     bool => Bool,
     i32 => Integer,
     i64 => Integer,

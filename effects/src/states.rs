@@ -71,17 +71,8 @@ pub enum StateValue {
     Tag(Option<TagId>),
 }
 
-macro_rules! conversions {
-    ($($type:ty => $variant:ident,)*) => {$(
-        impl From<$type> for StateValue {
-            fn from(value: $type) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )*};
-}
-
-conversions! {
+abilium_core::conversions! {
+    into StateValue:
     bool => Bool,
     i32 => Integer,
     i64 => Integer,

@@ -10,7 +10,7 @@ use abilium_core::{
 };
 use abilium_effects::programs::Bounds;
 use abilium_effects::{Rules, tags};
-use abilium_persistence::state::{Deadline, Derived, State, walk};
+use abilium_persistence::state::{Deadline, Derived, State, item};
 use abilium_storage::{Cast, Flags, Glance, Row, SharedRows};
 use hecs::Entity;
 
@@ -259,8 +259,8 @@ impl<'a> EntityView<'a> {
 
     /// `None` if the slot only keeps timers.
     #[inline]
-    pub(super) fn grant_from(self, grant: walk::Grant) -> Option<Grant> {
-        let walk::Grant {
+    pub(super) fn grant_from(self, grant: item::Grant) -> Option<Grant> {
+        let item::Grant {
             ability,
             is_direct,
             is_granted: Derived(is_granted),
@@ -321,8 +321,8 @@ impl<'a> EntityView<'a> {
         cast.map(|cast| self.casting_from(cast))
     }
 
-    pub(super) fn casting_from(self, cast: walk::Cast) -> Casting {
-        let walk::Cast {
+    pub(super) fn casting_from(self, cast: item::Cast) -> Casting {
+        let item::Cast {
             id: Derived(id),
             ability,
             target,

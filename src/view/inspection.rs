@@ -9,7 +9,7 @@ use abilium_effects::context::Context;
 use abilium_effects::programs::Bounds;
 use abilium_effects::states::StateValue;
 use abilium_effects::{modifiers, tags};
-use abilium_persistence::state::{Derived, Item, Nth, walk};
+use abilium_persistence::state::{Derived, Item, Nth, item};
 use abilium_storage::{Key, Parts};
 
 use super::{Activity, Casting, EntityView, Grant};
@@ -185,8 +185,8 @@ impl<'a> EntityView<'a> {
         })
     }
 
-    fn effect_from(self, instance: walk::Instance) -> ActiveEffect {
-        let walk::Instance {
+    fn effect_from(self, instance: item::Instance) -> ActiveEffect {
+        let item::Instance {
             id: Derived(instance),
             effect,
             source,
@@ -238,7 +238,7 @@ impl<'a> EntityView<'a> {
 
     fn group_from(
         self,
-        walk::Group { group, ready, length }: walk::Group,
+        item::Group { group, ready, length }: item::Group,
     ) -> Option<GroupCooldown> {
         let remaining = self.until(ready);
         (remaining > Time::ZERO).then_some(GroupCooldown { group, remaining, length })
@@ -271,7 +271,7 @@ impl<'a> EntityView<'a> {
             states: Vec::new(),
         };
         self.state_in(row).walk(Parts::all(), |item| match item {
-            Item::Attribute(walk::Attribute { attribute, value, base }) => {
+            Item::Attribute(item::Attribute { attribute, value, base }) => {
                 let (Bounds { min, max }, base) =
                     (rules.attribute(attribute).bounds(row), base.unwrap_or(value));
                 let contributions = Vec::new();
@@ -285,7 +285,7 @@ impl<'a> EntityView<'a> {
                 });
             }
             Item::Instance(instance) => it.effects.push(self.effect_from(instance)),
-            Item::Magnitude(walk::Magnitude {
+            Item::Magnitude(item::Magnitude {
                 slot: Nth(place),
                 modifier: Nth(position),
                 magnitude: _,
@@ -321,15 +321,15 @@ impl<'a> EntityView<'a> {
             Item::Grant(grant) => it.grants.extend(self.grant_from(grant)),
             Item::Group(group) => it.groups.extend(self.group_from(group)),
             Item::Cast(cast) => it.casting = Some(self.casting_from(cast)),
-            Item::TypedState(walk::TypedState { tag, value }) => {
+            Item::TypedState(item::TypedState { tag, value }) => {
                 it.states.push(StateReport { tag, value })
             }
             // These are above already.
-            Item::Identity(walk::Identity { template: _, is_dead: _ })
-            | Item::Bond(walk::Bond { owner: _, founder: _, ends: _, is_over: _ })
-            | Item::Side(walk::Side { team: _ })
-            | Item::Spot(walk::Spot { position: _ })
-            | Item::LooseTag(walk::LooseTag { tag: _, count: _ }) => {}
+            Item::Identity(item::Identity { template: _, is_dead: _ })
+            | Item::Bond(item::Bond { owner: _, founder: _, ends: _, is_over: _ })
+            | Item::Side(item::Side { team: _ })
+            | Item::Spot(item::Spot { position: _ })
+            | Item::LooseTag(item::LooseTag { tag: _, count: _ }) => {}
             // An inspection leaves these out.
             Item::Regeneration(_)
             | Item::OwnerValue(_)

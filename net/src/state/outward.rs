@@ -7,7 +7,7 @@ use abilium_core::{AbilityId, AttributeId, EffectId, Id, Short, StableId, TagId,
 use abilium_effects::context::{Tail, Words};
 use abilium_effects::states::{self, StateName, StateValue};
 use abilium_effects::{Rules, Transaction};
-use abilium_persistence::state::{Deadline, Derived, State, walk};
+use abilium_persistence::state::{Deadline, Derived, State, item};
 use abilium_storage::field::{EFFECT, LAST_CAST};
 use abilium_storage::{Bond, Cast, Flags, FragmentSet, Instance, Row, RowMut, Scratch};
 use bytemuck::Zeroable;
@@ -116,8 +116,8 @@ fn moment(deadline: Deadline) -> Time {
     deadline.left(Time::ZERO)
 }
 
-fn put_cast(out: &mut Vec<u8>, cast: walk::Cast) {
-    let walk::Cast {
+fn put_cast(out: &mut Vec<u8>, cast: item::Cast) {
+    let item::Cast {
         id: Derived(id),
         ability,
         target,
@@ -158,9 +158,9 @@ fn put_state(out: &mut Vec<u8>, position: usize, value: StateValue) {
 }
 
 #[inline]
-fn put_instance(out: &mut Vec<u8>, serial: u32, instance: walk::Instance) {
+fn put_instance(out: &mut Vec<u8>, serial: u32, instance: item::Instance) {
     // What is left out would change with every pulse, or follows from the source's secrets.
-    let walk::Instance {
+    let item::Instance {
         effect,
         source,
         ability,

@@ -12,7 +12,7 @@ use super::record::{
     Authored, Bond, Capture, Cast, Contribution, Grant, Group, Instance, Modified, Operation,
     Party, Pulse, Record, Regeneration, Stack, StateValue,
 };
-use crate::state::{Deadline, Derived, Item, Nth, State, walk};
+use crate::state::{Deadline, Derived, Item, Nth, State, item};
 
 impl Namer {
     /// Overwrites `record` with an entity's state, reusing its buffers. Other entities are given as
@@ -121,37 +121,37 @@ impl Scribe<'_> {
         let (instance, cast) = (|| last.expect("an instance comes first"), record.cast.as_mut());
         let cast = || cast.expect("the cast comes first");
         match item {
-            Item::Identity(walk::Identity { template, is_dead }) => {
+            Item::Identity(item::Identity { template, is_dead }) => {
                 (record.template, record.dead) = (Some(self.name(template)), is_dead);
                 record.profile =
                     rules[template].profile.map(|it| (self.name(it), rules[it].version));
             }
-            Item::Side(walk::Side { team }) => record.team = team,
-            Item::Stream(walk::Stream { random }) => record.random = random,
+            Item::Side(item::Side { team }) => record.team = team,
+            Item::Stream(item::Stream { random }) => record.random = random,
             // A world save keeps these beside the record, and a snapshot leaves them out.
-            Item::Spot(walk::Spot { position: _ })
-            | Item::Filing(walk::Filing { region: _, save_flags: _ }) => {}
-            Item::Attribute(walk::Attribute { attribute, value, base }) => {
+            Item::Spot(item::Spot { position: _ })
+            | Item::Filing(item::Filing { region: _, save_flags: _ }) => {}
+            Item::Attribute(item::Attribute { attribute, value, base }) => {
                 let attribute = self.name(attribute);
                 record.attributes.push((attribute, base.unwrap_or(value)));
                 record.modified.extend(base.map(|_| Modified { attribute, value, plain: false }));
             }
-            Item::Regeneration(walk::Regeneration { attribute, every, next }) => {
+            Item::Regeneration(item::Regeneration { attribute, every, next }) => {
                 let (attribute, next) = (self.name(attribute), self.left(next));
                 record.regeneration.push(Regeneration { attribute, every, next });
             }
-            Item::LooseTag(walk::LooseTag { tag, count }) => {
+            Item::LooseTag(item::LooseTag { tag, count }) => {
                 record.tags.push((self.name(tag), count.into()));
             }
-            Item::TypedState(walk::TypedState { tag, value }) => {
+            Item::TypedState(item::TypedState { tag, value }) => {
                 record.states.push((self.name(tag), self.state(value)));
             }
-            Item::Bond(walk::Bond { owner, founder, ends, is_over }) => {
+            Item::Bond(item::Bond { owner, founder, ends, is_over }) => {
                 let ([owner, founder], ends) =
                     ([owner, founder].map(|id| self.party(id)), ends.map(|it| self.left(it)));
                 record.bond = Some(Bond { owner, founder, ends, is_over, seen: Vec::new() });
             }
-            Item::OwnerValue(walk::OwnerValue { attribute, value }) => {
+            Item::OwnerValue(item::OwnerValue { attribute, value }) => {
                 record
                     .bond
                     .as_mut()
@@ -160,7 +160,7 @@ impl Scribe<'_> {
                     .push((self.name(attribute), value));
             }
             Item::Instance(instance) => record.instances.push(self.instance(instance)),
-            Item::Magnitude(walk::Magnitude { slot: _, modifier: Nth(position), magnitude }) => {
+            Item::Magnitude(item::Magnitude { slot: _, modifier: Nth(position), magnitude }) => {
                 let (effect, instance) = instance();
                 let modifier = &effect.modifiers[position];
                 instance.contributions.push(Contribution {
@@ -169,32 +169,32 @@ impl Scribe<'_> {
                     magnitude: (!modifier.live).then_some(magnitude),
                 });
             }
-            Item::Capture(walk::Capture { slot: _, capture: Nth(position), value }) => {
+            Item::Capture(item::Capture { slot: _, capture: Nth(position), value }) => {
                 let (effect, instance) = instance();
                 instance.captures.push((self.input(effect, effect.captures[position]), value));
             }
-            Item::Parameter(walk::Parameter { slot: _, parameter, value }) => {
+            Item::Parameter(item::Parameter { slot: _, parameter, value }) => {
                 instance().1.parameters.push((self.name(parameter), value));
             }
-            Item::TriggerTimer(walk::TriggerTimer { slot: _, trigger: Nth(position), ready }) => {
+            Item::TriggerTimer(item::TriggerTimer { slot: _, trigger: Nth(position), ready }) => {
                 let (effect, instance) = instance();
                 instance.triggers.push((
                     self.name(known_by(rules, effect, position)),
                     self.timer(effect.clock, ready),
                 ));
             }
-            Item::TriggerRoll(walk::TriggerRoll { slot: _, trigger: Nth(position), rolled }) => {
+            Item::TriggerRoll(item::TriggerRoll { slot: _, trigger: Nth(position), rolled }) => {
                 let (effect, instance) = instance();
                 instance
                     .rolls
                     .push((self.name(known_by(rules, effect, position)), self.left(rolled)));
             }
-            Item::SeparateStack(walk::SeparateStack { slot: _, stack: _, expires }) => {
+            Item::SeparateStack(item::SeparateStack { slot: _, stack: _, expires }) => {
                 let (expires, values, parameters) =
                     (expires.map(|it| self.left(it)), Default::default(), Default::default());
                 instance().1.separate_stacks.push(Stack { expires, values, parameters });
             }
-            Item::StackValue(walk::StackValue {
+            Item::StackValue(item::StackValue {
                 slot: _,
                 stack: Nth(stack),
                 position: Nth(position),
@@ -209,7 +209,7 @@ impl Scribe<'_> {
                     None => stack.values.push(value),
                 }
             }
-            Item::Grant(walk::Grant {
+            Item::Grant(item::Grant {
                 ability,
                 is_direct,
                 is_granted: _,
@@ -230,7 +230,7 @@ impl Scribe<'_> {
                     charges: charges.map(|held| (held.into(), self.timer(clock, next_charge))),
                 });
             }
-            Item::Group(walk::Group { group, ready, length }) => {
+            Item::Group(item::Group { group, ready, length }) => {
                 record.groups.push(Group {
                     group: self.name(group),
                     left: self.left(ready),
@@ -238,17 +238,17 @@ impl Scribe<'_> {
                 });
             }
             Item::Cast(cast) => record.cast = Some(self.cast(cast)),
-            Item::CastParameter(walk::CastParameter { parameter, value }) => {
+            Item::CastParameter(item::CastParameter { parameter, value }) => {
                 cast().parameters.push((self.name(parameter), value));
             }
-            Item::ListedTarget(walk::ListedTarget { place: _, target }) => {
+            Item::ListedTarget(item::ListedTarget { place: _, target }) => {
                 cast().listed.get_or_insert_default().push(self.party(target));
             }
         }
     }
 
-    fn instance(&mut self, instance: walk::Instance) -> Instance {
-        let walk::Instance {
+    fn instance(&mut self, instance: item::Instance) -> Instance {
+        let item::Instance {
             slot: _,
             id: _,
             effect,
@@ -325,8 +325,8 @@ impl Scribe<'_> {
         }
     }
 
-    fn cast(&mut self, cast: walk::Cast) -> Cast {
-        let walk::Cast {
+    fn cast(&mut self, cast: item::Cast) -> Cast {
+        let item::Cast {
             id: _,
             ability,
             target,

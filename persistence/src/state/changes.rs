@@ -8,8 +8,9 @@ use abilium_storage::{Interest, Kept, Parts, Population, Reader, Row, Threads, W
 use hecs::{Entity, World};
 
 use super::digest::{Digest, Term};
+use super::item::{Item, LooseTag};
 use super::value::Aspect;
-use super::walk::{Item, LooseTag, State};
+use super::walk::State;
 
 const ASPECTS: usize = Aspect::Unreported as usize;
 const APPEARED: u8 = 1 << ASPECTS;

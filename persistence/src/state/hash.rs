@@ -8,7 +8,8 @@ use abilium_storage::{
 use hecs::World;
 
 use super::digest::{Digest, Term};
-use super::walk::{Item, State};
+use super::item::Item;
+use super::walk::State;
 
 const PARTS: [Parts; 4] = [Parts::VALUES, Parts::DETAILS, Parts::EFFECTS, Parts::ABILITIES];
 

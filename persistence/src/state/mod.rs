@@ -7,13 +7,15 @@
 mod changes;
 mod digest;
 mod hash;
+pub mod item;
 mod sheet;
 mod value;
-pub mod walk;
+mod walk;
 
 pub use changes::{Change, ChangeReader, new_reader, read_changes};
 pub(crate) use digest::{Digest, Term};
 pub use hash::{StateHash, full_hash, hash_of};
+pub use item::Item;
 pub use sheet::{Field, fields_of};
 pub use value::{Deadline, Derived, Nth};
-pub use walk::{Item, State};
+pub use walk::State;

@@ -4,7 +4,8 @@ use abilium_core::Time;
 use abilium_effects::Rules;
 use abilium_storage::{Parts, Row};
 
-use super::walk::{Item, State};
+use super::item::Item;
+use super::walk::State;
 
 /// A name and a value. No name comes twice in one entity.
 pub type Field = (String, String);
