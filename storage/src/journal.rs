@@ -84,7 +84,11 @@ impl<'s> Writer<'s> {
 
     #[inline(always)]
     pub fn set<T: Pod>(&mut self, row: RowMut<'s>, field: Field<T>, value: T) {
-        const { assert!(size_of::<T>() <= align_of::<T>() || align_of::<T>() == 8) };
+        const {
+            let (size, align) = (size_of::<T>(), align_of::<T>());
+            // A word is aligned to only 4 bytes on some platforms.
+            assert!(size <= align || size % 8 == 0 && align == align_of::<u64>());
+        }
         row.mark_written(field);
         match field.home {
             Home::Fragment(column) => {

@@ -49,8 +49,8 @@ bitflags::bitflags! {
         const VARYING_CHARGES = 1 << 5;
         /// It has a bond with an owner.
         const SUMMONED = 1 << 6;
-/// It stands for an entity whose rules run on a server. It has no timed work, reacts to nothing and does not die.
-const PROXY = 1 << 7;
+        /// It stands for an entity whose rules run on a server. It has no timed work, reacts to nothing and does not die.
+        const PROXY = 1 << 7;
         const GRANTS_TAGS = 1 << 8;
         const ABSORBS = 1 << 9;
         const IMMUNITY = 1 << 10;
