@@ -87,7 +87,7 @@ impl<'s> Writer<'s> {
         const {
             let (size, align) = (size_of::<T>(), align_of::<T>());
             // A word is aligned to only 4 bytes on some platforms.
-            assert!(size <= align || size % 8 == 0 && align == align_of::<u64>());
+            assert!(size <= align || size % 8 == 0 && align >= align_of::<u64>());
         }
         row.mark_written(field);
         match field.home {
