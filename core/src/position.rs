@@ -36,8 +36,10 @@ impl Position {
     }
 
     /// Whether no coordinate is NaN or infinite.
+    #[inline]
     pub fn is_finite(self) -> bool {
-        self.0.iter().all(|coordinate| coordinate.is_finite())
+        // Only a finite number times 0 is 0. A moving crowd pays less for this than for three tests.
+        self.x() * 0.0 + self.y() * 0.0 + self.z() * 0.0 == 0.0
     }
 
     /// The straight-line distance, the same on every platform.
@@ -57,5 +59,22 @@ impl From<[f32; 3]> for Position {
 impl From<Position> for [f32; 3] {
     fn from(position: Position) -> Self {
         position.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Position;
+
+    #[test]
+    fn one_bad_coordinate_makes_it_not_finite() {
+        assert!(Position::new(f32::MAX, f32::MAX, f32::MIN).is_finite());
+        for axis in 0..3 {
+            for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+                let mut coordinates = [0.0, -1.0, f32::MAX];
+                coordinates[axis] = bad;
+                assert!(!Position::from(coordinates).is_finite(), "{coordinates:?}");
+            }
+        }
     }
 }
