@@ -16,6 +16,8 @@ use abilium_simulator::{Recording, Transcript};
 /// Those of `tests/digests.txt`.
 const SEEDS: u64 = 300;
 const SAVED_SEEDS: u64 = 60;
+/// Summons that summon would otherwise keep an emulator busy for half an hour.
+const MOST_ENTITIES: u32 = 200;
 /// A pack and a save of its world for each seed.
 #[cfg(has_platform_saves)]
 const SAVES: &[u8] = include_bytes!(env!("PLATFORM_SAVES"));
@@ -76,12 +78,15 @@ fn continued(pack: &str, save: &[u8]) -> Result<String, Box<dyn Error>> {
     }
     runtime.subscribe(EventKind::ALL);
     let mut transcript = Transcript::default();
-    for _ in 0..4 {
+    'play: for _ in 0..4 {
         let units: Vec<_> =
             runtime.view(&world).iter_in_order().map(|it| it.entity()).take(6).collect();
         for (pair, ability) in
             units.windows(2).flat_map(|pair| catalog.ids::<AbilityId>().map(move |it| (pair, it)))
         {
+            if world.len() > MOST_ENTITIES {
+                break 'play;
+            }
             transcript.outcome(
                 &runtime.edit(&mut world).activate(pair[0], Activation::of(ability).on(pair[1])),
             );
