@@ -99,6 +99,25 @@ impl Runtime {
         self.log.update();
     }
 
+    /// Ends all that is wanted of one entity, explanations included, and returns what that was.
+    pub(crate) fn end_subscriptions(&mut self, entity: Entity) -> Subscriptions {
+        let kinds = self.log.kinds_of(entity);
+        if kinds != Subscriptions::default() {
+            self.unsubscribe_from(entity, EventKind::ALL);
+            self.stop_explaining(entity);
+        }
+        kinds
+    }
+
+    pub(crate) fn add_subscriptions(&mut self, entity: Entity, kinds: Subscriptions) {
+        for kind in EventKind::ALL.iter().filter(|kind| kinds.wants(**kind)) {
+            self.subscribe_to(entity, &[*kind]);
+        }
+        if kinds.explains() {
+            self.explain(entity);
+        }
+    }
+
     /// Takes the events recorded so far, oldest first. They pile up until they are taken.
     ///
     /// Nothing is recorded before [`subscribe`](Self::subscribe). To change the world in answer to

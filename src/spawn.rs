@@ -246,6 +246,10 @@ impl Runtime {
         if !renamed.is_empty() {
             self.queues.rename(&|entity| *entity = *renamed.get(entity).unwrap_or(entity));
         }
+        // All are ended first, since one's new handle can be another's old one.
+        let moved: Vec<_> =
+            renamed.into_iter().map(|(old, new)| (new, self.end_subscriptions(old))).collect();
+        moved.into_iter().for_each(|(new, kinds)| self.add_subscriptions(new, kinds));
     }
 
     fn newcomer(&mut self, world: &World, spawn: Spawn) -> Result<Newcomer, Refusal> {

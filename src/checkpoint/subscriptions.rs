@@ -1,6 +1,6 @@
 //! Subscriptions to entities that are gone, which a rewind may bring back.
 
-use abilium_core::{EventKind, StableId};
+use abilium_core::StableId;
 use abilium_effects::Subscriptions;
 use abilium_storage::Departure;
 use hecs::Entity;
@@ -16,25 +16,17 @@ pub(super) struct Lapsed {
 impl Runtime {
     /// Ends the subscriptions to an entity that has left, and keeps them aside if it could return.
     pub(crate) fn lapse_subscriptions(&mut self, departure: &Departure) {
-        let (kinds, rollback) = (self.log.kinds_of(departure.entity), &mut self.rollback);
+        let (kinds, rollback) = (self.end_subscriptions(departure.entity), &mut self.rollback);
         if kinds == Subscriptions::default() {
             rollback.lapsed.remove(&departure.id);
-            return;
-        }
-        if rollback.history.is_in_use() {
+        } else if rollback.history.is_in_use() {
             rollback.lapsed.insert(departure.id, Lapsed { kinds, taken: rollback.history.taken() });
         }
-        self.unsubscribe_from(departure.entity, EventKind::ALL);
-        self.stop_explaining(departure.entity);
     }
 
     pub(super) fn renew_subscriptions(&mut self, id: StableId, entity: Entity) {
-        let Some(Lapsed { kinds, .. }) = self.rollback.lapsed.remove(&id) else { return };
-        for kind in EventKind::ALL.iter().filter(|kind| kinds.wants(**kind)) {
-            self.subscribe_to(entity, &[*kind]);
-        }
-        if kinds.explains() {
-            self.explain(entity);
+        if let Some(Lapsed { kinds, .. }) = self.rollback.lapsed.remove(&id) {
+            self.add_subscriptions(entity, kinds);
         }
     }
 

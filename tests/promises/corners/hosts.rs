@@ -1,7 +1,7 @@
 //! What a host does through hecs, and what it is told of a refusal or a command.
 
 use abilium::hecs::World;
-use abilium::{Activation, Code, Command, Progress, Subject};
+use abilium::{Activation, Code, Command, EventKind, Progress, Subject};
 
 use super::Game;
 
@@ -15,6 +15,37 @@ fn an_entity_that_is_taken_and_returned_works_under_its_new_handle() {
     game.step(0.0);
     assert_eq!(game.near(0.0), [back]);
     assert_eq!(game.edit().damage(first, 1.0).unwrap_err().code, Code::InvalidEntity);
+}
+
+#[test]
+fn subscriptions_follow_an_entity_that_is_taken_and_returned() {
+    /// How many events and explanations a hit gives.
+    fn heard(game: &mut Game, entity: abilium::hecs::Entity) -> (usize, usize) {
+        let before = game.runtime.explanations().len();
+        game.edit().damage(entity, 1.0).unwrap();
+        let events = game.runtime.drain_events().len();
+        (events, game.runtime.explanations().len() - before)
+    }
+
+    let (mut game, mut stash) = (Game::new(""), World::new());
+    game.runtime.unsubscribe(EventKind::ALL);
+    let empty = game.runtime.checkpoint(&mut game.world).unwrap();
+    let first = game.spawn_at(0.0);
+    game.runtime.subscribe_to(first, &[EventKind::Damaged]);
+    game.runtime.explain(first);
+    let at_home = game.runtime.checkpoint(&mut game.world).unwrap();
+    let away = stash.spawn(game.world.take(first).unwrap());
+    let back = game.world.spawn(stash.take(away).unwrap());
+    game.step(0.0);
+    assert_eq!(heard(&mut game, back), (1, 1));
+
+    game.runtime.rewind(&mut game.world, &at_home).unwrap();
+    assert_eq!(heard(&mut game, first), (1, 1));
+
+    game.runtime.rewind(&mut game.world, &empty).unwrap();
+    let heir = game.spawn_at(0.0);
+    assert_eq!(heir, first);
+    assert_eq!(heard(&mut game, heir), (0, 0));
 }
 
 #[test]
