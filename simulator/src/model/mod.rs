@@ -50,7 +50,7 @@ use crate::operation::{Change, Name, Options, Spot, Ticks};
 /// The model copies and searches where the runtime does not, so a flood of reactions can take it minutes.
 const MOST_WORK: u64 = 1_000_000;
 
-/// What the model unwinds with once it has done [`MOST_WORK`].
+/// What the model unwinds with once it has done [`MOST_WORK`], or an entity has reached its limit on reactions.
 pub struct Exhausted;
 
 /// In the order of their ids.

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use abilium::Code;
 
-use super::Model;
 use super::entity::Instance;
 use super::evaluate::ticks;
 use super::reactions::Pending;
 use super::triggers::Spent;
+use super::{Exhausted, Model};
 use crate::content::Regeneration;
 use crate::facts::Verdict;
 use crate::operation::{Name, Ticks};
@@ -22,12 +22,20 @@ impl<'a> Model<'a> {
     pub(super) fn run_timed_work(&mut self, began: Ticks) -> Vec<Name> {
         self.step_start = self.world.entities.clone();
         let mut chains = Vec::new();
+        let most_reactions = (131_072 / self.world.entities.len().max(1)).max(64);
         for name in self.world.entities.keys().copied().collect::<Vec<_>>() {
             self.timed = Some(name);
+            let mut reactions = 0;
             for _ in 0..self.budget() {
                 let Some(instant) = self.next_instant(name) else { break };
+                // The runtime may stop here. The manual does not say exactly what it counts.
+                if reactions >= most_reactions {
+                    std::panic::resume_unwind(Box::new(Exhausted));
+                }
                 self.moment = instant;
-                chains.push((name, instant, self.run_instant_of_time(name)));
+                let set_off = self.run_instant_of_time(name);
+                reactions += set_off.len();
+                chains.push((name, instant, set_off));
                 self.pass_idle_time(name);
             }
             let is_behind = self.next_instant(name).is_some();
