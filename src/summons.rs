@@ -7,6 +7,7 @@ use abilium_effects::Summoning;
 use abilium_persistence::live::Owner;
 use abilium_storage::Population;
 use hecs::World;
+use rustc_hash::FxHashMap;
 
 use crate::{Runtime, Spawn};
 
@@ -15,17 +16,26 @@ impl Runtime {
     pub(crate) fn spawn_summons(&mut self, world: &mut World) -> &Population {
         if self.workspace.has_summonings() {
             let asked: Vec<Summoning> = self.workspace.take_summonings().collect();
-            asked.into_iter().for_each(|first| self.spawn_chain(world, first));
+            // Each summon's reactions are a chain of their own, so without a sum the limits would multiply.
+            let mut reactions = FxHashMap::default();
+            for first in asked {
+                self.spawn_chain(world, first, reactions.entry(first.asker).or_default());
+            }
         }
         &self.population
     }
 
     /// Spawns one application's summons, and all that their coming and going summons in turn.
-    fn spawn_chain(&mut self, world: &mut World, first: Summoning) {
+    /// Adds the reactions that they set off to their summoner's `reactions`.
+    fn spawn_chain(&mut self, world: &mut World, first: Summoning, reactions: &mut u64) {
         let (mut waiting, mut length) = (VecDeque::from([(first, 0)]), 0);
         while let Some((it, depth)) = waiting.pop_front() {
+            let before = self.workspace.reactions_so_far();
             length += if depth > 0 { u32::from(it.count) } else { 0 };
-            let spawned = if depth > limits::CHAIN_DEPTH || length > limits::CHAIN_LENGTH {
+            let spawned = if depth > 0 && *reactions > limits::CHAIN_LENGTH.into() {
+                Err(Refusal::from(Code::ChainLimit)
+                    .because("summons set off too many reactions as they come or go"))
+            } else if depth > limits::CHAIN_DEPTH || length > limits::CHAIN_LENGTH {
                 Err(Refusal::from(Code::ChainLimit)
                     .because("summons summon too many others as they come or go"))
             } else {
@@ -38,6 +48,7 @@ impl Runtime {
                 self.release();
             }
             self.end_surplus(world, &it);
+            *reactions += self.workspace.reactions_so_far() - before;
             waiting.extend(self.workspace.take_summonings().map(|next| (next, depth + 1)));
         }
     }

@@ -89,6 +89,11 @@ impl Workspace {
         !self.reactions.summonings.is_empty()
     }
 
+    /// A count that only grows, for measuring how many reactions some work sets off.
+    pub fn reactions_so_far(&self) -> u64 {
+        self.reactions.entered
+    }
+
     /// Takes what committed transactions have summoned, oldest first.
     pub fn take_summonings(&mut self) -> impl Iterator<Item = Summoning> {
         self.reactions.summonings.drain(..).filter(|it| it.is_committed)

@@ -23,6 +23,7 @@ fn living(rig: &Rig) -> usize {
 }
 
 const IN_ONE_CHAIN: &str = "summons summon too many others as they come or go";
+const REACTIONS: &str = "summons set off too many reactions as they come or go";
 const ALIVE: &str = "too many summons of summons are alive";
 
 #[test]
@@ -35,6 +36,24 @@ fn summons_that_summon_as_they_come() {
     rig.apply(witch, "Swarm").unwrap();
     assert_eq!(living(&rig), 1 + 64 + 4096);
     assert_eq!(reasons(&mut rig), [IN_ONE_CHAIN]);
+}
+
+#[test]
+fn summons_that_set_off_many_reactions_as_they_come() {
+    let triggers = ["{ on = 'damaged', apply = 'Flinch' }"; 4].join(", ");
+    let mut rig = Rig::new(&format!(
+        "effects.Swarm.summon = {{ template = 'Hive', count = 64 }}
+         effects.Plague.then = [{{ effect = 'Swarm', times = 3 }}]
+         effects.Flinch = {{}}
+         effects.Prick.damage = 1
+         effects.Nervous = {{ duration = inf, triggers = [{triggers}] }}
+         templates = {{ Witch = {{}}, Hive = {{ effects = ['Nervous', 'Prick', 'Swarm'] }} }}",
+    ));
+    let witch = rig.spawn("Witch");
+    rig.apply(witch, "Plague").unwrap();
+    // A swarm sets off 256 reactions, so the seventeenth passes 4,096. The witch's other two still come.
+    assert_eq!(living(&rig), 1 + (17 + 2) * 64);
+    assert_eq!(reasons(&mut rig), [REACTIONS]);
 }
 
 #[test]
