@@ -53,7 +53,7 @@ impl Edit<'_> {
         self.run_rule_about((entity, attribute), |tx, row, attribute| {
             tx.expect_alive(row)?;
             let attribute = tx.rules.attribute(attribute);
-            tx.set_base(row, attribute, tx.base(row, attribute)? + amount)
+            tx.set_base(row, attribute, attribute.less(*row, tx.base(row, attribute)?, -amount))
         })
     }
 
