@@ -269,8 +269,10 @@ impl<'a> State<'a> {
             (Derived(rule.map(|it| it.max)), Derived(rule.map(|it| it.recovery)));
         let (recharging, reached) =
             (rule.filter(|_| self.timer(clock, recharged).is_some()), clock.now(self.reached));
-        let (charges, next_charge) = recharging.map_or((None, None), |rule| {
-            let (held, next) = rule.in_hand(recharged, reached);
+        // Charges that were recounted ahead of a backlog are all there before `recharged`.
+        let in_hand = recharging.map(|rule| (rule, rule.in_hand(recharged, reached)));
+        let short = in_hand.filter(|(rule, (held, _))| *held < rule.max);
+        let (charges, next_charge) = short.map_or((None, None), |(rule, (held, next))| {
             // The last charge came back then.
             self.timer(clock, reached + next - rule.recovery);
             (Some(held), self.timer(clock, reached + next))
