@@ -34,12 +34,15 @@ impl<'s> Transaction<'s> {
         let newest = &slots
             [slots.len() - usize::from(rounding::count_within(count, 0, slots.len() as u16))..];
         let shift = Time::from_seconds(amount).clamp(Time::ZERO - Time::LONGEST, Time::LONGEST);
+        let notes = self.notes.len();
         match action {
             InstanceAction::Remove => self.dispel(row, newest, (blow.deed(0), source)),
             InstanceAction::Stacks => self.add_stacks(blow, newest, amount.round() as i32),
             InstanceAction::Set => self.set_times_left(row, newest, |_| shift),
             InstanceAction::Add => self.set_times_left(row, newest, |left| left + shift),
         }
+        // Those that have ended may have had a partial pulse.
+        self.resume_landing(row, notes);
     }
 
     fn add_stacks(&mut self, blow: &Blow<'_, 's>, slots: &[u16], change: i32) {

@@ -238,9 +238,7 @@ impl<'s> Transaction<'s> {
         let outcome =
             self.react((holder, self.find(reaction.source)), reaction, Manner::Intercepting);
         (self.is_intercepting, self.link) = (false, link);
-        if self.keeps_trails() {
-            self.resume_landing(holder, notes);
-        }
+        self.resume_landing(holder, notes);
         outcome
     }
 }

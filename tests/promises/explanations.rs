@@ -294,3 +294,19 @@ fn a_heal_that_overflows_has_finite_steps() {
     rig.apply(hero, "Swell").unwrap();
     assert_eq!(steps(&last(&rig)), [(StepKind::Amount, f64::MAX), (StepKind::Overheal, 100.0)]);
 }
+
+#[test]
+fn a_pulse_keeps_its_cause_when_it_sets_off_a_partial_pulse_of_the_same_effect() {
+    let (mut rig, hero, foe) = duel(
+        "Fade = { duration = 3, period = 2, partial_pulse = true, pulse = 'Snuff' }
+         Snuff = { instances = [{ effect = 'Fade', set = 0 }], damage = 1 }",
+    );
+    let fade = rig.runtime.catalog().effect("Fade").unwrap();
+    rig.edit().apply(foe, Application::of(fade).by(hero)).unwrap();
+    rig.advance(1.0);
+    rig.apply(foe, "Fade").unwrap();
+    rig.runtime.explain(foe);
+    rig.advance(1.0);
+    let causes: Vec<_> = rig.runtime.explanations().map(|it| it.causes[0]).collect();
+    assert_eq!(causes, [Cause::Pulse(fade, Some(foe)), Cause::Pulse(fade, Some(hero))]);
+}

@@ -103,11 +103,11 @@ impl<'s> Transaction<'s> {
         self.notes.push((row, Note::Landing(effect, trail)));
     }
 
-    /// Makes what was landing when there were so many notes the last again, after an intercept's entries.
-    #[cold]
+    /// Makes what was landing when there were so many notes the last again, after others have
+    /// landed in the midst of it.
     pub(crate) fn resume_landing(&mut self, row: RowMut<'s>, notes: usize) {
-        let landing =
-            self.notes[..notes].iter().rfind(|it| it.0 == row && matches!(it.1, Note::Landing(..)));
+        let before = if self.keeps_trails() { &self.notes[..notes] } else { &[] };
+        let landing = before.iter().rfind(|it| it.0 == row && matches!(it.1, Note::Landing(..)));
         self.notes.extend(landing.copied());
     }
 
