@@ -67,7 +67,8 @@ impl<'s> Transaction<'s> {
         any
     }
 
-    /// Notes the `let` values that triggers read of an effect that may have killed its recipient.
+    /// Notes the `let` values that triggers read of an effect. Even one that its recipient survives
+    /// is the killing blow if a cost or a bound takes the rest.
     #[cold]
     pub(crate) fn note_fatal_lets(
         &mut self,
@@ -95,7 +96,7 @@ impl<'s> Transaction<'s> {
             (killer != StableId::NOBODY && killer != row.id(), self.store().is_none());
         let (scene, known) = (self.surroundings(), &mut self.reactions.known);
         let start = known.len();
-        let notes = if rules.cause_names.is_empty() { &[] } else { &self.notes[noted..] };
+        let notes = if rules.deaths_read_causes { &self.notes[noted..] } else { &[] };
         known.extend(notes.iter().filter_map(|note| match *note {
             (other, Note::Told(teller, name, value)) if other == row && teller == effect => {
                 Some((Input::Cause(name), value))

@@ -217,7 +217,8 @@ impl<'s> Transaction<'s> {
                     self.now,
                 ))
             }
-            Input::Owner(..) => None,
+            // One that is no summon is its own owner.
+            Input::Owner(..) if holder.is(Flags::SUMMONED) => None,
             _ if input.is_of_source_alone() => inputs.value(rules, None, input),
             _ => None,
         };

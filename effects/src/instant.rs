@@ -308,7 +308,7 @@ impl<'s> Transaction<'s> {
                 }
             }
         }
-        if self.has_overkill {
+        if self.rules.deaths_read_causes {
             self.note_fatal_lets(row, effect, frame);
         }
         if has_revived && self.is_dying(row) { Err(Code::Dead.into()) } else { Ok(done) }

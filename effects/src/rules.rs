@@ -28,6 +28,8 @@ pub struct Rules {
     /// Timed work cannot reach both parties, so it passes these values from one to the other.
     pub(crate) victim_inputs: Vec<Input>,
     pub(crate) attacker_inputs: Vec<Input>,
+    /// Whether a `died` or `killed` trigger reads `cause.X`.
+    pub(crate) deaths_read_causes: bool,
     /// Whether an intercept, or what it applies, might read an owner in timed work.
     pub intercepts_may_read_owners: bool,
     pub(crate) damage_programs: Vec<DamageTypeProgram>,
@@ -62,22 +64,24 @@ impl Rules {
             catalog.damage_types.iter().map(|it| DamageTypeProgram::of(catalog, it)).collect();
         let effect = |it| EffectProgram::of(catalog, (&attributes, &damage_types), &hearing, it);
         let mut effects: Vec<_> = catalog.effects.iter().map(effect).collect();
-        let read_by = |occasions: &[Occasion], party| {
+        let read_by = |occasions: &[Occasion], is_wanted: fn(&Input) -> bool| {
             let programs =
                 effects.iter().filter_map(EffectProgram::persistent).flat_map(|it| &it.triggers);
             let triggers =
                 catalog.effects.iter().filter_map(Effect::persistent).flat_map(|it| &it.triggers);
             let mut inputs = Inputs::default();
             for (program, _) in programs.zip(triggers).filter(|it| occasions.contains(&it.1.on)) {
-                inputs.add_all(
-                    program.inputs.iter().copied().filter(|it| it.subject() == Some(party)),
-                );
+                inputs.add_all(program.inputs.iter().copied().filter(is_wanted));
             }
             inputs.list
         };
         let incoming = [Occasion::IncomingDamage, Occasion::IncomingHealing];
-        let (victim_inputs, attacker_inputs) =
-            (read_by(&[Occasion::Killed], Subject::Target), read_by(&incoming, Subject::Source));
+        let victim_inputs =
+            read_by(&[Occasion::Killed], |it| it.subject() == Some(Subject::Target));
+        let attacker_inputs = read_by(&incoming, |it| it.subject() == Some(Subject::Source));
+        let deaths_read_causes =
+            !read_by(&[Occasion::Died, Occasion::Killed], |it| matches!(it, Input::Cause(_)))
+                .is_empty();
         for effect in effects.iter_mut().filter(|_| !attacker_inputs.is_empty()) {
             if let ProgramKind::Persistent(it) = &mut effect.kind
                 && it.flags.intersects(Flags::INTERCEPTS_PULSES)
@@ -131,6 +135,7 @@ impl Rules {
             charge_programs: catalog.abilities.iter().map(charges).collect(),
             victim_inputs,
             attacker_inputs,
+            deaths_read_causes,
             intercepts_may_read_owners,
             damage_programs: damage_types,
             regeneration,
