@@ -1,6 +1,7 @@
 //! Makes a failing case smaller, for as long as it still fails.
 
 use std::mem::take;
+use std::time::{Duration, Instant};
 
 use crate::content::{
     Ability, Area, Attribute, Effect, Entry, Figure, Formula, Pack, Pulse, Response, Template,
@@ -8,13 +9,17 @@ use crate::content::{
 use crate::operation::{Case, Change, Operation};
 use crate::trial::Trial;
 
+/// Shrinking replays a case thousands of times, which for a flood would take hours.
+const PATIENCE: Duration = Duration::from_secs(60);
+
 struct Shrinker {
     case: Case,
+    began: Instant,
     has_shrunk: bool,
 }
 
 pub fn shrink(case: Case) -> Case {
-    let mut shrinker = Shrinker { case, has_shrunk: true };
+    let mut shrinker = Shrinker { case, began: Instant::now(), has_shrunk: true };
     while take(&mut shrinker.has_shrunk) {
         shrinker.drop_operations();
         shrinker.simplify_operations();
@@ -43,6 +48,9 @@ macro_rules! simplify {
 impl Shrinker {
     /// Keeps the edit if the content still loads and the case still fails.
     fn attempt(&mut self, edit: impl FnOnce(&mut Case)) {
+        if self.began.elapsed() > PATIENCE {
+            return;
+        }
         let mut candidate = self.case.clone();
         edit(&mut candidate);
         // Compared as text, since NaN is not equal to itself.

@@ -17,8 +17,10 @@ impl Driver {
     pub(super) fn watch_explanations(&mut self, operation: &Operation) {
         let Some(every) = self.options.explains_every else { return };
         let chosen = self.roster.iter().filter(|(name, _)| name.is_multiple_of(every));
+        self.explained.extend(chosen.map(|(_, it)| it.1));
+        let chosen = self.roster.values().filter(|it| self.explained.contains(&it.1));
         let entities: Vec<_> =
-            chosen.map(|(_, it)| it.0).filter(|it| self.world.contains(*it)).collect();
+            chosen.map(|it| it.0).filter(|it| self.world.contains(*it)).collect();
         entities.iter().for_each(|entity| self.runtime.explain(*entity));
         let keeps_handles = !matches!(
             operation,
@@ -115,7 +117,8 @@ fn adds_up(explanation: &Explanation, sums: [Option<f64>; 2]) -> bool {
     let early = steps.iter().take_while(|it| !is_late(it.kind)).count();
     let largest = steps.iter().fold(0.0, |most, it| it.after.abs().max(most));
     sums.into_iter().zip([early, steps.len()]).all(|(wanted, count)| {
-        let sum: f64 = steps[..count].iter().map(|it| it.after - it.before).sum();
-        wanted.is_none_or(|wanted| (sum - wanted).abs() <= largest * 1e-12)
+        // In halves, since the difference of two finite numbers need not be finite.
+        let half: f64 = steps[..count].iter().map(|it| it.after / 2.0 - it.before / 2.0).sum();
+        wanted.is_none_or(|wanted| 2.0 * (half - wanted / 2.0).abs() <= largest * 1e-12)
     })
 }

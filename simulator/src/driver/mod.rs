@@ -8,7 +8,7 @@ mod observe;
 mod streaming;
 mod transcribe;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use abilium::hecs::{Entity, World};
 use abilium::{
@@ -37,6 +37,8 @@ pub struct Driver {
     quick_save: Option<(WorldSave, Roster, VecDeque<Payload>)>,
     transcript: Option<Transcript>,
     watch: Option<explanations::Watch>,
+    /// A rewind or a load frees an id, and whoever has it next may inherit being explained.
+    explained: BTreeSet<StableId>,
 }
 
 fn build(catalog: &Catalog, options: &Options, start: Time) -> Runtime {
@@ -74,6 +76,7 @@ impl Driver {
             quick_save: None,
             transcript: None,
             watch: None,
+            explained: BTreeSet::new(),
         }
     }
 

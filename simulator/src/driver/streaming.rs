@@ -42,10 +42,12 @@ impl Driver {
         }
         other.check_invariants(&world).map_err(|flaw| format!("after a load: {flaw}"))?;
         if other.state_hash(&world) == self.hash() {
-            Ok(())
-        } else {
-            Err("a load changes the hash".to_owned())
+            return Ok(());
         }
+        let moments =
+            self.runtime.checkpoint(&mut self.world).ok().zip(other.checkpoint(&mut world).ok());
+        let difference = moments.and_then(|(saved, loaded)| saved.first_difference(&loaded));
+        Err(format!("a load changes the hash: {difference:?}"))
     }
 
     pub(super) fn quick_save(&mut self) -> Result<(), Refusal> {

@@ -115,11 +115,14 @@ pub struct Model<'a> {
     last_id: u64,
     /// Those of transactions that have committed.
     summonings: Vec<Summoning>,
-
+    /// How many reactions have had their turn.
+    reactions_run: u32,
     /// Whether a clock is ticking.
     is_ticking: bool,
     is_pulsing_partly: bool,
-    /// The entities, instances and waiting work that there were at each attempt, summed.
+    /// Whether the instance that is pulsing in timed work was not due when the step began.
+    is_pulse_unforeseen: bool,
+    /// The entities, instances, heaps of tags and waiting work that there were at each attempt, summed.
     work: u64,
     /// The stream that is being drawn from.
     stream: Cell<u64>,
@@ -147,6 +150,8 @@ impl<'a> Model<'a> {
 
             is_ticking: false,
             is_pulsing_partly: false,
+            is_pulse_unforeseen: false,
+            reactions_run: 0,
             work: 0,
             stream: Cell::new(0),
         }
@@ -203,8 +208,8 @@ impl<'a> Model<'a> {
 
     /// Does all of `work` or none of it.
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
-        self.work +=
-            self.world.entities.values().map(|it| 1 + it.instances.len() as u64).sum::<u64>();
+        let size = |it: &Rc<Entity<'_>>| (1 + it.instances.len() + it.loose.len() / 64) as u64;
+        self.work += self.world.entities.values().map(size).sum::<u64>();
         self.work += (self.progress.set_off.len() + self.progress.summonings.len()) as u64;
         if self.work > MOST_WORK {
             std::panic::resume_unwind(Box::new(Exhausted));

@@ -17,12 +17,22 @@ use crate::operation::{Name, Ticks};
 impl<'a> Model<'a> {
     /// A pulse that falls due, or with a `share` the partial one. A refusal undoes it alone.
     pub(super) fn try_pulse(&mut self, name: Name, instance: &Instance<'a>, share: Option<f64>) {
+        let is_unforeseen = self.is_unforeseen(name, instance.id);
+        let outer = std::mem::replace(&mut self.is_pulse_unforeseen, is_unforeseen);
         let source = self.party_in_reach(instance.terms.source);
         if let Err(code) =
             self.attempt_with_draws_spent([name; 2], |it| it.pulse(name, instance, &source, share))
         {
             self.note(name, EventKind::PulseRefused, Some(instance.effect)).code = Some(code);
         }
+        self.is_pulse_unforeseen = outer;
+    }
+
+    fn is_unforeseen(&self, name: Name, id: u64) -> bool {
+        let is_due = |it: &Instance<'a>| {
+            it.id == id && it.next_pulse.min(it.next_expiry()) <= self.world.now
+        };
+        self.timed.is_some() && !self.step_start[&name].instances.iter().any(is_due)
     }
 
     /// Works a live period out again, after the pulse at `now`.
@@ -31,7 +41,11 @@ impl<'a> Model<'a> {
         let instance = self.get(name).instances[age].clone();
         let effect = &self.pack.effects[instance.effect];
         let Some(pulse) = effect.pulse.as_ref().filter(|it| it.has_live_period) else { return };
-        let source = self.party_in_reach(instance.terms.source);
+        let source = if self.is_unforeseen(name, id) {
+            self.party_at_hand(instance.terms.source)
+        } else {
+            self.party_in_reach(instance.terms.source)
+        };
         let scene = self.made_live(name, instance.terms.scene().clone(), &source, [&pulse.period]);
         if let Ok(period) = self.work_out(&pulse.period, &scene, name).and_then(period) {
             let instance = &mut self.adjust(name).instances[age];
@@ -56,17 +70,21 @@ impl<'a> Model<'a> {
         if stacks.is_empty() {
             stacks.push((&instance.terms, instance.stacks));
         }
+        // Separate stacks are summed first, and the share is taken of their sum.
+        let share = share.unwrap_or(1.0);
+        let (of_each, of_sum) = if instance.apart.is_empty() { (share, 1.0) } else { (1.0, share) };
         let mut sum: Option<(Scene<'a>, Magnitudes<'a>)> = None;
         for (terms, count) in stacks {
             let scene = self.scene_of_pulse(name, pulse, terms, source);
             let Some(scene) = self.open(effect, scene, name)? else { continue };
 
             let mut magnitudes =
-                self.magnitudes(effect, &scene, name)?.times(effect, count, share.unwrap_or(1.0));
+                self.magnitudes(effect, &scene, name)?.times(effect, count, of_each);
             sum.iter().for_each(|older| add(&mut magnitudes, &older.1, effect));
             sum = Some((scene, magnitudes));
         }
         let Some((scene, magnitudes)) = sum else { return Ok(()) };
+        let magnitudes = magnitudes.times(effect, 1, of_sum);
 
         let tags = [&effect.tags[..], &lasting.tags].concat();
         let (roll, context) = (scene.roll(), scene.context);

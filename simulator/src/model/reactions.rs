@@ -16,7 +16,7 @@ use crate::facts::Verdict;
 use crate::operation::{Name, Parameters};
 
 /// How many reactions a chain may have beyond its first ones.
-const LONGEST_CHAIN: u32 = 4096;
+pub(super) const LONGEST_CHAIN: u32 = 4096;
 
 /// A place in a chain.
 #[derive(Clone, Default)]
@@ -273,6 +273,7 @@ impl<'a> Model<'a> {
                 continue;
             }
             (self.link, self.culprit) = (reaction.link.clone(), None);
+            self.reactions_run += 1;
             *lengths.entry(chain).or_default() += u32::from(reaction.link.depth > 1);
             let outcome =
                 self.attempt_with_draws_spent([reaction.source, reaction.holder], |model| {

@@ -221,7 +221,7 @@ impl<'a> Model<'a> {
     pub(super) fn party_in_reach(&self, name: Name) -> Party<'a> {
         match self.timed {
             Some(running) if running != name => Party {
-                entity: self.step_start.get(&name).cloned(),
+                entity: self.step_start.get(&name).filter(|_| !self.is_pulse_unforeseen).cloned(),
                 at: self.world.now,
                 ..self.party(name)
             },

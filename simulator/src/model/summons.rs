@@ -1,6 +1,6 @@
 //! Summons: their coming, their owners and their going.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
 use abilium::{Code, EventKind};
@@ -8,6 +8,7 @@ use abilium::{Code, EventKind};
 use super::Model;
 use super::entity::Entity;
 use super::evaluate::{positive, whole};
+use super::reactions::LONGEST_CHAIN;
 use super::scene::{Cause, Scene};
 use crate::content::{Ability, Entry, Summon};
 use crate::facts::Verdict;
@@ -105,10 +106,13 @@ impl<'a> Model<'a> {
 
     /// Spawns those that wait, each with all that its coming and going summons in turn.
     pub(super) fn run_summonings(&mut self) {
+        let mut reactions = BTreeMap::<Name, u32>::new();
         for first in take(&mut self.summonings) {
+            let reactions = reactions.entry(first.asker).or_default();
             let mut waiting = VecDeque::from([(first, 0)]);
             while let Some((it, depth)) = waiting.pop_front() {
-                let outcome = if depth > DEEPEST {
+                let before = self.reactions_run;
+                let outcome = if depth > DEEPEST || (depth > 0 && *reactions > LONGEST_CHAIN) {
                     Err(Code::ChainLimit)
                 } else {
                     (0..it.batch.count).try_for_each(|_| self.bring(&it))
@@ -118,6 +122,7 @@ impl<'a> Model<'a> {
                         Some(code);
                 }
                 self.end_surplus(&it);
+                *reactions += self.reactions_run - before;
                 waiting
                     .extend(take(&mut self.summonings).into_iter().map(|next| (next, depth + 1)));
             }
