@@ -131,6 +131,7 @@ impl<'a> Model<'a> {
         let shared = (0..pack.attributes.len())
             .filter(|it| pack.attributes[*it].keeps_share && entity.has_attribute(*it));
         entity.settled_maxima = shared.map(|it| (it, entity.ceiling(it))).collect();
+        self.progress.moved.clear();
         let cause = Cause::of(name, Vec::new());
         template.effects.iter().try_for_each(|effect| self.apply(name, *effect, &cause))
     }
