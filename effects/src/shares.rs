@@ -74,12 +74,22 @@ impl<'s> Transaction<'s> {
                 }
             }
             self.forget_maxima();
+            let mut shares: Scratch<_, 8> = Scratch::new();
             for &(row, id, old, new) in
                 changes.iter().filter(|it| it.2 != it.3 && it.2 > 0.0 && it.3 >= 0.0)
             {
-                for share in &rules.attribute(id).shares {
-                    self.scale(row, rules.attribute(*share), (old, new));
-                }
+                let turn = shares
+                    .iter()
+                    .position(|&(_, other, _, _)| other == row)
+                    .unwrap_or(shares.len());
+                shares.extend(
+                    rules.attribute(id).shares.iter().map(|share| (turn, row, *share, (old, new))),
+                );
+            }
+            // A share can be another's minimum, which must not hold that one up with its old value.
+            shares.sort_unstable_by_key(|&(turn, _, share, _)| (turn, rules[share].rank));
+            for &(_, row, share, maxima) in shares.iter() {
+                self.scale(row, rules.attribute(share), maxima);
             }
         }
     }
