@@ -15,8 +15,9 @@ struct Tame;
 /// Hooks that spawn, despawn and move entities between archetypes in the middle of a load.
 pub(super) fn with_hooks(builder: RuntimeBuilder) -> RuntimeBuilder {
     let dismiss = |world: &mut World, owner| {
+        // Pets are not rewound, so on another timeline the handle may be one of the runtime's.
         if let Ok(Pet(pet)) = world.remove_one(owner)
-            && world.satisfies::<&Tame>(pet)
+            && world.entity(pet).is_ok_and(|it| it.has::<Tame>() && it.len() == 1)
         {
             world.despawn(pet).expect("it has a component");
         }

@@ -92,7 +92,10 @@ impl Model<'_> {
         });
         self.progress.watched.extend(watched);
         self.progress.disturbed.extend(noted);
-        self.progress.moved.extend(changed.into_iter().map(|it| (name, it)));
+        let is_maximum = |at: &usize| {
+            pack.attributes.iter().any(|it| it.keeps_share && it.max == Some(Bound::Attribute(*at)))
+        };
+        self.progress.moved.extend(changed.iter().any(is_maximum).then_some(name));
         self.progress.regranted.extend(regranted);
     }
 
@@ -132,12 +135,7 @@ impl Model<'_> {
             moved.extend(maxima.filter(|it| it.2 != it.3));
         }
         let order = std::mem::take(&mut self.progress.moved);
-        moved.sort_by_key(|&(name, at, ..)| {
-            let is_its_maximum = |it: &(Name, usize)| {
-                it.0 == name && self.pack.attributes[at].max == Some(Bound::Attribute(it.1))
-            };
-            (order.iter().position(is_its_maximum), at)
-        });
+        moved.sort_by_key(|&(name, at, ..)| (order.iter().position(|it| *it == name), at));
         moved
             .iter()
             .for_each(|&(name, at, _, new)| _ = self.adjust(name).settled_maxima.insert(at, new));

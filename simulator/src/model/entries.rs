@@ -159,10 +159,11 @@ impl<'a> Model<'a> {
     pub(super) fn reaches_others(&self, order: &Order<'a>, holder: Name) -> bool {
         let effect = &self.pack.effects[order.entry.effect];
         let has_holders = effect.stacking.as_ref().is_some_and(|it| it.max_holders.is_some());
+        let asks_another = order.entry.to == Destination::Owner && order.cause.source != holder;
         order.reach.is_some()
             || (order.entry.to == Destination::Source && order.cause.source != holder)
             || (order.entry.to == Destination::Owner && self.owner_of(order.cause.source) != holder)
-            || (self.timed.is_some() && (has_holders || effect.summon.is_some()))
+            || (self.timed.is_some() && (has_holders || effect.summon.is_some() || asks_another))
     }
 
     /// All of one recipient's applications.

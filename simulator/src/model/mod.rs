@@ -85,8 +85,8 @@ struct Progress<'a> {
     watched: Vec<(Name, usize, f64)>,
     set_off: Vec<Pending<'a>>,
     summonings: Vec<Summoning>,
-    /// The attributes whose current values have changed since shares were last scaled, in order.
-    moved: Vec<(Name, usize)>,
+    /// The entities whose maxima have changed since shares were last scaled, in order.
+    moved: Vec<Name>,
     /// Where the ability's target stands.
     aim: Option<Spot>,
 }
