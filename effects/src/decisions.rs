@@ -205,6 +205,7 @@ impl<'s> Transaction<'s> {
         }
         let inputs = Cause { circumstances: &Circumstances::REACTION, ..Cause::new(holder, &[]) }
             .inputs(self.surroundings());
+        let other = self.population.entity(other).map_or(holder.id(), |_| other);
         let (rules, known) = (self.rules, &mut self.reactions.known);
         let start = known.len();
         known.extend_from_within(candidate.known.range());
