@@ -19,27 +19,26 @@ impl Runtime {
             // Each summon's reactions are a chain of their own, so without a sum the limits would multiply.
             let mut reactions = FxHashMap::default();
             for first in asked {
-                self.spawn_chain(world, first, reactions.entry(first.asker).or_default());
+                let sum = reactions.entry(first.asker).or_default();
+                let since = self.workspace.deep_reactions() - *sum;
+                self.spawn_chain(world, first, since);
+                *sum = self.workspace.deep_reactions() - since;
             }
         }
         &self.population
     }
 
     /// Spawns one application's summons, and all that their coming and going summons in turn.
-    /// Adds the reactions that they set off to their summoner's `reactions`.
-    fn spawn_chain(&mut self, world: &mut World, first: Summoning, reactions: &mut u64) {
+    /// The deep reactions beyond the count of `since` are held against them.
+    fn spawn_chain(&mut self, world: &mut World, first: Summoning, since: u64) {
         let (mut waiting, mut length) = (VecDeque::from([(first, 0)]), 0);
         while let Some((it, depth)) = waiting.pop_front() {
-            let before = self.workspace.reactions_so_far();
             length += if depth > 0 { u32::from(it.count) } else { 0 };
-            let spawned = if depth > 0 && *reactions > limits::CHAIN_LENGTH.into() {
-                Err(Refusal::from(Code::ChainLimit)
-                    .because("summons set off too many reactions as they come or go"))
-            } else if depth > limits::CHAIN_DEPTH || length > limits::CHAIN_LENGTH {
+            let spawned = if depth > limits::CHAIN_DEPTH || length > limits::CHAIN_LENGTH {
                 Err(Refusal::from(Code::ChainLimit)
                     .because("summons summon too many others as they come or go"))
             } else {
-                self.spawn_each(world, &it)
+                self.spawn_each(world, &it, since)
             };
             if let Err(refusal) = spawned {
                 self.announce(EventKind::ReactionRefused, it.asker, || {
@@ -48,12 +47,11 @@ impl Runtime {
                 self.release();
             }
             self.end_surplus(world, &it);
-            *reactions += self.workspace.reactions_so_far() - before;
             waiting.extend(self.workspace.take_summonings().map(|next| (next, depth + 1)));
         }
     }
 
-    fn spawn_each(&mut self, world: &mut World, it: &Summoning) -> Result<(), Refusal> {
+    fn spawn_each(&mut self, world: &mut World, it: &Summoning, since: u64) -> Result<(), Refusal> {
         let wanted = self.population.families.descendants(it.founder) + usize::from(it.count);
         if it.founder != StableId::NOBODY && wanted > limits::DESCENDANTS {
             let refusal =
@@ -62,7 +60,13 @@ impl Runtime {
         }
         let spawn =
             Spawn::of(it.template).at(it.position).team(it.team).region(it.region).mode(it.mode);
-        (0..it.count).try_for_each(|_| self.spawn_for(world, spawn, Some(it)).map(drop))
+        (0..it.count).try_for_each(|_| {
+            if self.workspace.deep_reactions() - since > limits::CHAIN_LENGTH.into() {
+                return Err(Refusal::from(Code::ChainLimit)
+                    .because("summons set off too many reactions as they come or go"));
+            }
+            self.spawn_for(world, spawn, Some(it)).map(drop)
+        })
     }
 
     /// Ends the oldest of those beyond `max`.

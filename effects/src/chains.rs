@@ -250,8 +250,8 @@ pub(crate) struct Queue {
     pub values: Vec<f64>,
     /// They outlast the reactions, until the runtime has spawned them.
     pub summonings: Vec<Summoning>,
-    /// How many reactions have ever had their turn.
-    pub entered: u64,
+    /// The sum of all the `lengths` that there have been.
+    pub total_length: u64,
     /// How many reactions each chain has run beyond depth 1.
     lengths: Vec<u32>,
     /// The effects whose triggers have reacted, each with the cause before it.
@@ -336,10 +336,10 @@ impl Queue {
         &mut self,
         &Reaction { mut link, reason, owner, .. }: &Reaction,
     ) -> Result<Link, Fault> {
-        self.entered += 1;
         let chain = link.chain as usize;
         self.lengths.resize(self.lengths.len().max(chain + 1), 0);
         self.lengths[chain] += u32::from(link.depth > 1);
+        self.total_length += u64::from(link.depth > 1);
         if self.lengths[chain] > limits::CHAIN_LENGTH {
             return Err(Code::ChainLimit.into());
         }

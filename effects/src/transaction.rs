@@ -89,9 +89,9 @@ impl Workspace {
         !self.reactions.summonings.is_empty()
     }
 
-    /// A count that only grows, for measuring how many reactions some work sets off.
-    pub fn reactions_so_far(&self) -> u64 {
-        self.reactions.entered
+    /// How many reactions beyond depth 1 there have ever been, for measuring what some work sets off.
+    pub fn deep_reactions(&self) -> u64 {
+        self.reactions.total_length
     }
 
     /// Takes what committed transactions have summoned, oldest first.

@@ -115,8 +115,8 @@ pub struct Model<'a> {
     last_id: u64,
     /// Those of transactions that have committed.
     summonings: Vec<Summoning>,
-    /// How many reactions have had their turn.
-    reactions_run: u32,
+    /// How many there have been beyond depth 1.
+    deep_reactions: u32,
     /// Whether a clock is ticking.
     is_ticking: bool,
     is_pulsing_partly: bool,
@@ -151,7 +151,7 @@ impl<'a> Model<'a> {
             is_ticking: false,
             is_pulsing_partly: false,
             is_pulse_unforeseen: false,
-            reactions_run: 0,
+            deep_reactions: 0,
             work: 0,
             stream: Cell::new(0),
         }

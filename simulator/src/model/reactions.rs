@@ -273,7 +273,7 @@ impl<'a> Model<'a> {
                 continue;
             }
             (self.link, self.culprit) = (reaction.link.clone(), None);
-            self.reactions_run += 1;
+            self.deep_reactions += u32::from(reaction.link.depth > 1);
             *lengths.entry(chain).or_default() += u32::from(reaction.link.depth > 1);
             let outcome =
                 self.attempt_with_draws_spent([reaction.source, reaction.holder], |model| {

@@ -111,18 +111,25 @@ impl<'a> Model<'a> {
             let reactions = reactions.entry(first.asker).or_default();
             let mut waiting = VecDeque::from([(first, 0)]);
             while let Some((it, depth)) = waiting.pop_front() {
-                let before = self.reactions_run;
-                let outcome = if depth > DEEPEST || (depth > 0 && *reactions > LONGEST_CHAIN) {
+                let (before, allowed) =
+                    (self.deep_reactions, i64::from(LONGEST_CHAIN) - i64::from(*reactions));
+                let outcome = if depth > DEEPEST {
                     Err(Code::ChainLimit)
                 } else {
-                    (0..it.batch.count).try_for_each(|_| self.bring(&it))
+                    (0..it.batch.count).try_for_each(|_| {
+                        if i64::from(self.deep_reactions - before) > allowed {
+                            Err(Code::ChainLimit)
+                        } else {
+                            self.bring(&it)
+                        }
+                    })
                 };
                 if let Err(code) = outcome {
                     self.note(it.asker, EventKind::ReactionRefused, Some(it.effect)).code =
                         Some(code);
                 }
                 self.end_surplus(&it);
-                *reactions += self.reactions_run - before;
+                *reactions += self.deep_reactions - before;
                 waiting
                     .extend(take(&mut self.summonings).into_iter().map(|next| (next, depth + 1)));
             }

@@ -40,20 +40,22 @@ fn summons_that_summon_as_they_come() {
 
 #[test]
 fn summons_that_set_off_many_reactions_as_they_come() {
-    let triggers = ["{ on = 'damaged', apply = 'Flinch' }"; 4].join(", ");
+    let triggers = ["{ on = 'damaged', apply = 'Lick' }"; 4].join(", ");
     let mut rig = Rig::new(&format!(
         "effects.Swarm.summon = {{ template = 'Hive', count = 64 }}
          effects.Plague.then = [{{ effect = 'Swarm', times = 3 }}]
+         effects.Lick.heal = 1
          effects.Flinch = {{}}
+         effects.Ticklish = {{ duration = inf, triggers = [{{ on = 'healed', apply = 'Flinch' }}] }}
          effects.Prick.damage = 1
          effects.Nervous = {{ duration = inf, triggers = [{triggers}] }}
-         templates = {{ Witch = {{}}, Hive = {{ effects = ['Nervous', 'Prick', 'Swarm'] }} }}",
+         templates = {{ Witch = {{}}, Hive = {{ effects = ['Nervous', 'Ticklish', 'Prick', 'Swarm'] }} }}",
     ));
     let witch = rig.spawn("Witch");
     rig.apply(witch, "Plague").unwrap();
-    // A swarm sets off 256 reactions, so the seventeenth passes 4,096. The witch's other two still come.
-    assert_eq!(living(&rig), 1 + (17 + 2) * 64);
-    assert_eq!(reasons(&mut rig), [REACTIONS]);
+    // Each hive flinches four times, and the witch's three swarms share one limit.
+    assert_eq!(living(&rig), 1 + 4096 / 4 + 1);
+    assert_eq!(reasons(&mut rig), [REACTIONS, IN_ONE_CHAIN]);
 }
 
 #[test]
