@@ -2,7 +2,7 @@
 
 use crate::formula::Formula;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Area {
     /// This and `max_targets` draw nothing. A constant is not negative.
     pub radius: Formula,

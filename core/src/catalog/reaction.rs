@@ -7,7 +7,7 @@ use crate::formula::{Formula, TagContext};
 use crate::{Affects, AttributeId, DamageTypeId, EffectId, ParameterId};
 
 /// An effect in a list, with how it is applied.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub effect: EffectId,
     pub optional: bool,

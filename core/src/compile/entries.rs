@@ -92,7 +92,7 @@ impl<'d> Compiler<'d> {
         list.into_iter().map(listed).collect()
     }
 
-    fn store(&mut self, mut list: Vec<Entry>) -> EntryList {
+    pub(super) fn store(&mut self, mut list: Vec<Entry>) -> EntryList {
         let (start, len) = (self.catalog.entries.len() as u32, list.len() as u32);
         self.catalog.entries.append(&mut list);
         EntryList { start, len }

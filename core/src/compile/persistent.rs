@@ -11,7 +11,7 @@ use super::problem::At;
 use super::summons::IN_A_PULSE;
 use super::{Compiler, lets};
 use crate::catalog::{
-    Absorb, Cost, EffectKind, Exclusive, Expiry, Instant, Persistent, Renewal, Stacking,
+    Absorb, Cost, EffectKind, Entry, Exclusive, Expiry, Instant, Persistent, Renewal, Stacking,
 };
 use crate::definitions::value::PulseForm;
 use crate::definitions::{
@@ -214,6 +214,11 @@ impl<'d> Compiler<'d> {
         for (id, named) in pulses {
             let Some(mut pulse) = self.catalog[named].instant().cloned() else { continue };
             instant_formulas(&pulse).for_each(|(formula, _)| formula.walk(&mut |_| copied += 1));
+            let then = &self.catalog[pulse.then];
+            then.iter()
+                .flat_map(Entry::formulas)
+                .for_each(|formula| formula.walk(&mut |_| copied += 1));
+            copied += then.len();
             copied += pulse.damage.iter().map(|it| it.tags.len()).sum::<usize>();
             copied += pulse.instances.iter().map(|it| it.choice.tags.len()).sum::<usize>();
             copied += pulse.tags.len()
@@ -230,6 +235,8 @@ impl<'d> Compiler<'d> {
             }
             pulse.tags = distinct([self.catalog[id].tags(), &pulse.tags].concat());
             pulse.context = self.tag_context(&pulse.tags);
+            let in_context = |it: &Entry| Entry { context: pulse.context, ..it.clone() };
+            pulse.then = self.store(self.catalog[pulse.then].iter().map(in_context).collect());
             for part in &mut pulse.damage {
                 part.context = self.tag_context(&[&pulse.tags[..], &part.tags].concat());
             }
