@@ -65,6 +65,10 @@ pub const INSTANTS: u32 = 4096;
 pub const CHAIN_DEPTH: u8 = 8;
 /// Reactions in one chain beyond its first ones.
 pub const CHAIN_LENGTH: u32 = 4096;
+/// Reactions that those of one chain set off, after which they set off no more.
+pub const CHAIN_QUEUE: usize = 1 << 18;
+/// Explanations that one operation or phase of a step records.
+pub const EXPLANATIONS: usize = 1 << 18;
 /// Definitions of each kind.
 pub const DEFINITIONS: usize = 65_535;
 /// Bytes in a name.

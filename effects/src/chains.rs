@@ -242,6 +242,14 @@ pub(crate) struct QueueMark {
     values: u32,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Chain {
+    /// How many reactions it has run beyond depth 1.
+    length: u32,
+    /// How much its reactions have added to the queue.
+    queued: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Queue {
     pub pending: Vec<Pending>,
@@ -250,10 +258,9 @@ pub(crate) struct Queue {
     pub values: Vec<f64>,
     /// They outlast the reactions, until the runtime has spawned them.
     pub summonings: Vec<Summoning>,
-    /// The sum of all the `lengths` that there have been.
+    /// The sum of the lengths of all the chains that there have been.
     pub total_length: u64,
-    /// How many reactions each chain has run beyond depth 1.
-    lengths: Vec<u32>,
+    chains: Vec<Chain>,
     /// The effects whose triggers have reacted, each with the cause before it.
     causes: Vec<(Short<EffectId>, u32)>,
     pub trails: Trails,
@@ -285,7 +292,7 @@ impl Queue {
     pub fn clear(&mut self) {
         clear_and_trim(&mut self.pending);
         self.truncate(QueueMark::default());
-        self.lengths.clear();
+        self.chains.clear();
         self.causes.clear();
         self.trails.clear();
     }
@@ -336,12 +343,16 @@ impl Queue {
         &mut self,
         &Reaction { mut link, reason, owner, .. }: &Reaction,
     ) -> Result<Link, Fault> {
-        let chain = link.chain as usize;
-        self.lengths.resize(self.lengths.len().max(chain + 1), 0);
-        self.lengths[chain] += u32::from(link.depth > 1);
+        self.chains.resize(self.chains.len().max(link.chain as usize + 1), Chain::default());
+        let chain = &mut self.chains[link.chain as usize];
+        chain.length += u32::from(link.depth > 1);
         self.total_length += u64::from(link.depth > 1);
-        if self.lengths[chain] > limits::CHAIN_LENGTH {
+        if chain.length > limits::CHAIN_LENGTH {
             return Err(Code::ChainLimit.into());
+        }
+        // All that it could set off would wait in memory only to be refused.
+        if chain.queued > limits::CHAIN_QUEUE {
+            link.depth = limits::CHAIN_DEPTH;
         }
         let interceptor = std::mem::replace(&mut link.interceptor, Short::NONE);
         let trigger =
@@ -351,5 +362,11 @@ impl Queue {
             link.cause = self.causes.len() as u32;
         }
         Ok(link)
+    }
+
+    /// Counts what a reaction has added to a queue that was so long `before` it.
+    #[inline(always)]
+    pub fn leave(&mut self, reaction: &Reaction, before: usize) {
+        self.chains[reaction.link.chain as usize].queued += self.pending.len() - before;
     }
 }

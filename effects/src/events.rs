@@ -253,6 +253,9 @@ impl EventQueue {
 
     #[cold]
     pub(crate) fn push_explanation(&mut self, explanation: Explanation) {
+        if self.attachments.explanations.len() == abilium_core::limits::EXPLANATIONS {
+            return;
+        }
         let position = self.attachments.explanations.len() as u32;
         self.push(explanation.time, explanation.entity, News::Explanation(position));
         self.attachments.explanations.push(explanation);

@@ -37,6 +37,7 @@ impl<'s> Transaction<'s> {
             } else {
                 self.find(reaction.source)
             };
+            let queued = self.reactions.pending.len();
             let outcome = self.reactions.enter(&reaction).and_then(|link| {
                 self.link = link;
                 self.attempt_with_draws_spent([source, Some(holder)], |tx| {
@@ -44,6 +45,7 @@ impl<'s> Transaction<'s> {
                         .and_then(|()| tx.settle())
                 })
             });
+            self.reactions.leave(&reaction, queued);
             end(self);
             if let Err(fault) = outcome {
                 self.report_refused(holder, &reaction, fault);

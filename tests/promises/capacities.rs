@@ -325,3 +325,30 @@ fn an_area_or_a_list_reaches_256() {
     let health: Vec<_> = crowd.iter().map(|unit| rig.value(*unit, "Health")).collect();
     assert_eq!(health, [vec![98.0; 256], vec![100.0]].concat());
 }
+
+/// One hit sets off 1,020 reactions at depth 2, and each of those would set off 1,020 more.
+fn flood() -> (Rig, Entity) {
+    let four = |trigger| [trigger; 4].join(", ");
+    let mut rig = Rig::new(&format!(
+        "effects = {{ Lick.heal = 1, Prick.damage = 0.0001, Flinch = {{}}, Licking = {{ duration = inf, triggers = [{}] }}, Itchy = {{ duration = inf, triggers = [{}] }}, Nervous = {{ duration = inf, triggers = [{}] }} }}
+         templates.Unit.effects = ['Licking', 'Itchy', 'Nervous']",
+        "{ on = 'damaged', apply = { effect = 'Lick', times = 255 } }",
+        four("{ on = 'healed', apply = { effect = 'Prick', times = 255 } }"),
+        four("{ on = 'damaged', apply = 'Flinch' }"),
+    ));
+    let unit = rig.spawn("Unit");
+    rig.events();
+    rig.runtime.unsubscribe(EventKind::ALL);
+    (rig, unit)
+}
+
+#[test]
+fn a_flood_stops_queueing_reactions_and_explanations() {
+    let (mut rig, unit) = flood();
+    rig.runtime.subscribe(&[EventKind::ReactionRefused]);
+    rig.runtime.explain(unit);
+    rig.apply(unit, "Prick").unwrap();
+    // The 257th at depth 2 takes the chain past 262,144.
+    assert_eq!(rig.runtime.drain_events().len(), 1020 + 257 * 1020 - 4096);
+    assert_eq!(rig.runtime.explanations().last().unwrap().number, 262_143);
+}
