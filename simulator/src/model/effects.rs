@@ -229,7 +229,7 @@ impl<'a> Model<'a> {
         if self.get(name).bond.is_some_and(|it| it.is_over) {
             return Err(Code::Dead);
         }
-        self.change(name).is_dead = false;
+        self.set_dead(name, false);
         self.follow_instances(name, Vec::new());
         self.note(name, EventKind::Revived, None);
         let outcome = heal(self)?;

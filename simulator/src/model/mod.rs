@@ -76,6 +76,8 @@ struct Progress<'a> {
     disturbed: Vec<(Name, usize)>,
     /// For each entity, the last blow that lowered its health.
     killers: BTreeMap<Name, Blow>,
+    /// Of those who have died or been revived, whether they began dead.
+    were_dead: BTreeMap<Name, bool>,
     /// The abilities that may have been gained or lost.
     regranted: Vec<(Name, usize)>,
     launched: Vec<Payload<'a>>,
@@ -238,6 +240,11 @@ impl<'a> Model<'a> {
         set_off
     }
 
+    fn set_dead(&mut self, name: Name, is_dead: bool) {
+        let was_dead = mem::replace(&mut self.change(name).is_dead, is_dead);
+        self.progress.were_dead.entry(name).or_insert(was_dead);
+    }
+
     /// One transaction and its chain of reactions.
     fn transact(&mut self, work: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         let first = self.commit(work)?;
@@ -324,7 +331,7 @@ impl<'a> Model<'a> {
         self.decide_waiting(first, &mut Vec::new());
         self.end_cast(name, End::Interrupted, None);
         self.drop_instances(name, |_, effect| !effect.survives_death);
-        self.change(name).is_dead = true;
+        self.set_dead(name, true);
         self.follow_instances(name, Vec::new());
     }
 }

@@ -212,8 +212,15 @@ impl<'a> Model<'a> {
         let entity = self.world.entities.get(&name).cloned();
         let owner = entity.as_ref().and_then(|it| others.get(&it.bond?.owner)).cloned();
         // One who is being spawned does not count yet.
-        let settled = others.range(..=self.world.newest).map(|it| it.1);
-        let summons = settled.filter(|it| it.serves(name)).map(|it| it.template).collect();
+        let settled = others.range(..=self.world.newest);
+        let counts =
+            |(summon, it): &(&Name, &Rc<Entity<'a>>)| match self.progress.were_dead.get(summon) {
+                Some(was_dead) if self.timed.is_none() => {
+                    !was_dead && it.bond.is_some_and(|bond| bond.owner == name)
+                }
+                _ => it.serves(name),
+            };
+        let summons = settled.filter(counts).map(|it| it.1.template).collect();
         Party { name, entity, at: self.moment, owner, summons, is_lenient: false, is_nobody: false }
     }
 
