@@ -1,5 +1,6 @@
 //! What a formula reads: copies of its two parties, its parameters and its own names.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use abilium::Code;
@@ -109,7 +110,10 @@ impl<'a> Scene<'a> {
     }
 
     pub fn kept(&self) -> Self {
+        // Only the last of each counts, and effects that apply each other would pile up the rest.
+        let parameters: BTreeMap<_, _> = self.parameters.iter().copied().collect();
         Self {
+            parameters: parameters.into_iter().collect(),
             source: self.source.kept(),
             target: self.target.kept(),
             present_source: self.present_source.as_ref().map(Party::kept),
