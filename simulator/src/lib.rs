@@ -35,6 +35,9 @@ const OPERATIONS: usize = 400;
 const MODES: [Mode; 5] =
     [Mode::Model, Mode::Mechanics, Mode::Composing, Mode::Everything, Mode::Twin];
 
+/// Words from the errors of the limits on sums over a whole definition, which the generator does not add up.
+const RARELY_PASSED: [&str; 3] = ["effects at once", "may carry at most", "may capture at most"];
+
 /// Runs the case that the seed makes. Seeds take turns among the modes.
 ///
 /// # Errors
@@ -48,8 +51,7 @@ pub fn simulate(seed: u64, tally: &mut Tally) -> Result<(), String> {
     case.options.is_parallel |= threads::are_chosen();
     let mut trial = match Trial::new(&case).map_err(|error| error.to_string()) {
         Ok(trial) => trial,
-        // A rare pack has areas within areas that multiply past the limit.
-        Err(error) if error.contains("effects at once") => return Ok(()),
+        Err(error) if RARELY_PASSED.iter().any(|limit| error.contains(limit)) => return Ok(()),
         Err(error) => {
             let pack = case.pack.to_toml();
             return Err(format!("seed {seed} makes a pack that does not load:\n{error}\n{pack}"));
