@@ -6,7 +6,7 @@ use abilium_core::{
     AbilityId, AttributeId, DamageTypeId, EffectId, Event, EventKind, Happening, Id, InstanceId,
     Lets, Short, Time,
 };
-use abilium_storage::trim;
+use abilium_storage::{prefetch_whole, trim};
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 
@@ -310,6 +310,12 @@ impl EventQueue {
         trim(&mut self.records, used);
         trim(&mut self.attachments.whole, used);
         trim(&mut self.attachments.lets, used);
+    }
+
+    /// Starts loading a record.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, position: usize) {
+        self.records.get(position).into_iter().for_each(prefetch_whole);
     }
 
     /// Appends some of another queue's records.

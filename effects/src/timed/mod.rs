@@ -7,12 +7,14 @@
 mod entity;
 mod gather;
 mod idle;
+mod order;
 mod worker;
 
 use abilium_core::Time;
-use abilium_storage::{Store, Threads, clear_and_trim};
+use abilium_storage::{Store, Threads};
 use entity::{Leftovers, Yield};
 use hecs::Entity;
+use order::{Order, Turn};
 use worker::{CHUNK, Job, Worker};
 
 use crate::chains::Pending;
@@ -29,14 +31,11 @@ pub struct Allowance {
     pub elapsed: Time,
 }
 
-/// A sort key, with a worker and a position among its yields.
-type Turn = (u128, u32, u32);
-
 /// The workers, kept between steps so that a steady frame allocates nothing for them.
 #[derive(Default)]
 pub struct TimedPhase {
     workers: Vec<Worker>,
-    order: Vec<Turn>,
+    order: Order,
 }
 
 impl TimedPhase {
@@ -54,10 +53,9 @@ impl TimedPhase {
         stage.population.review(store);
         workspace.events.trim();
         self.merge_events(used, workspace);
-        clear_and_trim(&mut self.order);
         let tx = &mut Transaction::new(stage, store.access(), workspace);
         self.merge_reactions(used, tx, stage.now - allowance.elapsed);
-        self.order.clear();
+        self.order.trim();
         tx.now = stage.now;
         tx.run_reactions();
         for worker in &mut self.workers[..used] {
@@ -112,29 +110,36 @@ impl TimedPhase {
     fn merged(
         &mut self,
         used: usize,
-        list: impl Fn(&Leftovers) -> &[Yield],
-        key: impl Fn(u64, u64) -> (u64, u64),
-    ) -> impl Iterator<Item = (&Workspace, &Yield)> {
-        for (worker, number) in self.workers[..used].iter().zip(0..) {
-            self.order.extend(list(&worker.leftovers).iter().zip(0..).map(|(it, position)| {
-                // A backlog can reach back before the clock's zero.
-                let (high, low) = key(it.time.ticks() as u64 ^ 1 << 63, it.owner.to_bits());
-                (u128::from(high) << 64 | u128::from(low), number, position)
-            }));
-        }
-        self.order.sort_unstable_by_key(|turn| turn.0);
-        let workers = &self.workers;
-        self.order.iter().map(move |&(_, worker, position)| {
-            let worker = &workers[worker as usize];
-            (&worker.workspace, &list(&worker.leftovers)[position as usize])
+        list: impl Fn(&Leftovers) -> &[Yield] + Copy,
+        key: impl Fn(u64, u64) -> [u64; 2],
+    ) -> impl Iterator<Item = (&Workspace, &Yield)> + Clone {
+        let workers = &self.workers[..used];
+        let turns = self.order.sort(|turns| {
+            for (from, worker) in workers.iter().zip(0..) {
+                turns.extend(list(&from.leftovers).iter().zip(0..).map(|(it, position)| {
+                    // A backlog can reach back before the clock's zero.
+                    let key = key(it.time.ticks() as u64 ^ 1 << 63, it.owner.to_bits());
+                    Turn { key, worker, position }
+                }));
+            }
+        });
+        turns.iter().map(move |turn| {
+            let worker = &workers[turn.worker as usize];
+            (&worker.workspace, &list(&worker.leftovers)[turn.position as usize])
         })
     }
 
     /// Events go by time, then entity id.
     fn merge_events(&mut self, used: usize, workspace: &mut Workspace) {
-        for (from, Yield { positions, .. }) in
-            self.merged(used, |it| &it.events, |time, id| (time, id))
-        {
+        /// Another core wrote many of them, so each is asked for this many turns before its own.
+        const AHEAD: usize = 16;
+
+        let yields = self.merged(used, |it| &it.events, |time, id| [time, id]);
+        let mut later = yields.clone().skip(AHEAD);
+        for (from, Yield { positions, .. }) in yields {
+            if let Some((from, it)) = later.next() {
+                from.events.prefetch(it.positions.start as usize);
+            }
             workspace.events.adopt(&from.events, positions.start as usize..positions.end as usize);
         }
     }
@@ -144,7 +149,7 @@ impl TimedPhase {
         let (mut owner, mut spent) = (None, Spent::new());
         tx.is_refusable = false;
         for ((from, it), chain) in
-            self.merged(used, |it| &it.reactions, |time, id| (id, time)).zip(0..)
+            self.merged(used, |it| &it.reactions, |time, id| [id, time]).zip(0..)
         {
             // Backlog reaches others no earlier than this step: saves and the hash forget just when
             // a trigger's cooldown ended.
