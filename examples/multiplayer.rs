@@ -260,7 +260,7 @@ fn main() -> Fallible {
         let is_over = truth.values().any(|health| *health == 0.0);
         let all_agree = players.iter().all(|it| scores(&it.runtime, &it.world) == truth);
         agreed = if is_over && all_agree { agreed + 1 } else { 0 };
-        std::thread::sleep(TICK);
+        std::thread::sleep(if cfg!(test) { TICK / 16 } else { TICK });
     }
 
     println!(

@@ -1,5 +1,8 @@
 //! A short run, in which the runtime agrees with the model and with its twin.
 
+use std::ops::Range;
+use std::thread;
+
 use abilium_simulator::{Tally, simulate};
 
 /// A generator that stopped reaching one of these would make the run pass for nothing.
@@ -9,14 +12,21 @@ const EXPECTED: &str = "spawn despawn direct queue preview advance rewind reload
     busy on_cooldown cannot_afford pulsed damaged died revived channel_pulsed reaction_refused \
     release signal miss summoned explained";
 
-#[test]
-fn the_runtime_follows_the_rules() {
+fn run(seeds: Range<u64>) -> Tally {
     let mut tally = Tally::default();
-    for seed in 0..40 {
+    for seed in seeds {
         if let Err(report) = simulate(seed, &mut tally) {
             panic!("seed {seed} disagrees:\n{report}");
         }
     }
-    let missed: Vec<_> = EXPECTED.split(' ').filter(|name| tally.count(name) == 0).collect();
-    assert!(missed.is_empty(), "the run never met {missed:?}\n{tally}");
+    tally
+}
+
+#[test]
+fn the_runtime_follows_the_rules() {
+    let workers = [0..10, 10..20, 20..30, 30..40].map(|seeds| thread::spawn(|| run(seeds)));
+    let tallies = workers.map(|worker| worker.join().unwrap());
+    let is_missed = |name: &&str| tallies.iter().all(|tally| tally.count(name) == 0);
+    let missed: Vec<_> = EXPECTED.split(' ').filter(is_missed).collect();
+    assert!(missed.is_empty(), "the run never met {missed:?}\n{tallies:?}");
 }

@@ -28,12 +28,17 @@ macro_rules! assert_fields_matter {
     )*};
 }
 
+fn effects(pack: &mut Pack) -> &mut [Effect] {
+    &mut pack.effects
+}
+
 #[test]
 fn the_keys_of_effects_matter() {
-    fn effects(pack: &mut Pack) -> &mut [Effect] {
-        &mut pack.effects
-    }
     assert_fields_matter!(effects, aura, upkeep, absorb, lends, on_max, on_expire, timer_change);
+}
+
+#[test]
+fn the_keys_that_compose_effects_matter() {
     assert_fields_matter!(effects, when, then, heal, instance_changes, intercepts);
     assert_fields_matter!(effects, on_end, summon, clock, ticks);
 }
@@ -59,7 +64,7 @@ fn the_keys_of_triggers_matter() {
 }
 
 #[test]
-fn the_other_mechanics_matter() {
+fn the_other_mechanics_of_effects_matter() {
     assert_matters("live pulses", |case| {
         let pulses = case.pack.effects.iter_mut().flat_map(|effect| &mut effect.pulse);
         pulses.for_each(|pulse| pulse.live = false);
@@ -74,6 +79,10 @@ fn the_other_mechanics_matter() {
     assert_matters("pausing tags", |case| {
         case.pack.effects.iter_mut().for_each(|effect| effect.paused_by.clear());
     });
+}
+
+#[test]
+fn the_mechanics_of_abilities_and_options_matter() {
     assert_matters("channels", |case| {
         case.pack.abilities.iter_mut().for_each(|ability| ability.channel = None);
     });
