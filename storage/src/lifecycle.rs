@@ -1,8 +1,10 @@
 //! Giving an entity its fragments, and taking them away.
 
+use std::any::TypeId;
+
 use abilium_core::{StableId, Time};
 use bytemuck::Zeroable;
-use hecs::{Bundle, Component, Entity, World};
+use hecs::{Component, Entity, World};
 
 use crate::binding::table::{Identity, Table};
 use crate::layout::anchor::{Anchor, Extras};
@@ -118,31 +120,30 @@ pub fn reserve(world: &mut World, crowd: impl IntoIterator<Item = (Shape, usize)
         }
     }
     for (shape, count) in shapes {
-        macro_rules! reserve {
-            ($lines:ident $(, $optional:ident)*) => {
-                reserve_for::<(
-                    Anchor,
-                    Stored<Values<$lines>>,
-                    Stored<Place>,
-                    Stored<Deadline>,
-                    Stored<Changes>,
-                    $(Stored<$optional>,)*
-                )>
-            };
-        }
-        let reserve: fn(&mut World, usize, Shape) = with_bundle!(shape, reserve);
-        reserve(world, count.min(most).min(MOST_RESERVED), shape);
+        reserve_shape(world, shape, count.min(most).min(MOST_RESERVED));
     }
 }
 
-fn reserve_for<B: Bundle + 'static>(world: &mut World, additional: usize, shape: Shape) {
-    world.reserve::<B>(additional as u32);
-    B::with_static_ids(|types| prefer_huge_pages(world, types, additional, shape));
+/// It is not generic, or each caller's crate would compile hecs' code for every bundle again.
+fn reserve_shape(world: &mut World, shape: Shape, additional: usize) {
+    macro_rules! reserve {
+        ($lines:ident $(, $optional:ident)*) => {
+            reserve!(@ Values<$lines>, Place, Deadline, Changes $(, $optional)*)
+        };
+        (@ $($stored:ty),*) => {{
+            world.reserve::<(Anchor, $(Stored<$stored>),*)>(additional as u32);
+            &const { [TypeId::of::<Anchor>(), $(TypeId::of::<Stored<$stored>>()),*] }
+        }};
+    }
+    let types: &[TypeId] = with_bundle!(shape, reserve);
+    prefer_huge_pages(world, types, additional, shape);
 }
 
-fn prefer_huge_pages(world: &World, types: &[std::any::TypeId], additional: usize, shape: Shape) {
-    let is_it =
-        |archetype: &&hecs::Archetype| archetype.component_types().eq(types.iter().copied());
+fn prefer_huge_pages(world: &World, types: &[TypeId], additional: usize, shape: Shape) {
+    let is_it = |archetype: &&hecs::Archetype| {
+        archetype.component_types().len() == types.len()
+            && types.iter().all(|id| archetype.has_dynamic(*id))
+    };
     let Some(archetype) = world.archetypes().find(is_it) else { return };
     let table =
         Table::around(Identity::values_of_size(archetype, shape.size.into()), archetype, 0, false);
