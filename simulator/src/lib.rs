@@ -23,7 +23,7 @@ mod twin;
 
 use generate::{Dice, Host};
 use operation::{Case, Mode};
-pub use recording::Recording;
+pub use recording::{Mechanic, Recording};
 pub use tally::Tally;
 pub use threads::use_threads;
 pub use transcript::Transcript;

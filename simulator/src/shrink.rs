@@ -48,11 +48,14 @@ macro_rules! simplify {
 impl Shrinker {
     /// Keeps the edit if the content still loads and the case still fails.
     fn attempt(&mut self, edit: impl FnOnce(&mut Case)) {
-        if self.began.elapsed() > PATIENCE {
-            return;
+        if self.began.elapsed() <= PATIENCE {
+            let mut candidate = self.case.clone();
+            edit(&mut candidate);
+            self.keep_if_failing(candidate);
         }
-        let mut candidate = self.case.clone();
-        edit(&mut candidate);
+    }
+
+    fn keep_if_failing(&mut self, candidate: Case) {
         // Compared as text, since NaN is not equal to itself.
         if format!("{candidate:?}") != format!("{:?}", self.case)
             && Trial::new(&candidate).is_ok_and(|mut trial| trial.replay().is_err())

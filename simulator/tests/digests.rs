@@ -2,27 +2,48 @@
 
 use std::thread;
 
-use abilium_simulator::Recording;
+use abilium_simulator::{Mechanic, Recording};
 
-/// The seed of a line, if its digest is no longer that.
-fn differing_seed(line: &str) -> Option<u64> {
-    let (seed, digest) = line.split_once(' ').unwrap();
-    seed.parse().map(|seed| (Recording::of(seed).digest() != digest).then_some(seed)).unwrap()
+fn golden() -> impl Iterator<Item = (u64, &'static str)> {
+    include_str!("digests.txt").lines().map(|line| {
+        let (seed, digest) = line.split_once(' ').unwrap();
+        (seed.parse().unwrap(), digest)
+    })
+}
+
+/// The items that fail a check, which several threads share.
+fn failing<T: Sync>(items: &[T], passes: impl Fn(&T) -> bool + Sync) -> Vec<&T> {
+    let passes = &passes;
+    thread::scope(|scope| {
+        let workers: Vec<_> = (items.chunks(items.len().div_ceil(6)))
+            .map(|share| scope.spawn(move || Vec::from_iter(share.iter().filter(|it| !passes(it)))))
+            .collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    })
 }
 
 #[test]
 fn every_seed_has_its_golden_digest() {
-    let lines: Vec<_> = include_str!("digests.txt").lines().collect();
-    assert_eq!(lines.len(), 300);
-    let check =
-        |lines: &[&str]| lines.iter().copied().filter_map(differing_seed).collect::<Vec<_>>();
-    let differing: Vec<_> = thread::scope(|scope| {
-        let workers: Vec<_> = lines.chunks(50).map(|it| scope.spawn(move || check(it))).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-    });
+    let golden: Vec<_> = golden().collect();
+    assert_eq!(golden.len(), 300);
+    let differing = failing(&golden, |&(seed, digest)| Recording::of(seed).digest() == digest);
+    let seeds: Vec<_> = differing.iter().map(|(seed, _)| seed).collect();
     assert!(
-        differing.is_empty(),
-        "{} seeds go differently; compare `--transcript SEED` with an earlier build's: {differing:?}",
-        differing.len()
+        seeds.is_empty(),
+        "{} seeds go differently; compare `--transcript SEED` with an earlier build's: {seeds:?}",
+        seeds.len()
     );
+}
+
+/// A mechanic is pinned only if some golden seed goes differently without it.
+#[test]
+fn every_mechanic_matters_to_some_seed() {
+    let mechanics: Vec<_> = Mechanic::all().collect();
+    let idle = failing(&mechanics, |mechanic| {
+        golden().any(|(seed, digest)| {
+            Recording::without(mechanic, seed).is_some_and(|it| it.digest() != digest)
+        })
+    });
+    let names: Vec<_> = idle.iter().map(|mechanic| mechanic.name).collect();
+    assert!(names.is_empty(), "no seed depends on {names:?}");
 }

@@ -1,7 +1,6 @@
 //! Runs a seed on the runtime alone and writes down all that comes of it, to compare two builds.
 
-#[cfg(test)]
-mod tests;
+mod mechanics;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -12,6 +11,7 @@ use crate::generate::{self, Dice, Host};
 use crate::operation::{Case, Mode};
 use crate::trial::MOST_ENTITIES;
 use crate::{OPERATIONS, Transcript};
+pub use mechanics::Mechanic;
 
 /// The state is also written on the way, since a despawn or a rewind would hide a difference.
 const OPERATIONS_BETWEEN_STATES: usize = 50;
@@ -34,6 +34,14 @@ impl Recording {
         let (case, dice) = Self::case_of(seed);
         Self::of_case(&case, dice)
             .unwrap_or_else(|error| panic!("seed {seed} makes a pack that does not load:\n{error}"))
+    }
+
+    /// `None` if the seed has no use of the mechanic, or its pack does not load without.
+    pub fn without(mechanic: &Mechanic, seed: u64) -> Option<Self> {
+        let (mut case, dice) = Self::case_of(seed);
+        let whole = format!("{case:?}");
+        (mechanic.remove)(&mut case);
+        (format!("{case:?}") != whole).then(|| Self::of_case(&case, dice).ok())?
     }
 
     /// The seed's content, without running it.
