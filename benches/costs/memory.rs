@@ -24,6 +24,7 @@ pub fn report(entities: usize) {
     let mut battle = held("battle", entities, || under_way(entities));
     (0..2 * FRAMES).for_each(|_| battle.frame().unwrap());
     allocations("battle", || battle.frame().unwrap());
+    held("its first hash", entities, || battle.state_hash());
     drop(battle);
     held("vitals and regeneration", entities, || critters(entities, entities));
     held("the same without reserving", entities, || critters(entities, 0));

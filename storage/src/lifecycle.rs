@@ -182,3 +182,37 @@ pub fn detach(world: &mut World, entity: Entity) {
     remove::<Regen>(world, entity);
     let _ = world.remove::<(Anchor, Stored<Place>, Stored<Deadline>, Stored<Changes>)>(entity);
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    /// Whether the kernel has been asked for huge pages behind an address.
+    fn is_advised(address: usize) -> bool {
+        let holds_it = |line: &str| {
+            let (start, end) = line.split(' ').next()?.split_once('-')?;
+            let [start, end] = [start, end].map(|it| usize::from_str_radix(it, 16).ok());
+            Some((start?..end?).contains(&address))
+        };
+        let maps = std::fs::read_to_string("/proc/self/smaps").unwrap();
+        let mut lines = maps.lines().skip_while(|line| holds_it(line) != Some(true));
+        lines.find(|line| line.starts_with("VmFlags:")).unwrap().contains(" hg")
+    }
+
+    #[test]
+    fn reserving_asks_for_huge_pages_where_the_kernel_has_them() {
+        const CROWD: usize = 200_000;
+
+        let has_them = std::path::Path::new("/sys/kernel/mm/transparent_hugepage").exists();
+        let mut world = World::new();
+        // The larger comes first, so that its archetype could be mistaken for the other's.
+        let shapes = [FragmentSet::EFFECTS, FragmentSet::empty()]
+            .map(|fragments| (Shape { fragments, size: 1 }, CROWD));
+        reserve(&mut world, shapes, CROWD);
+        let advised: Vec<_> = (world.archetypes().filter(|it| it.has::<Anchor>()))
+            .map(|it| Identity::values_of_size(it, 1))
+            .map(|(values, bytes)| is_advised(values.addr() + CROWD / 2 * bytes))
+            .collect();
+        assert_eq!(advised, [has_them; 2]);
+    }
+}
