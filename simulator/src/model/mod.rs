@@ -50,7 +50,7 @@ use crate::operation::{Change, Name, Options, Spot, Ticks};
 /// The model copies and searches where the runtime does not, so a flood of reactions can take it minutes.
 const MOST_WORK: u64 = 1_000_000;
 
-/// What the model unwinds with once it has done [`MOST_WORK`], or an entity has reached its limit on reactions.
+/// What the model unwinds with once it has done [`MOST_WORK`], or an entity may have reached its limit on reactions.
 pub struct Exhausted;
 
 /// In the order of their ids.
@@ -119,6 +119,8 @@ pub struct Model<'a> {
     summonings: Vec<Summoning>,
     /// How many there have been beyond depth 1.
     deep_reactions: u32,
+    /// How many triggers have been set off, whether or not they acted.
+    triggers_weighed: usize,
     /// Whether a clock is ticking.
     is_ticking: bool,
     is_pulsing_partly: bool,
@@ -154,6 +156,7 @@ impl<'a> Model<'a> {
             is_pulsing_partly: false,
             is_pulse_unforeseen: false,
             deep_reactions: 0,
+            triggers_weighed: 0,
             work: 0,
             stream: Cell::new(0),
         }

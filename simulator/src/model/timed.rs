@@ -25,11 +25,11 @@ impl<'a> Model<'a> {
         let most_reactions = (131_072 / self.world.entities.len().max(1)).max(64);
         for name in self.world.entities.keys().copied().collect::<Vec<_>>() {
             self.timed = Some(name);
-            let mut reactions = 0;
+            let (mut reactions, weighed_before) = (0, self.triggers_weighed);
             for _ in 0..self.budget() {
                 let Some(instant) = self.next_instant(name) else { break };
-                // The runtime may stop here. The manual does not say exactly what it counts.
-                if reactions >= most_reactions {
+                // The runtime may stop here. This is at least what it counts.
+                if reactions + self.triggers_weighed - weighed_before >= most_reactions {
                     std::panic::resume_unwind(Box::new(Exhausted));
                 }
                 self.moment = instant;

@@ -91,6 +91,7 @@ impl<'a> Model<'a> {
             if triggers.is_empty() {
                 continue;
             }
+            self.triggers_weighed += triggers.len();
             let decision = Decision {
                 happening: happening.clone(),
                 instance,
