@@ -38,8 +38,9 @@ impl<'s> Transaction<'s> {
                 self.intercept_whole(&incoming, amount, Short::NONE, explanation.as_mut_slice())?;
         }
         let (old, overkill) = (self.base(row, health)?, self.overkill(row, health).max(0.0));
-        let overheal =
-            (old + amount - overkill - self.bounds_for_write(row, health).max).clamp(0.0, amount);
+        // Not simply the maximum, since the minimum wins if they cross.
+        let ceiling = self.bounds_for_write(row, health).clamp(f64::INFINITY);
+        let overheal = (old + amount - overkill - ceiling).clamp(0.0, amount);
         let gained = self.write_base(row, health, old + amount)? - old;
         self.report_healed(blow, gained);
         explanation
