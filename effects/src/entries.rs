@@ -169,11 +169,11 @@ impl<'s> Transaction<'s> {
 
     /// Leaves an entry whose terms are worked out to a reaction.
     fn postpone(&mut self, row: RowMut<'s>, id: EntryId, frame: Frame, cause: &Cause<'_, 's>) {
-        let (entry, queue) = (self.rules.entry(id), &mut *self.reactions);
-        let terms = self.registers.range(frame, &entry.terms);
-        if !self.link.can_go_deeper() || rounding::count_within(terms[term::TIMES], 0, 1) == 0 {
+        let entry = self.rules.entry(id);
+        if !self.link.can_go_deeper() || self.counts(entry, frame).0 == 0 {
             return;
         }
+        let (terms, queue) = (self.registers.range(frame, &entry.terms), &mut *self.reactions);
         let (parameters, known, values) =
             (queue.parameters.len(), queue.known.len(), queue.values.len());
         queue.parameters.extend_from_slice(cause.parameters);
