@@ -50,16 +50,14 @@ impl<'s> Transaction<'s> {
         Ok(())
     }
 
+    /// One death can bring another about, when a `killed` trigger consumes what kept the killer alive.
     #[inline(always)]
     fn settle_lives(&mut self) {
-        self.settle_bounds();
-        if self.settle_deaths() {
+        loop {
             self.settle_bounds();
-        }
-        while self.end_lost_stances() {
-            self.settle_bounds();
-            self.settle_deaths();
-            self.settle_bounds();
+            if !self.settle_deaths() && !self.end_lost_stances() {
+                return;
+            }
         }
     }
 

@@ -42,7 +42,9 @@ impl Grant {
 }
 
 fn shift(ready: &mut Ticks, by: Ticks, now: Ticks) {
-    *ready += if *ready > now { by } else { 0 };
+    if *ready > now {
+        *ready = (*ready + by).min(now + LONGEST);
+    }
 }
 
 impl Model<'_> {

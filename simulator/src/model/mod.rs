@@ -256,22 +256,22 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    fn settle_bounds_and_deaths(&mut self) {
+    /// Returns whether anyone died.
+    fn settle_bounds_and_deaths(&mut self) -> bool {
+        let mut any = false;
         self.settle_bounds();
         for (name, attribute) in self.progress.disturbed.clone() {
             let is_health = Some(attribute) == self.pack.health();
             if is_health && !self.get(name).is_dead && self.is_out_of_health(name) {
                 self.die(name);
+                any = true;
             }
         }
-        self.settle_bounds();
+        any
     }
 
     fn settle_state(&mut self) {
-        self.settle_bounds_and_deaths();
-        while self.end_lost_stances() {
-            self.settle_bounds_and_deaths();
-        }
+        while self.settle_bounds_and_deaths() || self.end_lost_stances() {}
     }
 
     /// A trigger that consumes a stack can unsettle things again.
