@@ -288,6 +288,12 @@ impl<'a> Model<'a> {
                     Work::Tick { effect, .. } => {
                         self.note_refused(reaction.holder, &[Entry::of(effect)], code)
                     }
+                    // A trigger that only consumes is named by its own effect.
+                    _ if reaction.entries.is_empty() => {
+                        let owner = reaction.link.causes.last().copied();
+                        self.note(reaction.holder, EventKind::ReactionRefused, owner).code =
+                            Some(code);
+                    }
                     _ => self.note_refused(reaction.holder, reaction.entries, code),
                 },
             }
